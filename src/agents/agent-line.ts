@@ -1,0 +1,4 @@
+/** A check's way to its agent. */
+export interface AgentLine {
+  id: string;
+}

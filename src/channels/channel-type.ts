@@ -1,0 +1,53 @@
+import type { Conflict, Keys, Values } from "../core/fields.ts";
+import type { Audience } from "../core/notice.ts";
+import type { Message } from "../output/message.ts";
+import type { Env } from "../system/command.ts";
+
+/** The settings that bear on channels. */
+export interface ChannelSettings {
+  conversationToken?: string;
+  /** Milliseconds between runs, if the config says. */
+  tick?: number;
+  labels: Record<string, string>;
+  workspace: string;
+}
+
+export interface SendContext {
+  settings: ChannelSettings;
+  env: Env;
+  /** Fires when the deadline passes, and when the attempt is over. */
+  signal: AbortSignal;
+  /** One short line of a service's answer, without secrets. */
+  excerpt(text: string, length?: number): string;
+  /** Writes to stdout. */
+  print(text: string): void;
+}
+
+export interface ChannelType<K extends Keys = Keys> {
+  type: string;
+  summary: string;
+  /** Default: people. A pager's `send` gets one notice at a time. */
+  audience?: Audience;
+  keys: K;
+  conflict?(keys: Values<K>, settings: ChannelSettings): Conflict | undefined;
+  /** Resolves only when the service has accepted the message. Any error but a `Refusal` counts as passing. */
+  send(keys: Values<K>, message: Message, context: SendContext): Promise<void>;
+}
+
+export function defineChannel<K extends Keys>(type: ChannelType<K>): ChannelType<K> {
+  return type;
+}
+
+/** A service answered, and did not take the message. */
+export class Refusal extends Error {
+  /** Trying again soon will not help. */
+  readonly permanent: boolean;
+  /** Milliseconds that the service asked us to wait. */
+  readonly retryAfter: number | undefined;
+
+  constructor(message: string, { permanent, retryAfter }: { permanent: boolean; retryAfter?: number }) {
+    super(message);
+    this.permanent = permanent;
+    this.retryAfter = retryAfter;
+  }
+}

@@ -1,0 +1,12 @@
+import { renderMessage } from "../output/message.ts";
+import { defineChannel } from "./channel-type.ts";
+
+export const consoleChannel = defineChannel({
+  type: "console",
+  summary: "Standard output, which cron mails where it can",
+  keys: {},
+
+  async send(_keys, message, { print }) {
+    print(renderMessage(message));
+  },
+});

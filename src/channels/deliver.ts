@@ -1,0 +1,73 @@
+import { HOUR, SECOND } from "../core/duration.ts";
+import { describeError } from "../core/errors.ts";
+import type { Table } from "../core/json.ts";
+import type { Notice } from "../core/notice.ts";
+import type { Message } from "../output/message.ts";
+import { stopwatch } from "../system/clock.ts";
+import { withDeadline } from "../system/deadline.ts";
+import { type ChannelType, Refusal, type SendContext } from "./channel-type.ts";
+
+export interface Destination {
+  type: ChannelType;
+  keys: Table;
+  /** Milliseconds for one attempt. */
+  timeout: number;
+}
+
+export interface Delivery {
+  accepted: Notice[];
+  /** Why the rest was not. */
+  error?: string;
+  /** Milliseconds to leave the service alone. */
+  wait?: number;
+}
+
+/** A service that asks for a longer wait is tried on a later run. */
+const LONGEST_WAIT_IN_A_RUN = 5 * SECOND;
+/** No new request to a pager starts after this; the next run goes on where this one stopped. */
+const PAGER_BUDGET = 30 * SECOND;
+
+/** The longest that `deliver` can take. */
+export function deliveryTime({ timeout }: Pick<Destination, "timeout">): number {
+  return PAGER_BUDGET + 2 * timeout + LONGEST_WAIT_IN_A_RUN;
+}
+
+/** Sends a message, and never throws. */
+export async function deliver(
+  to: Destination,
+  message: Message,
+  context: Omit<SendContext, "signal">,
+): Promise<Delivery> {
+  const batches = to.type.audience === "pager" ? message.notices.map((notice) => [notice]) : [message.notices];
+  const accepted: Notice[] = [];
+  const elapsed = stopwatch();
+  try {
+    for (const notices of batches) {
+      if (elapsed() > PAGER_BUDGET) break;
+      await patiently(() =>
+        withDeadline(to.timeout, (signal) => to.type.send(to.keys, { ...message, notices }, { ...context, signal })),
+      );
+      accepted.push(...notices);
+    }
+    return { accepted };
+  } catch (error) {
+    return { accepted, error: context.excerpt(describeError(error), 300), wait: waitAfter(error) };
+  }
+}
+
+/** Tries again only when the service asks for it: after silence, the first attempt may well have arrived. */
+async function patiently(attempt: () => Promise<void>): Promise<void> {
+  try {
+    await attempt();
+  } catch (error) {
+    const wait = waitAfter(error);
+    if (wait === undefined || wait > LONGEST_WAIT_IN_A_RUN) throw error;
+    await new Promise((resolve) => setTimeout(resolve, wait));
+    await attempt();
+  }
+}
+
+function waitAfter(error: unknown): number | undefined {
+  if (!(error instanceof Refusal)) return undefined;
+  return error.permanent ? HOUR : error.retryAfter && Math.min(error.retryAfter, HOUR);
+}

@@ -1,0 +1,49 @@
+import type { AgentLine } from "../agents/agent-line.ts";
+import type { Conflict, Keys, Values } from "../core/fields.ts";
+import type { Result } from "../core/result.ts";
+import type { Zone } from "../core/zone.ts";
+import type { Env } from "../system/command.ts";
+
+/** All that a probe may know of the world besides its own keys. */
+export interface ProbeContext {
+  now: number;
+  zone: Zone;
+  /** The base of relative paths, and the folder that commands run in. */
+  workspace: string;
+  /** Whether the config names the workspace itself. */
+  workspaceIsSet: boolean;
+  /** heartbeat's private folder. */
+  stateDir: string;
+  /** The process's environment, and `env_file` over it. */
+  env: Env;
+  /** Fires when the deadline passes, and when the probe is over: close sockets on it. */
+  signal: AbortSignal;
+  /** The `memo` of the last result that had one. */
+  memo: unknown;
+  /** Whether a trigger looks at the value, so that it is worth fetching. */
+  valueIsWatched: boolean;
+  /** One short line of outside text, for a message. Never cut such text any other way: secrets must go first. */
+  excerpt(text: string, length?: number): string;
+  /** For a type that `callsAgent`, unless the check says `agent = false`. */
+  agent?: AgentLine;
+}
+
+export interface CheckType<K extends Keys = Keys> {
+  type: string;
+  summary: string;
+  keys: K;
+  conflict?(keys: Values<K>): Conflict | undefined;
+  /** Which limit on concurrency it counts against. */
+  pool: "network" | "local";
+  /** Milliseconds, for a check that sets no `timeout`. */
+  timeout: number;
+  /** Milliseconds, for a check that sets no schedule. Default: every run. */
+  every?: number;
+  callsAgent?: boolean;
+  /** An error that it throws, and a passed deadline, are a failed result. */
+  probe(keys: Values<K>, context: ProbeContext): Promise<Result>;
+}
+
+export function defineCheck<K extends Keys>(type: CheckType<K>): CheckType<K> {
+  return type;
+}

@@ -1,0 +1,75 @@
+import { promises as fs, type Stats } from "node:fs";
+import { join } from "node:path";
+import { CLOCK_TOLERANCE, formatAge, formatDuration, HOUR, SECOND } from "../core/duration.ts";
+import { number, optional, size, text } from "../core/fields.ts";
+import { formatSize } from "../core/size.ts";
+import { formatUtc } from "../core/zone.ts";
+import { describeFileError, isMissing, resolvePath } from "../system/files.ts";
+import { defineCheck, type ProbeContext } from "./check-type.ts";
+
+interface Match {
+  path: string;
+  stats: Stats;
+}
+
+export const fileWatch = defineCheck({
+  type: "file-watch",
+  summary: "A file exists, is fresh and is big enough",
+  pool: "local",
+  timeout: 30 * SECOND,
+  keys: {
+    path: text("The file. With a glob, the newest match counts."),
+    max_age_hours: optional(number("Fail when it was last changed longer ago than this.")),
+    min_size: optional(size('Fail when it is smaller than this: bytes, or a size such as "10 MB".')),
+  },
+
+  async probe({ path, max_age_hours, min_size = 0 }, context) {
+    const rooted = context.workspaceIsSet && path.startsWith("/");
+    const pattern = rooted ? join(".", path) : path;
+    const newest = await findNewest(pattern, context);
+    if (!newest) {
+      const hint = rooted ? " (with a workspace set, paths that start with / lie under it)" : "";
+      return { status: "failed", message: `no file found at ${resolvePath(pattern, context.workspace)}${hint}` };
+    }
+
+    const { size, mtimeMs } = newest.stats;
+    const age = context.now - mtimeMs;
+    const maxAge = (max_age_hours ?? Infinity) * HOUR;
+    const seen = { value: formatUtc(mtimeMs), details: { path: newest.path, size, modified: formatUtc(mtimeMs) } };
+    const fault =
+      (age < -CLOCK_TOLERANCE && `is dated ${formatDuration(-age)} in the future`) ||
+      (age > maxAge && `is ${formatDuration(age)} old; expected at most ${formatDuration(maxAge)}`) ||
+      (size < min_size && `has a size of ${formatSize(size)}; expected at least ${formatSize(min_size)}`);
+    if (fault) return { ...seen, status: "failed", message: `${newest.path} ${fault}` };
+    return {
+      ...seen,
+      status: "ok",
+      message: `${newest.path} changed ${formatAge(Math.max(0, age))}, ${formatSize(size)}`,
+    };
+  },
+});
+
+async function findNewest(pattern: string, { workspace, signal }: ProbeContext): Promise<Match | undefined> {
+  // A file whose real name has brackets or braces in it is meant literally.
+  const literal = await inspect(resolvePath(pattern, workspace));
+  if (literal || !/[*?[{]/.test(pattern)) return literal;
+
+  const { glob } = await import("../system/libraries/glob.ts");
+  const [, folder = "", rest = ""] = /^((?:[^*?[{]*\/)?)(.*)$/s.exec(pattern) ?? [];
+  const cwd = resolvePath(folder, workspace);
+  let newest: Match | undefined;
+  for (const path of await glob(rest, { cwd, signal, absolute: true, onlyFiles: false, expandDirectories: false })) {
+    const match = await inspect(path);
+    if (match && (!newest || match.stats.mtimeMs > newest.stats.mtimeMs)) newest = match;
+  }
+  return newest;
+}
+
+async function inspect(path: string): Promise<Match | undefined> {
+  try {
+    return { path, stats: await fs.stat(path) };
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw new Error(`cannot look at ${path}: ${describeFileError(error)}`);
+  }
+}

@@ -1,0 +1,66 @@
+import { type Condition, describeMiss, holds, lacksNumber } from "../core/condition.ts";
+import { SECOND } from "../core/duration.ts";
+import { condition, optional, text } from "../core/fields.ts";
+import { isTable, parseJson } from "../core/json.ts";
+import { describeExit, type Finished, runShell } from "../system/command.ts";
+import { matchWithinASecond } from "../system/pattern.ts";
+import { defineCheck, type ProbeContext } from "./check-type.ts";
+
+export const shellCommand = defineCheck({
+  type: "shell-command",
+  summary: "A command succeeds, or its output meets a condition",
+  pool: "local",
+  timeout: 30 * SECOND,
+  keys: {
+    command: text("Run by /bin/sh. Its trimmed stdout is the value."),
+    condition: optional(condition('What a healthy value is, such as "< 90" or "contains:active".')),
+    message: optional(text("What to say when it fails. {value} stands for the value.")),
+  },
+
+  async probe({ command, condition, message }, context) {
+    const { workspace, env, signal, excerpt } = context;
+    const finished = await runShell(command, { cwd: workspace, env, signal });
+    const value = finished.stdout.trim();
+    const stderr = finished.stderr.trim();
+    const seen = { value, details: { exit_code: finished.exitCode ?? null, ...(stderr && { stderr }) } };
+
+    const fault = findFault(finished, value, condition, context);
+    if (!fault) return { ...seen, status: "ok", message: excerpt(value) || describeExit(finished) };
+    const custom = message?.replaceAll("{value}", () => excerpt(value));
+    if (custom === undefined) return { ...seen, status: "failed", message: fault.text };
+    // The user's words describe a bad value. Where there was no proper value, the cause must be told too.
+    return { ...seen, status: "failed", message: fault.expected ? custom : `${custom} (${fault.text})` };
+  },
+});
+
+interface Fault {
+  text: string;
+  /** Whether this is the failure that the check was written to find. */
+  expected: boolean;
+}
+
+function findFault(
+  finished: Finished,
+  value: string,
+  condition: Condition | undefined,
+  { excerpt }: ProbeContext,
+): Fault | undefined {
+  const { exitCode } = finished;
+  const lastWords = excerpt((finished.stderr.trim() || value).split("\n").slice(-3).join("\n"));
+  const exit = [describeExit(finished), lastWords].filter(Boolean).join(": ");
+  if (exitCode === undefined || exitCode === 126 || exitCode === 127) return { text: exit, expected: false };
+
+  if (condition) {
+    // Exit 1 with no output is how grep and pgrep say "none".
+    if (exitCode > 1 && value === "") return { text: exit, expected: false };
+    if (holds(condition, value, matchWithinASecond)) return undefined;
+    const miss = describeMiss(condition, value, excerpt(value));
+    if (!lacksNumber(condition, value)) return { text: miss, expected: true };
+    return { text: finished.stderr.trim() ? `${miss}; ${exit}` : miss, expected: false };
+  }
+  if (exitCode !== 0) return { text: exit, expected: true };
+  const report = parseJson(value);
+  if (!isTable(report) || report.status !== "error") return undefined;
+  const reason = [report.error, report.message, value].find((field) => typeof field === "string");
+  return { text: `it reports an error: ${excerpt(`${reason}`)}`, expected: true };
+}

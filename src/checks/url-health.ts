@@ -1,0 +1,126 @@
+import { describeMiss, holds } from "../core/condition.ts";
+import { formatDuration, SECOND } from "../core/duration.ts";
+import { InputError } from "../core/errors.ts";
+import {
+  condition,
+  flag,
+  headers,
+  list,
+  number,
+  optional,
+  parsed,
+  seconds,
+  text,
+  url,
+  type Values,
+} from "../core/fields.ts";
+import { parseJson } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
+import type { Result } from "../core/result.ts";
+import { readCertificates } from "../system/certificates.ts";
+import { stopwatch } from "../system/clock.ts";
+import { loadHttpClient, request } from "../system/http.ts";
+import { matchWithinASecond } from "../system/pattern.ts";
+import { defineCheck, type ProbeContext } from "./check-type.ts";
+
+const keys = {
+  url: url("The address to ask."),
+  expected_status: optional(list(number("The healthy status codes.", { min: 100, max: 599, whole: true })), 200),
+  method: optional(parsed(text("The HTTP method."), parseMethod), "GET"),
+  headers: optional(headers("Request headers. They are not sent on to another origin.")),
+  body: optional(text("The request body.")),
+  condition: optional(condition("What a healthy body, or the value at json_path, is.")),
+  json_path: optional(parsed(text('Where the value lies in a JSON body, such as "data.items[0].state".'), parsePath)),
+  max_latency: optional(seconds("A slower answer is degraded.")),
+  follow_redirects: optional(flag("Default: true, unless a 3xx status is expected.")),
+  ca_file: optional(text("A PEM file of the certificates to trust.")),
+  insecure: optional(flag("Accept any certificate.")),
+};
+
+export const urlHealth = defineCheck({
+  type: "url-health",
+  summary: "A URL answers as it should, and in time",
+  pool: "network",
+  timeout: 10 * SECOND,
+  keys,
+
+  async probe(check, context) {
+    const { expected_status, max_latency = Infinity } = check;
+    const needsBody = Boolean(check.condition ?? check.json_path) || context.valueIsWatched;
+    const ca = await readCertificates(check.ca_file, context.workspace);
+    await loadHttpClient();
+    const elapsed = stopwatch();
+    const response = await request({
+      url: check.url,
+      method: check.method,
+      headers: check.headers,
+      body: check.body,
+      followRedirects: check.follow_redirects ?? !expected_status.some((code) => code >= 300 && code < 400),
+      read: needsBody ? LIMITS.body : "skip",
+      ca,
+      insecure: check.insecure,
+      signal: context.signal,
+      env: context.env,
+    });
+    const latency = elapsed();
+
+    const answer = `HTTP ${response.status}`;
+    const seen = { value: `${response.status}`, details: { status_code: response.status, latency_ms: latency } };
+    if (!expected_status.includes(response.status)) {
+      const message = `${new URL(response.url).host} answered ${answer}; expected ${expected_status.join(" or ")}`;
+      return { ...seen, status: "failed", message };
+    }
+    const { value, fault } = needsBody ? readBody(response.body.toString(), check, context) : { ...seen, fault: "" };
+    if (fault) return { ...seen, value, status: "failed", message: fault };
+    const message = `${answer} in ${formatDuration(latency)}`;
+    if (latency <= max_latency) return { ...seen, value, status: "ok", message };
+    return {
+      ...seen,
+      value,
+      status: "degraded",
+      message: `${message}; expected within ${formatDuration(max_latency)}`,
+    };
+  },
+});
+
+function readBody(
+  body: string,
+  check: Values<typeof keys>,
+  { excerpt }: ProbeContext,
+): Pick<Result, "value"> & { fault?: string } {
+  const { condition, json_path } = check;
+  let value = body.trim();
+  if (json_path) {
+    const document = parseJson(value);
+    if (document === undefined) return { fault: `the body is not JSON: "${excerpt(value, 80)}"` };
+    const found = json_path.reduce(child, document);
+    if (found === undefined) return { fault: `the body has nothing at ${json_path.join(".")}` };
+    value = typeof found === "string" ? found : JSON.stringify(found);
+  }
+  if (!condition || holds(condition, value, matchWithinASecond)) return { value };
+  return { value, fault: `${json_path?.join(".") ?? "body"}: ${describeMiss(condition, value, excerpt(value, 120))}` };
+}
+
+function child(parent: unknown, step: string): unknown {
+  return typeof parent === "object" && parent !== null && Object.hasOwn(parent, step)
+    ? Reflect.get(parent, step)
+    : undefined;
+}
+
+/** `$.a["b.c"][0]` is the steps a, b.c and 0. */
+function parsePath(path: string): string[] {
+  const steps: string[] = [];
+  const rest = path
+    .replace(/^\$(?=[.[]|$)/, "")
+    .replace(/\.?(?:([^.[\]*]+)|\[(\d+)\]|\[(["'])(.*?)\3\])/gy, (_, name, index, _quote, quoted) => {
+      steps.push(name ?? index ?? quoted);
+      return "";
+    });
+  if (rest !== "") throw new InputError('must be a path such as "data.items[0].state"');
+  return steps;
+}
+
+function parseMethod(method: string): string {
+  if (!/^[a-z]+$/i.test(method)) throw new InputError('must be an HTTP method, such as "GET"');
+  return method.toUpperCase();
+}

@@ -1,0 +1,15 @@
+/** Something the user gave us is wrong. The message says what; the command exits 2. */
+export class InputError extends Error {}
+
+/** The words of an error. A dual-stack host fails with an `AggregateError` that has none of its own. */
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error.message) return error.message;
+  if (error instanceof AggregateError) return describeError(error.errors[0]);
+  return error.cause ? describeError(error.cause) : (errorCode(error) ?? error.name);
+}
+
+/** The system's code for an error, such as `ENOENT`. */
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}

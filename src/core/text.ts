@@ -1,0 +1,80 @@
+import { distance } from "fastest-levenshtein";
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal escapes are made of them
+const TERMINAL_ESCAPE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
+/** Control characters but tab and line feed, lone surrogates, and the marks that reorder text on screen. */
+const UNPRINTABLE = /(?![\t\n])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text that a terminal only shows. Line breaks stay. */
+export function printable(text: string): string {
+  return text
+    .replace(TERMINAL_ESCAPE, "")
+    .replace(/\r\n?|[\u2028\u2029]/g, "\n")
+    .replace(UNPRINTABLE, "");
+}
+
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, " ").trim();
+}
+
+/** At most `length` UTF-16 units, with an ellipsis where text is missing. Never splits a surrogate pair. */
+export function cut(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, Math.max(0, length - 1)).replace(/\p{Cs}$/u, "")}…`;
+}
+
+/** Like `cut`, but keeps the end. */
+export function tail(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `…${text.slice(text.length - length + 1).replace(/^\p{Cs}/u, "")}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "a, b, c and 4 more". */
+export function listSome(items: readonly string[], most = 5): string {
+  const rest = items.length - most;
+  return rest > 0 ? `${items.slice(0, most).join(", ")} and ${rest} more` : items.join(", ");
+}
+
+export function nearest(word: string, known: Iterable<string>): string | undefined {
+  const wanted = word.toLowerCase();
+  let best: string | undefined;
+  let bestDistance = Math.max(2, wanted.length / 3) + 1;
+  for (const candidate of known) {
+    const lower = candidate.toLowerCase();
+    const abbreviated = wanted.length > 2 && lower.includes(wanted);
+    const apart = Math.min(distance(wanted, lower), abbreviated ? 2.5 : Infinity);
+    if (apart < bestDistance) [best, bestDistance] = [candidate, apart];
+  }
+  return best;
+}
+
+/** The end of a sentence about an unknown word: ` Did you mean "x"?`, or nothing. */
+export function didYouMean(word: string, known: Iterable<string>): string {
+  const guess = nearest(word, known);
+  return guess === undefined ? "" : ` Did you mean "${guess}"?`;
+}
+
+/** Reads a file's bytes as editors save them: UTF-8 or UTF-16, with or without a BOM, with any line ending. */
+export function decodeText(bytes: Buffer): string {
+  const [first, second] = bytes;
+  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
+  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
+  const text =
+    littleEndian || bigEndian ? new TextDecoder(bigEndian ? "utf-16be" : "utf-16le").decode(bytes) : bytes.toString();
+  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+}
+
+/** A short fingerprint (two FNV-1a passes). It tells versions apart; it does not resist attack. */
+export function fingerprint(text: string): string {
+  let [low, high] = [0x811c9dc5, 0x050c5d1f];
+  for (let index = 0; index < text.length; index++) {
+    const unit = text.charCodeAt(index);
+    low = Math.imul(low ^ unit, 0x01000193);
+    high = Math.imul(high ^ unit, 0x5bd1e995);
+  }
+  return (low >>> 0).toString(36) + (high >>> 0).toString(36);
+}

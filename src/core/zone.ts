@@ -1,0 +1,74 @@
+/**
+ * Wall clocks. A "wall" time is what a zone's clock shows, held as the epoch milliseconds at which a UTC clock would
+ * show the same. Read it with the `getUTC…` methods only, so that the host's own zone can never leak in.
+ */
+import { DAY, MINUTE } from "./duration.ts";
+
+/** An IANA name, or `undefined` for the host's zone, which spares a run the cost of starting `Intl`. */
+export type Zone = string | undefined;
+
+export const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+function offsetFormat(timeZone: string): Intl.DateTimeFormat {
+  const format = formats.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  formats.set(timeZone, format);
+  return format;
+}
+
+export function isZone(name: string): boolean {
+  try {
+    return name === "UTC" || Boolean(offsetFormat(name));
+  } catch {
+    return false;
+  }
+}
+
+export function zoneName(zone: Zone): string {
+  return zone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+}
+
+/** How far the zone's clock is ahead of UTC at an instant. */
+export function offsetAt(at: number, zone: Zone): number {
+  if (zone === undefined) return -new Date(at).getTimezoneOffset() * MINUTE;
+  if (zone === "UTC") return 0;
+  const [, sign, hours = 0, minutes = 0] = /GMT([+−-])(\d\d):(\d\d)/.exec(offsetFormat(zone).format(at)) ?? [];
+  return (sign === "+" ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
+}
+
+export function toWall(at: number, zone: Zone): number {
+  return at + offsetAt(at, zone);
+}
+
+/** The instant of a wall time. A time shown twice means the first; one that is skipped moves on by the gap. */
+export function fromWall(wall: number, zone: Zone): number {
+  const early = wall - offsetAt(wall - DAY, zone);
+  if (toWall(early, zone) === wall) return early;
+  const late = wall - offsetAt(wall + DAY, zone);
+  return toWall(late, zone) === wall ? late : early;
+}
+
+/** Days since 1970 on the zone's calendar. */
+export function localDay(at: number, zone: Zone): number {
+  return Math.floor(toWall(at, zone) / DAY);
+}
+
+/** "2031-04-05 09:30". */
+export function formatLocal(at: number, zone: Zone): string {
+  return new Date(toWall(at, zone)).toISOString().slice(0, 16).replace("T", " ");
+}
+
+/** "09:30" today, "Sat 09:30" within a week, else the whole date. */
+export function formatNear(at: number, now: number, zone: Zone): string {
+  const whole = formatLocal(at, zone);
+  const daysApart = Math.abs(localDay(at, zone) - localDay(now, zone));
+  if (daysApart > 6) return whole;
+  const weekday = WEEKDAYS[new Date(toWall(at, zone)).getUTCDay()]?.slice(0, 3);
+  return daysApart === 0 ? whole.slice(11) : `${weekday} ${whole.slice(11)}`;
+}
+
+/** "2031-04-05T09:30:00Z", the form of every time that other programs read. Absent is "". */
+export function formatUtc(at: number | undefined): string {
+  return at === undefined ? "" : `${new Date(at).toISOString().slice(0, -5)}Z`;
+}

@@ -1,0 +1,62 @@
+import { closeSync, constants, fstatSync, openSync, promises, readSync, type Stats } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { describeError, errorCode } from "../core/errors.ts";
+import { overLimit, type SizeLimit } from "../core/limits.ts";
+import { decodeText } from "../core/text.ts";
+
+/** Without `O_NONBLOCK`, opening a FIFO waits for a writer for ever. */
+const READ_AT_ONCE = constants.O_RDONLY | constants.O_NONBLOCK;
+
+/** Reads a file that a person or another program wrote. Probes use this, so that their deadline can pass. */
+export async function readText(path: string, limit: SizeLimit): Promise<string> {
+  const file = await promises.open(path, READ_AT_ONCE);
+  try {
+    assertReadable(await file.stat(), limit);
+    return decodeText(await file.readFile());
+  } finally {
+    await file.close();
+  }
+}
+
+export function readTextSync(path: string, limit: SizeLimit): string {
+  const file = openSync(path, READ_AT_ONCE);
+  try {
+    const stats = fstatSync(file);
+    assertReadable(stats, limit);
+    const bytes = Buffer.allocUnsafe(stats.size);
+    return decodeText(bytes.subarray(0, readSync(file, bytes)));
+  } finally {
+    closeSync(file);
+  }
+}
+
+function assertReadable(stats: Stats, limit: SizeLimit): void {
+  if (!stats.isFile()) throw new Error(stats.isDirectory() ? "it is a folder" : "it is not a regular file");
+  if (stats.size > limit.bytes) throw new Error(`it is ${overLimit(limit)}`);
+}
+
+export function isMissing(error: unknown): boolean {
+  return errorCode(error) === "ENOENT";
+}
+
+/** The result of `read`, or `undefined` if the file is not there. */
+export function unlessMissing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** "permission denied": the cause alone, for a message that names the path itself. */
+export function describeFileError(error: unknown): string {
+  const message = describeError(error);
+  return /^E[A-Z]+: ([^,]+),/.exec(message)?.[1] ?? message;
+}
+
+/** An absolute path for one that may start with `~` or be relative to `base`. */
+export function resolvePath(path: string, base: string): string {
+  return /^~(\/|$)/.test(path) ? join(homedir(), path.slice(1)) : resolve(base, path);
+}

@@ -1,0 +1,143 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { Agents, Method, PlainResponse } from "got";
+import { describeError, errorCode } from "../core/errors.ts";
+import { LIMITS, overLimit, type SizeLimit } from "../core/limits.ts";
+import type { Env } from "./command.ts";
+import { proxyFor } from "./proxy.ts";
+
+export interface HttpRequest {
+  url: string;
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** The one deadline, for all redirects and the body. */
+  signal: AbortSignal;
+  /** Where the proxy variables are read. */
+  env: Env;
+  /** Default: true. */
+  followRedirects?: boolean;
+  /** The most to read, decoded, or `"skip"` to hang up after the headers. Default: the limit for a response body. */
+  read?: SizeLimit | "skip";
+  /** Certificates in PEM, to trust in place of the usual ones. */
+  ca?: string;
+  insecure?: boolean;
+}
+
+export interface HttpResponse {
+  /** Where the redirects ended. */
+  url: string;
+  status: number;
+  statusText: string;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+const MOST_REDIRECTS = 10;
+
+/** One request, never retried. Any status resolves. An error names the host, never the URL, which may hold secrets. */
+export async function request(first: HttpRequest): Promise<HttpResponse> {
+  let next = first;
+  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+    const response = await exchange(next);
+    if (!isFollowed(next, response)) return response;
+    next = redirected(next, response);
+  }
+  throw new Error(`${new URL(first.url).host}: more than ${MOST_REDIRECTS} redirects`);
+}
+
+/** For a caller that times its request, and must not count the loading of got. */
+export async function loadHttpClient(): Promise<void> {
+  await import("./libraries/got.ts");
+}
+
+export function basicAuth(user: string, password: string): string {
+  return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+}
+
+function isFollowed(sent: HttpRequest, { status, headers }: Pick<HttpResponse, "status" | "headers">): boolean {
+  return sent.followRedirects !== false && [301, 302, 303, 307, 308].includes(status) && Boolean(headers.location);
+}
+
+/** We follow redirects ourselves, since got would hand headers such as `x-api-key` to another origin. */
+function redirected(sent: HttpRequest, response: HttpResponse): HttpRequest {
+  const from = new URL(sent.url);
+  const location = Buffer.from(response.headers.location ?? "", "latin1").toString();
+  const to = URL.canParse(location, sent.url) ? new URL(location, from) : undefined;
+  if (!to || !/^https?:$/.test(to.protocol))
+    throw new Error(`${from.host}: redirected to something that is no web address`);
+  const sameOrigin = to.origin === from.origin;
+  if (sameOrigin && !to.username) [to.username, to.password] = [from.username, from.password];
+  const next = { ...sent, url: to.href, headers: sameOrigin ? sent.headers : undefined };
+  const becomesGet = response.status === 303 ? sent.method !== "HEAD" : response.status < 303 && sent.method === "POST";
+  return becomesGet ? { ...next, method: "GET", body: undefined } : next;
+}
+
+async function exchange(sent: HttpRequest): Promise<HttpResponse> {
+  const { got } = await import("./libraries/got.ts");
+  const { signal, body, read = LIMITS.body } = sent;
+  const url = new URL(sent.url);
+  const agent = await agentsFor(url, sent.env);
+  signal.throwIfAborted();
+  const stream = got.stream(url, {
+    method: (sent.method ?? "GET") as Method,
+    headers: { "user-agent": "heartbeat", ...sent.headers },
+    body,
+    allowGetBody: body !== undefined,
+    agent,
+    followRedirect: false,
+    throwHttpErrors: false,
+    https: { certificateAuthority: sent.ca, rejectUnauthorized: !sent.insecure },
+  });
+  if (body === undefined) stream.end();
+  const abort = (): void => void stream.destroy(new Error("no answer in time"));
+  signal.addEventListener("abort", abort);
+  try {
+    const { statusCode, statusMessage, headers } = await new Promise<PlainResponse>((resolve, reject) => {
+      stream.once("response", resolve).on("error", reject);
+    });
+    const head = { url: sent.url, status: statusCode, statusText: statusMessage ?? "", headers };
+    return { ...head, body: read === "skip" || isFollowed(sent, head) ? Buffer.alloc(0) : await readAll(stream, read) };
+  } catch (error) {
+    throw new Error(`${url.host}: ${describeNetworkError(error)}`);
+  } finally {
+    signal.removeEventListener("abort", abort);
+    stream.destroy();
+  }
+}
+
+async function agentsFor(url: URL, env: Env): Promise<Agents> {
+  const proxy = proxyFor(url, env);
+  // No kept connections: one that the server has just closed would look like an outage.
+  if (proxy === undefined) return { http: false, https: false };
+  const { HttpProxyAgent, HttpsProxyAgent } = await import("./libraries/proxy.ts");
+  return { http: new HttpProxyAgent(proxy), https: new HttpsProxyAgent(proxy) };
+}
+
+async function readAll(stream: AsyncIterable<Buffer>, limit: SizeLimit): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of stream) {
+    bytes += chunk.length;
+    if (bytes > limit.bytes) throw new Error(`the answer is ${overLimit(limit)}`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+const NETWORK_ERRORS = new Map([
+  ["ECONNREFUSED", "connection refused"],
+  ["ECONNRESET", "connection reset"],
+  ["ENOTFOUND", "no such host"],
+  ["EAI_AGAIN", "the name server did not answer"],
+  ["EHOSTUNREACH", "no route to host"],
+  ["ENETUNREACH", "network unreachable"],
+  ["ETIMEDOUT", "connection timed out"],
+  ["EPROTO", "the TLS handshake failed"],
+]);
+
+/** Plain words for a socket's or a name lookup's error. */
+export function describeNetworkError(error: unknown): string {
+  const code = errorCode(error) ?? "";
+  const words = NETWORK_ERRORS.get(code);
+  return words === undefined ? describeError(error) : `${words} (${code})`;
+}

@@ -1,0 +1,49 @@
+import { pause } from "./clock.ts";
+
+/** How long a group may take to obey SIGTERM. */
+const GRACE = 500;
+const POLL = 10;
+
+const running = new Set<number>();
+
+/** Whether the group was there to be signalled. Signal 0 only asks. */
+export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-leader, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** From now until `release`, the group does not outlive heartbeat. */
+export function adoptGroup(leader: number): void {
+  if (!process.listeners("exit").includes(endAllGroups)) {
+    process.on("exit", endAllGroups);
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+      process.once(signal, () => {
+        endAllGroups();
+        process.kill(process.pid, signal);
+      });
+    }
+  }
+  running.add(leader);
+}
+
+export function releaseGroup(leader: number): void {
+  running.delete(leader);
+}
+
+export function endGroup(leader: number): void {
+  signalGroup(leader, "SIGTERM");
+  setTimeout(() => {
+    signalGroup(leader, "SIGKILL");
+    releaseGroup(leader);
+  }, GRACE).unref();
+}
+
+export function endAllGroups(): void {
+  const alive = [...running].filter((leader) => signalGroup(leader, "SIGTERM"));
+  running.clear();
+  for (let waited = 0; waited < GRACE && alive.some((leader) => signalGroup(leader, 0)); waited += POLL) pause(POLL);
+  for (const leader of alive) signalGroup(leader, "SIGKILL");
+}

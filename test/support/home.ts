@@ -1,0 +1,65 @@
+import { spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const BIN = join(ROOT, "bin/heartbeat.cjs");
+const CLOCK = join(ROOT, "test/support/clock.cjs");
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "heartbeat-test-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+/**
+ * A scratch HOME in which to run the built CLI. The config, if given, is written where heartbeat looks for it, and
+ * its folder is the base of `write`, `read` and `path`. `bin/` in the HOME comes first on PATH.
+ */
+export function scratchHome(config?: string) {
+  const home = scratchFolder();
+  const workspace = join(home, ".config/heartbeat");
+  const dir = join(home, ".heartbeats");
+  mkdirSync(join(home, "bin"));
+  symlinkSync(process.execPath, join(home, "bin/node"));
+  const env = { HOME: home, PATH: `${home}/bin:/usr/bin:/bin`, TZ: "UTC", XDG_RUNTIME_DIR: home };
+
+  const path = (file) => (file.startsWith("/") ? file : join(workspace, file));
+  const read = (file) => readFileSync(path(file), "utf8");
+  const write = (file, content, mode = 0o600) => {
+    mkdirSync(dirname(path(file)), { recursive: true, mode: 0o700 });
+    writeFileSync(path(file), content, { mode });
+    return path(file);
+  };
+
+  /** Starts the CLI. `at` sets its clock; `done` resolves to its exit code and output. */
+  const start = (args: string[], { at, input = "", ...options }: Record<string, unknown> = {}) => {
+    const clock = at === undefined ? [] : ["--require", CLOCK];
+    const child = spawn(process.execPath, [...clock, BIN, ...args], {
+      cwd: options.cwd ?? home,
+      env: { ...env, ...(at !== undefined && { TEST_NOW: `${new Date(at).getTime()}` }), ...options.env },
+    });
+    onTestFinished(() => void child.kill());
+    const output = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"])
+      child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+    child.stdin.on("error", () => {}).end(input);
+    const done = new Promise((resolve) => child.on("close", (code, signal) => resolve({ code, signal, ...output })));
+    return { child, done };
+  };
+  const cli = (args: string[], options = {}) => start(args, options).done;
+  /** What a command prints with `--json`. */
+  const json = async (args: string[], options = {}) => {
+    const { stdout, stderr } = await cli([...args, "--json"], options);
+    if (stdout === "") throw new Error(`heartbeat ${args.join(" ")} printed no JSON: ${stderr}`);
+    return JSON.parse(stdout);
+  };
+  const record = (name) => JSON.parse(read(join(dir, `${name}.json`)));
+
+  if (config !== undefined) write("heartbeat.toml", config);
+  return { home, workspace, dir, env, path, read, write, start, cli, json, record };
+}

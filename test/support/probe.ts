@@ -1,0 +1,20 @@
+import * as v from "valibot";
+import { cut, oneLine } from "../../src/core/text.ts";
+import { withDeadline } from "../../src/system/deadline.ts";
+
+/** Probes once, in this process, with keys as a config would give them. An error is a failed result, as in a run. */
+export function probe(type, keys, { timeout = type.timeout, ...context } = {}) {
+  const values = v.parse(v.strictObject(type.keys), keys);
+  return withDeadline(timeout, (signal) =>
+    type.probe(values, {
+      now: Date.now(),
+      zone: "UTC",
+      workspace: "/",
+      workspaceIsSet: false,
+      env: { PATH: "/usr/bin:/bin" },
+      excerpt: (text, length = 200) => cut(oneLine(text), length),
+      signal,
+      ...context,
+    }),
+  ).catch((error) => ({ status: "failed", message: error.message }));
+}
