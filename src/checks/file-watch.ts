@@ -1,6 +1,7 @@
 import { promises as fs, type Stats } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { CLOCK_TOLERANCE, formatAge, formatDuration, HOUR, SECOND } from "../core/duration.ts";
+import { errorCode } from "../core/errors.ts";
 import { number, optional, size, text } from "../core/fields.ts";
 import { formatSize } from "../core/size.ts";
 import { formatUtc } from "../core/zone.ts";
@@ -57,9 +58,11 @@ async function findNewest(pattern: string, { workspace, signal }: ProbeContext):
   const { glob } = await import("../system/libraries/glob.ts");
   const [, folder = "", rest = ""] = /^((?:[^*?[{]*\/)?)(.*)$/s.exec(pattern) ?? [];
   const cwd = resolvePath(folder, workspace);
+  // As in a shell, these are plain characters: "copy (2) *.txt".
+  const plain = rest.replace(/[()|]|^!/g, "\\$&");
   let newest: Match | undefined;
-  for (const path of await glob(rest, { cwd, signal, absolute: true, onlyFiles: false, expandDirectories: false })) {
-    const match = await inspect(path);
+  for (const path of await glob(plain, { cwd, signal, onlyFiles: false, expandDirectories: false })) {
+    const match = await inspect(resolve(cwd, path));
     if (match && (!newest || match.stats.mtimeMs > newest.stats.mtimeMs)) newest = match;
   }
   return newest;
@@ -69,7 +72,7 @@ async function inspect(path: string): Promise<Match | undefined> {
   try {
     return { path, stats: await fs.stat(path) };
   } catch (error) {
-    if (isMissing(error)) return undefined;
+    if (isMissing(error) || errorCode(error) === "ENOTDIR") return undefined;
     throw new Error(`cannot look at ${path}: ${describeFileError(error)}`);
   }
 }

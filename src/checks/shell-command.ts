@@ -48,7 +48,7 @@ function findFault(
   const { exitCode } = finished;
   const lastWords = excerpt((finished.stderr.trim() || value).split("\n").slice(-3).join("\n"));
   const exit = [describeExit(finished), lastWords].filter(Boolean).join(": ");
-  if (exitCode === undefined || exitCode === 126 || exitCode === 127) return { text: exit, expected: false };
+  if (exitCode === undefined || isBreakdown(exitCode)) return { text: exit, expected: false };
 
   if (condition) {
     // Exit 1 with no output is how grep and pgrep say "none".
@@ -63,4 +63,12 @@ function findFault(
   if (!isTable(report) || report.status !== "error") return undefined;
   const reason = [report.error, report.message, value].find((field) => typeof field === "string");
   return { text: `it reports an error: ${excerpt(`${reason}`)}`, expected: true };
+}
+
+/**
+ * How a shell says that it could not run a program, or that a signal ended one (128 and its number). SIGPIPE is no
+ * breakdown: it is the usual end of whatever feeds `head`.
+ */
+function isBreakdown(exitCode: number): boolean {
+  return exitCode === 126 || exitCode === 127 || (exitCode > 128 && exitCode < 160 && exitCode !== 141);
 }

@@ -19,7 +19,7 @@ import { LIMITS } from "../core/limits.ts";
 import type { Result } from "../core/result.ts";
 import { readCertificates } from "../system/certificates.ts";
 import { stopwatch } from "../system/clock.ts";
-import { loadHttpClient, request } from "../system/http.ts";
+import { type HttpResponse, loadHttpClient, request } from "../system/http.ts";
 import { matchWithinASecond } from "../system/pattern.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
 
@@ -43,6 +43,13 @@ export const urlHealth = defineCheck({
   pool: "network",
   timeout: 10 * SECOND,
   keys,
+
+  conflict(check) {
+    if (check.expected_status.length === 0) return { key: "expected_status", message: '"expected_status" is empty' };
+    const key = (["body", "condition", "json_path"] as const).find((key) => check[key] !== undefined);
+    if (key && check.method === "HEAD") return { key, message: `"${key}" needs a body, and HEAD has none` };
+    return undefined;
+  },
 
   async probe(check, context) {
     const { expected_status, max_latency = Infinity } = check;
@@ -70,7 +77,7 @@ export const urlHealth = defineCheck({
       const message = `${new URL(response.url).host} answered ${answer}; expected ${expected_status.join(" or ")}`;
       return { ...seen, status: "failed", message };
     }
-    const { value, fault } = needsBody ? readBody(response.body.toString(), check, context) : { ...seen, fault: "" };
+    const { value, fault } = needsBody ? readBody(decode(response), check, context) : { ...seen, fault: "" };
     if (fault) return { ...seen, value, status: "failed", message: fault };
     const message = `${answer} in ${formatDuration(latency)}`;
     if (latency <= max_latency) return { ...seen, value, status: "ok", message };
@@ -82,6 +89,15 @@ export const urlHealth = defineCheck({
     };
   },
 });
+
+function decode({ body, headers }: HttpResponse): string {
+  try {
+    return new TextDecoder(/charset="?([\w-]+)/i.exec(headers["content-type"] ?? "")?.[1]).decode(body);
+  } catch {
+    // A charset that nobody knows is most often a misspelt UTF-8.
+    return body.toString();
+  }
+}
 
 function readBody(
   body: string,

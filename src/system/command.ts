@@ -35,14 +35,17 @@ export function runShell(command: string, options: CommandOptions): Promise<Fini
 /** Resolves however the program exits. Rejects if it cannot start or prints too much. */
 export async function runProgram(program: string, args: string[], options: CommandOptions): Promise<Finished> {
   const { execa } = await import("./libraries/execa.ts");
-  const { cwd, env, signal, input = "" } = options;
+  const { cwd, env, signal, input } = options;
   signal.throwIfAborted();
   if (!existsSync(cwd)) throw new Error(`the folder ${cwd} does not exist`);
+  // execa would refuse this too, but quotes the argument.
+  if (args.some((arg) => arg.includes("\0"))) throw new Error(`cannot start ${program} (a NUL in an argument)`);
   // execa's own timeout would end only the shell, so the command gets a process group and we end that.
   const child = execa(program, args, {
     cwd,
     env,
-    input,
+    // Node's pipes are sockets, and bash takes a socket on stdin for a remote login and reads ~/.bashrc.
+    ...(input === undefined ? { stdin: "ignore" } : { input }),
     extendEnv: false,
     detached: true,
     buffer: false,

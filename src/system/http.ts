@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from "node:http";
-import type { Agents, Method, PlainResponse } from "got";
+import type { Method, PlainResponse } from "got";
 import { describeError, errorCode } from "../core/errors.ts";
 import { LIMITS, overLimit, type SizeLimit } from "../core/limits.ts";
 import type { Env } from "./command.ts";
-import { proxyFor } from "./proxy.ts";
+import { agentsFor, proxyFor } from "./proxy.ts";
 
 export interface HttpRequest {
   url: string;
@@ -76,7 +76,10 @@ async function exchange(sent: HttpRequest): Promise<HttpResponse> {
   const { got } = await import("./libraries/got.ts");
   const { signal, body, read = LIMITS.body } = sent;
   const url = new URL(sent.url);
-  const agent = await agentsFor(url, sent.env);
+  const proxy = proxyFor(url, sent.env);
+  const { checkServerIdentity } = await import("node:tls");
+  const over = new AbortController();
+  const agent = await agentsFor(proxy, over.signal);
   signal.throwIfAborted();
   const stream = got.stream(url, {
     method: (sent.method ?? "GET") as Method,
@@ -86,11 +89,20 @@ async function exchange(sent: HttpRequest): Promise<HttpResponse> {
     agent,
     followRedirect: false,
     throwHttpErrors: false,
-    https: { certificateAuthority: sent.ca, rejectUnauthorized: !sent.insecure },
+    https: {
+      certificateAuthority: sent.ca,
+      rejectUnauthorized: !sent.insecure,
+      // In a tunnel Node does not learn an address that was asked for, and would check the certificate for "localhost".
+      checkServerIdentity: (name, certificate) => checkServerIdentity(addressIn(url) ?? name, certificate),
+    },
   });
   if (body === undefined) stream.end();
   const abort = (): void => void stream.destroy(new Error("no answer in time"));
   signal.addEventListener("abort", abort);
+  // The agent would replay the proxy's refusal as if the site had said it.
+  (agent.https || undefined)?.once("proxyConnect", ({ statusCode }: { statusCode: number }) => {
+    if (statusCode !== 200) stream.destroy(new Error(`the tunnel was refused with HTTP ${statusCode}`));
+  });
   try {
     const { statusCode, statusMessage, headers } = await new Promise<PlainResponse>((resolve, reject) => {
       stream.once("response", resolve).on("error", reject);
@@ -98,19 +110,18 @@ async function exchange(sent: HttpRequest): Promise<HttpResponse> {
     const head = { url: sent.url, status: statusCode, statusText: statusMessage ?? "", headers };
     return { ...head, body: read === "skip" || isFollowed(sent, head) ? Buffer.alloc(0) : await readAll(stream, read) };
   } catch (error) {
-    throw new Error(`${url.host}: ${describeNetworkError(error)}`);
+    const route = proxy === undefined ? "" : ` through the proxy ${new URL(proxy).host}`;
+    throw new Error(`${url.host}${route}: ${describeNetworkError(error)}`);
   } finally {
     signal.removeEventListener("abort", abort);
     stream.destroy();
+    over.abort();
   }
 }
 
-async function agentsFor(url: URL, env: Env): Promise<Agents> {
-  const proxy = proxyFor(url, env);
-  // No kept connections: one that the server has just closed would look like an outage.
-  if (proxy === undefined) return { http: false, https: false };
-  const { HttpProxyAgent, HttpsProxyAgent } = await import("./libraries/proxy.ts");
-  return { http: new HttpProxyAgent(proxy), https: new HttpsProxyAgent(proxy) };
+/** The URL's host, if it is an IP address. */
+function addressIn({ hostname }: URL): string | undefined {
+  return /^[\d.]+$/.test(hostname) ? hostname : /^\[(.*)\]$/.exec(hostname)?.[1];
 }
 
 async function readAll(stream: AsyncIterable<Buffer>, limit: SizeLimit): Promise<Buffer> {
@@ -132,6 +143,8 @@ const NETWORK_ERRORS = new Map([
   ["EHOSTUNREACH", "no route to host"],
   ["ENETUNREACH", "network unreachable"],
   ["ETIMEDOUT", "connection timed out"],
+  ["HPE_INVALID_CONSTANT", "the answer is not HTTP"],
+  ["ERR_SSL_WRONG_VERSION_NUMBER", "the answer is not TLS"],
   ["EPROTO", "the TLS handshake failed"],
 ]);
 

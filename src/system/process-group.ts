@@ -19,7 +19,7 @@ export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean
 export function adoptGroup(leader: number): void {
   if (!process.listeners("exit").includes(endAllGroups)) {
     process.on("exit", endAllGroups);
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) {
       process.once(signal, () => {
         endAllGroups();
         process.kill(process.pid, signal);

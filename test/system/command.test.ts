@@ -1,0 +1,52 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { findProgram, runProgram, runShell } from "../../src/system/command.ts";
+import { scratchFolder } from "../support/home.ts";
+
+const options = (more = {}) => ({
+  cwd: "/",
+  env: { PATH: "/usr/bin:/bin" },
+  signal: new AbortController().signal,
+  ...more,
+});
+
+test("arguments and input arrive as they are", async () => {
+  expect((await runProgram("printf", ["%s|", "a b", "$HOME", "*"], options())).stdout).toBe("a b|$HOME|*|");
+  const input = "é\n".repeat(200_000);
+  expect((await runProgram("cat", [], options({ input }))).stdout).toBe(input);
+});
+
+test("a program that never reads its input still gives its exit code", async () => {
+  expect((await runShell("exit 4", options({ input: "x".repeat(5_000_000) }))).exitCode).toBe(4);
+});
+
+test("no output is lost when many commands end at once", async () => {
+  const all = await Promise.all(Array.from({ length: 30 }, () => runShell("head -c 300000 /dev/zero", options())));
+  expect(new Set(all.map(({ stdout }) => stdout.length))).toEqual(new Set([300_000]));
+});
+
+test("a program that cannot start is named without its arguments", async () => {
+  await expect(runProgram("no-such-program", ["secret"], options())).rejects.toThrow(
+    /^cannot start no-such-program \(ENOENT\)$/,
+  );
+  await expect(runProgram("echo", ["secret\0"], options())).rejects.toThrow(/^cannot start echo \([^)]*\)$/);
+  await expect(runProgram("echo", ["secret".repeat(1e6)], options())).rejects.toThrow(/^cannot start echo \(E2BIG\)$/);
+});
+
+test("nothing starts once the deadline is over", async () => {
+  await expect(runShell("true", options({ signal: AbortSignal.abort() }))).rejects.toThrow("aborted");
+});
+
+test("findProgram finds only executable files", () => {
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "tool"), "", { mode: 0o700 });
+  writeFileSync(join(cwd, "text"), "", { mode: 0o600 });
+  const where = { cwd, env: { PATH: `${cwd}/gone:${cwd}` } };
+  expect(["tool", "./tool", "text", "."].map((name) => findProgram(name, where))).toEqual([
+    join(cwd, "tool"),
+    join(cwd, "tool"),
+    undefined,
+    undefined,
+  ]);
+});
