@@ -23,6 +23,14 @@ export interface SendContext {
   print(text: string): void;
 }
 
+/** One try at sending. */
+export interface Attempt extends SendContext {
+  /** Milliseconds from its start to its deadline. */
+  timeout: number;
+  /** Tells of a part of the channel that was not reached, though the message counts as delivered. */
+  warn(text: string): void;
+}
+
 export interface ChannelType<K extends Keys = Keys> {
   type: string;
   summary: string;
@@ -31,7 +39,7 @@ export interface ChannelType<K extends Keys = Keys> {
   keys: K;
   conflict?(keys: Values<K>, settings: ChannelSettings): Conflict | undefined;
   /** Resolves only when the service has accepted the message. Any error but a `Refusal` counts as passing. */
-  send(keys: Values<K>, message: Message, context: SendContext): Promise<void>;
+  send(keys: Values<K>, message: Message, attempt: Attempt): Promise<void>;
 }
 
 export function defineChannel<K extends Keys>(type: ChannelType<K>): ChannelType<K> {

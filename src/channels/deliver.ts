@@ -20,12 +20,15 @@ export interface Delivery {
   error?: string;
   /** Milliseconds to leave the service alone. */
   wait?: number;
+  /** What was accepted did not reach everyone: a recipient was refused, or a member of a cluster is down. */
+  warning?: string;
 }
 
 /** A service that asks for a longer wait is tried on a later run. */
 const LONGEST_WAIT_IN_A_RUN = 5 * SECOND;
 /** No new request to a pager starts after this; the next run goes on where this one stopped. */
 const PAGER_BUDGET = 30 * SECOND;
+const ERROR_LENGTH = 300;
 
 /** The longest that `deliver` can take. */
 export function deliveryTime({ timeout }: Pick<Destination, "timeout">): number {
@@ -38,21 +41,31 @@ export async function deliver(
   message: Message,
   context: Omit<SendContext, "signal">,
 ): Promise<Delivery> {
-  const batches = to.type.audience === "pager" ? message.notices.map((notice) => [notice]) : [message.notices];
-  const accepted: Notice[] = [];
+  const { type, keys, timeout } = to;
+  const delivery: Delivery = { accepted: [] };
+  const warn = (text: string): void => {
+    delivery.warning = context.excerpt(text, ERROR_LENGTH);
+  };
   const elapsed = stopwatch();
   try {
-    for (const notices of batches) {
+    for (const notices of batches(message.notices, type)) {
       if (elapsed() > PAGER_BUDGET) break;
       await patiently(() =>
-        withDeadline(to.timeout, (signal) => to.type.send(to.keys, { ...message, notices }, { ...context, signal })),
+        withDeadline(timeout, (signal) =>
+          type.send(keys, { ...message, notices }, { ...context, signal, timeout, warn }),
+        ),
       );
-      accepted.push(...notices);
+      delivery.accepted.push(...notices);
     }
-    return { accepted };
+    return delivery;
   } catch (error) {
-    return { accepted, error: context.excerpt(describeError(error), 300), wait: waitAfter(error) };
+    return { ...delivery, error: context.excerpt(describeError(error), ERROR_LENGTH), wait: waitAfter(error) };
   }
+}
+
+function batches(notices: Notice[], { audience }: ChannelType): Notice[][] {
+  if (audience === "pager") return notices.map((notice) => [notice]);
+  return notices.length > 0 ? [notices] : [];
 }
 
 /** Tries again only when the service asks for it: after silence, the first attempt may well have arrived. */

@@ -1,17 +1,31 @@
 import { SECOND } from "../core/duration.ts";
+import { isTable, parseJson, type Table } from "../core/json.ts";
 import { now } from "../system/clock.ts";
 import { type HttpResponse, request } from "../system/http.ts";
+import { redactor } from "../system/redact.ts";
 import { Refusal, type SendContext } from "./channel-type.ts";
 
 export interface Post {
   url: string;
-  /** Sent as JSON. A string is taken to be JSON already. */
+  /** Sent as JSON. A string is sent as it is. */
   body: unknown;
   headers?: Record<string, string>;
+  /** Whether a 2xx is the service's own yes, and not that of a login page or a wrong address. Default: it is. */
+  accepted?(answer: Answer): boolean;
+  /** The seconds to wait, for a service that tells them in its body. */
+  secondsToWait?(json: Table): unknown;
 }
 
-/** Posts JSON, and throws a `Refusal` for any answer but 2xx. */
-export async function post({ url, body, headers }: Post, context: SendContext): Promise<HttpResponse> {
+export interface Answer {
+  status: number;
+  text: string;
+  /** Empty unless the text is a JSON object. */
+  json: Table;
+}
+
+/** Posts, and throws a `Refusal` unless the service accepts. */
+export async function post(sent: Post, context: Pick<SendContext, "signal" | "env" | "excerpt">): Promise<void> {
+  const { url, body, headers, accepted = () => true, secondsToWait } = sent;
   const response = await request({
     url,
     method: "POST",
@@ -23,15 +37,45 @@ export async function post({ url, body, headers }: Post, context: SendContext): 
     env: context.env,
   });
   const { status } = response;
-  if (status >= 200 && status < 300) return response;
-  const words = context.excerpt(response.body.toString()) || response.statusText;
+  const text = response.body.toString().trim();
+  const parsed = parseJson(text);
+  const json = isTable(parsed) ? parsed : {};
+  const success = status >= 200 && status < 300;
+  if (success && accepted({ status, text, json })) return;
+
+  const words = context.excerpt(withoutEchoes(gist(text, response), sent));
+  if (success) throw new Refusal(`HTTP ${status}, but not accepted: ${words}`, { permanent: false });
   throw new Refusal(`HTTP ${status}: ${words}`, {
     permanent: status < 500 && status !== 408 && status !== 429,
-    retryAfter: parseRetryAfter(response.headers["retry-after"]),
+    retryAfter: parseWait(secondsToWait?.(json) ?? response.headers["retry-after"]),
   });
 }
 
-function parseRetryAfter(header = ""): number | undefined {
-  const wait = /^\d+(\.\d+)?$/.test(header) ? Number(header) * SECOND : Date.parse(header) - now();
+/** The address of `path` on a server, which may have a prefix and a query of its own. */
+export function endpoint(server: string, path: string): string {
+  const url = new URL(server);
+  url.pathname = `${url.pathname.replace(/\/+$/, "")}/${path}`;
+  return url.href;
+}
+
+function gist(text: string, { status, statusText, headers, url }: HttpResponse): string {
+  const { location } = headers;
+  if (status >= 300 && status < 400 && location && URL.canParse(location, url))
+    return `redirected to ${new URL(location, url).origin}; give the final address`;
+  if (/^<(!doctype )?html/i.test(text)) return `${statusText} (a web page)`;
+  return text || statusText;
+}
+
+/** Servers quote parts of the request back ("Cannot POST /hooks/…"), and a part of a secret is not known as one. */
+function withoutEchoes(text: string, { url, headers = {} }: Post): string {
+  const { pathname, search } = new URL(url);
+  const credentials = headers.authorization?.split(" ").at(-1) ?? "";
+  return redactor([pathname, search.slice(1), credentials])(text);
+}
+
+/** Milliseconds, from seconds or an HTTP date. */
+function parseWait(hint: unknown): number | undefined {
+  const text = String(hint);
+  const wait = /^\d+(\.\d+)?$/.test(text) ? Number(text) * SECOND : Date.parse(text) - now();
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }

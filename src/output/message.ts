@@ -1,6 +1,7 @@
 import { formatDuration } from "../core/duration.ts";
 import type { Table } from "../core/json.ts";
 import type { Notice } from "../core/notice.ts";
+import { STATUSES, type Status } from "../core/result.ts";
 import { cut, listSome, oneLine, printable } from "../core/text.ts";
 import { formatNear, formatUtc, type Zone } from "../core/zone.ts";
 
@@ -20,9 +21,9 @@ export interface TextRules {
   fits?(text: string): boolean;
 }
 
-/** Before any notice is left out, each one's own words are cut, to these lengths in turn. */
-const WORD_LENGTHS = [Infinity, 8000, 3500, 1700, 800, 300, 120];
+/** Before any notice is left out, each one's own words are cut, but to no less than this. */
 const SHORTEST_WORDS = 60;
+const LONGEST_HOST = 255;
 
 /** The message as a person reads it. What does not fit is counted in its last line. */
 export function renderMessage(
@@ -30,7 +31,7 @@ export function renderMessage(
   { escape: makeInert = (text) => text, fits = () => true }: TextRules = {},
 ): string {
   const { notices } = message;
-  const host = `[${oneLine(message.host)}]`;
+  const host = hostTag(message);
   const render = (shown: number, length: number): string => {
     const lines = notices.slice(0, shown).map((notice) => describeNotice(notice, message, length));
     if (notices.length === 1 && shown === 1) return makeInert(`${host} ${lines[0]}`);
@@ -38,23 +39,40 @@ export function renderMessage(
     return makeInert([`${host} ${tally(notices)}`, ...lines, ...rest].join("\n"));
   };
 
-  for (const length of WORD_LENGTHS) {
-    const text = render(notices.length, length);
-    if (fits(text)) return text;
+  const all = notices.length;
+  const whole = render(all, Infinity);
+  if (fits(whole)) return whole;
+  if (fits(render(all, SHORTEST_WORDS))) {
+    const length = largest(SHORTEST_WORDS, whole.length, (length) => fits(render(all, length)));
+    return render(all, length);
   }
-  let [fitting, tooMany] = [0, notices.length + 1];
-  while (tooMany - fitting > 1) {
-    const middle = Math.floor((fitting + tooMany) / 2);
-    if (fits(render(middle, SHORTEST_WORDS))) fitting = middle;
-    else tooMany = middle;
-  }
-  return render(fitting, SHORTEST_WORDS);
+  const shown = largest(0, all, (shown) => fits(render(shown, SHORTEST_WORDS)));
+  return render(shown, SHORTEST_WORDS);
+}
+
+/** The largest whole number that passes, between one that does and one that does not. */
+function largest(passing: number, failing: number, passes: (value: number) => boolean): number {
+  if (failing - passing <= 1) return passing;
+  const middle = Math.floor((passing + failing) / 2);
+  return passes(middle) ? largest(middle, failing, passes) : largest(passing, middle, passes);
 }
 
 /** One line for a subject or a title. */
-export function renderTitle({ host, notices }: Message): string {
+export function renderTitle(message: Message): string {
+  const { notices } = message;
   const [only] = notices;
-  return oneLine(`[${host}] ${only && notices.length === 1 ? `${only.name} ${verdict(only)}` : tally(notices)}`);
+  const subject = only && notices.length === 1 ? `${oneLine(only.name)} ${verdict(only)}` : tally(notices);
+  return `${hostTag(message)} ${subject}`;
+}
+
+/** The worst that is still so. Recoveries, missed incidents and news are no cause for alarm. */
+export function messageStatus({ notices }: Message): Status {
+  const open = notices.filter(({ kind }) => kind === "failing" || kind === "reminder" || kind === "flapping");
+  return STATUSES.findLast((worst) => open.some(({ status }) => status === worst)) ?? "ok";
+}
+
+function hostTag({ host }: Message): string {
+  return `[${cut(oneLine(host), LONGEST_HOST)}]`;
 }
 
 export function describeNotice(
@@ -65,20 +83,21 @@ export function describeNotice(
   const { kind, since, until = sentAt, count = 1, holding = [] } = notice;
   const name = oneLine(notice.name);
   const words = cut(kind === "news" ? printable(notice.message).trim() : oneLine(notice.message), length);
+  const said = words && `: ${words}`;
   const time = (at: number): string => formatNear(at, sentAt, zone);
   const lasted = formatDuration(Math.floor((until - since) / 1000) * 1000);
   const held = holding.length > 0 ? `; holding alerts for ${listSome(holding.map(oneLine))}` : "";
   switch (kind) {
     case "news":
-      return `${name}: ${words}`;
+      return `${name}${said}`;
     case "recovered":
-      return `${name} recovered after ${lasted}: ${words}`;
+      return `${name} recovered after ${lasted}${said}`;
     case "missed":
-      return `${name} ${notice.status} ${count > 1 ? `${count} times ` : ""}between ${time(since)} and ${time(until)}, and that is over: ${words}`;
+      return `${name} ${notice.status} ${count > 1 ? `${count} times ` : ""}between ${time(since)} and ${time(until)}, and that is over${said}`;
     case "reminder":
-      return `${name} ${verdict(notice)}: ${words} (since ${time(since)}, for ${lasted}${held})`;
+      return `${name} ${verdict(notice)}${said} (since ${time(since)}, for ${lasted}${held})`;
     default:
-      return `${name} ${verdict(notice)}: ${words} (since ${time(since)}${held})`;
+      return `${name} ${verdict(notice)}${said} (since ${time(since)}${held})`;
   }
 }
 
@@ -126,5 +145,16 @@ export function noticeJson({
     until: formatUtc(until),
     duration_seconds: Math.round((until - since) / 1000),
   };
-  return { id, incident, kind, name, status, message, since: formatUtc(since), ...ended, count, holding };
+  return {
+    id,
+    incident,
+    kind,
+    name,
+    status,
+    message: printable(message),
+    since: formatUtc(since),
+    ...ended,
+    count,
+    holding,
+  };
 }

@@ -1,0 +1,89 @@
+import { MINUTE } from "../core/duration.ts";
+import { describeError } from "../core/errors.ts";
+import { list, url } from "../core/fields.ts";
+import type { Table } from "../core/json.ts";
+import type { Notice } from "../core/notice.ts";
+import { oneLine, printable } from "../core/text.ts";
+import { formatUtc } from "../core/zone.ts";
+import type { Message } from "../output/message.ts";
+import { withDeadline } from "../system/deadline.ts";
+import { type Attempt, type ChannelSettings, defineChannel, Refusal } from "./channel-type.ts";
+import { endpoint, post } from "./post.ts";
+
+const API = "api/v2/alerts";
+/** An alert that is not sent again resolves itself after so many ticks. */
+const TICKS_TO_LIVE = 4;
+/** A resolve that lies in the server's future is lost, and our clock may be ahead of its clock. */
+const BACKDATE = MINUTE;
+/** A member's deadline must pass before the attempt's, or one that hangs would undo another's acceptance. */
+const SHARE_OF_TIMEOUT = 0.8;
+
+export const alertmanager = defineChannel({
+  type: "alertmanager",
+  summary: "Mirrors open incidents to Prometheus Alertmanager",
+  audience: "mirror",
+  keys: { urls: list(url("Every member of the cluster, not a load balancer.")) },
+
+  conflict({ urls }, { tick, labels }) {
+    if (urls.length === 0) return { key: "urls", message: 'it needs at least one URL in "urls"' };
+    if (tick === undefined)
+      return {
+        key: "type",
+        message: 'it needs "tick" in [settings], such as tick = "1m", to know when an alert expires',
+      };
+    const bad = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));
+    if (bad === undefined) return undefined;
+    return { key: "type", message: `the label "${bad}" must be letters, digits and "_", and not start with a digit` };
+  },
+
+  async send({ urls }, message, attempt) {
+    const alerts = withoutOutdated(message.notices).map((notice) => toAlert(notice, message, attempt.settings));
+    const body = JSON.stringify(alerts);
+    const outcomes = await Promise.all(urls.map((member) => tellMember(member, body, attempt)));
+    const refusals = outcomes.filter((refusal) => refusal !== undefined);
+    if (refusals.length === 0) return;
+    const reasons = refusals.map((refusal) => refusal.message).join("; ");
+    if (refusals.length < urls.length) return attempt.warn(reasons);
+    throw new Refusal(reasons, { permanent: refusals.every(({ permanent }) => permanent) });
+  },
+});
+
+/** Incidents of one name share their labels, so the resolve of an earlier one would end the present one. */
+function withoutOutdated(notices: Notice[]): Notice[] {
+  const open = new Map(notices.filter(({ kind }) => kind !== "recovered").map((notice) => [notice.name, notice]));
+  return notices.filter(({ name, incident }) => !open.has(name) || open.get(name)?.incident === incident);
+}
+
+/** The labels are an alert's identity, so all that can change during an incident is an annotation. */
+function toAlert(notice: Notice, { host, sentAt }: Message, { labels, tick = MINUTE }: ChannelSettings): Table {
+  const { kind, name, status, since, until = sentAt } = notice;
+  const over = kind === "recovered";
+  const startsAt = Math.min(since, sentAt);
+  const endsAt = over ? Math.max(startsAt, Math.min(until, sentAt - BACKDATE)) : sentAt + TICKS_TO_LIVE * tick;
+  return {
+    labels: { ...labels, alertname: "HeartbeatServiceDown", host, service: name },
+    annotations: {
+      summary: oneLine(`${name} ${over ? "recovered" : status} on ${host}`),
+      description: printable(notice.message),
+      status,
+    },
+    startsAt: formatUtc(startsAt),
+    endsAt: formatUtc(endsAt),
+  };
+}
+
+/** Resolves to why the member did not accept, if it did not. */
+async function tellMember(member: string, body: string, attempt: Attempt): Promise<Refusal | undefined> {
+  const { host, pathname } = new URL(member);
+  const url = pathname.endsWith(API) ? member : endpoint(member, API);
+  try {
+    await withDeadline(attempt.timeout * SHARE_OF_TIMEOUT, (signal) =>
+      post({ url, body, accepted: ({ text }) => !text.startsWith("<") }, { ...attempt, signal }),
+    );
+    return undefined;
+  } catch (error) {
+    const reason = describeError(error);
+    const permanent = error instanceof Refusal && error.permanent;
+    return new Refusal(reason.startsWith(host) ? reason : `${host}: ${reason}`, { permanent });
+  }
+}

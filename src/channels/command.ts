@@ -1,0 +1,26 @@
+import { text } from "../core/fields.ts";
+import { messageJson, messageStatus, renderMessage, renderTitle } from "../output/message.ts";
+import { describeExit, runShell } from "../system/command.ts";
+import { defineChannel } from "./channel-type.ts";
+
+/** Linux refuses to start a program with a variable or an argument of 128 KB. */
+const MOST_VARIABLE_BYTES = 100_000;
+
+export const command = defineChannel({
+  type: "command",
+  summary: "Any program, such as apprise",
+  keys: { command: text("Run by /bin/sh, with the webhook's JSON on stdin and the text in $HEARTBEAT_TEXT.") },
+
+  async send({ command }, message, { settings, env, signal, excerpt }) {
+    const variables = {
+      HEARTBEAT_TEXT: renderMessage(message, { fits: (text) => Buffer.byteLength(text) <= MOST_VARIABLE_BYTES }),
+      HEARTBEAT_TITLE: renderTitle(message),
+      HEARTBEAT_STATUS: messageStatus(message),
+    };
+    const input = `${JSON.stringify(messageJson(message))}\n`;
+    const finished = await runShell(command, { cwd: settings.workspace, env: { ...env, ...variables }, input, signal });
+    if (finished.exitCode === 0) return;
+    const lastLines = (finished.stderr.trim() || finished.stdout.trim()).split("\n").slice(-3).join("\n");
+    throw new Error([describeExit(finished), excerpt(lastLines)].filter(Boolean).join(": "));
+  },
+});

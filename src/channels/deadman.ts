@@ -1,0 +1,35 @@
+import { SECOND } from "../core/duration.ts";
+import { describeError } from "../core/errors.ts";
+import { cut, printable } from "../core/text.ts";
+import { withDeadline } from "../system/deadline.ts";
+import type { SendContext } from "./channel-type.ts";
+import { endpoint, type Post, post } from "./post.ts";
+
+export interface Ping {
+  ok: boolean;
+  /** Shown in the service's log. */
+  text: string;
+}
+
+/** Healthchecks keeps 10,000 bytes, and a UTF-16 unit takes three at most. */
+const LONGEST_TEXT = 3333;
+
+/** Tells a dead-man's switch how the run went, in the protocol of Healthchecks. Throws unless it is accepted. */
+export async function pingDeadman(
+  url: string,
+  { ok, text }: Ping,
+  { env, excerpt, timeout = 10 * SECOND }: Pick<SendContext, "env" | "excerpt"> & { timeout?: number },
+): Promise<void> {
+  try {
+    const ping: Post = {
+      url: ok ? url : endpoint(url, "fail"),
+      headers: { "content-type": "text/plain; charset=utf-8" },
+      body: cut(printable(text), LONGEST_TEXT),
+      // Healthchecks answers 200 to a ping that it drops. Other services say all kinds of things to one they take.
+      accepted: (answer) => !/^OK \((not found|rate limited)\)$/.test(answer.text),
+    };
+    await withDeadline(timeout, (signal) => post(ping, { env, excerpt, signal }));
+  } catch (error) {
+    throw new Error(excerpt(describeError(error), 300));
+  }
+}

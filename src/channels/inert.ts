@@ -1,0 +1,38 @@
+/** Ways to keep a stranger's text from meaning anything to the service that shows it. */
+
+const ZERO_WIDTH_SPACE = "\u200b";
+
+/** Only what could be read as markup, since a phone's lock screen may show the backslashes. */
+const MARKUP = [
+  /[\\*~`|]/,
+  // One underscore inside a word, as in nightly_backup, is no emphasis.
+  /(?<![a-z\d])_|_(?![a-z\d])/,
+  // Tags, Discord's <@mentions>, and entities.
+  /<(?=[^\s=])|&(?=#?\w+;)/,
+  // What makes [text] a link.
+  /(?<=\])[(:]/,
+  // Headings, quotes and lists.
+  /(?<=^[ \t]{0,20})[#>+=-]|(?<=^[ \t]{0,20}\d{1,9})[.)](?= )/,
+];
+const ANY_MARKUP = new RegExp(MARKUP.map(({ source }) => source).join("|"), "gim");
+
+export function escapeMarkdown(text: string): string {
+  return text.replace(ANY_MARKUP, "\\$&");
+}
+
+/** Text that holds any Markdown becomes a code block, with a fence longer than any in it. */
+export function fenceMarkdown(text: string): string {
+  if (text.search(ANY_MARKUP) === -1) return text;
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}
+
+export function breakMentions(text: string): string {
+  return text.replaceAll("@", `@${ZERO_WIDTH_SPACE}`);
+}
+
+/** In a subject or a title, `=?utf-8?q?a=0Ab?=` would be decoded (RFC 2047), line break and all. */
+export function breakEncodedWords(text: string): string {
+  return text.replaceAll("=?", `=${ZERO_WIDTH_SPACE}?`);
+}

@@ -1,0 +1,50 @@
+import { optional, text, url } from "../core/fields.ts";
+import type { Table } from "../core/json.ts";
+import type { Notice } from "../core/notice.ts";
+import { cut, fingerprint, oneLine, printable } from "../core/text.ts";
+import { formatUtc } from "../core/zone.ts";
+import { type Message, renderMessage } from "../output/message.ts";
+import { defineChannel } from "./channel-type.ts";
+import { endpoint, post } from "./post.ts";
+
+const LONGEST_KEY = 255;
+const LONGEST_SUMMARY = 1024;
+/** Well inside the 512 KB of a request, however the text is escaped. */
+const LONGEST_DETAILS = 50_000;
+
+export const pagerduty = defineChannel({
+  type: "pagerduty",
+  summary: "Opens and resolves PagerDuty incidents",
+  audience: "pager",
+  keys: {
+    routing_key: text("The integration key of an Events API v2 integration."),
+    url: optional(url("For an account in the EU: https://events.eu.pagerduty.com."), "https://events.pagerduty.com"),
+  },
+
+  async send({ routing_key, url }, message, attempt) {
+    const address = new URL(url).pathname === "/" ? endpoint(url, "v2/enqueue") : url;
+    for (const notice of message.notices) {
+      const action = notice.kind === "recovered" ? { event_action: "resolve" } : trigger(notice, message);
+      const body = { routing_key, dedup_key: dedupKey(message.host, notice.name), ...action };
+      await post({ url: address, body, accepted: ({ status }) => status === 202 }, attempt);
+    }
+  },
+});
+
+function trigger(notice: Notice, message: Message): Table {
+  const payload = {
+    summary: renderMessage({ ...message, notices: [notice] }, { fits: (text) => text.length <= LONGEST_SUMMARY }),
+    source: oneLine(message.host),
+    component: oneLine(notice.name),
+    severity: notice.status === "degraded" ? "warning" : "critical",
+    timestamp: formatUtc(notice.since),
+    custom_details: { message: cut(printable(notice.message), LONGEST_DETAILS), holding: notice.holding },
+  };
+  return { event_action: "trigger", payload };
+}
+
+/** Must never change between versions: a resolve under another key leaves the incident open. */
+function dedupKey(host: string, name: string): string {
+  const key = `heartbeat/${host}/${name}`;
+  return key.length <= LONGEST_KEY ? key : `${cut(key, LONGEST_KEY - 20)}${fingerprint(key)}`;
+}

@@ -1,0 +1,58 @@
+import type { NodemailerError, SendMailOptions, SMTPTransportOptions } from "nodemailer";
+import { describeError } from "../core/errors.ts";
+import { readCertificates } from "../system/certificates.ts";
+import { redactor } from "../system/redact.ts";
+import { type Attempt, Refusal } from "./channel-type.ts";
+
+export interface MailServer {
+  url: string;
+  user?: string;
+  password?: string;
+  ca_file?: string;
+  insecure?: boolean;
+}
+
+const THIS_HOST = ["localhost", "127.0.0.1", "::1"];
+
+/** Hands over one mail. It counts as sent once one recipient is accepted, who would get it again on every retry. */
+export async function sendMail(mail: SendMailOptions, server: MailServer, attempt: Attempt): Promise<void> {
+  const { createTransport } = await import("../system/libraries/nodemailer.ts");
+  const options = transportOptions(server, await readCertificates(server.ca_file, attempt.settings.workspace));
+  const redact = redactor([options.auth?.pass ?? ""]);
+  try {
+    const { rejected } = await createTransport(options).sendMail({ ...mail, signal: attempt.signal });
+    if (rejected.length > 0) attempt.warn(`the server refused ${rejected.join(", ")}`);
+  } catch (error) {
+    // In SMTP it is 5xx that is final, and 4xx that passes.
+    const { responseCode = 0 } = error as NodemailerError;
+    throw new Refusal(`${new URL(server.url).host}: ${redact(describeError(error))}`, {
+      permanent: responseCode >= 500,
+    });
+  }
+}
+
+function transportOptions(server: MailServer, ca: string | undefined): SMTPTransportOptions {
+  const url = new URL(server.url);
+  const { user = decode(url.username), password = decode(url.password) } = server;
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const secure = url.protocol === "smtps:" || url.port === "465";
+  // A local relay mostly has a self-signed certificate or none, and nobody can listen in on the way to it.
+  const trusting = server.insecure ?? (ca === undefined && THIS_HOST.includes(host));
+  const plainPort = user ? 587 : 25;
+  return {
+    host,
+    port: Number(url.port) || (secure ? 465 : plainPort),
+    secure,
+    auth: user ? { user, pass: password } : undefined,
+    // Otherwise the password goes out in the clear to whoever strips STARTTLS from the server's greeting.
+    requireTLS: user !== "" && !trusting,
+    tls: { ca, rejectUnauthorized: !trusting },
+    // A server that has stopped answering would not answer a polite close either, and would keep the run alive.
+    socketCloseTimeout: 0,
+  };
+}
+
+/** A "%" that starts no escape is taken as itself. */
+function decode(part: string): string {
+  return part.replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString());
+}

@@ -1,0 +1,59 @@
+import { optional, text, textOrNumber, url } from "../core/fields.ts";
+import { renderMessage } from "../output/message.ts";
+import { basicAuth } from "../system/http.ts";
+import { defineChannel } from "./channel-type.ts";
+import { breakMentions, fenceMarkdown } from "./inert.ts";
+import { endpoint, post } from "./post.ts";
+
+const API = "ocs/v2.php/apps/spreed/api/v1";
+const MOST_CODE_POINTS = 32_000;
+
+export const talk = defineChannel({
+  type: "talk",
+  summary: "A Nextcloud Talk conversation, as a user or as a bot",
+  keys: {
+    url: url("The Nextcloud server."),
+    room: optional(textOrNumber("The token that ends the conversation's link. Default: conversation_token.")),
+    user: optional(text("The account that posts. Talk never notifies the author, so it should not be your own.")),
+    password: optional(text("That account's app password.")),
+    secret: optional(text("A bot's secret, in place of user and password.")),
+  },
+
+  conflict({ room, user, password, secret }, { conversationToken }) {
+    if (!(room ?? conversationToken))
+      return { key: "room", message: 'it needs "room", or "conversation_token" in [settings]' };
+    if (secret && (user || password))
+      return { key: "secret", message: 'give "user" and "password" or a bot\'s "secret", not both' };
+    if (secret || (user && password)) return undefined;
+    return { key: user ? "password" : "user", message: 'it needs "user" and "password", or a bot\'s "secret"' };
+  },
+
+  async send({ url, room, user = "", password = "", secret }, message, attempt) {
+    const token = encodeURIComponent(room ?? attempt.settings.conversationToken ?? "");
+    const text = renderMessage(message, {
+      // Talk finds mentions inside a code block too.
+      escape: (text) => fenceMarkdown(breakMentions(text)),
+      fits: (text) => [...text].length <= MOST_CODE_POINTS,
+    });
+    const identity = secret ? await botSignature(text, secret) : { authorization: basicAuth(user, password) };
+    await post(
+      {
+        url: endpoint(url, secret ? `${API}/bot/${token}/message` : `${API}/chat/${token}`),
+        headers: { "ocs-apirequest": "true", accept: "application/json", ...identity },
+        body: { message: text },
+        accepted: ({ status }) => status === 201,
+      },
+      attempt,
+    );
+  },
+});
+
+/** Talk's manual reads as if the request's body were signed, but the server checks the message's text. */
+async function botSignature(text: string, secret: string): Promise<Record<string, string>> {
+  const { createHmac, randomBytes } = await import("node:crypto");
+  const random = randomBytes(32).toString("hex");
+  return {
+    "x-nextcloud-talk-bot-random": random,
+    "x-nextcloud-talk-bot-signature": createHmac("sha256", secret).update(random).update(text).digest("hex"),
+  };
+}
