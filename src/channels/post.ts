@@ -2,7 +2,7 @@ import { SECOND } from "../core/duration.ts";
 import { isTable, parseJson, type Table } from "../core/json.ts";
 import { now } from "../system/clock.ts";
 import { type HttpResponse, request } from "../system/http.ts";
-import { redactor } from "../system/redact.ts";
+import { REDACTED, redactor } from "../system/redact.ts";
 import { Refusal, type SendContext } from "./channel-type.ts";
 
 export interface Post {
@@ -22,6 +22,9 @@ export interface Answer {
   /** Empty unless the text is a JSON object. */
   json: Table;
 }
+
+/** The value of an Authorization header, but not the words "Basic authentication". */
+const CREDENTIALS = /\b(Basic|Bearer) (?![a-z]+\b)[\w.~+/-]{8,}=*/g;
 
 /** Posts, and throws a `Refusal` unless the service accepts. */
 export async function post(sent: Post, context: Pick<SendContext, "signal" | "env" | "excerpt">): Promise<void> {
@@ -43,7 +46,7 @@ export async function post(sent: Post, context: Pick<SendContext, "signal" | "en
   const success = status >= 200 && status < 300;
   if (success && accepted({ status, text, json })) return;
 
-  const words = context.excerpt(withoutEchoes(gist(text, response), sent));
+  const words = context.excerpt(withoutEchoes(gist(text, response), url));
   if (success) throw new Refusal(`HTTP ${status}, but not accepted: ${words}`, { permanent: false });
   throw new Refusal(`HTTP ${status}: ${words}`, {
     permanent: status < 500 && status !== 408 && status !== 429,
@@ -67,10 +70,9 @@ function gist(text: string, { status, statusText, headers, url }: HttpResponse):
 }
 
 /** Servers quote parts of the request back ("Cannot POST /hooks/…"), and a part of a secret is not known as one. */
-function withoutEchoes(text: string, { url, headers = {} }: Post): string {
+function withoutEchoes(text: string, url: string): string {
   const { pathname, search } = new URL(url);
-  const credentials = headers.authorization?.split(" ").at(-1) ?? "";
-  return redactor([pathname, search.slice(1), credentials])(text);
+  return redactor([pathname, search.slice(1)])(text).replace(CREDENTIALS, `$1 ${REDACTED}`);
 }
 
 /** Milliseconds, from seconds or an HTTP date. */

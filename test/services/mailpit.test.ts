@@ -25,7 +25,7 @@ async function mailpit(flags = [], host = "127.0.0.1") {
   await daemon("mailpit", [...offline, ...addresses, ...flags], { port: web, cwd });
   await eventually(() => {
     const socket = connect(port, host);
-    return once(socket, "data").finally(() => socket.destroy());
+    return once(socket, "connect").finally(() => socket.destroy());
   });
   const api = async (path) => (await fetch(`http://127.0.0.1:${web}/api/v1/${path}`)).json();
   const arrived = async () =>
