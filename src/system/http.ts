@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Method, PlainResponse } from "got";
 import { describeError, errorCode } from "../core/errors.ts";
+import { isAddress, withoutBrackets } from "../core/host.ts";
 import { LIMITS, overLimit, type SizeLimit } from "../core/limits.ts";
 import type { Env } from "./command.ts";
 import { agentsFor, proxyFor } from "./proxy.ts";
@@ -76,6 +77,7 @@ async function exchange(sent: HttpRequest): Promise<HttpResponse> {
   const { got } = await import("./libraries/got.ts");
   const { signal, body, read = LIMITS.body } = sent;
   const url = new URL(sent.url);
+  const host = withoutBrackets(url.hostname);
   const proxy = proxyFor(url, sent.env);
   const { checkServerIdentity } = await import("node:tls");
   const over = new AbortController();
@@ -93,7 +95,7 @@ async function exchange(sent: HttpRequest): Promise<HttpResponse> {
       certificateAuthority: sent.ca,
       rejectUnauthorized: !sent.insecure,
       // In a tunnel Node does not learn an address that was asked for, and would check the certificate for "localhost".
-      checkServerIdentity: (name, certificate) => checkServerIdentity(addressIn(url) ?? name, certificate),
+      checkServerIdentity: (name, certificate) => checkServerIdentity(isAddress(host) ? host : name, certificate),
     },
   });
   if (body === undefined) stream.end();
@@ -117,11 +119,6 @@ async function exchange(sent: HttpRequest): Promise<HttpResponse> {
     stream.destroy();
     over.abort();
   }
-}
-
-/** The URL's host, if it is an IP address. */
-function addressIn({ hostname }: URL): string | undefined {
-  return /^[\d.]+$/.test(hostname) ? hostname : /^\[(.*)\]$/.exec(hostname)?.[1];
 }
 
 async function readAll(stream: AsyncIterable<Buffer>, limit: SizeLimit): Promise<Buffer> {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Agents } from "got";
+import { withoutBrackets } from "../core/host.ts";
 import type { Env } from "./command.ts";
 
 /** The proxy that the usual variables name for a URL. A lower-case name wins over an upper-case one. */
@@ -35,7 +36,7 @@ function exempts(exemption: string, url: URL): boolean {
   if (exemption === "*") return true;
   const port = url.port || (url.protocol === "https:" ? "443" : "80");
   const domain = exemption.replace(/^\*?\./, "");
-  const spellings = [url.hostname, url.hostname.replace(/^\[|\]$/g, ""), `${url.hostname}:${port}`];
+  const spellings = [url.hostname, withoutBrackets(url.hostname), `${url.hostname}:${port}`];
   return (
     domain !== "" && (spellings.some((host) => `.${host}`.endsWith(`.${domain}`)) || inSubnet(url.hostname, domain))
   );

@@ -1,0 +1,109 @@
+import type { Resolver } from "node:dns/promises";
+import { describeMiss, holds } from "../core/condition.ts";
+import { SECOND } from "../core/duration.ts";
+import { errorCode, InputError } from "../core/errors.ts";
+import { condition, optional, parsed, text } from "../core/fields.ts";
+import { formatEndpoint, host, isAddress, withoutBrackets } from "../core/host.ts";
+import { describeNetworkError } from "../system/http.ts";
+import { matchWithinASecond } from "../system/pattern.ts";
+import { defineCheck } from "./check-type.ts";
+
+interface Server {
+  host: string;
+  port: number;
+}
+
+/** Each kind of record, with its fields in the order of a zone file. */
+const QUERIES = {
+  A: (resolver, name) => resolver.resolve4(name),
+  AAAA: (resolver, name) => resolver.resolve6(name),
+  CAA: async (resolver, name) =>
+    (await resolver.resolveCaa(name)).map(({ critical, ...tags }) => {
+      const [tag = []] = Object.entries(tags).filter(([key]) => key !== "type");
+      return [critical, ...tag].join(" ");
+    }),
+  CNAME: (resolver, name) => resolver.resolveCname(name),
+  MX: async (resolver, name) => (await resolver.resolveMx(name)).map((mx) => `${mx.priority} ${mx.exchange || "."}`),
+  NS: (resolver, name) => resolver.resolveNs(name),
+  PTR: (resolver, name) => (isAddress(name) ? resolver.reverse(name) : resolver.resolvePtr(name)),
+  SOA: async (resolver, name) => {
+    const { nsname, hostmaster, serial, refresh, retry, expire, minttl } = await resolver.resolveSoa(name);
+    return [[nsname, hostmaster, serial, refresh, retry, expire, minttl].join(" ")];
+  },
+  SRV: async (resolver, name) =>
+    (await resolver.resolveSrv(name)).map((srv) => `${srv.priority} ${srv.weight} ${srv.port} ${srv.name}`),
+  TXT: async (resolver, name) => (await resolver.resolveTxt(name)).map((pieces) => pieces.join("")),
+} satisfies Record<string, (resolver: Resolver, name: string) => Promise<string[]>>;
+
+type RecordType = keyof typeof QUERIES;
+
+const DNS_ERRORS = new Map([
+  ["ENOTFOUND", "no such name (NXDOMAIN)"],
+  ["ENODATA", "no record of that type"],
+  ["ESERVFAIL", "the name server failed (SERVFAIL)"],
+  ["EREFUSED", "the name server refused to answer (REFUSED)"],
+  ["ECONNREFUSED", "the name server cannot be reached"],
+  ["ETIMEOUT", "the name server did not answer"],
+  ["EBADNAME", "that is no valid name"],
+]);
+
+export const dns = defineCheck({
+  type: "dns",
+  summary: "A name resolves, and to the right thing",
+  pool: "network",
+  timeout: 10 * SECOND,
+  keys: {
+    host: host("The name to look up. For PTR, an address will do."),
+    record: optional(parsed(text(`One of ${Object.keys(QUERIES).join(", ")}.`), parseRecordType), "A"),
+    server: optional(parsed(text("The name server to ask, with a port if not 53. Default: the host's."), parseServer)),
+    condition: optional(condition('What the answers, sorted and joined by ", ", must be.')),
+  },
+
+  async probe({ host, record, server, condition }, { signal, excerpt }) {
+    const question = `${record} of ${host}${server ? ` at ${formatEndpoint(server.host, server.port)}` : ""}`;
+    const resolver = await resolverFor(server, signal);
+    let answers: string[];
+    try {
+      // Servers rotate their answers, which must not look like a change.
+      answers = (await QUERIES[record](resolver, host)).sort();
+    } catch (error) {
+      const cause = DNS_ERRORS.get(errorCode(error) ?? "") ?? describeNetworkError(error);
+      return { status: "failed", message: `${question}: ${cause}` };
+    }
+    // An alias that leads to no record of this type is an answer without an error.
+    if (answers.length === 0) return { status: "failed", message: `${question}: ${DNS_ERRORS.get("ENODATA")}` };
+
+    const value = answers.join(", ");
+    const healthy = !condition || holds(condition, value, matchWithinASecond);
+    const message = `${question}: ${healthy ? excerpt(value) : describeMiss(condition, value, excerpt(value))}`;
+    return { status: healthy ? "ok" : "failed", message, value, details: { answers } };
+  },
+});
+
+async function resolverFor(server: Server | undefined, signal: AbortSignal): Promise<Resolver> {
+  const { Resolver, lookup } = await import("node:dns/promises");
+  const resolver = new Resolver({ timeout: SECOND, tries: 3 });
+  if (server) {
+    const addresses = await lookup(server.host, { all: true }).catch((error) => {
+      throw new Error(`the name server ${server.host}: ${describeNetworkError(error)}`);
+    });
+    resolver.setServers(addresses.map(({ address }) => formatEndpoint(address, server.port)));
+  }
+  signal.throwIfAborted();
+  signal.addEventListener("abort", () => resolver.cancel());
+  return resolver;
+}
+
+function parseRecordType(written: string): RecordType {
+  const type = written.trim().toUpperCase();
+  if (!Object.hasOwn(QUERIES, type)) throw new InputError(`must be one of ${Object.keys(QUERIES).join(", ")}`);
+  return type as RecordType;
+}
+
+function parseServer(written: string): Server {
+  const server = written.trim();
+  const bracketed = /^[^[]*:.*:/.test(server) ? `[${server}]` : server;
+  const url = /^[^/@?#]+$/.test(server) && URL.canParse(`dns://${bracketed}`) && new URL(`dns://${bracketed}`);
+  if (!url || url.port === "0") throw new InputError('must be a name server, such as "192.0.2.1" or "192.0.2.1:5353"');
+  return { host: withoutBrackets(url.hostname), port: Number(url.port || 53) };
+}

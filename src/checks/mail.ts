@@ -1,0 +1,87 @@
+import { MINUTE } from "../core/duration.ts";
+import type { Conflict } from "../core/fields.ts";
+import { isTable } from "../core/json.ts";
+import { fingerprint, plural } from "../core/text.ts";
+import { defineCheck } from "./check-type.ts";
+import { type Email, isThisHost, keys, type MailKeys } from "./mail/provider.ts";
+
+const PROVIDERS = {
+  imap: {
+    keys: ["user", "password", "mailbox"],
+    conflict: imapConflict,
+    load: async () => (await import("./mail/imap.ts")).readImap,
+  },
+  agentmail: {
+    keys: ["api_key", "inbox"],
+    conflict: agentMailConflict,
+    load: async () => (await import("./mail/agentmail.ts")).readAgentMail,
+  },
+} as const;
+
+const MOST_NAMED = 10;
+
+export const mail = defineCheck({
+  type: "mail",
+  summary: "Tells of new mail, and marks none of it read",
+  pool: "network",
+  timeout: MINUTE,
+  keys,
+
+  conflict(check) {
+    const other = check.provider === "imap" ? "agentmail" : "imap";
+    const key = PROVIDERS[other].keys.find((key) => check[key] !== undefined);
+    return key ? { key, message: `"${key}" needs provider = "${other}"` } : PROVIDERS[check.provider].conflict(check);
+  },
+
+  async probe(check, context) {
+    const { memo: last, excerpt } = context;
+    const mailbox = identify(check);
+    const read = await PROVIDERS[check.provider].load();
+    const reading = await read(check, isTable(last) && last.mailbox === mailbox ? last.position : undefined, context);
+    const quiet = { status: "ok", value: "", memo: { mailbox, position: reading.position } } as const;
+    if (!reading.arrivals) return { ...quiet, message: "took a baseline; mail that arrives after it is news" };
+
+    const wanted = reading.arrivals.filter((email) => has(email.from, check.from) && has(email.subject, check.subject));
+    if (wanted.length === 0) return { ...quiet, message: "no new mail" };
+    const emails = wanted
+      .slice(-MOST_NAMED)
+      .map(({ from, subject }) => ({ from: excerpt(from, 80), subject: excerpt(subject, 100) }));
+    const message = plural(wanted.length, "new email");
+    const rest = wanted.length > emails.length ? `; and ${wanted.length - emails.length} earlier` : "";
+    const news = `${message}: ${emails.map(describeEmail).join("; ")}${rest}`;
+    return { ...quiet, message, news, value: news, details: { count: wanted.length, emails } };
+  },
+});
+
+/** A position means nothing in another mailbox. A new password or filter leaves the mailbox the same. */
+function identify({ provider, url, user, mailbox = "INBOX", inbox }: MailKeys): string {
+  const address = url === undefined ? undefined : new URL(url);
+  const folder = address?.pathname.slice(1);
+  return fingerprint(JSON.stringify([provider, address?.host, user ?? address?.username, folder, mailbox, inbox]));
+}
+
+function has(text: string, wanted = ""): boolean {
+  return text.normalize().toLowerCase().includes(wanted.normalize().toLowerCase());
+}
+
+function describeEmail({ from, subject }: Email): string {
+  return `${subject ? `"${subject}"` : "(no subject)"} from ${from || "an unknown sender"}`;
+}
+
+function imapConflict({ url = "", user, password, mailbox }: MailKeys): Conflict | undefined {
+  if (!/^imaps?:\/\/[^/]/i.test(url))
+    return { key: "url", message: 'IMAP needs a "url" such as "imaps://mail.example.com"' };
+  const address = new URL(url);
+  if (!user && !address.username) return { key: "user", message: 'IMAP needs a "user"' };
+  if (!password && !address.password) return { key: "password", message: 'IMAP needs a "password"' };
+  if (mailbox && address.pathname.length > 1) return { key: "mailbox", message: '"url" names a mailbox already' };
+  return undefined;
+}
+
+function agentMailConflict({ url, api_key, inbox, insecure }: MailKeys): Conflict | undefined {
+  if (!api_key) return { key: "api_key", message: 'AgentMail needs an "api_key"' };
+  if (!inbox) return { key: "inbox", message: 'AgentMail needs an "inbox"' };
+  if (url === undefined || /^https:/i.test(url)) return undefined;
+  if (/^http:/i.test(url) && (insecure || isThisHost(new URL(url)))) return undefined;
+  return { key: "url", message: 'AgentMail needs a "url" that starts with https://, so that the key is encrypted' };
+}

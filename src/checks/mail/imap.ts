@@ -1,0 +1,93 @@
+import type { ImapFlow, ImapFlowError, ImapFlowOptions, MailboxObject, MessageEnvelopeObject } from "imapflow";
+import * as v from "valibot";
+import { withoutBrackets } from "../../core/host.ts";
+import { LIMITS } from "../../core/limits.ts";
+import { readCertificates } from "../../system/certificates.ts";
+import { describeNetworkError } from "../../system/http.ts";
+import { type Email, isThisHost, type MailKeys, type Provider, type Reading } from "./provider.ts";
+
+const Position = v.object({ validity: v.string(), next: v.pipe(v.number(), v.integer(), v.minValue(1)) });
+
+/** A longer backlog is read over several runs, since a probe that runs out of time gets nowhere. */
+const MOST_AT_ONCE = 2000;
+
+export const readImap: Provider = async (check, position, { workspace, signal, excerpt }) => {
+  const url = new URL(check.url ?? "");
+  const folder = check.mailbox ?? (decodeURIComponent(url.pathname.slice(1)) || "INBOX");
+  const ca = await readCertificates(check.ca_file, workspace);
+  const { ImapFlow } = await import("../../system/libraries/imap.ts");
+  signal.throwIfAborted();
+  const client = new ImapFlow(optionsFor(url, check, ca));
+  // The command in flight rejects too. Unheard, the event would end the process.
+  client.on("error", () => {});
+  signal.addEventListener("abort", () => client.close());
+  try {
+    await client.connect();
+    // Read-only is EXAMINE, which changes no flag.
+    const reading = await readSince(position, await client.mailboxOpen(folder, { readOnly: true }), client);
+    await client.logout();
+    return reading;
+  } catch (error) {
+    throw new Error(`${url.host}: ${excerpt(describeImapError(error as ImapFlowError, folder))}`);
+  }
+};
+
+function optionsFor(url: URL, { user, password, insecure }: MailKeys, ca: string | undefined): ImapFlowOptions {
+  const secure = url.protocol === "imaps:";
+  const mayBeClear = !secure && (insecure || (isThisHost(url) && ca === undefined));
+  return {
+    host: withoutBrackets(url.hostname),
+    port: Number(url.port || (secure ? 993 : 143)),
+    secure,
+    // Left alone, imapflow logs in unencrypted whenever STARTTLS is not offered, which anyone on the way can arrange.
+    doSTARTTLS: secure || mayBeClear ? undefined : true,
+    tls: { ca, rejectUnauthorized: !insecure && !mayBeClear },
+    auth: { user: user ?? decodeURIComponent(url.username), pass: password ?? decodeURIComponent(url.password) },
+    clientInfo: { name: "heartbeat" },
+    logger: false,
+    disableAutoIdle: true,
+    disableCompression: true,
+    maxResponseSize: LIMITS.body.bytes,
+  };
+}
+
+async function readSince(last: unknown, mailbox: MailboxObject, client: ImapFlow): Promise<Reading> {
+  const validity = `${mailbox.uidValidity}`;
+  // Old servers do not say which UID comes next.
+  const end = mailbox.uidNext || ((await searchUids("*", mailbox, client)).at(-1) ?? 0) + 1;
+  // UIDs mean nothing under another UIDVALIDITY, nor once the server has gone back to lower ones.
+  const wentBack = (next: number): boolean => mailbox.uidNext < next;
+  if (!v.is(Position, last) || last.validity !== validity || wentBack(last.next)) {
+    return { position: { validity, next: end } };
+  }
+
+  // "n:*" includes the newest message even when its UID is below n.
+  const found = end > last.next ? await searchUids(`${last.next}:*`, mailbox, client) : [];
+  const uids = found.filter((uid) => uid >= last.next && uid < end);
+  const next = uids[MOST_AT_ONCE] ?? Math.max(end, last.next);
+  const range = `${uids[0]}:${next - 1}`;
+  const rows = uids.length > 0 ? await client.fetchAll(range, { envelope: true }, { uid: true }) : [];
+  // The server may add rows of its own, about flags that another client changed.
+  const arrivals = rows.flatMap(({ envelope }) => (envelope ? [emailOf(envelope)] : []));
+  return { arrivals, position: { validity, next } };
+}
+
+async function searchUids(range: string, mailbox: MailboxObject, client: ImapFlow): Promise<number[]> {
+  const uids = mailbox.exists === 0 ? [] : await client.search({ uid: range }, { uid: true });
+  // imapflow reports a failed search as `false`, which must not pass for an empty one.
+  if (!uids) throw new Error("the search for new mail failed");
+  return uids;
+}
+
+function emailOf({ from = [], subject = "" }: MessageEnvelopeObject): Email {
+  const senders = from.map(({ name, address }) => (name && address ? `${name} <${address}>` : name || address));
+  return { from: senders.join(", "), subject };
+}
+
+function describeImapError(error: ImapFlowError, folder: string): string {
+  const words = error.responseText ?? describeNetworkError(error);
+  if (error.authenticationFailed) return `the login was refused: ${words}`;
+  if (error.mailboxMissing) return `there is no mailbox "${folder}"`;
+  if (error.tlsFailed) return `the password was not sent, since TLS could not be started: ${words}`;
+  return words;
+}

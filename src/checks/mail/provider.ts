@@ -1,0 +1,53 @@
+import { InputError } from "../../core/errors.ts";
+import { choice, flag, optional, parsed, text, url, type Values } from "../../core/fields.ts";
+import type { ProbeContext } from "../check-type.ts";
+
+export const keys = {
+  provider: optional(choice(["imap", "agentmail"], "How the mailbox is reached."), "imap"),
+  url: optional(
+    parsed(
+      url("The IMAP server, or another address for AgentMail's API.", ["imaps", "imap", "https", "http"]),
+      decodable,
+    ),
+  ),
+  user: optional(text("The IMAP user.")),
+  password: optional(text("The IMAP password.")),
+  mailbox: optional(text('The IMAP folder. Default: "INBOX".')),
+  api_key: optional(text("The AgentMail key.")),
+  inbox: optional(text("The AgentMail inbox's id, which is its address.")),
+  from: optional(text("Tell only of mail whose sender's name or address holds this text.")),
+  subject: optional(text("Tell only of mail whose subject holds this text.")),
+  ca_file: optional(text("A PEM file of the certificates to trust.")),
+  insecure: optional(flag("Accept any certificate, or a server with no TLS. Others may then read the password.")),
+};
+
+export type MailKeys = Values<typeof keys>;
+
+export interface Email {
+  from: string;
+  subject: string;
+}
+
+export interface Reading {
+  /** Oldest first. Absent when there was no position to count from, so that this reading is only a baseline. */
+  arrivals?: Email[];
+  /** JSON from which the next reading goes on. */
+  position: unknown;
+}
+
+/** `position` is what the last reading of this mailbox gave, if any. It has been on disk: validate it. */
+export type Provider = (check: MailKeys, position: unknown, context: ProbeContext) => Promise<Reading>;
+
+/** Whether what is sent there stays off the network. */
+export function isThisHost({ hostname }: URL): boolean {
+  return ["localhost", "127.0.0.1", "[::1]"].includes(hostname.toLowerCase());
+}
+
+function decodable(address: string): string {
+  try {
+    decodeURIComponent(address);
+    return address;
+  } catch {
+    throw new InputError('must spell a "%" as "%25"');
+  }
+}

@@ -1,0 +1,37 @@
+import { SECOND } from "../core/duration.ts";
+import { text } from "../core/fields.ts";
+import { parsePluginOutput } from "../core/plugin-output.ts";
+import { describeExit, runShell } from "../system/command.ts";
+import { defineCheck } from "./check-type.ts";
+
+export const nagios = defineCheck({
+  type: "nagios",
+  summary: "A monitoring plugin says OK",
+  pool: "local",
+  timeout: 30 * SECOND,
+  keys: {
+    command: text("The plugin and its arguments, run by /bin/sh. Exit 0 is ok, 1 degraded, all else failed."),
+  },
+
+  async probe({ command }, { workspace, env, signal, excerpt }) {
+    const finished = await runShell(command, { cwd: workspace, env, signal });
+    const { exitCode } = finished;
+    const { summary, longText, perfdata } = parsePluginOutput(finished.stdout);
+    const stderr = finished.stderr.trim();
+
+    // OK, WARNING and CRITICAL speak for themselves. Anything else is about the plugin, so its exit is told too.
+    const isVerdict = exitCode !== undefined && exitCode <= 2 && summary !== "";
+    const words = excerpt(summary || stderr.split("\n").slice(-3).join("\n"));
+    return {
+      status: exitCode === 0 ? "ok" : exitCode === 1 ? "degraded" : "failed",
+      message: isVerdict ? words : `${describeExit(finished)}: ${words || "the plugin printed nothing"}`,
+      value: summary,
+      details: {
+        exit_code: exitCode ?? null,
+        perfdata,
+        ...(longText && { long_output: longText }),
+        ...(stderr && { stderr }),
+      },
+    };
+  },
+});

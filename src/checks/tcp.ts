@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { formatDuration, SECOND } from "../core/duration.ts";
+import { port } from "../core/fields.ts";
+import { formatEndpoint, host } from "../core/host.ts";
+import { stopwatch } from "../system/clock.ts";
+import { describeNetworkError } from "../system/http.ts";
+import { defineCheck } from "./check-type.ts";
+
+export const tcp = defineCheck({
+  type: "tcp",
+  summary: "A port accepts connections",
+  pool: "network",
+  timeout: 10 * SECOND,
+  keys: {
+    host: host("The host's name or address."),
+    port: port("The TCP port."),
+  },
+
+  async probe({ host, port }, { signal }) {
+    const { connect } = await import("node:net");
+    const endpoint = formatEndpoint(host, port);
+    const elapsed = stopwatch();
+    const socket = connect({ host, port });
+    try {
+      await once(socket, "connect", { signal });
+      const latency = elapsed();
+      const message = `${endpoint} accepted a connection in ${formatDuration(Math.max(1, latency))}`;
+      return { status: "ok", message, value: "open", details: { address: socket.remoteAddress, latency_ms: latency } };
+    } catch (error) {
+      return { status: "failed", message: `${endpoint}: ${describeNetworkError(error)}`, value: "closed" };
+    } finally {
+      socket.destroy();
+    }
+  },
+});
