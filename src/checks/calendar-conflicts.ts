@@ -1,0 +1,87 @@
+import { findConflicts, type Occurrence, type Pair } from "../core/conflicts.ts";
+import { formatDuration, HOUR, SECOND } from "../core/duration.ts";
+import { InputError } from "../core/errors.ts";
+import { type Conflict, list, number, optional, parsed, text, url, type Values } from "../core/fields.ts";
+import type { Result } from "../core/result.ts";
+import { listSome, plural } from "../core/text.ts";
+import { formatLocal, formatNear, formatUtc, localDay } from "../core/zone.ts";
+import type { Agenda } from "./calendar/agenda.ts";
+import { defineCheck, type ProbeContext } from "./check-type.ts";
+
+const keys = {
+  source: optional(list(parsed(text("An .ics file, a folder of them, or an http, https or webcal URL."), parseSource))),
+  caldav_url: optional(url("A CalDAV server, or one calendar on it.")),
+  user: optional(text("The login for caldav_url or, without that, for the URLs in source.")),
+  password: optional(text("The user's password, often an app password.")),
+  ca_file: optional(text("A PEM file of the certificates to trust.")),
+  lookahead_hours: optional(number("How far ahead to look.", { max: 87_600 }), 24),
+};
+
+export type CalendarKeys = Values<typeof keys>;
+
+/** A thousand events at one time make half a million pairs. */
+const MOST_CONFLICTS = 1000;
+
+export const calendarConflicts = defineCheck({
+  type: "calendar-conflicts",
+  summary: "No two coming events overlap",
+  pool: "network",
+  timeout: 60 * SECOND,
+  keys,
+
+  conflict({ source = [], caldav_url, user, password }): Conflict | undefined {
+    if (source.length === 0 && !caldav_url) return { key: "source", message: 'it needs "source" or "caldav_url"' };
+    if (password && !user) return { key: "password", message: '"password" needs "user"' };
+    const hosts = new Set(source.flatMap((place) => (place instanceof URL ? [place.host] : [])));
+    if (!user || caldav_url || hosts.size <= 1) return undefined;
+    return { key: "user", message: '"user" would be sent to several hosts; put each login in its own URL' };
+  },
+
+  async probe(check, context) {
+    const { readAgenda } = await import("./calendar/agenda.ts");
+    const ahead = check.lookahead_hours * HOUR;
+    return judge(await readAgenda(check, { start: context.now, end: context.now + ahead }, context), ahead, context);
+  },
+});
+
+function judge({ events, failures, unreadable }: Agenda, ahead: number, context: ProbeContext): Result {
+  const conflicts: Pair[] = [];
+  for (const pair of findConflicts(events)) if (conflicts.push(pair) === MOST_CONFLICTS) break;
+  const overlaps = (now?: number): string[] =>
+    conflicts.map((pair) => pair.map((event) => describe(event, context, now)).join(" overlaps "));
+
+  const count = `${conflicts.length === MOST_CONFLICTS ? "at least " : ""}${plural(conflicts.length, "conflict")}`;
+  const findings = [
+    ...failures,
+    ...(conflicts.length > 0 ? [`${count}: ${listSome(overlaps(context.now), 3)}`] : []),
+    ...(unreadable.length > 0 ? [`cannot read ${listSome(unreadable, 3)}`] : []),
+  ];
+  const row = ({ summary, start, end }: Occurrence): object => ({
+    summary,
+    start: formatUtc(start),
+    end: formatUtc(end),
+  });
+  return {
+    status: failures.length + conflicts.length > 0 ? "failed" : unreadable.length > 0 ? "degraded" : "ok",
+    message:
+      findings.join("; ") || `${plural(events.length, "event")} in the next ${formatDuration(ahead)}, no conflicts`,
+    // With whole dates, so that the value does not change at midnight.
+    value: overlaps().join("\n"),
+    details: { events: events.map(row), conflicts: conflicts.map((pair) => pair.map(row)), unreadable },
+  };
+}
+
+/** `"Dentist" (Sat 09:30–10:15)`, or with the whole date if there is no `now` to count from. */
+function describe({ summary, start, end }: Occurrence, { zone, excerpt }: ProbeContext, now?: number): string {
+  const format = (at: number): string => (now === undefined ? formatLocal(at, zone) : formatNear(at, now, zone));
+  const until = localDay(start, zone) === localDay(end, zone) ? format(end).slice(-5) : format(end);
+  return `"${excerpt(summary, 60) || "(no title)"}" (${format(start)}–${until})`;
+}
+
+/** A path stays text. */
+function parseSource(source: string): string | URL {
+  const scheme = /^\s*([a-z][\w+.-]*):\/\//i.exec(source)?.[1];
+  if (scheme === undefined) return source;
+  if (/^(https?|webcals?)$/i.test(scheme) && URL.canParse(source) && new URL(source).host) return new URL(source);
+  throw new InputError("must be a path, or a URL that starts with http://, https:// or webcal://");
+}

@@ -1,0 +1,93 @@
+import { mergeCalendars, type Occurrence } from "../../core/conflicts.ts";
+import { describeError } from "../../core/errors.ts";
+import type { Span } from "../../core/recurrence.ts";
+import { type Pace, pacer } from "../../system/pace.ts";
+import type { CalendarKeys } from "../calendar-conflicts.ts";
+import type { ProbeContext } from "../check-type.ts";
+import { type Component, readCalendars, textOf } from "./components.ts";
+import { type CalendarEvent, readEvent } from "./event.ts";
+import { expandSeries } from "./series.ts";
+import { type Document, listSources } from "./sources.ts";
+import { clocksOf } from "./zones.ts";
+
+export interface Agenda {
+  /** The busy time that touches the window, in order. */
+  events: Occurrence[];
+  /** Why a whole source is missing. */
+  failures: string[];
+  /** What is missing from the other sources: each a name, and the cause in brackets. */
+  unreadable: string[];
+}
+
+interface Reading {
+  window: Span;
+  context: ProbeContext;
+  pace: Pace;
+  calendars: Occurrence[][];
+  unreadable: string[];
+}
+
+/** Reads all sources of a check. Nothing that is broken hides what is not. */
+export async function readAgenda(check: CalendarKeys, window: Span, context: ProbeContext): Promise<Agenda> {
+  const reading: Reading = { window, context, pace: pacer(context.signal), calendars: [], unreadable: [] };
+  const failures: string[] = [];
+  const sources = await listSources(check, window, context);
+  for (const source of await Promise.allSettled(sources.map((open) => open()))) {
+    try {
+      if (source.status === "rejected") throw source.reason;
+      for (const document of source.value) await readDocument(document, reading);
+    } catch (error) {
+      context.signal.throwIfAborted();
+      failures.push(describeError(error));
+    }
+  }
+  return { events: mergeCalendars(reading.calendars), failures, unreadable: reading.unreadable };
+}
+
+async function readDocument({ name, isPart, read }: Document, reading: Reading): Promise<void> {
+  try {
+    for (const calendar of await readCalendars(await read(), reading.pace)) {
+      reading.calendars.push(await findOccurrences(calendar, name, reading));
+    }
+  } catch (error) {
+    reading.context.signal.throwIfAborted();
+    if (!isPart) throw new Error(`cannot read ${name}: ${describeError(error)}`);
+    reading.unreadable.push(`${name} (${describeError(error)})`);
+  }
+}
+
+async function findOccurrences(calendar: Component, place: string, reading: Reading): Promise<Occurrence[]> {
+  const { window, context, pace, unreadable } = reading;
+  const report = (event: Component, error: unknown): void => {
+    context.signal.throwIfAborted();
+    const name = context.excerpt(nameOf(event), 60);
+    const cause = context.excerpt(describeError(error), 120);
+    unreadable.push(`${name ? `"${name}"` : "an event"} in ${place} (${cause})`);
+  };
+
+  const clocks = clocksOf(calendar, context.zone);
+  const series = new Map<string | Component, CalendarEvent[]>();
+  for (const component of calendar.children.filter(({ name }) => name === "VEVENT")) {
+    try {
+      const event = readEvent(component);
+      const members = series.get(event.uid) ?? [];
+      series.set(event.uid || component, members);
+      members.push(event);
+    } catch (error) {
+      report(component, error);
+    }
+    await pace();
+  }
+
+  const found: Occurrence[][] = [];
+  for (const members of series.values()) found.push(await expandSeries(members, { window, clocks, pace, report }));
+  return found.flat();
+}
+
+function nameOf(event: Component): string {
+  try {
+    return textOf(event, "SUMMARY").trim() || textOf(event, "UID");
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,75 @@
+/** tsdav writes and reads the XML. The requests are ours, so that deadline, size limit and proxy hold for them. */
+import type { DAVResponse } from "tsdav";
+import { isTable } from "../../core/json.ts";
+import { decodeText } from "../../core/text.ts";
+import { type HttpRequest, type HttpResponse, request } from "../../system/http.ts";
+import { davRequest } from "../../system/libraries/tsdav.ts";
+import type { Connection } from "./sources.ts";
+
+export interface Resource {
+  url: URL;
+  status: number;
+  /** Those that the server gave, in camel case and without their namespace. */
+  properties: NonNullable<DAVResponse["props"]>;
+}
+
+export type DavClient = (method: "PROPFIND" | "REPORT", url: URL, depth: 0 | 1, body: object) => Promise<Resource[]>;
+
+/** The server answered, but not as a WebDAV server does. */
+export class NoMultistatus extends Error {
+  readonly status: number;
+
+  constructor(host: string, status: number) {
+    const hint = status === 401 ? ': check "user" and "password"' : status < 300 ? ", but not with CalDAV" : "";
+    super(`${host} answered HTTP ${status}${hint}`);
+    this.status = status;
+  }
+}
+
+export function davClient(server: URL, login: string | undefined, connection: Connection): DavClient {
+  const send = async (sent: HttpRequest): Promise<HttpResponse> => {
+    if (login && !mayHavePassword(new URL(sent.url), server))
+      throw new Error(`${server.host} refers to ${new URL(sent.url).origin}; if that is right, make it the caldav_url`);
+    return request({ ...sent, headers: { ...sent.headers, ...(login && { authorization: login }) } });
+  };
+
+  return async (method, url, depth, body) => {
+    let base = url.href;
+    const fetch = async (_url: unknown, init?: RequestInit): Promise<Response> => {
+      const headers = { depth: `${depth}`, "content-type": "application/xml; charset=utf-8" };
+      const sent = { ...connection, method, headers, body: `${init?.body}` };
+      let response = await send({ ...sent, url: url.href });
+      // A redirect to another origin goes without headers, and so is refused there.
+      if (new URL(response.url).origin !== url.origin) response = await send({ ...sent, url: response.url });
+      if (response.status !== 207) throw new NoMultistatus(new URL(response.url).host, response.status);
+      base = response.url;
+      return new Response(decodeText(response.body), { status: 207, headers: { "content-type": "application/xml" } });
+    };
+    const attributes = { "xmlns:d": "DAV:", "xmlns:c": "urn:ietf:params:xml:ns:caldav" };
+    const responses = await davRequest({ url: url.href, init: { method, attributes, body }, fetch });
+    // tsdav passes XML that it cannot parse off as a success.
+    if (!responses.every(({ raw }) => isTable(raw) && "multistatus" in raw)) throw new NoMultistatus(url.host, 207);
+    return responses.flatMap(({ href, status, props = {} }) =>
+      href === undefined ? [] : [{ url: resolveHref(href, base), status, properties: props }],
+    );
+  };
+}
+
+export function resolveHref(href: unknown, base: string | URL): URL {
+  const text = textIn(href);
+  if (!URL.canParse(text, `${base}`)) throw new Error(`${new URL(base).host} gave an address that is malformed`);
+  return new URL(text, base);
+}
+
+/** The text of an element, which tsdav gives as a string, as a number, or wrapped if it came as CDATA. */
+export function textIn(element: unknown): string {
+  if (isTable(element)) return [element._cdata ?? ""].flat().join("");
+  return `${element ?? ""}`;
+}
+
+/** The configured origin, the same host once it has moved to HTTPS, and the hosts that iCloud spreads accounts over. */
+function mayHavePassword(url: URL, server: URL): boolean {
+  if (url.origin === server.origin) return true;
+  const isUpgrade = server.protocol === "http:" && url.hostname === server.hostname;
+  return url.protocol === "https:" && (isUpgrade || [url, server].every(({ host }) => host.endsWith(".icloud.com")));
+}

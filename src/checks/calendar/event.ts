@@ -1,0 +1,81 @@
+import { type Component, type Property, propertiesOf, textOf } from "./components.ts";
+import { type BoundedRule, type Length, parseLength, parseRule, parseStamp, type Stamp } from "./values.ts";
+
+/** A start, and either an end or a length. */
+export interface Period {
+  start: Stamp;
+  end: Stamp | Length;
+}
+
+export interface CalendarEvent extends Period {
+  component: Component;
+  uid: string;
+  summary: string;
+  /** The revision: a higher one replaces a lower. */
+  sequence: number;
+  /** False if it is all-day, cancelled or marked free. */
+  isBusy: boolean;
+  /** For an override: the turn of the series that it replaces, and whether the later turns change with it. */
+  replaces?: Stamp & { andFuture: boolean };
+}
+
+export interface Recurrence {
+  rules: BoundedRule[];
+  /** With an end only where it differs from the event's. */
+  dates: (Pick<Period, "start"> & Partial<Period>)[];
+  exceptRules: BoundedRule[];
+  exceptDates: Stamp[];
+}
+
+export function readEvent(component: Component): CalendarEvent {
+  if (!component.isWhole) throw new Error("its BEGIN or END line is missing");
+  const first = (name: string): Property | undefined => propertiesOf(component, name).find(({ values }) => values[0]);
+  const says = (name: string, word: RegExp): boolean => word.test(textOf(component, name).trim());
+
+  const id = first("RECURRENCE-ID");
+  const [dtstart, dtend, duration] = [first("DTSTART") ?? id, first("DTEND"), textOf(component, "DURATION")];
+  if (!dtstart) throw new Error("it has no start");
+  const start = stampOf(dtstart);
+  const isIdle =
+    start.isDate ||
+    says("X-MICROSOFT-CDO-ALLDAYEVENT", /^true$/i) ||
+    says("STATUS", /^cancell?ed$/i) ||
+    says("TRANSP", /^transparent$/i) ||
+    says("X-MICROSOFT-CDO-BUSYSTATUS", /^free$/i);
+  return {
+    component,
+    uid: textOf(component, "UID").trim(),
+    summary: textOf(component, "SUMMARY"),
+    sequence: Math.max(0, Number(textOf(component, "SEQUENCE")) || 0),
+    isBusy: !isIdle,
+    start,
+    end: isIdle ? NO_TIME : dtend ? stampOf(dtend) : duration ? parseLength(duration) : NO_TIME,
+    replaces: id && { ...stampOf(id), andFuture: id.parameters.range?.toUpperCase() === "THISANDFUTURE" },
+  };
+}
+
+const NO_TIME: Length = { days: 0, exact: 0 };
+
+/** Apart from `readEvent`, so that a birthday's rule for a lunar calendar is never read, and troubles no one. */
+export function readRecurrence({ component }: CalendarEvent): Recurrence {
+  const each = <T>(name: string, parse: (value: string, zone?: string) => T): T[] =>
+    propertiesOf(component, name).flatMap(({ values, parameters }) =>
+      values.filter((value) => value.trim()).map((value) => parse(value, parameters.tzid)),
+    );
+  return {
+    rules: each("RRULE", parseRule),
+    dates: each("RDATE", parsePeriod),
+    exceptRules: each("EXRULE", parseRule),
+    exceptDates: each("EXDATE", parseStamp),
+  };
+}
+
+function stampOf({ values: [value = ""], parameters }: Property): Stamp {
+  return parseStamp(value, parameters.tzid);
+}
+
+function parsePeriod(text: string, zone?: string): Recurrence["dates"][number] {
+  const [start = "", end] = text.split("/");
+  if (end === undefined) return { start: parseStamp(start, zone) };
+  return { start: parseStamp(start, zone), end: /p/i.test(end) ? parseLength(end) : parseStamp(end, zone) };
+}

@@ -1,0 +1,135 @@
+/** When the events that share a UID take place: a master with its rules, and the overrides of single turns. */
+import type { Occurrence } from "../../core/conflicts.ts";
+import { DAY } from "../../core/duration.ts";
+import type { Span } from "../../core/recurrence.ts";
+import type { Pace } from "../../system/pace.ts";
+import type { Component } from "./components.ts";
+import { type CalendarEvent, type Period, readRecurrence } from "./event.ts";
+import { findTurns, isAmong, turnAt } from "./turns.ts";
+import { type Length, roughly, type Stamp } from "./values.ts";
+import type { Clock, Clocks } from "./zones.ts";
+
+export interface Expansion {
+  window: Span;
+  clocks: Clocks;
+  pace: Pace;
+  /** Takes an event whose times cannot be worked out. */
+  report(event: Component, error: unknown): void;
+}
+
+type Override = CalendarEvent & Required<Pick<CalendarEvent, "replaces">>;
+
+/** The turns of a series from the wall time `from` on, which look like `event` and are moved by `shift`. */
+interface Stretch {
+  event: CalendarEvent;
+  from: number;
+  shift: number;
+}
+
+export async function expandSeries(members: CalendarEvent[], expansion: Expansion): Promise<Occurrence[]> {
+  const current = latestRevisions(members);
+  const master = current.find((event) => !isOverride(event));
+  const overrides = current.filter(isOverride);
+  const found: Occurrence[][] = [];
+  for (const event of current) {
+    try {
+      if (isOverride(event)) found.push(placeOverride(event, master, expansion));
+      else found.push(await expandMaster(event, overrides, expansion));
+    } catch (error) {
+      expansion.report(event.component, error);
+    }
+    await expansion.pace();
+  }
+  const { window } = expansion;
+  return found.flat().filter(({ start, end }) => start < end && start < window.end && end > window.start);
+}
+
+function isOverride(event: CalendarEvent): event is Override {
+  return event.replaces !== undefined;
+}
+
+/** Of equal revisions only true repeats go, since some programs give all their events the same UID. */
+function latestRevisions(members: CalendarEvent[]): CalendarEvent[] {
+  if (members.length === 1) return members;
+  const turnOf = ({ replaces }: CalendarEvent): string => `${replaces?.wall} ${replaces?.zone}`;
+  const highest = new Map<string, number>();
+  for (const event of members) highest.set(turnOf(event), Math.max(event.sequence, highest.get(turnOf(event)) ?? 0));
+  const latest = members.filter((event) => event.sequence === highest.get(turnOf(event)));
+  const identity = (event: CalendarEvent): string =>
+    event.replaces ? turnOf(event) : JSON.stringify([event.start, event.end, event.summary]);
+  return [...new Map(latest.map((event) => [identity(event), event])).values()];
+}
+
+/** An override stands for itself, wherever its turn was and with or without a master, unless that turn is deleted. */
+function placeOverride(event: Override, master: CalendarEvent | undefined, expansion: Expansion): Occurrence[] {
+  const { window, clocks } = expansion;
+  const near = startsNear(window, roughLength(event));
+  if (!event.isBusy || event.start.wall < near.start || event.start.wall >= near.end) return [];
+  if (master) {
+    const isDeleted = isAmong(readRecurrence(master).exceptDates, master.start, clocks);
+    if (isDeleted(turnAt(event.replaces, master.start, clocks))) return [];
+  }
+  const clock = clocks(event.start.zone);
+  return [occurrence(event, clock.fromWall(event.start.wall), lengthOf(event, clocks), clock)];
+}
+
+async function expandMaster(master: CalendarEvent, overrides: Override[], expansion: Expansion): Promise<Occurrence[]> {
+  const { window, clocks, pace } = expansion;
+  const stretches = stretchesOf(master, overrides, clocks);
+  if (!stretches.some(({ event }) => event.isBusy)) return [];
+  const recurrence = readRecurrence(master);
+  const exceptDates = [...recurrence.exceptDates, ...overrides.map(({ replaces }) => replaces)];
+  const longestPeriod = recurrence.dates.reduce(
+    (longest, { start, end }) => Math.max(longest, end ? roughLength({ start, end }) : 0),
+    0,
+  );
+
+  const found: Occurrence[] = [];
+  for (const [index, { event, from, shift }] of stretches.entries()) {
+    if (!event.isBusy) continue;
+    const near = startsNear(window, Math.max(roughLength(event), longestPeriod));
+    const until = stretches[index + 1]?.from ?? Infinity;
+    const span = { start: Math.max(from, near.start - shift), end: Math.min(until, near.end - shift) };
+    for (const turn of await findTurns(master.start, { ...recurrence, exceptDates }, span, expansion)) {
+      const clock = clocks(master.start.zone);
+      const start = shift === 0 ? turn.at : clock.fromWall(turn.wall + shift);
+      found.push(occurrence(event, start, lengthOf((event === master && turn.period) || event, clocks), clock));
+      await pace();
+    }
+  }
+  return found;
+}
+
+/** Each override for "this and all later turns" begins a new stretch. */
+function stretchesOf(master: CalendarEvent, overrides: Override[], clocks: Clocks): Stretch[] {
+  const wallOf = (stamp: Stamp): number => turnAt(stamp, master.start, clocks).wall;
+  const changes = overrides
+    .filter(({ replaces }) => replaces.andFuture)
+    .map((event) => ({ event, from: wallOf(event.replaces), shift: wallOf(event.start) - wallOf(event.replaces) }))
+    .sort((a, b) => a.from - b.from);
+  return [{ event: master, from: -Infinity, shift: 0 }, ...changes];
+}
+
+/** The wall times at which something may start, in whatever zone, and touch the window. Zones are slow to consult. */
+function startsNear(window: Span, length: number): Span {
+  return { start: window.start - Math.max(0, length) - 2 * DAY, end: window.end + DAY };
+}
+
+function roughLength({ start, end }: Period): number {
+  return "wall" in end ? end.wall - start.wall : roughly(end);
+}
+
+function lengthOf({ start, end }: Period, clocks: Clocks): Length {
+  if (!("wall" in end)) return end;
+  const endZone = end.zone ?? start.zone;
+  const elapsed = clocks(endZone).fromWall(end.wall) - clocks(start.zone).fromWall(start.wall);
+  // A start that the clocks skip moves on, and may pass the end. The event then lasts as long as it seems to.
+  const exact = elapsed <= 0 && endZone === start.zone ? end.wall - start.wall : elapsed;
+  if (exact < 0) throw new Error("it ends before it starts");
+  return { days: 0, exact };
+}
+
+function occurrence({ uid, summary }: CalendarEvent, start: number, { days, exact }: Length, clock: Clock): Occurrence {
+  const lastDay = days === 0 ? start : clock.fromWall(clock.toWall(start) + days * DAY);
+  return { uid, summary, start, end: lastDay + exact };
+}

@@ -1,0 +1,96 @@
+import { promises as fs } from "node:fs";
+import { join } from "node:path";
+import { describeError } from "../../core/errors.ts";
+import { LIMITS } from "../../core/limits.ts";
+import type { Span } from "../../core/recurrence.ts";
+import { decodeText } from "../../core/text.ts";
+import { readCertificates } from "../../system/certificates.ts";
+import { describeFileError, readText, resolvePath } from "../../system/files.ts";
+import { basicAuth, type HttpRequest, type HttpResponse, request } from "../../system/http.ts";
+import type { CalendarKeys } from "../calendar-conflicts.ts";
+import type { ProbeContext } from "../check-type.ts";
+
+/** One iCalendar text. */
+export interface Document {
+  /** Fit for a message: a path or a host, never the rest of a URL, which is often a secret. */
+  name: string;
+  /** Whether it is one of many in its source, which still stands without it. */
+  isPart: boolean;
+  read(): Promise<string>;
+}
+
+export type Source = () => Promise<Document[]>;
+
+/** What all requests of a check have in common. */
+export type Connection = Pick<HttpRequest, "signal" | "env" | "ca" | "read">;
+
+export async function listSources(check: CalendarKeys, window: Span, context: ProbeContext): Promise<Source[]> {
+  const { source = [], caldav_url, user, password = "" } = check;
+  const { workspace, signal, env } = context;
+  const connection = { signal, env, ca: await readCertificates(check.ca_file, workspace), read: LIMITS.calendar };
+  const login = user === undefined ? undefined : basicAuth(user, password);
+
+  const sources = source.map((place): Source => {
+    if (typeof place === "string") return () => openPath(resolvePath(place, workspace), signal);
+    return () => openUrl(place, caldav_url ? undefined : login, connection);
+  });
+  if (caldav_url) {
+    const { queryCaldav } = await import("./caldav.ts");
+    sources.push(() => queryCaldav(new URL(caldav_url), login, window, connection));
+  }
+  return sources;
+}
+
+async function openPath(path: string, signal: AbortSignal): Promise<Document[]> {
+  const file = (name: string, isPart: boolean): Document => ({
+    name,
+    isPart,
+    read: () => readText(name, LIMITS.calendar).catch((error) => Promise.reject(new Error(describeFileError(error)))),
+  });
+  try {
+    if (!(await fs.stat(path)).isDirectory()) return [file(path, false)];
+    const found = await findCalendarFiles(path, new Set(), signal);
+    // A share that is not mounted looks just like this.
+    if (found.length === 0) throw new Error("the folder holds no .ics file");
+    return found.sort().map((name) => file(name, found.length > 1));
+  } catch (error) {
+    throw new Error(`cannot read ${path}: ${describeFileError(error)}`);
+  }
+}
+
+/** Hidden files and folders are left out: sync tools and servers keep caches and old versions in them. */
+async function findCalendarFiles(folder: string, seen: Set<string>, signal: AbortSignal): Promise<string[]> {
+  signal.throwIfAborted();
+  const real = await fs.realpath(folder);
+  if (seen.has(real)) return [];
+  seen.add(real);
+  const found: string[][] = [];
+  for (const entry of await fs.readdir(folder, { withFileTypes: true })) {
+    if (entry.name.startsWith(".")) continue;
+    const path = join(folder, entry.name);
+    const target = entry.isSymbolicLink() ? await fs.stat(path).catch(() => entry) : entry;
+    if (target.isDirectory()) found.push(await findCalendarFiles(path, seen, signal));
+    else if (/\.(ics|ical)$/i.test(entry.name)) found.push([path]);
+  }
+  return found.flat();
+}
+
+async function openUrl(url: URL, login: string | undefined, connection: Connection): Promise<Document[]> {
+  const { status, body } = await download(url, login, connection);
+  if (status !== 200) throw new Error(`${url.host} answered HTTP ${status} when asked for the calendar`);
+  return [{ name: `the calendar at ${url.host}`, isPart: false, read: async () => decodeText(body) }];
+}
+
+async function download(url: URL, login: string | undefined, connection: Connection): Promise<HttpResponse> {
+  const headers = { accept: "text/calendar, */*;q=0.5", ...(login && { authorization: login }) };
+  const get = (scheme: string): Promise<HttpResponse> =>
+    request({ ...connection, headers, url: url.href.replace(/^webcals?:/, scheme) });
+  try {
+    return await get("https:");
+  } catch (error) {
+    // webcal: does not say whether its port speaks TLS. A password never takes the second try.
+    const mayBePlain = url.protocol === "webcal:" && !["", "443"].includes(url.port) && !login && !url.username;
+    if (mayBePlain && describeError(error).endsWith("(EPROTO)")) return get("http:");
+    throw error;
+  }
+}

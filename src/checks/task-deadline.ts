@@ -1,0 +1,88 @@
+import type { DueDate } from "../core/due-date.ts";
+import { HOUR, SECOND } from "../core/duration.ts";
+import { choice, number, optional, text } from "../core/fields.ts";
+import { LIMITS } from "../core/limits.ts";
+import type { Result } from "../core/result.ts";
+import type { Task } from "../core/tasks.ts";
+import { listSome, plural } from "../core/text.ts";
+import { formatLocal, formatUtc } from "../core/zone.ts";
+import { describeFileError, isMissing, readText, resolvePath } from "../system/files.ts";
+import { pacer } from "../system/pace.ts";
+import { defineCheck, type ProbeContext } from "./check-type.ts";
+
+type Deadline = DueDate & Pick<Task, "title" | "line">;
+
+export const taskDeadline = defineCheck({
+  type: "task-deadline",
+  summary: "No open task in a file is overdue or due soon",
+  pool: "local",
+  timeout: 30 * SECOND,
+  keys: {
+    source: optional(choice(["file"], "Where the tasks are kept."), "file"),
+    path: optional(text("The task file: Markdown, TaskPaper or todo.txt."), "TASKS.md"),
+    warn_hours_before: optional(number("A task that is due within this many hours is degraded."), 24),
+  },
+
+  async probe({ path, warn_hours_before }, context) {
+    const file = resolvePath(path, context.workspace);
+    const content = await readTaskFile(file);
+    if (content === undefined) return { status: "degraded", message: `no task file found at ${file}` };
+
+    const { readTasks } = await import("../core/tasks.ts");
+    const pace = pacer(context.signal);
+    const open: Task[] = [];
+    for (const task of readTasks(content, context.zone)) {
+      if (!task.closed && (task.deadline || task.badMarkers.length > 0)) open.push(task);
+      await pace();
+    }
+    return judge(open, path, context.now + warn_hours_before * HOUR, context);
+  },
+});
+
+async function readTaskFile(file: string): Promise<string | undefined> {
+  try {
+    const content = await readText(file, LIMITS.taskFile);
+    if (content.includes("\0")) throw new Error("it is not a text file");
+    return content;
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw new Error(`cannot read ${file}: ${describeFileError(error)}`);
+  }
+}
+
+function judge(tasks: Task[], path: string, horizon: number, { now, zone, excerpt }: ProbeContext): Result {
+  const deadlines = tasks
+    .flatMap(({ title, line, deadline }) => (deadline ? [{ title, line, ...deadline }] : []))
+    .sort((a, b) => a.due - b.due || a.line - b.line);
+  const overdue = deadlines.filter(({ due }) => due < now);
+  const soon = deadlines.filter(({ due }) => due >= now && due <= horizon);
+  const unreadable = tasks
+    .flatMap((task) => task.badMarkers)
+    .sort((a, b) => a.line - b.line)
+    .map(({ line, marker, fault }) => ({ line, problem: `"${excerpt(marker, 50)}" ${fault}` }));
+
+  const describe = ({ title, line, due, timed }: Deadline): string => {
+    const name = title ? `"${excerpt(title, 80)}"` : `line ${line}`;
+    return `${name} (due ${formatLocal(due, zone).slice(0, timed ? undefined : 10)})`;
+  };
+  const [late, near] = [overdue.map(describe), soon.map(describe)];
+  const faults = unreadable.map(({ line, problem }) => `${path} line ${line}: ${problem}`);
+  const findings = [
+    late.length > 0 && `${plural(late.length, "task")} overdue: ${listSome(late)}`,
+    near.length > 0 && `${plural(near.length, "task")} due soon: ${listSome(near)}`,
+    faults.length > 0 && `${plural(faults.length, "deadline")} not understood: ${listSome(faults, 3)}`,
+  ].filter(Boolean);
+
+  const row = ({ title, line, due }: Deadline): object => ({ title, line, due: formatUtc(due) });
+  const seen = {
+    value: [...late.map((task) => `overdue: ${task}`), ...near.map((task) => `due soon: ${task}`)].join("\n"),
+    details: { overdue: overdue.map(row), due_soon: soon.map(row), unreadable },
+  };
+  if (findings.length > 0)
+    return { ...seen, status: late.length > 0 ? "failed" : "degraded", message: findings.join("; ") };
+  const [next] = deadlines;
+  const message = next
+    ? `${plural(deadlines.length, "open deadline")}; next is ${describe(next)}`
+    : `no open deadlines in ${path}`;
+  return { ...seen, status: "ok", message };
+}
