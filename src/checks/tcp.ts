@@ -4,6 +4,7 @@ import { port } from "../core/fields.ts";
 import { formatEndpoint, host } from "../core/host.ts";
 import { stopwatch } from "../system/clock.ts";
 import { describeNetworkError } from "../system/http.ts";
+import { prepareNet } from "../system/net.ts";
 import { defineCheck } from "./check-type.ts";
 
 export const tcp = defineCheck({
@@ -17,7 +18,7 @@ export const tcp = defineCheck({
   },
 
   async probe({ host, port }, { signal }) {
-    const { connect } = await import("node:net");
+    const { connect } = await prepareNet();
     const endpoint = formatEndpoint(host, port);
     const elapsed = stopwatch();
     const socket = connect({ host, port });

@@ -6,6 +6,7 @@ import { formatEndpoint, host, isAddress } from "../core/host.ts";
 import { formatLocal, formatUtc } from "../core/zone.ts";
 import { readCertificates } from "../system/certificates.ts";
 import { describeNetworkError } from "../system/http.ts";
+import { prepareNet } from "../system/net.ts";
 import { defineCheck } from "./check-type.ts";
 
 interface Certificate {
@@ -69,6 +70,7 @@ export const tlsExpiry = defineCheck({
 });
 
 async function shakeHands(options: ConnectionOptions, name: string, signal: AbortSignal): Promise<Handshake> {
+  await prepareNet();
   const { checkServerIdentity, connect } = await import("node:tls");
   const socket = connect({
     ...options,

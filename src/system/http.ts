@@ -4,6 +4,7 @@ import { describeError, errorCode } from "../core/errors.ts";
 import { isAddress, withoutBrackets } from "../core/host.ts";
 import { LIMITS, overLimit, type SizeLimit } from "../core/limits.ts";
 import type { Env } from "./command.ts";
+import { prepareNet } from "./net.ts";
 import { agentsFor, proxyFor } from "./proxy.ts";
 
 export interface HttpRequest {
@@ -75,6 +76,7 @@ function redirected(sent: HttpRequest, response: HttpResponse): HttpRequest {
 
 async function exchange(sent: HttpRequest): Promise<HttpResponse> {
   const { got } = await import("./libraries/got.ts");
+  await prepareNet();
   const { signal, body, read = LIMITS.body } = sent;
   const url = new URL(sent.url);
   const host = withoutBrackets(url.hostname);

@@ -4,6 +4,7 @@ import { withoutBrackets } from "../../core/host.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { readCertificates } from "../../system/certificates.ts";
 import { describeNetworkError } from "../../system/http.ts";
+import { prepareNet } from "../../system/net.ts";
 import { type Email, isThisHost, type MailKeys, type Provider, type Reading } from "./provider.ts";
 
 const Position = v.object({ validity: v.string(), next: v.pipe(v.number(), v.integer(), v.minValue(1)) });
@@ -16,6 +17,7 @@ export const readImap: Provider = async (check, position, { workspace, signal, e
   const folder = check.mailbox ?? (decodeURIComponent(url.pathname.slice(1)) || "INBOX");
   const ca = await readCertificates(check.ca_file, workspace);
   const { ImapFlow } = await import("../../system/libraries/imap.ts");
+  await prepareNet();
   signal.throwIfAborted();
   const client = new ImapFlow(optionsFor(url, check, ca));
   // The command in flight rejects too. Unheard, the event would end the process.

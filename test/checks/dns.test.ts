@@ -1,0 +1,53 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import * as v from "valibot";
+import { expect, onTestFinished, test } from "vitest";
+import { dns } from "../../src/checks/dns.ts";
+import { probe } from "../support/probe.ts";
+
+/** A name server that answers every question with this response code, or not at all. */
+async function answeringWith(code?) {
+  const socket = createSocket("udp4").on("message", (question, { port, address }) => {
+    question.writeUInt16BE(0x8180 | code, 2);
+    if (code !== undefined) socket.send(question, port, address);
+  });
+  await once(socket.bind(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void socket.close());
+  return `127.0.0.1:${socket.address().port}`;
+}
+
+test.each([
+  [0, "no record of that type"],
+  [2, "the name server failed (SERVFAIL)"],
+  [3, "no such name (NXDOMAIN)"],
+  [5, "the name server refused to answer (REFUSED)"],
+])("an empty answer with code %d fails, whatever the condition", async (code, cause) => {
+  const server = await answeringWith(code);
+  expect(await probe(dns, { host: "shop.test", server, condition: "not-contains:x" })).toEqual({
+    status: "failed",
+    message: `A of shop.test at ${server}: ${cause}`,
+  });
+});
+
+test("a silent server runs into the deadline", async () => {
+  const result = await probe(dns, { host: "shop.test", server: await answeringWith() }, { timeout: 300 });
+  expect(result).toEqual({ status: "failed", message: "timed out after 300 ms" });
+});
+
+test.each([
+  ["192.0.2.1", "192.0.2.1", 53],
+  ["ns.example.com:5353", "ns.example.com", 5353],
+  ["2001:db8::1", "2001:db8::1", 53],
+  ["[2001:db8::1]:54", "2001:db8::1", 54],
+])("the server %s is read", (written, host, port) => {
+  expect(v.parse(dns.keys.server, written)).toEqual({ host, port });
+});
+
+test.each(["udp://192.0.2.1", "192.0.2.1:0", "192.0.2.1:99999", "a b"])("the server %s is refused", (written) => {
+  expect(() => v.parse(dns.keys.server, written)).toThrow("must be a name server");
+});
+
+test("a record type may be in any case, and must be known", () => {
+  expect(v.parse(dns.keys.record, "mx")).toBe("MX");
+  expect(() => v.parse(dns.keys.record, "ANY")).toThrow("must be one of A, AAAA, CAA");
+});
