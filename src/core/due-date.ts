@@ -24,8 +24,8 @@ const DATES = [
 /** A number after a date is a time only if minutes, "am" or "pm" follow it. */
 const TIME =
   /^(?:T|,?\s+(?:at\s+|@\s?)?)(?=\d\d?(?::\d|(?:\.\d\d)?\s?[ap]\.?m\b))(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:\.\d+)?)?)?(?:\s?([ap])\.?m\b\.?)?/i;
-/** Not a dash before a time such as "-17:00", which ends a range of hours: no zone lies that far west. */
-const OFFSET = /^(?:\s?(?:Z|UTC|GMT)\b)?(?:\s?(\+|-(?=0|1[0-2]))(\d\d)(?::?(\d\d))?(?!\d))?/i;
+const OFFSET = /^(?:\s?(?:Z|UTC|GMT)\b)?(?:\s?([+-])(\d\d?)(?::?(\d\d))?(?![\d\p{L}]))?/iu;
+const RANGE_END = /^\s?[-–]\s?(\d\d?):\d\d/;
 const ZONE_NAME = /^\s(?:[ECMP][SD]?T|[CEW]ES?T|[A-Z]{1,2}[SD]T)\b/;
 
 const UNREADABLE = { fault: "is not a date such as 2031-04-05 or 2031-04-05 09:30" };
@@ -42,7 +42,7 @@ export function readDueDate(text: string, zone: Zone): Reading {
   const rest = text.slice(length);
   const time = TIME.exec(rest);
   if (time) return readTime(time, midnight, length, zone);
-  if (/^(?:[a-z]|[-/.:]\d)/i.test(rest)) return UNREADABLE;
+  if (/^(?:[a-z]|[-/.:]\d|\s\d\d?[.h]\d\d\b)/i.test(rest)) return UNREADABLE;
   return { due: fromWall(midnight + DAY, zone) - 1, timed: false, length };
 }
 
@@ -69,13 +69,18 @@ function readTime(time: RegExpExecArray, midnight: number, dateLength: number, z
   const exists = sinceMidnight <= DAY && Number(minutes) < 60 && Number(seconds) < 60 && !(half && Number(hours) > 12);
   if (!exists) return { fault: "is not a time that exists" };
 
-  const afterTime = time.input.slice(written.length);
-  const [suffix = "", sign, offsetHours = 0, offsetMinutes = 0] = OFFSET.exec(afterTime) ?? [];
-  const rest = afterTime.slice(suffix.length);
-  if (ZONE_NAME.test(rest)) return { fault: "names a zone by letters: write an offset such as -05:00" };
-  if (/^[\d:+]/.test(rest) && !rest.startsWith(": ")) return UNREADABLE;
-  const offset = (sign === "-" ? -1 : 1) * (Number(offsetHours) * HOUR + Number(offsetMinutes) * MINUTE);
   const wall = midnight + sinceMidnight;
-  const length = dateLength + written.length + suffix.length;
-  return { due: suffix ? wall - offset : fromWall(wall, zone), timed: true, length };
+  const length = dateLength + written.length;
+  const after = time.input.slice(written.length);
+  // "09:30-10:30" is an hour in the morning, not a time in the Pacific. ISO 8601, with its T, knows no such ranges.
+  const [range = "", lastHour] = RANGE_END.exec(after) ?? [];
+  const isRange = Number(lastHour) >= hour && !/^T/i.test(written) && time[3] === undefined;
+  if (isRange) return { due: fromWall(wall, zone), timed: true, length: length + range.length };
+
+  const [suffix = "", sign, offsetHours = 0, offsetMinutes = 0] = OFFSET.exec(after) ?? [];
+  const rest = after.slice(suffix.length);
+  if (ZONE_NAME.test(rest)) return { fault: "names a zone by letters: write an offset such as -05:00" };
+  if (/^:?\d/.test(rest) || Number(offsetHours) > 14) return UNREADABLE;
+  const offset = (sign === "-" ? -1 : 1) * (Number(offsetHours) * HOUR + Number(offsetMinutes) * MINUTE);
+  return { due: suffix ? wall - offset : fromWall(wall, zone), timed: true, length: length + suffix.length };
 }

@@ -38,9 +38,9 @@ export function readMarkers(text: string, zone: Zone): Markers {
     const date = readDueDate(after, zone);
     let length: number;
     if ("fault" in date) {
-      const isDecoration = groups?.emoji !== undefined && leads && !/\d/.test(after);
+      const isDecoration = groups?.emoji !== undefined && leads && !/^\d|\d{4}/.test(after);
       const isExample = text[index - 1] === "`";
-      const isAmount = /^\p{Sc}/u.test(after);
+      const isAmount = !opening.startsWith("@") && /^\p{Sc}/u.test(after);
       if (isDecoration || isExample || isAmount) continue;
       length = UP_TO_NEXT_TAG.exec(after)?.[0].length ?? 0;
       found.bad.push({ marker: opening + after.slice(0, length), fault: date.fault });

@@ -31,7 +31,8 @@ const DESIGN = { ...ICAL.design.icalendar, value: { text: ICAL.design.icalendar.
 
 /** The calendars in a text with LF line endings: usually one. */
 export async function readCalendars(text: string, pace: Pace): Promise<Component[]> {
-  if (!/^[ \t]*BEGIN:VCALENDAR/im.test(text)) throw new Error(describeStranger(text));
+  // An indented line continues the one before, so these events would vanish into it.
+  if (/\n[ \t]+BEGIN:VEVENT\n/.test(text)) throw new Error("its lines are indented, which iCalendar does not allow");
   const root: Component = { name: "", lines: [], children: [], isWhole: true };
   const open: Component[] = [];
   const unfolded = text.trim().replace(/\n\n?[ \t]/g, "");
@@ -43,7 +44,7 @@ export async function readCalendars(text: string, pace: Pace): Promise<Component
     else open.at(-1)?.lines.push({ name, text: line });
   }
   const calendars = root.children.filter(({ name }) => name === "VCALENDAR");
-  if (calendars.length === 0) throw new Error("it is not an iCalendar file");
+  if (calendars.length === 0) throw new Error(describeStranger(text));
   if (calendars.some(({ isWhole }) => !isWhole)) throw new Error("it is cut short: END:VCALENDAR is missing");
   if (root.children.some(({ name }) => name === "VEVENT")) throw new Error("an event stands outside the calendar");
   return calendars;
