@@ -24,7 +24,7 @@ const DATES = [
 /** A number after a date is a time only if minutes, "am" or "pm" follow it. */
 const TIME =
   /^(?:T|,?\s+(?:at\s+|@\s?)?)(?=\d\d?(?::\d|(?:\.\d\d)?\s?[ap]\.?m\b))(\d\d?)(?:[:.](\d\d)(?::(\d\d)(?:\.\d+)?)?)?(?:\s?([ap])\.?m\b\.?)?/i;
-const OFFSET = /^(?:\s?(?:Z|UTC|GMT)\b)?(?:\s?([+-])(\d\d?)(?::?(\d\d))?(?![\d\p{L}]))?/iu;
+const OFFSET = /^(?:\s?(?:Z|UTC|GMT)\b)?(?:\s?([+-])(\d\d|(?<=[CT].)\d)(?::?(\d\d))?(?![\d\p{L}]))?/iu;
 const RANGE_END = /^\s?[-–]\s?(\d\d?):\d\d/;
 const ZONE_NAME = /^\s(?:[ECMP][SD]?T|[CEW]ES?T|[A-Z]{1,2}[SD]T)\b/;
 

@@ -41,9 +41,12 @@ export function davClient(server: URL, login: string | undefined, connection: Co
       let response = await send({ ...sent, url: url.href });
       // A redirect to another origin goes without headers, and so is refused there.
       if (new URL(response.url).origin !== url.origin) response = await send({ ...sent, url: response.url });
-      if (response.status !== 207) throw new NoMultistatus(new URL(response.url).host, response.status);
+      const xml = decodeText(response.body);
+      // tsdav takes XML that is cut short for all there is.
+      const isWhole = /multistatus(\s*>|\b[^<>]*\/>)\s*$/.test(xml.slice(-1000));
+      if (response.status !== 207 || !isWhole) throw new NoMultistatus(new URL(response.url).host, response.status);
       base = response.url;
-      return new Response(decodeText(response.body), { status: 207, headers: { "content-type": "application/xml" } });
+      return new Response(xml, { status: 207, headers: { "content-type": "application/xml" } });
     };
     const attributes = { "xmlns:d": "DAV:", "xmlns:c": "urn:ietf:params:xml:ns:caldav" };
     const responses = await davRequest({ url: url.href, init: { method, attributes, body }, fetch });
