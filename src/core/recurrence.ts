@@ -51,11 +51,16 @@ export function expandRule(written: Rule, first: number, span: Span): number[] {
   for (let period = firstPeriod; left > 0 && startOf(period) < span.end; period += rule.interval) {
     const slots = multiples(startOf(period), startOf(period + 1), slotLength);
     const allowed = slots.filter((slot) => allowsTime(rule, slot, slotLength) && allowsDay(rule, slot));
-    steps += Math.max(slots.length, allowed.length * offsets.length);
+    const total = allowed.length * offsets.length;
+    steps += Math.max(slots.length, total);
     if (steps > MOST_STEPS) throw new Error("its rule repeats too often to follow");
-    const times = allowed.flatMap((slot) => offsets.map((offset) => slot + offset));
-    for (const time of times.filter((_, index) => isListed(rule.positions, index, times.length))) {
-      if (time >= first && left-- > 0 && time >= span.start && time < span.end) found.push(time);
+    let index = 0;
+    for (const slot of allowed) {
+      for (const offset of offsets) {
+        const time = slot + offset;
+        if (!isListed(rule.positions, index++, total) || time < first) continue;
+        if (left-- > 0 && time >= span.start && time < span.end) found.push(time);
+      }
     }
   }
   return found;

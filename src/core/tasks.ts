@@ -14,7 +14,7 @@ export interface Task {
   badMarkers: (BadMarker & { line: number })[];
 }
 
-interface Line extends Markers {
+interface Line extends Omit<Markers, "rest"> {
   number: number;
   kind: "heading" | "bullet" | "plain";
   indent: number;
@@ -77,7 +77,7 @@ function readLine(written: string, number: number, zone: Zone): Line {
   const saysClosed =
     /^[xX✓✔-]$/.test(box ?? "") || untagged !== standing || Boolean(isStruck) || written.startsWith("x ");
   return {
-    ...markers,
+    dates: markers.dates,
     // "Things that are due:" introduces a list.
     bad: markers.bad.filter(({ marker }) => kind === "bullet" || !/due:[\s*_]*$/i.test(marker)),
     leads: markers.leads && !isStruck,
