@@ -1,4 +1,39 @@
-/** A check's way to its agent. */
+import { describeError } from "../core/errors.ts";
+import type { AgentState, Finding } from "../core/state.ts";
+import { withDeadline } from "../system/deadline.ts";
+import type { Agent, Call, Reply } from "./runner.ts";
+
+/** A check's way to its agent. The engine stands behind `ask`, and counts the call before it is made. */
 export interface AgentLine {
-  id: string;
+  agent: Agent;
+  /** The check's own `prompt`. */
+  prompt?: string;
+  ackMaxChars: number;
+  today: AgentState;
+  /** When the check last ran, and what the agent found for it in the last day. */
+  lastRan?: number;
+  findings: Finding[];
+  /** Set when someone asked for this probe, by `wake` or `check`. */
+  asked?: { reason?: string };
+  /** A reply that lacks the `expected` word is a failed call. */
+  ask(prompt: string, signal?: AbortSignal, expected?: string): Promise<Reply | NotCalled>;
+}
+
+/** A call that was not made: the cap, a back-off, a dry run. */
+export interface NotCalled {
+  notCalled: string;
+}
+
+/** One call, within the agent's own timeout. It never throws, and an empty reply is an error. */
+export async function callAgent(call: Omit<Call, "signal">, outer?: AbortSignal, expected = ""): Promise<Reply> {
+  const { runner, keys, timeout, unusable } = call.agent;
+  if (unusable) return { text: "", error: unusable };
+  try {
+    const reply = await withDeadline(timeout, (own) => runner.call(keys, { ...call, signal: outer ? AbortSignal.any([own, outer]) : own }));
+    if (reply.error !== undefined) return reply;
+    if (reply.text.trim() === "") return { ...reply, error: "it gave an empty reply" };
+    return reply.text.includes(expected) ? reply : { ...reply, error: `it did not echo the word, but said: ${reply.text}` };
+  } catch (error) {
+    return { text: "", error: describeError(error) };
+  }
 }

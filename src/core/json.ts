@@ -20,3 +20,8 @@ export function mapStrings<T>(value: T, change: (text: string, key: string) => s
   if (!isTable(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, mapStrings(item, change, name)])) as T;
 }
+
+/** TOML has integers that JSON has not. They become text. */
+export function toJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, (_, item) => (typeof item === "bigint" ? `${item}` : item), indent);
+}

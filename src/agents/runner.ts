@@ -1,0 +1,57 @@
+import type { Usage } from "../core/budget.ts";
+import type { Keys, Values } from "../core/fields.ts";
+import type { Table } from "../core/json.ts";
+import type { Env } from "../system/command.ts";
+
+export interface Agent {
+  id: string;
+  runner: Runner;
+  /** The runner's own keys. */
+  keys: Table;
+  model?: string;
+  timeout: number;
+  maxCallsPerDay: number;
+  tools: string[];
+  args: string[];
+  /** Its whole environment: the process's, without `env_file`, plus what its `env` names. */
+  env: Env;
+  sandbox: boolean;
+  /** Why it cannot be called, such as a variable that is not set. */
+  unusable?: string;
+}
+
+export interface Call {
+  agent: Agent;
+  prompt: string;
+  model?: string;
+  workspace: string;
+  /** The config's files and heartbeat's folder, which a sandbox keeps from the agent. */
+  guarded: string[];
+  signal: AbortSignal;
+}
+
+/** A call that has an `error` may have cost something all the same. */
+export interface Reply extends Usage {
+  text: string;
+  error?: string;
+  refusedTools?: string[];
+}
+
+export interface Runner<K extends Keys = Keys> {
+  type: string;
+  summary: string;
+  keys: K;
+  /** The program that it starts, if it starts one. */
+  program?(keys: Values<K>): string | undefined;
+  call(keys: Values<K>, call: Call): Promise<Reply>;
+}
+
+export function defineRunner<K extends Keys>(runner: Runner<K>): Runner<K> {
+  return runner;
+}
+
+/** The sum of those fields of a usage report that are numbers. */
+export function sumOf(...counts: unknown[]): number | undefined {
+  const numbers = counts.filter((count) => typeof count === "number");
+  return numbers.length > 0 ? numbers.reduce((sum, count) => sum + count) : undefined;
+}

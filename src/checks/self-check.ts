@@ -1,0 +1,83 @@
+import { existsSync, promises as fs } from "node:fs";
+import { dirname, join } from "node:path";
+import type { AgentLine } from "../agents/agent-line.ts";
+import { elapsed, formatAge, MINUTE } from "../core/duration.ts";
+import { duration, flag, optional } from "../core/fields.ts";
+import { findProgram } from "../system/command.ts";
+import { describeFileError } from "../system/files.ts";
+import { defineCheck, type ProbeContext } from "./check-type.ts";
+
+interface Step {
+  step: string;
+  ok: boolean;
+  note: string;
+}
+
+export const selfCheck = defineCheck({
+  type: "self-check",
+  summary: "heartbeat's store and its agent work",
+  pool: "network",
+  timeout: MINUTE,
+  every: 30 * MINUTE,
+  callsAgent: true,
+  keys: {
+    execution_test: optional(flag("Make a live call to the agent."), true),
+    execution_every: optional(duration("A successful call this recent stands in for the live one."), "6h"),
+  },
+
+  async probe({ execution_test, execution_every }, context) {
+    const line = context.agent;
+    const steps = [...(line ? findPrograms(line, context) : []), await tryStore(context.stateDir)];
+    const canCall = steps.every(({ step, ok }) => ok || step === "store");
+    if (line) steps.push(countFailures(line));
+    if (line && execution_test && canCall) steps.push(await tryCall(line, execution_every, context));
+
+    const failures = steps.filter(({ ok }) => !ok);
+    const message = (failures.length > 0 ? failures : steps).map(({ note }) => note).join("; ");
+    return { status: failures.length > 0 ? "failed" : "ok", message, details: { steps } };
+  },
+});
+
+function findPrograms({ agent }: AgentLine, { workspace }: ProbeContext): Step[] {
+  const programs = { program: agent.runner.program?.(agent.keys), sandbox: agent.sandbox ? "bwrap" : undefined };
+  return Object.entries(programs).flatMap(([step, name]) => {
+    if (name === undefined) return [];
+    const ok = findProgram(name, { env: agent.env, cwd: workspace }) !== undefined;
+    return [{ step, ok, note: ok ? `${name} is there` : `${name} is not on PATH (${agent.env.PATH})` }];
+  });
+}
+
+const randomWord = (): string => `echo${Math.random().toString(36).slice(2, 10)}`;
+
+/** Before the first run there is no store, and the place where it will be made is tried. */
+async function tryStore(stateDir: string): Promise<Step> {
+  if (!existsSync(stateDir)) return tryStore(dirname(stateDir));
+  const word = randomWord();
+  const path = join(stateDir, `.${word}`);
+  try {
+    await fs.writeFile(path, word);
+    const ok = (await fs.readFile(path, "utf8")) === word;
+    return { step: "store", ok, note: ok ? "the store reads and writes" : `${stateDir} gave back other bytes than were written` };
+  } catch (error) {
+    return { step: "store", ok: false, note: `cannot write in ${stateDir}: ${describeFileError(error)}` };
+  } finally {
+    await fs.unlink(path).catch(() => undefined);
+  }
+}
+
+function countFailures({ today }: AgentLine): Step {
+  const [succeeded = 0, failed = 0] = [true, false].map((outcome) => today.recent.filter(({ ok }) => ok === outcome).length);
+  const note = `agent calls in the last hour: ${failed} failed, ${succeeded} succeeded`;
+  return { step: "failure rate", ok: failed === 0 || failed < succeeded, note };
+}
+
+async function tryCall(line: AgentLine, standsFor: number, { now, signal, excerpt }: ProbeContext): Promise<Step> {
+  const step = "execution";
+  const sinceSuccess = elapsed(line.today.lastSuccess, now);
+  if (!line.asked && sinceSuccess < standsFor) return { step, ok: true, note: `the agent answered ${formatAge(sinceSuccess)}` };
+  const word = randomWord();
+  const reply = await line.ask(`This is a test of the connection. Reply with exactly this word: ${word}`, signal, word);
+  if ("notCalled" in reply) return { step, ok: true, note: `no live call: ${reply.notCalled}` };
+  if (reply.error !== undefined) return { step, ok: false, note: `the live call failed: ${excerpt(reply.error)}` };
+  return { step, ok: true, note: "the agent echoed a random word" };
+}

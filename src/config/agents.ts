@@ -1,0 +1,43 @@
+import { RUNNERS } from "../agents/index.ts";
+import type { Agent } from "../agents/runner.ts";
+import { MINUTE } from "../core/duration.ts";
+import type { Env } from "../system/command.ts";
+import type { Entry } from "./document.ts";
+import { AGENT_KEYS } from "./keys.ts";
+import type { Settings } from "./model.ts";
+import { complain, type Reader, readKeys, readType, rejectUnknownKeys } from "./reader.ts";
+
+export const DEFAULT_AGENT = "main";
+
+export function readAgent(reader: Reader, id: string, entry: Entry, settings: Settings): Agent | undefined {
+  const runner = readType(reader, entry, RUNNERS, "claude");
+  if (!runner) return undefined;
+  rejectUnknownKeys(reader, entry, AGENT_KEYS, runner.keys);
+  const { values, unusable } = readKeys(reader, entry, AGENT_KEYS);
+  const own = readKeys(reader, entry, runner.keys);
+  const { model, timeout = 5 * MINUTE, max_calls_per_day = 100, tools = [], args = [], env = [], sandbox = false } = values;
+  for (const key of runner.program ? [] : ["tools", "args", "sandbox"]) {
+    if (entry.table[key]) complain(reader, entry, key, `"${key}" has no use here: this type starts no program`);
+  }
+  const unset = Array.isArray(env) ? env.find((name) => settings.env[name] === undefined) : undefined;
+  return {
+    id,
+    runner,
+    keys: own.values,
+    model,
+    timeout,
+    maxCallsPerDay: max_calls_per_day,
+    tools,
+    args,
+    env: environmentOf(env, settings),
+    sandbox,
+    unusable: unusable ?? own.unusable ?? (unset && `"env" names the variable ${unset}, which is not set`),
+  };
+}
+
+function environmentOf(granted: string[] | Record<string, string>, { env, envFileNames }: Settings): Env {
+  const inherited = Object.entries(env).filter(([name]) => !envFileNames.includes(name));
+  const named = Array.isArray(granted) ? granted.map((name) => [name, env[name]]) : Object.entries(granted);
+  // Where to find programs and whose home this is are no secrets, and nothing starts without them.
+  return { PATH: env.PATH, HOME: env.HOME, ...Object.fromEntries([...inherited, ...named]) };
+}

@@ -1,0 +1,31 @@
+import { CHANNEL_TYPES } from "../channels/index.ts";
+import { SECOND } from "../core/duration.ts";
+import { fingerprint } from "../core/text.ts";
+import type { Entry } from "./document.ts";
+import { CHANNEL_KEYS } from "./keys.ts";
+import type { Channel, Settings } from "./model.ts";
+import { complain, type Reader, readKeys, readType, rejectUnknownKeys } from "./reader.ts";
+
+/** `edition` changes with the config's text, which is when a channel that refused for good is worth another try. */
+export function readChannel(reader: Reader, entry: Entry, settings: Settings, edition: string): Channel | undefined {
+  const type = readType(reader, entry, CHANNEL_TYPES);
+  if (!type) return undefined;
+  rejectUnknownKeys(reader, entry, CHANNEL_KEYS, type.keys);
+  const { values, unusable } = readKeys(reader, entry, CHANNEL_KEYS);
+  const own = readKeys(reader, entry, type.keys);
+  const conflict = own.whole ? type.conflict?.(own.values, settings) : undefined;
+  // The setting that it lacks may be one whose variable is not set, and that is no config error.
+  if (conflict && settings.problems.length === 0) complain(reader, entry, conflict.key, conflict.message);
+  const { audience = "people" } = type;
+  return {
+    name: values.name ?? type.type,
+    type,
+    keys: own.values,
+    audience,
+    minStatus: values.min_status ?? (audience === "pager" ? "failed" : "degraded"),
+    timeout: values.timeout ?? 10 * SECOND,
+    unusable: unusable ?? own.unusable ?? conflict?.message,
+    fingerprint: fingerprint(edition + JSON.stringify(own.values)),
+    entry,
+  };
+}

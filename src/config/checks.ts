@@ -1,0 +1,100 @@
+import type { Agent } from "../agents/runner.ts";
+import { CHECK_TYPES } from "../checks/index.ts";
+import { MINUTE } from "../core/duration.ts";
+import type { Values } from "../core/fields.ts";
+import { isTable, toJson } from "../core/json.ts";
+import { nameFault } from "../core/rules.ts";
+import { didYouMean, fingerprint } from "../core/text.ts";
+import { DEFAULT_AGENT } from "./agents.ts";
+import type { Entry } from "./document.ts";
+import { CHECK_KEYS, COMMON_KEYS } from "./keys.ts";
+import type { AgentUse, Check, Settings } from "./model.ts";
+import { toPolicy } from "./policy.ts";
+import { complain, type Read, type Reader, readKeys, readType, rejectTogether, rejectUnknownKeys } from "./reader.ts";
+
+type Common = Partial<Values<typeof COMMON_KEYS>>;
+
+export interface Surroundings {
+  settings: Settings;
+  defaults: Common;
+  agents: Map<string, Agent | undefined>;
+  /** Changes with whatever outside a check bears on it. */
+  edition: string;
+}
+
+export const CADENCE_KEYS = ["interval_minutes", "every", "schedule"] as const;
+
+export function readCheck(reader: Reader, written: Entry, around: Surroundings): Check | undefined {
+  const entry = liftConfig(reader, written);
+  const type = readType(reader, entry, CHECK_TYPES);
+  const naming = readKeys(reader, entry, { id: CHECK_KEYS.id, name: CHECK_KEYS.name });
+  const common = readCommonKeys(reader, entry);
+  if (!type) return undefined;
+  rejectUnknownKeys(reader, entry, CHECK_KEYS, COMMON_KEYS, type.keys);
+  const own = readKeys(reader, entry, type.keys);
+  const conflict = own.whole ? type.conflict?.(own.values) : undefined;
+  if (conflict) complain(reader, entry, conflict.key, conflict.message);
+  const name = naming.values.name ?? entry.table.name;
+  if (typeof name !== "string" || nameFault(name)) return undefined;
+
+  const values = withDefaults(common.values, around.defaults, name, Boolean(type.callsAgent));
+  const agent = agentUse(reader, entry, type.callsAgent ? (values.agent ?? DEFAULT_AGENT) : values.agent, values, around);
+  const callsAgent = Boolean(type.callsAgent && agent);
+  const probed = Object.entries(entry.table).filter(([key]) => key === "type" || Object.hasOwn(type.keys, key));
+  return {
+    id: naming.values.id ?? name,
+    name,
+    type,
+    keys: own.values,
+    enabled: values.enabled !== false && values.every !== 0,
+    every: values.every ?? (values.interval_minutes === undefined ? (type.every ?? 0) : values.interval_minutes * MINUTE),
+    schedule: values.schedule,
+    activeHours: values.active_hours ?? [],
+    rotation: values.rotation,
+    rotationSize: 1,
+    timeout: values.timeout ?? type.timeout + (callsAgent ? (agent?.agent.timeout ?? 0) : 0),
+    policy: toPolicy(values, around.settings.policy),
+    trigger: type.callsAgent ? undefined : values.trigger,
+    agent,
+    callsAgent,
+    target: values.target ?? (agent && "last"),
+    unusable: naming.unusable ?? common.unusable ?? own.unusable,
+    fingerprint: fingerprint(around.edition + toJson(entry.table)),
+    probeFingerprint: fingerprint(toJson(probed)),
+    entry,
+  };
+}
+
+export function readCommonKeys(reader: Reader, entry: Entry): Read<typeof COMMON_KEYS> {
+  rejectTogether(reader, entry, CADENCE_KEYS);
+  rejectTogether(reader, entry, ["channels", "channel"]);
+  return readKeys(reader, entry, COMMON_KEYS);
+}
+
+/** A type's keys may stand in `[checks.config]`. */
+function liftConfig(reader: Reader, entry: Entry): Entry {
+  const { config, ...flat } = entry.table;
+  if (!isTable(config)) return entry;
+  for (const key of Object.keys(config)) {
+    if (Object.hasOwn(flat, key)) complain(reader, entry, key, `"${key}" is set twice, once in [checks.config]`);
+  }
+  return { ...entry, table: { ...flat, ...config } };
+}
+
+function withDefaults(own: Common, defaults: Common, name: string, callsAgent: boolean): Common {
+  const inherited = { ...defaults };
+  // A pace or a timeout meant for free probes must not set how often an agent is paid for, or cut its call short.
+  if (callsAgent || CADENCE_KEYS.some((key) => own[key] !== undefined)) for (const key of CADENCE_KEYS) delete inherited[key];
+  if (callsAgent) delete inherited.timeout;
+  if (own.channel) delete inherited.channels;
+  if (inherited.depends_on?.includes(name)) delete inherited.depends_on;
+  return { ...inherited, ...own };
+}
+
+function agentUse(reader: Reader, entry: Entry, id: string | false | undefined, values: Common, { agents }: Surroundings): AgentUse | undefined {
+  if (id === false && entry.table.type === "agent") complain(reader, entry, "agent", "a check of this type cannot do without an agent");
+  if (id === undefined || id === false) return undefined;
+  if (!agents.has(id)) complain(reader, entry, "agent", `unknown agent "${id}".${didYouMean(id, agents.keys()) || ` Add [agents.${id}]`}`);
+  const agent = agents.get(id);
+  return agent && { agent, model: values.model ?? agent.model, prompt: values.prompt, ackMaxChars: values.ack_max_chars ?? 300 };
+}

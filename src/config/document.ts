@@ -1,0 +1,67 @@
+/** From the files' text to their tables, each of which can say where it stands. */
+import { InputError } from "../core/errors.ts";
+import { isTable, type Table } from "../core/json.ts";
+import { didYouMean } from "../core/text.ts";
+import type { Source } from "../store/last-good.ts";
+import { lineFinder } from "./lines.ts";
+import { parseToml, tomlOf } from "./toml.ts";
+
+/** One table of the config: the settings, a check, a channel. */
+export interface Entry {
+  /** As written, with no variable expanded. */
+  table: Table;
+  source: Source;
+  /** `check "backup"`, for errors. */
+  label: string;
+  /** "file:line" of a key, or of the table. */
+  place(key?: string): string;
+}
+
+const LISTS = { checks: "check", services: "service", channels: "channel" } as const;
+
+export type Document = Record<keyof typeof LISTS | "settings" | "defaults", Entry[]> & { agents: [id: string, Entry][] };
+
+export function readDocuments(sources: Source[], errors: string[]): Document {
+  const document: Document = { settings: [], defaults: [], checks: [], services: [], channels: [], agents: [] };
+  for (const source of sources) {
+    try {
+      addSource(document, source, errors);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      errors.push(error.message);
+    }
+  }
+  return document;
+}
+
+function addSource(document: Document, source: Source, errors: string[]): void {
+  const toml = tomlOf(source);
+  const lineOf = lineFinder(toml);
+  const entry = (table: Table, label: string, ...path: (string | number)[]): Entry => {
+    return { table, source, label, place: (key) => `${source.path}:${lineOf(key === undefined ? path : [...path, key])}` };
+  };
+
+  /** Returns what is wrong with a top-level key, if anything is. */
+  const add = (key: string, value: unknown): string | undefined => {
+    if (key === "settings" || key === "defaults") {
+      if (!isTable(value)) return `write [${key}], with single brackets`;
+      document[key].push(entry(value, key, key));
+    } else if (key === "checks" || key === "services" || key === "channels") {
+      if (!Array.isArray(value) || !value.every(isTable)) return `write [[${key}]], with double brackets, above each ${LISTS[key]}`;
+      for (const [index, table] of value.entries()) {
+        const name = table.name ?? (key === "channels" ? table.type : undefined);
+        document[key].push(entry(table, `${LISTS[key]} ${typeof name === "string" ? JSON.stringify(name) : index + 1}`, key, index));
+      }
+    } else if (key === "agents") {
+      if (!isTable(value) || !Object.values(value).every(isTable)) return "write [agents.<id>], such as [agents.main], above each agent";
+      for (const [id, table] of Object.entries(value)) document.agents.push([id, entry(table as Table, `agent "${id}"`, key, id)]);
+    } else if ([value].flat().some(isTable)) return `unknown table "${key}".${didYouMean(key, Object.keys(document))}`;
+    else return `the key "${key}" stands above every table. It belongs under one, such as [settings]`;
+    return undefined;
+  };
+
+  for (const [key, value] of Object.entries(parseToml(source.path, toml))) {
+    const fault = add(key, value);
+    if (fault) errors.push(`${source.path}:${lineOf([key])}: ${fault}`);
+  }
+}

@@ -1,0 +1,16 @@
+import type { Job } from "../core/rules.ts";
+import type { Entry } from "./document.ts";
+import { SERVICE_KEYS } from "./keys.ts";
+import type { Settings } from "./model.ts";
+import { toPolicy } from "./policy.ts";
+import { type Reader, readKeys, rejectTogether, rejectUnknownKeys } from "./reader.ts";
+
+export function readJob(reader: Reader, entry: Entry, settings: Settings): (Job & { entry: Entry }) | undefined {
+  rejectUnknownKeys(reader, entry, SERVICE_KEYS);
+  rejectTogether(reader, entry, ["channels", "channel"]);
+  const { values, unusable } = readKeys(reader, entry, SERVICE_KEYS);
+  if (unusable) settings.problems.push(`${entry.label}: ${unusable}`);
+  const { name, max_age, schedule, grace, max_runtime } = values;
+  if (name === undefined) return undefined;
+  return { name, maxAge: max_age, schedule, grace, maxRuntime: max_runtime, policy: toPolicy(values, settings.policy), entry };
+}

@@ -1,0 +1,114 @@
+/** The keys of every table, apart from those that belong to a type. */
+import * as v from "valibot";
+import { parseSchedule } from "../core/cron.ts";
+import { InputError } from "../core/errors.ts";
+import { choice, duration, type Field, flag, list, number, optional, parsed, period, seconds, text, textOrNumber, textTable, url, windows } from "../core/fields.ts";
+import { nameFault } from "../core/rules.ts";
+import { didYouMean } from "../core/text.ts";
+import { parseTrigger } from "../core/trigger.ts";
+import { isZone } from "../core/zone.ts";
+
+const count = (description: string): Field<number> => number(description, { min: 1, whole: true });
+const schedule = parsed(text('A cron expression, such as "0 3 * * *".'), parseSchedule);
+const type = text("Its type.");
+
+function name(description: string): Field<string> {
+  return parsed(text(description), (name) => {
+    const fault = nameFault(name);
+    if (fault) throw new InputError(fault);
+    return name;
+  });
+}
+
+function parseZone(zone: string): string {
+  if (isZone(zone)) return zone;
+  const guess = didYouMean(zone, Intl.supportedValuesOf("timeZone"));
+  throw new InputError(`must be the IANA name of a time zone.${guess || ' An example is "America/New_York"'}`);
+}
+
+function checkLabels(labels: Record<string, string>): Record<string, string> {
+  const bad = Object.keys(labels).find((label) => !/^(?!__)[a-zA-Z_]\w*$/.test(label) || /^(alertname|host|service|state)$/.test(label));
+  if (bad === undefined) return labels;
+  throw new InputError(`must not have "${bad}": a label is letters, digits and _, and not alertname, host, service or state`);
+}
+
+export const SETTINGS_KEYS = {
+  timezone: optional(parsed(text("An IANA zone. Default: the host's."), parseZone)),
+  tick: optional(period("How often the scheduler calls `heartbeat run`.")),
+  quiet_hours: optional(windows("When only urgent notices are sent.")),
+  quiet_summary: optional(flag("Tell of incidents that began and ended during a hold."), false),
+  default_cooldown_minutes: optional(number("The time between alerts about one service; 0 is none.")),
+  recovery_notices: optional(flag("Say when an incident is over."), true),
+  conversation_token: optional(textOrNumber("The default room of a talk channel.")),
+  deadman_url: optional(url("Pinged after each run.")),
+  env_file: optional(text("A file of NAME=value lines, since cron reads no profile.")),
+  workspace: optional(text("The base of relative paths, and the folder that commands run in.")),
+  concurrency: optional(count("How many network probes run at once. Default: 64.")),
+  host: optional(text("This host's name in alerts.")),
+  labels: optional(parsed(textTable("More labels for Alertmanager and the metrics."), checkLabels)),
+  metrics_file: optional(text("Where each run writes Prometheus metrics.")),
+  status_page: optional(text("Where each run writes the HTML status page.")),
+  status_page_details: optional(flag("Put messages on the status page, not just names and states."), false),
+};
+
+export const POLICY_KEYS = {
+  cooldown_minutes: optional(number("The time between alerts; 0 is none.")),
+  fail_after: optional(count("Bad results in a row before an incident opens.")),
+  recover_after: optional(count("Good results in a row before an incident closes.")),
+  depends_on: optional(list(text("Checks or services whose failure holds this one's notices."))),
+  channels: optional(list(text("The channels to tell. Default: all."))),
+  channel: optional(list(text("The same as channels."))),
+  urgent: optional(flag("Alert even in quiet hours.")),
+  maintenance: optional(windows("When failure is expected.")),
+};
+
+/** What `[defaults]` may set. */
+export const COMMON_KEYS = {
+  interval_minutes: optional(number("Minutes between probes; 0 is every run.")),
+  every: optional(duration('The time between probes, such as "90s"; "0m" turns the check off.')),
+  schedule: optional(schedule),
+  active_hours: optional(windows("It runs only in these windows.")),
+  rotation: optional(text("Of the due checks with this label, a run takes one.")),
+  enabled: optional(flag("false turns the check off.")),
+  timeout: optional(seconds("Bounds the whole probe: seconds, or a duration.")),
+  ...POLICY_KEYS,
+  trigger: optional(parsed(text("When the value goes to the agent, or out as news: always, non-empty, changed, failed or a condition."), parseTrigger)),
+  agent: optional(v.union([text("The agent to wake."), v.literal(false)], "must be an agent's id, or false")),
+  prompt: optional(text("What the agent is told.")),
+  model: optional(text("The model, in place of the agent's own.")),
+  ack_max_chars: optional(number("How much text may stand beside HEARTBEAT_OK in a silent reply.", { whole: true })),
+  target: optional(text("Where news goes: last, none, or a channel's name.")),
+};
+
+export const CHECK_KEYS = {
+  id: optional(name("Set by `heartbeat create`. It stays when the check is renamed.")),
+  name: name("The check's name, and that of its record."),
+  type,
+};
+
+export const SERVICE_KEYS = {
+  name: name("The name under which the job reports."),
+  max_age: optional(period("It must report at least this often.")),
+  schedule: optional(schedule),
+  grace: optional(duration("How late it may be.")),
+  max_runtime: optional(period("How long one run of it may take.")),
+  ...POLICY_KEYS,
+};
+
+export const CHANNEL_KEYS = {
+  name: optional(text("Default: its type.")),
+  type,
+  min_status: optional(choice(["degraded", "failed"], "With failed, degraded services and news are kept from it.")),
+  timeout: optional(seconds("Bounds one attempt to send. Default: 10 s.")),
+};
+
+export const AGENT_KEYS = {
+  type: optional(type),
+  model: optional(text("The model to ask for.")),
+  timeout: optional(seconds("Bounds one call. Default: 5 min.")),
+  max_calls_per_day: optional(number("The hard cap, by local day. Default: 100.", { whole: true })),
+  tools: optional(list(text("The tools that it may use. Default: none."))),
+  args: optional(list(textOrNumber("More arguments for its program."))),
+  env: optional(v.union([list(text("Names from env_file to pass on.")), textTable("Variables to set.")], "must be a list of names, or a table")),
+  sandbox: optional(flag("Run it under bwrap, or not at all.")),
+};

@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { InputError } from "../core/errors.ts";
+import { readLastGood, type Source } from "../store/last-good.ts";
+import type { Config } from "./model.ts";
+import { parseConfig } from "./parse.ts";
+import { configCandidates, describeNoConfig, readSources } from "./sources.ts";
+
+/** What `--config` and `--dir` say. */
+export interface Place {
+  config?: string;
+  dir: string;
+}
+
+export type Loaded =
+  | { standing: "valid"; config: Config; error?: undefined }
+  /**
+   * `stale`: the files are broken, and `config` is the last text that was not. `gone`: the file is gone, and `config`
+   * has only the channels of that text. With `broken` and `missing` there is no such text, and `config` is empty.
+   */
+  | { standing: "stale" | "gone" | "broken" | "missing"; config: Config; error: string };
+
+/** Never fails for a broken or missing config. What is unchanged since `previous` is not parsed again. */
+export function loadConfig({ config: flag, dir }: Place, previous?: Loaded): Loaded {
+  const candidates = configCandidates(flag);
+  const path = candidates.find((candidate) => existsSync(candidate));
+  const found = path === undefined ? undefined : loadFile(path, dir, previous);
+  if (found && found.config.checks.size + found.config.jobs.size > 0) return found;
+
+  // A config that has gone must not give way, unnoticed, to the checklist that lies beside it.
+  for (const gone of candidates.slice(0, path === undefined ? undefined : candidates.indexOf(path))) {
+    const last = lastGood(gone, dir);
+    const error = `the config ${gone} is gone, so nothing is being checked`;
+    if (last) return { standing: "gone", config: { ...last, checks: new Map(), jobs: new Map() }, error };
+  }
+  return found ?? { standing: "missing", config: emptyConfig(candidates[0]), error: describeNoConfig(candidates) };
+}
+
+/** For commands that must not act on an old config. */
+export function loadValidConfig(place: Place): Config {
+  const { config, error } = loadConfig(place);
+  if (error !== undefined) throw new InputError(error);
+  return config;
+}
+
+export function emptyConfig(path: string): Config {
+  return { ...parseConfig(path, [], process.env), channels: [] };
+}
+
+function loadFile(path: string, dir: string, previous?: Loaded): Loaded {
+  try {
+    const sources = readSources(path);
+    if (previous?.standing === "valid" && isSameText(previous.config.sources, sources)) return previous;
+    return { standing: "valid", config: parseConfig(path, sources, process.env) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const last = lastGood(path, dir);
+    return { standing: last ? "stale" : "broken", config: last ?? emptyConfig(path), error: error.message };
+  }
+}
+
+function lastGood(path: string, dir: string): Config | undefined {
+  const sources = readLastGood(dir, path);
+  try {
+    return sources && parseConfig(path, sources, process.env);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+function isSameText(a: Source[], b: Source[]): boolean {
+  return a.length === b.length && a.every(({ path, text }, index) => path === b[index]?.path && text === b[index]?.text);
+}

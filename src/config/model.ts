@@ -1,0 +1,59 @@
+import type { Agent } from "../agents/runner.ts";
+import type { ChannelSettings } from "../channels/channel-type.ts";
+import type { Destination } from "../channels/deliver.ts";
+import type { CheckType } from "../checks/check-type.ts";
+import type { Table } from "../core/json.ts";
+import type { ChannelRules, CheckRules, Job, Rules } from "../core/rules.ts";
+import type { Source } from "../store/last-good.ts";
+import type { Env } from "../system/command.ts";
+import type { Redact } from "../system/redact.ts";
+import type { Entry } from "./document.ts";
+
+export interface Config extends Rules, Settings {
+  sources: Source[];
+  checks: Map<string, Check>;
+  jobs: Map<string, Job & { entry: Entry }>;
+  channels: Channel[];
+  agents: Map<string, Agent>;
+  redact: Redact;
+}
+
+export interface Settings extends ChannelSettings, Pick<Rules, "zone" | "quietHours" | "recoveryNotices" | "quietSummary" | "policy"> {
+  host: string;
+  workspaceIsSet: boolean;
+  concurrency: number;
+  deadmanUrl?: string;
+  metricsFile?: string;
+  statusPage?: string;
+  statusPageDetails: boolean;
+  envFile?: string;
+  envFileNames: string[];
+  /** The process's environment, and `env_file` over it. */
+  env: Env;
+  /** Faults that stop nothing, such as an `env_file` that cannot be read. A run reports them as its own. */
+  problems: string[];
+}
+
+export interface Check extends CheckRules {
+  type: CheckType;
+  /** The type's own keys. */
+  keys: Table;
+  timeout: number;
+  agent?: AgentUse;
+  /** Why every probe of it fails, such as a variable that is not set. */
+  unusable?: string;
+  /** With the keys of `[checks.config]` lifted out. */
+  entry: Entry;
+}
+
+export interface AgentUse {
+  agent: Agent;
+  model?: string;
+  prompt?: string;
+  ackMaxChars: number;
+}
+
+export interface Channel extends ChannelRules, Destination {
+  unusable?: string;
+  entry: Entry;
+}

@@ -1,0 +1,84 @@
+import { InputError } from "../core/errors.ts";
+import { type Table, toJson } from "../core/json.ts";
+import { MAX_CHECKS } from "../core/limits.ts";
+import { fingerprint } from "../core/text.ts";
+import type { Source } from "../store/last-good.ts";
+import type { Env } from "../system/command.ts";
+import { redactor } from "../system/redact.ts";
+import { DEFAULT_AGENT, readAgent } from "./agents.ts";
+import { readChannel } from "./channels.ts";
+import { readCheck, readCommonKeys } from "./checks.ts";
+import { type Entry, readDocuments } from "./document.ts";
+import { readJob } from "./jobs.ts";
+import { COMMON_KEYS } from "./keys.ts";
+import type { Check, Config } from "./model.ts";
+import { complain, mergeEntries, type Reader, rejectUnknownKeys } from "./reader.ts";
+import { rejectTwins, resolveReferences } from "./references.ts";
+import { readSettings } from "./settings.ts";
+
+/** Validates a config's files as one. Throws an `InputError` that has every error, one a line. */
+export function parseConfig(path: string, sources: Source[], env: Env): Config {
+  const reader: Reader = { env, errors: [], secrets: new Set() };
+  const redact = redactor(reader.secrets);
+  const document = readDocuments(sources, reader.errors);
+  if (document.checks.length > MAX_CHECKS) {
+    throw new InputError(`${path}: ${document.checks.length} checks are over the limit of ${MAX_CHECKS} checks for a config`);
+  }
+  const implied = (table: Table, label: string): Entry => ({ table, label, source: { path, text: "" }, place: () => path });
+
+  const settings = readSettings(reader, mergeEntries(reader, document.settings) ?? implied({}, "settings"), path);
+
+  const defaultsEntry = mergeEntries(reader, document.defaults) ?? implied({}, "defaults");
+  rejectUnknownKeys(reader, defaultsEntry, COMMON_KEYS);
+  const { values: defaults, unusable } = readCommonKeys(reader, defaultsEntry);
+  if (unusable) settings.problems.push(`defaults: ${unusable}`);
+
+  const agentEntries = new Map([[DEFAULT_AGENT, implied({}, "agent")], ...document.agents]);
+  for (const [id, entry] of document.agents) {
+    const last = agentEntries.get(id);
+    if (last !== entry) complain(reader, entry, undefined, `it is defined again at ${last?.place()}`);
+  }
+  const agents = new Map([...agentEntries].map(([id, entry]) => [id, readAgent(reader, id, entry, settings)]));
+
+  const channelEntries = document.channels.length > 0 ? document.channels : [implied({ type: "console" }, "channel")];
+  const allText = fingerprint(sources.map(({ text }) => text).join());
+  const channels = channelEntries.flatMap((entry) => readChannel(reader, entry, settings, allText) ?? []);
+
+  const edition = toJson([settings.zone, settings.tick, defaultsEntry.table]);
+  const checks = document.checks.flatMap((entry) => readCheck(reader, entry, { settings, defaults, agents, edition }) ?? []);
+  const jobs = document.services.flatMap((entry) => readJob(reader, entry, settings) ?? []);
+  sizeRotations(checks);
+
+  rejectTwins(reader, channels);
+  rejectTwins(reader, [...checks, ...jobs]);
+  const unread = new Set([...document.checks, ...document.channels].map(({ table }) => table.name ?? table.type));
+  for (const { name } of [...checks, ...channels]) unread.delete(name);
+  resolveReferences(reader, [...checks, ...jobs], channels.map(({ name }) => name), unread);
+  if (reader.errors.length > 0) throw new InputError(redact(inFileOrder(reader.errors).join("\n")));
+
+  return {
+    ...settings,
+    path,
+    sources,
+    checks: new Map(checks.map((check) => [check.id, check])),
+    jobs: new Map(jobs.map((job) => [job.name, job])),
+    channels,
+    agents: new Map([...agents.values()].flatMap((agent) => (agent ? [[agent.id, agent]] : []))),
+    redact,
+  };
+}
+
+function sizeRotations(checks: Check[]): void {
+  const sizes = new Map<string, number>();
+  for (const { rotation } of checks) if (rotation) sizes.set(rotation, (sizes.get(rotation) ?? 0) + 1);
+  for (const check of checks) {
+    if (check.rotation === undefined) continue;
+    check.rotationSize = sizes.get(check.rotation) ?? 1;
+    check.fingerprint += `/${check.rotationSize}`;
+  }
+}
+
+function inFileOrder(errors: string[]): string[] {
+  const keyOf = (error: string): string => error.replace(/:(\d+): .*/s, (_, line: string) => `:${line.padStart(9, "0")}`);
+  return errors.toSorted((a, b) => Number(keyOf(a) > keyOf(b)) - Number(keyOf(a) < keyOf(b)));
+}

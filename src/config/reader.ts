@@ -1,0 +1,108 @@
+/** Holds a table against its keys, and gathers every error on the way. */
+import * as v from "valibot";
+import { InputError } from "../core/errors.ts";
+import type { Keys, Values } from "../core/fields.ts";
+import { mapStrings, type Table } from "../core/json.ts";
+import { cut, didYouMean } from "../core/text.ts";
+import type { Env } from "../system/command.ts";
+import type { Entry } from "./document.ts";
+import { isSecretName, looksSecret, secretsIn } from "./secrets.ts";
+import { expand } from "./variables.ts";
+
+export interface Reader {
+  env: Env;
+  errors: string[];
+  secrets: Set<string>;
+}
+
+export interface Read<K extends Keys> {
+  /** All of them if `whole`; else those that were good. */
+  values: Partial<Values<K>>;
+  whole: boolean;
+  /** A fault in a value that holds a variable. It is no config error: it fails only this entry. */
+  unusable?: string;
+}
+
+export function complain(reader: Reader, entry: Entry, key: string | undefined, message: string): void {
+  reader.errors.push(`${entry.place(key)}: ${entry.label}: ${message}`);
+}
+
+export function rejectUnknownKeys(reader: Reader, entry: Entry, ...known: Keys[]): void {
+  for (const key of Object.keys(entry.table)) {
+    if (known.some((keys) => Object.hasOwn(keys, key))) continue;
+    complain(reader, entry, key, `unknown key ${JSON.stringify(key)}.${didYouMean(key, known.flatMap(Object.keys))}`);
+  }
+}
+
+export function rejectTogether(reader: Reader, entry: Entry, keys: readonly string[]): void {
+  const [first, second] = keys.filter((key) => entry.table[key] !== undefined);
+  if (second) complain(reader, entry, second, `"${first}" and "${second}" cannot both be set`);
+}
+
+export function readKeys<K extends Keys>(reader: Reader, entry: Entry, keys: K): Read<K> {
+  const values: Table = {};
+  const read: Read<K> = { values: values as Read<K>["values"], whole: true };
+  for (const key in keys) {
+    const schema = keys[key] as v.GenericSchema;
+    const written = entry.table[key];
+    if (written === undefined && schema.type === "optional" && v.getDefault(schema) === undefined) continue;
+    const { value, fault, fromVariable } = readValue(reader, entry, key, schema);
+    if (fault === undefined) values[key] = value;
+    else if (fromVariable) read.unusable ??= `"${key}" ${fault}`;
+    else complain(reader, entry, key, written === undefined ? `"${key}" is missing` : `${given(key, written)} ${fault}`);
+    read.whole &&= fault === undefined;
+  }
+  return read;
+}
+
+function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericSchema): { value?: unknown; fault?: string; fromVariable: boolean } {
+  let fromVariable = false;
+  const fill = (text: string, name: string): string => {
+    // A command's variables are the shell's to expand, and so never become a part of its syntax.
+    const filled = key === "command" || !text.includes("${") ? text : expand(text, reader.env, noteValue);
+    for (const secret of secretsIn(name, filled, entry.label.startsWith("channel"))) reader.secrets.add(secret);
+    return filled;
+  };
+  const noteValue = (value: string): void => {
+    fromVariable = true;
+    if (looksSecret(value)) reader.secrets.add(value);
+  };
+  try {
+    const parsed = v.safeParse(schema, mapStrings(entry.table[key], fill, key));
+    return parsed.success ? { value: parsed.output, fromVariable } : { fault: parsed.issues[0].message, fromVariable };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { fault: error.message, fromVariable: true };
+  }
+}
+
+/** The key, and what was written for it unless that may be a secret or is not worth quoting. */
+function given(key: string, written: unknown): string {
+  if (isSecretName(key) || /url|source|command|body/.test(key) || typeof written === "object" || written === "") return `"${key}"`;
+  return `"${key}" is ${typeof written === "string" ? JSON.stringify(cut(written, 60)) : written}, but`;
+}
+
+/** The type that an entry names, out of a list. */
+export function readType<T extends { type: string }>(reader: Reader, entry: Entry, types: readonly T[], fallback?: string): T | undefined {
+  const name = entry.table.type ?? fallback;
+  const found = types.find(({ type }) => type === name);
+  if (found) return found;
+  const names = types.map(({ type }) => type);
+  const all = ` The types are ${names.join(", ")}`;
+  const message = typeof name === "string" ? `unknown type "${name}".${didYouMean(name, names) || all}` : `"type" is missing.${all}`;
+  complain(reader, entry, "type", message);
+  return undefined;
+}
+
+/** Reads a table that may be spread over several files, each key in one of them. */
+export function mergeEntries(reader: Reader, entries: Entry[]): Entry | undefined {
+  const [first] = entries;
+  const ownerOf = (key?: string): Entry | undefined => entries.find(({ table }) => key !== undefined && Object.hasOwn(table, key));
+  for (const entry of entries) {
+    for (const key of Object.keys(entry.table)) {
+      if (ownerOf(key) !== entry) complain(reader, entry, key, `"${key}" is already set at ${ownerOf(key)?.place(key)}`);
+    }
+  }
+  const table = Object.fromEntries(entries.flatMap(({ table }) => Object.entries(table)));
+  return first && { ...first, table, place: (key) => (ownerOf(key) ?? first).place(key) };
+}

@@ -1,0 +1,74 @@
+/** What can be wrong only between entries: names taken twice, names of nothing, and cycles. */
+import type { Policy } from "../core/rules.ts";
+import { didYouMean } from "../core/text.ts";
+import type { Entry } from "./document.ts";
+import { complain, type Reader } from "./reader.ts";
+
+interface Named {
+  id?: string;
+  name: string;
+  entry: Entry;
+}
+
+interface Alerting extends Named {
+  policy: Policy;
+  target?: string;
+}
+
+/** Letter case does not tell names apart, since on some disks it does not tell their records apart. */
+export function rejectTwins(reader: Reader, items: Named[]): void {
+  const taken = new Map<string, Entry>();
+  for (const { name, id = name, entry } of items) {
+    for (const word of new Set([name.toLowerCase(), id.toLowerCase()])) {
+      const twin = taken.get(word);
+      const key = word === name.toLowerCase() ? "name" : "id";
+      if (twin) complain(reader, entry, key, `its ${key} is already taken by ${twin.label} at ${twin.place(key)}`);
+      else taken.set(word, entry);
+    }
+  }
+}
+
+/** Turns the names in `dependsOn` into ids. `unread` holds the names of entries that had errors of their own. */
+export function resolveReferences(reader: Reader, services: Alerting[], channels: string[], unread: Set<unknown>): void {
+  const byName = new Map<string, Alerting>();
+  for (const service of services) byName.set(service.name, service).set(service.id ?? service.name, service);
+  const targets = ["last", "none", ...channels];
+  for (const { entry, policy, target } of services) {
+    const unknown = (key: string, what: string, name: string, known: Iterable<string>): void => {
+      if (!unread.has(name)) complain(reader, entry, key, `unknown ${what} "${name}" in "${key}".${didYouMean(name, known)}`);
+    };
+    for (const name of policy.channels ?? []) {
+      if (!channels.includes(name)) unknown(entry.table.channel ? "channel" : "channels", "channel", name, channels);
+    }
+    if (target !== undefined && !targets.includes(target)) unknown("target", "channel", target, targets);
+    policy.dependsOn = policy.dependsOn.flatMap((name) => {
+      const found = byName.get(name);
+      if (!found) unknown("depends_on", "check or service", name, byName.keys());
+      return found ? [found.id ?? found.name] : [];
+    });
+  }
+  rejectCycles(reader, services, byName);
+}
+
+/** Depth first, with a stack of our own: a chain may be 10,000 long. */
+function rejectCycles(reader: Reader, services: Alerting[], byId: Map<string, Alerting>): void {
+  const done = new Set<Alerting>();
+  for (const root of services.filter(({ policy }) => policy.dependsOn.length > 0)) {
+    const path = [{ service: root, left: [...root.policy.dependsOn] }];
+    const onPath = new Set([root]);
+    for (let top = path.at(-1); top && !done.has(root); top = path.at(-1)) {
+      const next = byId.get(top.left.pop() ?? "");
+      if (!next) {
+        done.add(top.service);
+        onPath.delete(top.service);
+        path.pop();
+      } else if (onPath.has(next)) {
+        const cycle = path.slice(path.findIndex(({ service }) => service === next)).map(({ service }) => service.name);
+        complain(reader, next.entry, "depends_on", `"depends_on" goes round in a cycle: ${[...cycle, next.name].join(" -> ")}`);
+      } else if (!done.has(next)) {
+        path.push({ service: next, left: [...next.policy.dependsOn] });
+        onPath.add(next);
+      }
+    }
+  }
+}

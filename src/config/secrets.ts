@@ -1,0 +1,37 @@
+/** Which parts of a config must never be shown. */
+
+/** Config keys, and also the names of headers, variables and query parameters. */
+const SECRET_NAME = /pass(word|wd|phrase)|^pass$|token|secret|key$|auth(?!or$)|cookie|^sig(nature)?$|^deadman_url$/i;
+
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && name !== "conversation_token";
+}
+
+/** The secrets in the value of a key. A channel's URL is one, since for most services it is the only one. */
+export function secretsIn(key: string, value: string, inChannel: boolean): string[] {
+  const isWhollySecret = isSecretName(key) || (inChannel && /^urls?$/.test(key));
+  const found = isWhollySecret ? [value, value.replace(/^(Bearer|Basic|Token)\s+/i, "")] : [];
+  if (!isWhollySecret && !/[@?]/.test(value)) return found;
+  for (const [address] of value.matchAll(/\b\w+:\/\/[^\s"']+/g)) {
+    if (!URL.canParse(address)) continue;
+    const { href, password, pathname, search, searchParams } = new URL(address);
+    if (password) found.push(password, decode(password));
+    for (const [name, parameter] of searchParams) if (isSecretName(name)) found.push(parameter);
+    // A server that refuses a request often quotes its path.
+    if (isWhollySecret) found.push(href, ...[pathname + search, pathname, pathname.replace(/.*\//, "")].filter((part) => part.length >= 16));
+  }
+  return found;
+}
+
+/** Of the values that come from the environment, all are taken for secrets but short ones and paths. */
+export function looksSecret(value: string): boolean {
+  return value.length >= 8 && !/^(~|\.\.?)?\//.test(value);
+}
+
+function decode(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

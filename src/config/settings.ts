@@ -1,0 +1,52 @@
+import { hostname } from "node:os";
+import { dirname } from "node:path";
+import { MINUTE } from "../core/duration.ts";
+import { resolvePath } from "../system/files.ts";
+import type { Entry } from "./document.ts";
+import { SETTINGS_KEYS } from "./keys.ts";
+import type { Settings } from "./model.ts";
+import { type Reader, readKeys, rejectUnknownKeys } from "./reader.ts";
+import { isSecretName, looksSecret } from "./secrets.ts";
+import { readEnvFile } from "./variables.ts";
+
+/** Also puts `env_file` into the reader's environment, for all that is read after. */
+export function readSettings(reader: Reader, entry: Entry, configPath: string): Settings {
+  const { workspace: workspaceKey, env_file: envFileKey, ...otherKeys } = SETTINGS_KEYS;
+  rejectUnknownKeys(reader, entry, SETTINGS_KEYS);
+  const first = readKeys(reader, entry, { workspace: workspaceKey, env_file: envFileKey });
+  const workspace = resolvePath(first.values.workspace ?? ".", dirname(configPath));
+  const inWorkspace = (path: string | undefined): string | undefined => path && resolvePath(path, workspace);
+
+  const envFile = inWorkspace(first.values.env_file);
+  const { variables = {}, problems = [] } = envFile ? readEnvFile(envFile) : {};
+  // The file wins, so that a terminal sees what cron sees.
+  reader.env = { ...reader.env, ...variables };
+  for (const [name, value] of Object.entries(variables)) {
+    if (looksSecret(value) || (isSecretName(name) && value.length >= 8)) reader.secrets.add(value);
+  }
+
+  const { values, unusable } = readKeys(reader, entry, otherKeys);
+  const cooldown = values.default_cooldown_minutes;
+  return {
+    zone: values.timezone,
+    tick: values.tick,
+    quietHours: values.quiet_hours ?? [],
+    quietSummary: values.quiet_summary === true,
+    recoveryNotices: values.recovery_notices !== false,
+    policy: { cooldown: cooldown && cooldown * MINUTE, failAfter: 1, recoverAfter: 1, dependsOn: [], urgent: false, maintenance: [] },
+    conversationToken: values.conversation_token,
+    deadmanUrl: values.deadman_url,
+    concurrency: values.concurrency ?? 64,
+    host: values.host ?? hostname(),
+    labels: values.labels ?? {},
+    metricsFile: inWorkspace(values.metrics_file),
+    statusPage: inWorkspace(values.status_page),
+    statusPageDetails: values.status_page_details === true,
+    workspace,
+    workspaceIsSet: first.values.workspace !== undefined,
+    envFile,
+    envFileNames: Object.keys(variables),
+    env: reader.env,
+    problems: [...problems, ...[first.unusable, unusable].flatMap((fault) => (fault ? [`settings: ${fault}`] : []))],
+  };
+}

@@ -1,0 +1,47 @@
+import { parse, TomlError } from "smol-toml";
+import { describeError, InputError } from "../core/errors.ts";
+import type { Table } from "../core/json.ts";
+import { readMarkdown } from "../core/markdown.ts";
+import type { Source } from "../store/last-good.ts";
+
+const HEADER = /^\s*(\[\[(checks|services|channels)\]\]|\[(settings|defaults|agents\.[^\]]+)\])\s*(#.*)?$/;
+
+/** A file's TOML. For Markdown that is its TOML fences, with every other line left blank so that line numbers hold. */
+export function tomlOf({ path, text }: Source): string {
+  if (!/\.(md|markdown)$/i.test(path)) return text;
+  const lines = readMarkdown(text);
+  const fenced = lines.some(({ tag }) => tag === "toml");
+  const untagged = !fenced && lines.find(({ tag, text }) => tag === "" && HEADER.test(text));
+  if (untagged) throw new InputError(`${path}:${untagged.number}: this fence has no tag, so it is not read. Open it with \`\`\`toml`);
+  const stray = lines.find(({ kind, text }) => kind === "prose" && HEADER.test(text));
+  if (!stray) return lines.map(({ kind, tag, text }) => (kind === "code" && tag === "toml" ? text : "")).join("\n");
+
+  const outside = `${path}:${stray.number}: ${HEADER.exec(stray.text)?.[1]} stands outside a \`\`\`toml fence`;
+  try {
+    parseToml(path, text);
+    return text;
+  } catch (error) {
+    throw new InputError(fenced ? outside : `${outside}, and the file is not plain TOML either (${describeError(error)})`);
+  }
+}
+
+export function parseToml(path: string, toml: string): Table {
+  try {
+    return parse(toml, { integersAsBigInt: "asNeeded" });
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    // The rest of the library's message quotes the neighbouring lines, which may hold secrets.
+    const cause = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");
+    throw new InputError(`${path}:${error.line}: not valid TOML: ${cause}${hintFor(toml.split("\n")[error.line - 1] ?? "")}`);
+  }
+}
+
+function hintFor(line: string): string {
+  const list = /^\s*\[(checks|services|channels)\]/.exec(line)?.[1];
+  if (list) return `. Write [[${list}]], with double brackets`;
+  if (/=\s*\[?\s*[“”‘’„]/.test(line)) return '. It has curly quotes; write plain ones (")';
+  if (/^[^"']*\u00a0/.test(line)) return ". It has a no-break space; write a plain one";
+  if (/=\s*(True|False|TRUE|FALSE)\b/.test(line)) return ". Write true or false in lower case";
+  if (/=\s*".*\\[^"\\btnfru]/.test(line)) return ". Put text that has a backslash in single quotes";
+  return /^[^"'=]*=\s*(?!true|false)([a-z/~$]|\d+[a-z:])/i.test(line) ? ". Text needs quotes around it" : "";
+}

@@ -1,0 +1,99 @@
+/** Who probes what, and what a finished probe does to the state. */
+import { settleCall } from "./budget.ts";
+import { type DueReason, isEnabled, nextExpected } from "./due.ts";
+import { observe } from "./incidents.ts";
+import type { ServiceRecord } from "./record.ts";
+import type { Result } from "./result.ts";
+import { enrol } from "./roster.ts";
+import type { CheckRules } from "./rules.ts";
+import { type CheckState, type Draft, type Lease, newId, type Scene, type Service, tickOf } from "./state.ts";
+import { cut } from "./text.ts";
+
+/** One run's turn at one check. */
+export interface Ticket<C extends CheckRules = CheckRules> {
+  check: C;
+  token: string;
+  reason: DueReason;
+  /** The start of the run. */
+  at: number;
+  /** What the check remembered when it was claimed. */
+  before: CheckState;
+}
+
+const VALUE_KEPT = 500;
+
+export function claim<C extends CheckRules>(scene: Scene, check: C, reason: DueReason, lease: Omit<Lease, "token">, at: number): Ticket<C> {
+  const { own } = enrol(scene, check);
+  const token = newId(scene);
+  own.claim = { ...lease, token, wakes: own.wake?.count ?? 0 };
+  return { check, token, reason, at, before: { ...own } };
+}
+
+/** Frees what dead or overdue runs held. Returns the checks whose state changed, since their agent's call was cut off. */
+export function releaseAbandoned(draft: Draft, isAlive: (owner: string) => boolean): CheckRules[] {
+  const { rules, state, now } = draft;
+  const isAbandoned = ({ owner, deadline }: Lease): boolean => deadline < now || !isAlive(owner);
+  for (const channel of state.channels.values()) {
+    if (channel.lease && isAbandoned(channel.lease)) channel.lease = undefined;
+  }
+  const interrupted: CheckRules[] = [];
+  for (const service of state.services.values()) {
+    const own = service.check;
+    if (!own?.claim || !isAbandoned(own.claim)) continue;
+    const { calling, token } = own.claim;
+    own.claim = undefined;
+    if (calling === undefined) continue;
+    settleCall(draft, calling, token, false);
+    const check = rules.checks.get(service.id);
+    if (!check?.callsAgent) continue;
+    noteResult(draft, service, own, { status: "failed", message: `heartbeat was stopped during a call to agent "${calling}"` }, now, 0);
+    interrupted.push(check);
+  }
+  return interrupted;
+}
+
+/** The ticket's service, unless the check was changed, removed or taken over meanwhile. */
+export function redeem({ state }: Scene, { check, token }: Ticket): { service: Service; own: CheckState } | undefined {
+  const service = state.services.get(check.id);
+  return service?.check?.claim?.token === token ? { service, own: service.check } : undefined;
+}
+
+export function noteResult(draft: Draft, service: Service, own: CheckState, result: Result, at: number, duration: number): void {
+  const standing = result.inconclusive && own.last?.status !== "ok" ? own.last : undefined;
+  const { status, message } = standing ?? result;
+  observe(draft, service, { at, status, message, results: standing ? 0 : 1 });
+  own.last = { at, status, message, value: result.value && cut(result.value, VALUE_KEPT), duration };
+  if (status === "ok") own.lastSuccess = at;
+  own.held = own.wanted = undefined;
+}
+
+export function useWakes(own: CheckState): void {
+  if (!own.claim || !own.wake) return;
+  own.wake.count -= own.claim.wakes;
+  own.claim.wakes = 0;
+  if (own.wake.count <= 0) own.wake = undefined;
+}
+
+export function finishTurn(own: CheckState, { check, reason, at }: Ticket): void {
+  useWakes(own);
+  own.claim = undefined;
+  own.runs++;
+  if (reason !== "recheck") Object.assign(own, { startedAt: at, probed: check.probeFingerprint });
+}
+
+/** The public record of a check that is on and has run. */
+export function recordOf(scene: Scene, check: CheckRules): ServiceRecord | undefined {
+  const own = scene.state.services.get(check.id)?.check;
+  if (!own?.last || !isEnabled(scene, check)) return undefined;
+  const { at, status, message, duration } = own.last;
+  return {
+    kind: "check",
+    lastRun: at,
+    lastSuccess: own.lastSuccess,
+    nextExpected: nextExpected(scene, check),
+    status,
+    detail: message,
+    tick: tickOf(scene),
+    duration,
+  };
+}

@@ -1,0 +1,74 @@
+import type { Usage } from "./budget.ts";
+import type { Notice } from "./notice.ts";
+import type { Status } from "./result.ts";
+
+/** One line of a service's history, in the shape that `runs --json` and the RPC give it. */
+export interface Run extends Omit<Usage, "cost"> {
+  id: string;
+  trigger_source: "Interval" | "Wake";
+  reason: string | null;
+  status: Status;
+  message: string;
+  /** The probe. */
+  l1_status: "Triggered" | "Skipped" | "Error";
+  /** The agent. */
+  l2_status: "Silent" | "Delivered" | "NotDelivered" | "Deduped" | "Error" | null;
+  started_at: number;
+  ended_at: number;
+  created_at: number;
+  l1_duration_ms: number;
+  l2_duration_ms: number | null;
+  error: string | null;
+  delivery_status: "Delivered" | "NotDelivered" | "NotRequested";
+  /** The id of its news. Whether that was delivered is looked up when the history is read. */
+  notice?: string;
+  /** What an agent said beside `HEARTBEAT_OK`, or a finding that was dropped as a repeat. */
+  reply?: string;
+  cost_usd?: number;
+}
+
+/** A run in which no agent and no news had a part. */
+export function plainRun(id: string, start: number, duration: number, { status, message }: Pick<Run, "status" | "message">): Run {
+  return {
+    id,
+    trigger_source: "Interval",
+    reason: null,
+    status,
+    message,
+    l1_status: status === "failed" ? "Error" : "Skipped",
+    l2_status: null,
+    started_at: start,
+    ended_at: start + duration,
+    created_at: start + duration,
+    l1_duration_ms: duration,
+    l2_duration_ms: null,
+    error: status === "failed" ? message : null,
+    delivery_status: "NotRequested",
+  };
+}
+
+/** One line of the notifications log: a notice as it arose, or as a channel accepted it. */
+export interface LogLine {
+  at: number;
+  notice: Notice;
+  channel?: string;
+}
+
+export interface LoggedNotice {
+  at: number;
+  notice: Notice;
+  deliveredTo: string[];
+}
+
+/** One entry a notice, the oldest first. */
+export function foldLog(lines: LogLine[]): LoggedNotice[] {
+  const entries = new Map<string, LoggedNotice>();
+  for (const { at, notice, channel } of lines) {
+    const entry = entries.get(notice.id) ?? { at, notice, deliveredTo: [] };
+    entries.set(notice.id, entry);
+    if (channel === undefined || entry.deliveredTo.includes(channel)) continue;
+    if (entry.deliveredTo.length === 0) entry.notice = notice;
+    entry.deliveredTo.push(channel);
+  }
+  return [...entries.values()];
+}

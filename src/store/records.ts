@@ -1,0 +1,73 @@
+import { readdirSync, rmSync, statSync } from "node:fs";
+import type { Evidence } from "../core/classify.ts";
+import { isTable, parseJson, type Table } from "../core/json.ts";
+import { LIMITS } from "../core/limits.ts";
+import { formatRecord, parseRecord, parseSeconds, type ServiceRecord, THRESHOLDS } from "../core/record.ts";
+import { listSome } from "../core/text.ts";
+import { now, pause } from "../system/clock.ts";
+import { describeFileError, isMissing, readTextSync, unlessMissing } from "../system/files.ts";
+import { isAlive } from "../system/identity.ts";
+import { draftPath } from "./folder.ts";
+import { replaceFile } from "./replace.ts";
+
+export type Reading = Pick<Evidence, "record" | "error" | "dead">;
+
+const pathOf = (dir: string, name: string): string => `${dir}/${name}.json`;
+
+/** The services that have a file. Logs, editor backups and hidden files are passed over. */
+export function listRecords(dir: string): string[] {
+  const files = unlessMissing(() => readdirSync(dir)) ?? [];
+  return files.filter((file) => /^[^._].*\.json$/s.test(file)).map((file) => file.slice(0, -".json".length));
+}
+
+export function readRecord(dir: string, name: string): Reading {
+  const first = readOnce(dir, name);
+  // A job may have reported and ended between our reading its record and looking for its process.
+  return first.dead?.length ? readOnce(dir, name) : first;
+}
+
+function readOnce(dir: string, name: string): Reading {
+  const { table, error } = readTable(pathOf(dir, name));
+  if (!table) return { error };
+  const record = parseRecord(table);
+  return { record, dead: record.running?.filter(({ owner }) => !isAlive(owner)) };
+}
+
+export function writeRecord(dir: string, name: string, record: ServiceRecord): void {
+  replaceFile(pathOf(dir, name), formatRecord(name, record), { draft: draftPath(dir) });
+}
+
+export function removeRecord(dir: string, name: string): void {
+  rmSync(pathOf(dir, name), { force: true });
+}
+
+/** Milliseconds by service. Entries that can be read count even where others cannot. */
+export function readThresholds(dir: string): { thresholds: Map<string, number>; error?: string } {
+  const { table = {}, error } = readTable(pathOf(dir, THRESHOLDS));
+  const thresholds = new Map<string, number>();
+  const bad: string[] = [];
+  for (const [name, value] of Object.entries(table)) {
+    // JSON has no comments, so people write "_comment".
+    if (/^[._]|^$|\//.test(name)) continue;
+    const threshold = parseSeconds(value);
+    if (threshold === undefined) bad.push(`"${name}"`);
+    else thresholds.set(name, threshold);
+  }
+  return { thresholds, error: bad.length > 0 ? `${THRESHOLDS}.json: ${listSome(bad)} must be a number of seconds` : error };
+}
+
+function readTable(path: string): { table?: Table; error?: string } {
+  try {
+    let text = readTextSync(path, LIMITS.record);
+    // A script's `> file` empties the file a moment before it fills it.
+    if (text === "" && Math.abs(now() - statSync(path).mtimeMs) < 1000) {
+      pause(100);
+      text = readTextSync(path, LIMITS.record);
+    }
+    const table = parseJson(text);
+    if (isTable(table)) return { table };
+    return { error: `${path} is ${text.trim() === "" ? "empty" : table === undefined ? "not valid JSON" : "not a JSON object"}` };
+  } catch (error) {
+    return isMissing(error) ? {} : { error: `cannot read ${path}: ${describeFileError(error)}` };
+  }
+}

@@ -1,0 +1,48 @@
+/** Names a process by boot, PID and start time, so that a reused PID does not look alive. */
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { errorCode } from "../core/errors.ts";
+import { fingerprint } from "../core/text.ts";
+
+const BOOT_ID = "/proc/sys/kernel/random/boot_id";
+
+let own: string | undefined;
+
+export function ownIdentity(): string {
+  own ??= `${existsSync(BOOT_ID) ? readFileSync(BOOT_ID, "utf8").trim() : "boot"}.${process.pid}.${startOf(process.pid)}`;
+  return own;
+}
+
+export function isIdentity(text: string): boolean {
+  return /^[\w-]+\.[1-9]\d*\.\w+$/.test(text);
+}
+
+export function isAlive(identity: string): boolean {
+  if (identity === ownIdentity()) return true;
+  const [boot, pid, start] = identity.split(".");
+  if (!isIdentity(identity) || !ownIdentity().startsWith(`${boot}.`)) return false;
+  const found = startOf(Number(pid));
+  return found === undefined ? exists(Number(pid)) : found === start;
+}
+
+/** `undefined` where it cannot be told, as for a process that is gone or that `/proc` hides from us. */
+function startOf(pid: number): string | undefined {
+  try {
+    if (process.platform !== "linux") {
+      return fingerprint(execFileSync("/bin/ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env: { TZ: "UTC" } }));
+    }
+    // The fields after the command's name, which may itself hold spaces and brackets.
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").replace(/^.*\) /s, "").split(" ");
+    return fields[0] === "Z" ? "zombie" : fields[19];
+  } catch {
+    return undefined;
+  }
+}
+
+function exists(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
+}
