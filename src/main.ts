@@ -1,1 +1,69 @@
-export {};
+import { CommanderError, Command as Parser } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { type Command, complain, readFlag } from "./commands/command.ts";
+import { COMMANDS } from "./commands/index.ts";
+import { describeError, InputError } from "./core/errors.ts";
+import { findFolder } from "./store/folder.ts";
+import { exitWhenDone } from "./system/terminal.ts";
+
+main(process.argv.slice(2)).then(exitWhenDone, (error: unknown) => {
+  if (error instanceof CommanderError) return exitWhenDone(error.exitCode === 0 ? 0 : 2);
+  complain(describeError(error));
+  exitWhenDone(error instanceof InputError ? 2 : 1);
+});
+
+async function main(argv: string[]): Promise<number> {
+  let exitCode = 0;
+  const program = withPlaceFlags(new Parser("heartbeat"))
+    .description("Tells you once when something you rely on breaks or goes quiet.")
+    .version(manifest.version)
+    .enablePositionalOptions()
+    .showHelpAfterError("(add --help for usage)")
+    .helpCommand(false)
+    .addHelpText("after", examplesOf(["heartbeat init", "heartbeat install", "heartbeat status", "heartbeat <command> --help"]))
+    .exitOverride();
+
+  // Setting up a command takes time, and a start that names one needs no other.
+  const named = COMMANDS.filter(({ name }) => name === argv[0]);
+  for (const command of named.length > 0 ? named : COMMANDS) {
+    const parser = addCommand(program, command);
+    parser.action(async () => {
+      exitCode = await invoke(command, parser, argv);
+    });
+  }
+  await program.parseAsync(argv, { from: "user" });
+  return exitCode;
+}
+
+function withPlaceFlags(parser: Parser): Parser {
+  return parser
+    .option("--config <file>", "the config (default: ~/.config/heartbeat/heartbeat.toml)")
+    .option("--dir <folder>", "where records and state are kept (default: ~/.heartbeats)");
+}
+
+function addCommand(program: Parser, { name, args, group, summary, examples, flags = {}, reports }: Command): Parser {
+  const parser = program.command(args ? `${name} ${args}` : name).description(summary).helpGroup(`${group}:`);
+  for (const { usage, help, repeats } of Object.values(flags)) {
+    if (repeats) parser.option(usage, help, (value: string, earlier: string[] = []) => [...earlier, value]);
+    else parser.option(usage, help);
+  }
+  if (reports) parser.option("--json", "print JSON");
+  return withPlaceFlags(parser).addHelpText("after", examplesOf(examples));
+}
+
+function examplesOf(lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+function invoke(command: Command, parser: Parser, argv: string[]): number | Promise<number> {
+  const { args } = parser;
+  // Without `--`, commander takes from the wrapped program any flag that is also one of ours.
+  const wrapped = command.wraps ? args.slice(1) : [];
+  if (wrapped.some((word, index) => word !== argv.at(index - wrapped.length))) {
+    throw new InputError(`put -- before the job's command: ${command.examples[0]}`);
+  }
+  const given = { ...parser.parent?.opts(), ...parser.opts() };
+  const flags = Object.fromEntries(Object.entries(command.flags ?? {}).map(([key, flag]) => [key, readFlag(flag, given[key])]));
+  const place = { config: given.config, dir: findFolder(given.dir) };
+  return command.run({ args, flags: flags as Record<string, undefined>, place, json: given.json === true });
+}

@@ -30,7 +30,7 @@ export function loadConfig({ config: flag, dir }: Place, previous?: Loaded): Loa
   for (const gone of candidates.slice(0, path === undefined ? undefined : candidates.indexOf(path))) {
     const last = lastGood(gone, dir);
     const error = `the config ${gone} is gone, so nothing is being checked`;
-    if (last) return { standing: "gone", config: { ...last, checks: new Map(), jobs: new Map() }, error };
+    if (last) return { standing: "gone", config: { ...last, suspended: true, checks: new Map(), jobs: new Map() }, error };
   }
   return found ?? { standing: "missing", config: emptyConfig(candidates[0]), error: describeNoConfig(candidates) };
 }
@@ -43,7 +43,7 @@ export function loadValidConfig(place: Place): Config {
 }
 
 export function emptyConfig(path: string): Config {
-  return { ...parseConfig(path, [], process.env), channels: [] };
+  return { ...parseConfig(path, [], process.env), suspended: true, channels: [] };
 }
 
 function loadFile(path: string, dir: string, previous?: Loaded): Loaded {

@@ -1,6 +1,6 @@
 import { policyOf } from "./rules.ts";
 import type { Mute, Scene, Service } from "./state.ts";
-import { inWindows } from "./window.ts";
+import { inWindows, nextEdge } from "./window.ts";
 
 /** Why all of a service's notices must wait. */
 export type Hold =
@@ -18,6 +18,13 @@ export function holdOn(scene: Scene, service: Service): Hold | undefined {
   if (failed) return { reason: "dependency", on: failed };
   if (!policyOf(rules, service.id).urgent && inWindows(rules.quietHours, now, rules.zone)) return { reason: "quiet hours" };
   return undefined;
+}
+
+/** When a hold will lift, where that is a matter of time. */
+export function holdEnd({ rules, now }: Scene, service: Service, hold: Hold): number | undefined {
+  if (hold.reason === "dependency") return undefined;
+  if (hold.reason === "mute") return hold.mute.until;
+  return nextEdge(hold.reason === "maintenance" ? policyOf(rules, service.id).maintenance : rules.quietHours, now, rules.zone);
 }
 
 export function inMaintenance({ rules, now }: Scene, id: string): boolean {

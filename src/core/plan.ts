@@ -7,7 +7,7 @@ import { DAY, elapsed, HOUR, hasPassed } from "./duration.ts";
 import { dependenciesOf, type Hold, holdOn, servicesHeldBy } from "./holds.ts";
 import { failingNotice, isUndecided, recoveredNotice } from "./incidents.ts";
 import type { Notice } from "./notice.ts";
-import { type ChannelRules, type Policy, policyOf } from "./rules.ts";
+import { type ChannelRules, type Policy, policyOf, SELF } from "./rules.ts";
 import type { Incident, Link, Missed, Scene, Service, Told } from "./state.ts";
 
 export type Wait =
@@ -58,7 +58,8 @@ export function plan(scene: Scene): Decision[] {
   return decisions;
 }
 
-export function isOurs({ rules }: Scene, { config }: Service): boolean {
+export function isOurs({ rules }: Scene, { id, config }: Service): boolean {
+  if (rules.suspended) return id === SELF;
   return config === undefined || config === rules.path;
 }
 

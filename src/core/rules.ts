@@ -10,6 +10,8 @@ export const SELF = "heartbeat";
 export interface Rules {
   /** The config's file, which tells its checks from those of another config. */
   path: string;
+  /** The config is gone or was never valid: a run says so, and leaves every other service as it is. */
+  suspended?: boolean;
   zone: Zone;
   tick?: number;
   quietHours: Window[];

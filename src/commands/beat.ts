@@ -1,0 +1,35 @@
+import * as v from "valibot";
+import { InputError } from "../core/errors.ts";
+import { parsed } from "../core/fields.ts";
+import { parseStatus } from "../core/record.ts";
+import { STATUSES, type Status } from "../core/result.ts";
+import { openReporter, reportRun } from "../engine/report-job.ts";
+import { complain, defineCommand } from "./command.ts";
+import { assertJobName, EXPECTATION_FLAGS } from "./job-flags.ts";
+
+export const beat = defineCommand({
+  name: "beat",
+  args: "<service>",
+  group: "Wrap jobs",
+  summary: "record that a job has run",
+  examples: ["heartbeat beat backup --max-age 26h", 'heartbeat beat sync --status failed --detail "no route to host"'],
+  flags: {
+    status: { usage: "--status <status>", help: "ok (default), degraded or failed", field: parsed(v.string(), readStatus), choices: STATUSES },
+    detail: { usage: "--detail <text>", help: "what to say about it", field: v.string() },
+    ...EXPECTATION_FLAGS,
+  },
+
+  run({ args: [name = ""], flags: { status = "ok", detail = "", ...expectation }, place }) {
+    assertJobName(name);
+    const reporter = openReporter(place, name, expectation);
+    if (reporter.warning) complain(`warning: ${reporter.warning}`);
+    reportRun(reporter, { status, detail });
+    return 0;
+  },
+});
+
+function readStatus(word: string): Status {
+  const status = parseStatus(word);
+  if (!status) throw new InputError(`must be one of ${STATUSES.join(", ")}`);
+  return status;
+}

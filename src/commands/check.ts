@@ -1,0 +1,65 @@
+import { formatDuration } from "../core/duration.ts";
+import { isTable, type Table } from "../core/json.ts";
+import { cut, plural } from "../core/text.ts";
+import type { Outcome } from "../engine/examine.ts";
+import { tryCheck } from "../engine/try-check.ts";
+import { paint, terminalStyle } from "../output/style.ts";
+import { print } from "../system/terminal.ts";
+import { defineCommand, printJson } from "./command.ts";
+
+export const check = defineCommand({
+  name: "check",
+  args: "<name>",
+  group: "Watch",
+  summary: "probe one check now and show all it saw; store and send nothing",
+  examples: ["heartbeat check website", "heartbeat check check-in --dry-run"],
+  reports: true,
+  flags: { dryRun: { usage: "--dry-run", help: "show an agent's prompt in place of calling it" } },
+
+  async run({ args: [name = ""], flags: { dryRun = false }, place, json }) {
+    const outcome = await tryCheck(place, name, dryRun);
+    if (json) printJson(outcomeJson(outcome, dryRun));
+    else print(describe(outcome, dryRun));
+    return outcome.result.status === "ok" ? 0 : 1;
+  },
+});
+
+function outcomeJson({ ticket: { check }, result, duration, fired, call }: Outcome, dryRun: boolean): Table {
+  const { status, message, value = null, details = {}, news } = result;
+  const shown = call && dryRun ? { prompt: call.prompt } : { news, triggered: check.trigger && fired };
+  return { name: check.name, type: check.type.type, status, message, value, duration_ms: duration, details, ...shown };
+}
+
+function describe(outcome: Outcome, dryRun: boolean): string {
+  const { ticket, result, duration, fired, call } = outcome;
+  const { check } = ticket;
+  const style = terminalStyle();
+  const showsPrompt = dryRun && call !== undefined;
+  const usage = call && "text" in call.answer ? call.answer : undefined;
+  const facts = {
+    type: check.type.type,
+    took: formatDuration(duration),
+    value: result.value && cut(result.value, 4000),
+    ...result.details,
+    ...(!showsPrompt && { trigger: check.trigger && (fired ? "fires" : "does not fire"), news: result.news }),
+    tokens: usage?.tokens,
+    cost_usd: usage?.cost,
+  };
+  const lines = [`${paint(style, result.status)} ${style.bold(check.name)}: ${result.message}`, ...outline(facts, "  ")];
+  if (!showsPrompt) return lines.join("\n");
+  const size = `${plural(call.prompt.length, "character")}, roughly ${Math.ceil(call.prompt.length / 4)} tokens`;
+  const when = check.callsAgent ? "" : " when the check wakes it";
+  return [...lines, "", style.bold(`The prompt for agent "${check.agent?.agent.id}"${when} (${size}):`), "", call.prompt].join("\n");
+}
+
+function outline(facts: Table, indent: string): string[] {
+  const inline = (value: unknown): string => {
+    if (Array.isArray(value)) return value.map(inline).join("; ");
+    return isTable(value) ? Object.entries(value).map(([key, item]) => `${key}: ${inline(item)}`).join(", ") : `${value}`;
+  };
+  return Object.entries(facts).flatMap(([key, value]) => {
+    if (value === undefined || value === null || value === "") return [];
+    if (!Array.isArray(value)) return [`${indent}${key}: ${inline(value).replaceAll("\n", `\n${indent}  `)}`];
+    return value.length === 0 ? [`${indent}${key}: none`] : [`${indent}${key}:`, ...value.map((item) => `${indent}- ${inline(item)}`)];
+  });
+}

@@ -1,0 +1,69 @@
+import * as v from "valibot";
+import type { Place } from "../config/load.ts";
+import { InputError } from "../core/errors.ts";
+import type { Field } from "../core/fields.ts";
+import { toJson } from "../core/json.ts";
+import { printable } from "../core/text.ts";
+import { print, printError } from "../system/terminal.ts";
+
+export type Group = "Watch" | "Wrap jobs" | "Set up" | "Alerts" | "Manage checks" | "Programs";
+
+export interface Flag<T = unknown> {
+  /** As commander takes it: "--max-age <duration>". */
+  usage: string;
+  help: string;
+  /** Reads its value, by the same rules as a config key. Without one it is a switch. */
+  field?: Field<T>;
+  /** It may be given many times, and its field gets the list. */
+  repeats?: boolean;
+  /** What a shell may complete it to. */
+  choices?: readonly string[];
+}
+
+/** Keyed as commander names them: `maxAge` for `--max-age`. */
+export type Flags = Record<string, Flag>;
+
+export interface Invocation<F extends Flags> {
+  /** The words that are no flags. */
+  args: string[];
+  flags: { [K in keyof F]?: F[K] extends { field: Field<infer T> } ? T : boolean };
+  place: Place;
+  json: boolean;
+}
+
+export interface Command<F extends Flags = Flags> {
+  name: string;
+  /** As commander takes them: "<name>", "[names...]". */
+  args?: string;
+  group: Group;
+  summary: string;
+  /** Whole command lines. */
+  examples: string[];
+  flags?: F;
+  /** It takes `--json`. */
+  reports?: boolean;
+  /** Its arguments end with another program's, whose flags are not ours. */
+  wraps?: boolean;
+  /** Resolves to the exit code. An `InputError` is exit 2, and any other error exit 1. */
+  run(invocation: Invocation<F>): number | Promise<number>;
+}
+
+export function defineCommand<const F extends Flags>(command: Command<F>): Command<F> {
+  return command;
+}
+
+export function readFlag<T>({ usage, field }: Flag<T>, given: unknown): unknown {
+  if (!field || given === undefined) return given;
+  const parsed = v.safeParse(field, given);
+  if (parsed.success) return parsed.output;
+  throw new InputError(`${usage.replace(/ .*/, "")} ${parsed.issues[0].message}`);
+}
+
+export function printJson(value: unknown): void {
+  print(toJson(value, 2));
+}
+
+/** Errors and warnings go to stderr. One that names its file and line starts with them, as editors expect. */
+export function complain(text: string): void {
+  for (const line of printable(text).split("\n")) printError(/^\/.*?:\d+: /.test(line) ? line : `heartbeat: ${line}`);
+}

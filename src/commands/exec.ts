@@ -1,0 +1,64 @@
+import { formatDuration } from "../core/duration.ts";
+import { describeError } from "../core/errors.ts";
+import { list, number, seconds } from "../core/fields.ts";
+import type { Report } from "../core/jobs.ts";
+import { tail } from "../core/text.ts";
+import { openReporter, type Reporter, reportRun, reportStart } from "../engine/report-job.ts";
+import { clean } from "../engine/words.ts";
+import { stopwatch } from "../system/clock.ts";
+import { describeExit } from "../system/command.ts";
+import type { JobEnd } from "../system/job.ts";
+import { complain, defineCommand } from "./command.ts";
+import { assertJobName, EXPECTATION_FLAGS } from "./job-flags.ts";
+
+const TIMED_OUT = 124;
+
+export const exec = defineCommand({
+  name: "exec",
+  args: "<service> <command...>",
+  group: "Wrap jobs",
+  summary: "run a job, and record how it went",
+  examples: ["heartbeat exec backup --max-age 26h -- restic backup /home", 'heartbeat exec report --schedule "0 7 * * 1-5" --timeout 10m -- ./report.sh'],
+  wraps: true,
+  flags: {
+    ...EXPECTATION_FLAGS,
+    timeout: { usage: "--timeout <duration>", help: "end the job after this long, and exit 124", field: seconds("") },
+    warnExit: { usage: "--warn-exit <code>", help: "this exit code is degraded, not failed (repeatable)", field: list(number("", { min: 1, max: 255, whole: true })), repeats: true },
+  },
+
+  async run({ args: [name = "", ...command], flags: { timeout, warnExit = [], ...expectation }, place }) {
+    assertJobName(name);
+    const { runJob } = await import("../system/job.ts");
+    const warned = new Set<string>();
+    // Whatever is wrong with the monitor, the job runs, and its exit code stands.
+    const warnOnly = <T>(step: () => T): T | undefined => {
+      try {
+        return step();
+      } catch (error) {
+        if (!warned.has(describeError(error))) complain(`warning: ${describeError(error)}`);
+        warned.add(describeError(error));
+        return undefined;
+      }
+    };
+
+    const reporter = warnOnly(() => openReporter(place, name, expectation));
+    if (reporter?.warning) complain(`warning: ${reporter.warning}`);
+    if (reporter) warnOnly(() => reportStart(reporter));
+    const elapsed = stopwatch();
+    const end = await runJob(command, timeout);
+    if (end.startError) complain(end.startError);
+    if (reporter) warnOnly(() => reportRun(reporter, toReport(reporter, end, elapsed(), warnExit)));
+    return end.timedOut ? TIMED_OUT : end.exitCode;
+  },
+});
+
+function toReport({ config }: Reporter, end: JobEnd, duration: number, warnExit: number[]): Report {
+  const { timedOut, output, startError } = end;
+  const exitCode = timedOut ? TIMED_OUT : end.exitCode;
+  const seen = { exitCode, duration, output };
+  if (exitCode === 0) return { ...seen, status: "ok", detail: `done in ${formatDuration(duration)}` };
+  const lastWords = tail(clean(config, end.stderr.trim() || output.trim()).split("\n").slice(-3).join("\n"), 300);
+  const how = `${timedOut ? "timed out" : describeExit({ exitCode, signal: end.signal })} after ${formatDuration(duration)}`;
+  const status = !timedOut && warnExit.includes(exitCode) ? "degraded" : "failed";
+  return { ...seen, status, detail: startError ?? (lastWords ? `${how}: ${lastWords}` : how) };
+}

@@ -1,0 +1,11 @@
+import { beat } from "./beat.ts";
+import { check } from "./check.ts";
+import type { Command } from "./command.ts";
+import { exec } from "./exec.ts";
+import { run } from "./run.ts";
+import { status } from "./status.ts";
+import { testAlert } from "./test-alert.ts";
+import { validate } from "./validate.ts";
+
+/** In the order of the help. */
+export const COMMANDS: readonly Command[] = [run, status, check, exec, beat, validate, testAlert];

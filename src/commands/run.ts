@@ -1,0 +1,95 @@
+import { formatDuration } from "../core/duration.ts";
+import type { Table } from "../core/json.ts";
+import { type Decision, isOwed, plan } from "../core/plan.ts";
+import { SELF } from "../core/rules.ts";
+import { plural } from "../core/text.ts";
+import { formatUtc } from "../core/zone.ts";
+import type { Outcome } from "../engine/examine.ts";
+import { checkNamed } from "../engine/lookup.ts";
+import { areWorthPrinting } from "../engine/self.ts";
+import type { View } from "../engine/session.ts";
+import { surveyAll } from "../engine/survey.ts";
+import { type TickReport, tick } from "../engine/tick.ts";
+import { describeNotice, noticeJson } from "../output/message.ts";
+import { paint, terminalStyle } from "../output/style.ts";
+import { describeWait, waitEnd } from "../output/waits.ts";
+import { isTerminal, print, printError } from "../system/terminal.ts";
+import { complain, defineCommand, printJson } from "./command.ts";
+
+export const run = defineCommand({
+  name: "run",
+  args: "[names...]",
+  group: "Watch",
+  summary: "run the checks that are due, and send what is owed",
+  examples: ["heartbeat run", "heartbeat run website --force", "heartbeat run --dry-run"],
+  reports: true,
+  flags: {
+    force: { usage: "--force", help: "ignore the checks' schedules" },
+    dryRun: { usage: "--dry-run", help: "store nothing, send nothing and call no agent" },
+    strict: { usage: "--strict", help: "exit 1 when anything is not ok" },
+    verbose: { usage: "--verbose", help: "print progress even off a terminal" },
+  },
+
+  async run({ args: names, flags: { force = false, dryRun = false, strict, verbose }, place, json }) {
+    const talkative = !json && (dryRun || verbose === true || isTerminal(1));
+    const outcomes: Outcome[] = [];
+    const onResult = (outcome: Outcome): void => {
+      // Only the message is wanted from here on, and a value may be large.
+      outcomes.push({ ...outcome, result: { status: outcome.result.status, message: outcome.result.message } });
+      if (talkative) print(describeOutcome(outcome));
+    };
+    const report = await tick(place, { names, force, dryRun, onResult, print: json ? printError : print });
+    const { session, view, sent, errors } = report;
+
+    if (json) printJson(reportJson(report, outcomes, dryRun));
+    else if (talkative) print(summarise(report, outcomes, dryRun));
+    const warnings = sent.flatMap(({ channel, warning }) => (warning ? [`channel "${channel}": ${warning}`] : []));
+    const problems = [...errors, ...warnings];
+    if (json || talkative || areWorthPrinting(session, view, problems)) for (const problem of problems) complain(problem);
+
+    if (session.loaded.error !== undefined) return 2;
+    return report.incomplete || (strict && !isAllOk(view, names, outcomes, dryRun)) ? 1 : 0;
+  },
+});
+
+function isAllOk(view: View, names: string[], outcomes: Outcome[], dryRun: boolean): boolean {
+  const probed = new Set(outcomes.map(({ ticket }) => ticket.check.name));
+  const named = new Set(names.map((name) => checkNamed(view.rules, name)?.name));
+  const others = surveyAll(view).filter(({ name }) => !probed.has(name) && (named.size === 0 || named.has(name)) && !(dryRun && name === SELF));
+  return outcomes.every(({ result }) => result.status === "ok") && others.every((row) => row.class === "ok");
+}
+
+function describeOutcome({ ticket, result, duration }: Outcome): string {
+  const style = terminalStyle();
+  return `${paint(style, result.status, result.status.padEnd(8))}  ${ticket.check.name}: ${result.message} ${style.dim(`(${formatDuration(duration, 1)})`)}`;
+}
+
+function summarise({ view, sent }: TickReport, outcomes: Outcome[], dryRun: boolean): string {
+  const bad = outcomes.filter(({ result }) => result.status !== "ok").length;
+  const skipped = view.rules.checks.size - outcomes.length;
+  const lines = [`Ran ${plural(outcomes.length, "check")}${bad > 0 ? `, ${bad} not ok` : ""}${skipped > 0 ? `; ${skipped} not due` : ""}.`];
+  for (const { channel, accepted } of sent) if (accepted.length > 0) lines.push(`Sent ${plural(accepted.length, "notice")} to ${channel}.`);
+  for (const { service, channel, notice, wait } of pending(view)) {
+    if (wait) lines.push(`The ${notice.kind} notice of ${service.name} for ${channel} is held ${describeWait(view, service, wait)}.`);
+    else if (dryRun) lines.push(`Would send to ${channel}: ${describeNotice(notice, { sentAt: view.now, zone: view.rules.zone })}`);
+  }
+  return [...lines, ...(dryRun ? ["This was a dry run: nothing was stored or sent."] : [])].join("\n");
+}
+
+function pending(view: View): Decision[] {
+  return plan(view).filter(({ silent }) => !silent);
+}
+
+function reportJson({ view, sent, errors }: TickReport, outcomes: Outcome[], dryRun: boolean): Table {
+  const decisions = pending(view);
+  return {
+    dry_run: dryRun,
+    checks: outcomes.map(({ ticket, result: { status, message }, duration }) => ({ name: ticket.check.name, status, message, duration_ms: duration })),
+    sent: sent.flatMap(({ channel, accepted }) => accepted.map((notice) => ({ channel, ...noticeJson(notice) }))),
+    owed: decisions.filter(isOwed).map(({ channel, notice }) => ({ channel, ...noticeJson(notice) })),
+    held: decisions.flatMap(({ service, channel, notice, wait }) =>
+      wait ? [{ channel, ...noticeJson(notice), reason: wait.reason, held_until: formatUtc(waitEnd(view, service, wait)) }] : [],
+    ),
+    errors,
+  };
+}

@@ -1,0 +1,62 @@
+import { mostAgentCalls } from "../config/agent-calls.ts";
+import { loadConfig } from "../config/load.ts";
+import { findWarnings } from "../config/warnings.ts";
+import { InputError } from "../core/errors.ts";
+import { plural, printable } from "../core/text.ts";
+import { formatWindows, inWindows } from "../core/window.ts";
+import { formatLocal, zoneName } from "../core/zone.ts";
+import { terminalStyle } from "../output/style.ts";
+import { now } from "../system/clock.ts";
+import { print } from "../system/terminal.ts";
+import { defineCommand, printJson } from "./command.ts";
+
+export const validate = defineCommand({
+  name: "validate",
+  group: "Set up",
+  summary: "check the config, with no side effect",
+  examples: ["heartbeat validate", "heartbeat validate --config ./heartbeat.toml"],
+  reports: true,
+
+  run({ place, json }) {
+    const { config, error } = loadConfig(place);
+    if (error !== undefined) {
+      if (json) printJson({ valid: false, config: config.path, errors: error.split("\n"), warnings: [] });
+      throw new InputError(error);
+    }
+    const { path, zone, quietHours, checks, jobs, channels } = config;
+    const at = now();
+    const calls = mostAgentCalls(config, at);
+    const report = {
+      valid: true,
+      config: path,
+      checks: checks.size,
+      services: jobs.size,
+      channels: channels.map(({ name }) => name),
+      timezone: zoneName(zone),
+      local_time: formatLocal(at, zone),
+      quiet_now: inWindows(quietHours, at, zone),
+      max_agent_calls_per_day: calls.reduce((sum, { most }) => sum + most, 0),
+      agents: calls.map(({ agent, scheduled }) => ({ id: agent.id, scheduled_calls_per_day: scheduled, max_calls_per_day: agent.maxCallsPerDay })),
+      errors: [],
+      warnings: findWarnings(config, place.dir, at),
+    };
+    if (json) {
+      printJson(report);
+      return 0;
+    }
+
+    const style = terminalStyle();
+    const quiet = `${formatWindows(quietHours)}; it is ${report.quiet_now ? "quiet" : "not quiet"} now`;
+    const agents = calls.map(({ agent, most }) => `${agent.id}: at most ${plural(most, "call")} a day (cap ${agent.maxCallsPerDay})`);
+    const lines = [
+      `${path} is ${style.green("valid")}: ${plural(checks.size, "check")}, ${plural(jobs.size, "service")}`,
+      `  Channels     ${printable(report.channels.join(", "))}`,
+      `  Local time   ${report.local_time} (${report.timezone})`,
+      `  Quiet hours  ${quietHours.length > 0 ? quiet : "none"}`,
+      `  Agent calls  ${printable(agents.join("; ")) || "none"}`,
+      ...report.warnings.map((warning) => `${style.yellow("warning:")} ${printable(warning)}`),
+    ];
+    print(lines.join("\n"));
+    return 0;
+  },
+});

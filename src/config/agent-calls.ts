@@ -1,0 +1,24 @@
+import type { Agent } from "../agents/runner.ts";
+import { mostTurnsADay } from "../core/budget.ts";
+import type { Check, Config } from "./model.ts";
+
+export interface AgentCalls {
+  agent: Agent;
+  /** The most calls a day that the schedules of its checks ask for. */
+  scheduled: number;
+  /** The most that are made, with the cap. */
+  most: number;
+}
+
+/** For each agent that a check uses. */
+export function mostAgentCalls(config: Config, now: number): AgentCalls[] {
+  return [...config.agents.values()].flatMap((agent) => {
+    const checks = [...config.checks.values()].filter((check) => check.enabled && check.agent?.agent === agent && mayCall(check));
+    const scheduled = checks.reduce((sum, check) => sum + mostTurnsADay(config, check, now, Number(check.keys.execution_every ?? 0)), 0);
+    return checks.length > 0 ? [{ agent, scheduled, most: Math.min(scheduled, agent.maxCallsPerDay) }] : [];
+  });
+}
+
+export function mayCall({ callsAgent, keys, trigger, type }: Check): boolean {
+  return callsAgent ? keys.execution_test !== false : trigger !== undefined || type.type === "mail";
+}

@@ -1,0 +1,94 @@
+/** What is valid, and very likely not what was meant. `validate`, `install` and `doctor` all say it. */
+import { existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
+import { parseChecklist } from "../core/checklist.ts";
+import { formatDuration } from "../core/duration.ts";
+import { LIMITS } from "../core/limits.ts";
+import { SELF } from "../core/rules.ts";
+import { listSome } from "../core/text.ts";
+import { listRecords } from "../store/records.ts";
+import { describeFileError, isMissing, readTextSync, resolvePath } from "../system/files.ts";
+import { mayCall, mostAgentCalls } from "./agent-calls.ts";
+import type { Check, Config } from "./model.ts";
+import { dropInFolder } from "./sources.ts";
+
+export function findWarnings(config: Config, dir: string, now: number): string[] {
+  const checks = [...config.checks.values()].filter(({ enabled }) => enabled);
+  const isIdle = checks.length + config.jobs.size === 0 && listRecords(dir).every((name) => name === SELF);
+  return [
+    ...(isIdle ? ["nothing is watched: add a [[checks]] or [[services]] entry"] : []),
+    ...config.problems,
+    ...[...checks, ...config.channels].flatMap(({ entry, unusable }) => (unusable ? [`${entry.place()}: ${entry.label} will fail: ${unusable}`] : [])),
+    ...aboutChannels(config),
+    ...checks.flatMap((check) => aboutCheck(config, check).map((warning) => `${check.entry.place()}: ${check.entry.label}: ${warning}`)),
+    ...aboutAgents(config, now),
+    ...aboutPermissions(config),
+  ].map(config.redact);
+}
+
+const TALK_BLOCK = `
+  [[channels]]
+  type = "talk"
+  url = "https://cloud.example.org"
+  user = "heartbeat"
+  password = "\${TALK_APP_PASSWORD}"`;
+
+function aboutChannels({ channels, conversationToken }: Config): string[] {
+  const types = channels.map(({ type }) => type.type);
+  return [
+    types.every((type) => type === "console") && "the only channel is the console, which cron throws away unless it can send mail: add a [[channels]] entry",
+    conversationToken !== undefined && !types.includes("talk") && `conversation_token is set, but there is no talk channel to use it. Add:${TALK_BLOCK}`,
+  ].filter((warning) => warning !== false);
+}
+
+function aboutCheck({ tick = 0, workspace, redact }: Config, check: Check): string[] {
+  const { every, schedule, entry, keys, policy } = check;
+  const agentIsIdle = typeof entry.table.agent === "string" && !check.callsAgent && !mayCall(check);
+  return [
+    schedule === undefined && every > 0 && every < tick && `its interval of ${formatDuration(every)} is below the tick, so it runs every ${formatDuration(tick)}`,
+    agentIsIdle && 'it has an "agent" but no "trigger", so the agent is never woken',
+    entry.table.prompt !== undefined && !check.agent && 'it has a "prompt" but no "agent" to give it to',
+    policy.channels?.length === 0 && "its list of channels is empty, so nobody is told when it fails",
+    ...(typeof keys.checklist === "string" ? aboutChecklist(resolvePath(keys.checklist, workspace), redact) : []),
+  ].filter((warning) => warning !== false);
+}
+
+const LOOKS_LIKE_A_SECRET =
+  /\b(sk-[\w-]{16,}|gh[pousr]_\w{20,}|xox[a-z]-[\w-]{10,}|AKIA[A-Z0-9]{16}|am_\w{16,}|eyJ[\w-]{20,}\.|Bearer\s+[\w.~+/-]{16,})|PRIVATE KEY-----|(password|secret|token|api[ _-]?key)\W{0,3}[:=]\W{0,4}(?=\S*\d)[\w+/.@!#-]{8,}|:\/\/[^\s/:@]+:[^\s/@$]+@/i;
+
+function aboutChecklist(path: string, redact: Config["redact"]): string[] {
+  try {
+    const markdown = readTextSync(path, LIMITS.checklist);
+    const sent = new Set(parseChecklist(markdown).flatMap(({ text }) => text.split("\n")));
+    const lines = markdown.split("\n").flatMap((line, index) => (sent.has(line) && LOOKS_LIKE_A_SECRET.test(redact(line)) ? [`${index + 1}`] : []));
+    return lines.length > 0 ? [`line ${listSome(lines)} of ${path} looks like a secret, and goes to the agent with every call`] : [];
+  } catch (error) {
+    if (isMissing(error)) return [`the checklist ${path} does not exist; the agent is called all the same`];
+    return [`cannot read the checklist ${path}: ${describeFileError(error)}`];
+  }
+}
+
+function aboutAgents(config: Config, now: number): string[] {
+  return mostAgentCalls(config, now).flatMap(({ agent, scheduled }) => {
+    const { id, unusable, maxCallsPerDay, sandbox, tools, args } = agent;
+    const hasTools = tools.length > 0 || args.some((arg) => /^--(tools|allowed-?tools|mcp-config|dangerously-skip-permissions)/i.test(arg));
+    return [
+      unusable !== undefined && `agent "${id}" will fail: ${unusable}`,
+      scheduled > maxCallsPerDay && `the schedules can ask for ${scheduled} calls a day of agent "${id}", over its cap of ${maxCallsPerDay}`,
+      hasTools && !sandbox && `agent "${id}" has tools and no sandbox, so it can write the config, which holds commands: set sandbox = true`,
+    ].filter((warning) => warning !== false);
+  });
+}
+
+function aboutPermissions({ path, sources, envFile }: Config): string[] {
+  const files = [...sources.map((source) => source.path), ...(envFile ? [envFile] : [])];
+  return [...files, dirname(path), dropInFolder(path)]
+    .filter((file) => existsSync(file) && isWritableByOthers(file))
+    .map((file) => `others can write ${file}, and so run commands as you: chmod go-w ${file}`);
+}
+
+/** Many systems give each user a group of their own, with the same number. */
+function isWritableByOthers(path: string): boolean {
+  const { mode, uid, gid } = statSync(path);
+  return (mode & 0o002) !== 0 || ((mode & 0o020) !== 0 && (gid !== uid || uid === 0));
+}

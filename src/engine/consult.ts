@@ -1,0 +1,71 @@
+/** A check's calls to its agent: who may make one, and what is noted of it. */
+import { type AgentLine, callAgent, type NotCalled } from "../agents/agent-line.ts";
+import type { Reply } from "../agents/runner.ts";
+import type { AgentUse, Check } from "../config/model.ts";
+import { dropInFolder } from "../config/sources.ts";
+import { agentToday, announceCap, countCall } from "../core/budget.ts";
+import { redeem, type Ticket, useWakes } from "../core/claims.ts";
+import { isBackingOff } from "../core/due.ts";
+import { MINUTE } from "../core/duration.ts";
+import { addNews, recentFindings } from "../core/news.ts";
+import { stopwatch } from "../system/clock.ts";
+import { type Session, transact, type View } from "./session.ts";
+import { clean } from "./words.ts";
+
+/** Asked just before a call. It returns why the call may not be made, if it may not. */
+export type Gate = (ticket: Ticket<Check>, use: AgentUse) => string | undefined;
+
+export interface Consultation {
+  prompt: string;
+  answer: Reply | NotCalled;
+  duration: number;
+}
+
+export function openLine(view: View, ticket: Ticket<Check>, use: AgentUse, gate: Gate, noted: (call: Consultation) => void): AgentLine {
+  const { rules, dir, now } = view;
+  const { before, reason } = ticket;
+  const { agent, model } = use;
+  const guarded = [rules.path, dropInFolder(rules.path), dir, ...(rules.envFile ? [rules.envFile] : [])];
+  return {
+    ...use,
+    today: agentToday(view, agent.id),
+    lastRan: before.startedAt,
+    findings: recentFindings(before, now),
+    asked: reason === "wake" ? { reason: before.wake?.reason } : undefined,
+    async ask(text, signal, expected) {
+      const prompt = clean(rules, text);
+      const notCalled = gate(ticket, use);
+      const elapsed = stopwatch();
+      // Noted first as it will stand if the check's own deadline passes meanwhile.
+      noted({ prompt, answer: { text: "", error: "the check timed out" }, duration: ticket.check.timeout });
+      const answer = notCalled === undefined ? await callAgent({ agent, prompt, model, workspace: rules.workspace, guarded }, signal, expected) : { notCalled };
+      noted({ prompt, answer, duration: elapsed() });
+      return answer;
+    },
+  };
+}
+
+/** A run's gate. The attempt is saved, as an error, before it is made: a crash must not escape the cap or the back-off. */
+export function savingGate(session: Session): Gate {
+  return (ticket, { agent }) =>
+    transact(session, (work) => {
+      if (session.mode === "dry") return "this is a dry run";
+      if (session.unsaved !== undefined) return "the state cannot be saved";
+      const { service, own } = redeem(work, ticket) ?? {};
+      if (!service || !own?.claim) return "the check was changed meanwhile";
+      if (agentToday(work, agent.id).calls >= agent.maxCallsPerDay) {
+        const capped = `agent "${agent.id}" has reached its cap of ${agent.maxCallsPerDay} calls a day`;
+        if (announceCap(work, agent.id)) addNews(work, service, `${capped}, and is not called again before midnight`);
+        return capped;
+      }
+      const asked = ticket.reason === "wake" || ticket.reason === "forced";
+      if (!asked && isBackingOff(work, ticket.check)) return `agent "${agent.id}" is left alone after an error`;
+
+      countCall(work, agent.id, ticket.token);
+      useWakes(own);
+      own.backoff = { errors: (own.backoff?.errors ?? 0) + 1, at: ticket.at };
+      own.claim.calling = agent.id;
+      own.claim.deadline = Math.max(own.claim.deadline, work.now + agent.timeout + MINUTE);
+      return undefined;
+    });
+}

@@ -1,0 +1,29 @@
+import { holdEnd } from "../core/holds.ts";
+import type { Wait } from "../core/plan.ts";
+import type { Scene, Service } from "../core/state.ts";
+import { oneLine } from "../core/text.ts";
+import { formatNear } from "../core/zone.ts";
+
+/** When a wait will be over, where that is a matter of time. */
+export function waitEnd(scene: Scene, service: Service, wait: Wait): number | undefined {
+  if (wait.reason === "cooldown") return wait.until;
+  return wait.reason === "fresh probe" ? undefined : holdEnd(scene, service, wait);
+}
+
+/** Finishes the sentence "It is held …". */
+export function describeWait(scene: Scene, service: Service, wait: Wait): string {
+  const end = waitEnd(scene, service, wait);
+  const until = end === undefined ? "" : ` until ${formatNear(end, scene.now, scene.rules.zone)}`;
+  switch (wait.reason) {
+    case "mute":
+      return `by a mute${until}${wait.mute.reason ? ` (${oneLine(wait.mute.reason)})` : ""}`;
+    case "dependency":
+      return `by its dependency "${oneLine(wait.on.name)}", for as long as that is failed`;
+    case "fresh probe":
+      return `until ${wait.of === service ? "it" : `its dependency "${oneLine(wait.of.name)}"`} has been probed again`;
+    case "cooldown":
+      return `by the cooldown${until}`;
+    default:
+      return `by ${wait.reason}${until}`;
+  }
+}
