@@ -20,7 +20,10 @@ async function main(argv: string[]): Promise<number> {
     .enablePositionalOptions()
     .showHelpAfterError("(add --help for usage)")
     .helpCommand(false)
-    .addHelpText("after", examplesOf(["heartbeat init", "heartbeat install", "heartbeat status", "heartbeat <command> --help"]))
+    .addHelpText(
+      "after",
+      examplesOf(["heartbeat init", "heartbeat install", "heartbeat status", "heartbeat <command> --help"]),
+    )
     .exitOverride();
 
   // Setting up a command takes time, and a start that names one needs no other.
@@ -42,7 +45,10 @@ function withPlaceFlags(parser: Parser): Parser {
 }
 
 function addCommand(program: Parser, { name, args, group, summary, examples, flags = {}, reports }: Command): Parser {
-  const parser = program.command(args ? `${name} ${args}` : name).description(summary).helpGroup(`${group}:`);
+  const parser = program
+    .command(args ? `${name} ${args}` : name)
+    .description(summary)
+    .helpGroup(`${group}:`);
   for (const { usage, help, repeats } of Object.values(flags)) {
     if (repeats) parser.option(usage, help, (value: string, earlier: string[] = []) => [...earlier, value]);
     else parser.option(usage, help);
@@ -63,7 +69,9 @@ function invoke(command: Command, parser: Parser, argv: string[]): number | Prom
     throw new InputError(`put -- before the job's command: ${command.examples[0]}`);
   }
   const given = { ...parser.parent?.opts(), ...parser.opts() };
-  const flags = Object.fromEntries(Object.entries(command.flags ?? {}).map(([key, flag]) => [key, readFlag(flag, given[key])]));
+  const flags = Object.fromEntries(
+    Object.entries(command.flags ?? {}).map(([key, flag]) => [key, readFlag(flag, given[key])]),
+  );
   const place = { config: given.config, dir: findFolder(given.dir) };
   return command.run({ args, flags: flags as Record<string, undefined>, place, json: given.json === true });
 }

@@ -29,10 +29,14 @@ export async function callAgent(call: Omit<Call, "signal">, outer?: AbortSignal,
   const { runner, keys, timeout, unusable } = call.agent;
   if (unusable) return { text: "", error: unusable };
   try {
-    const reply = await withDeadline(timeout, (own) => runner.call(keys, { ...call, signal: outer ? AbortSignal.any([own, outer]) : own }));
+    const reply = await withDeadline(timeout, (own) =>
+      runner.call(keys, { ...call, signal: outer ? AbortSignal.any([own, outer]) : own }),
+    );
     if (reply.error !== undefined) return reply;
     if (reply.text.trim() === "") return { ...reply, error: "it gave an empty reply" };
-    return reply.text.includes(expected) ? reply : { ...reply, error: `it did not echo the word, but said: ${reply.text}` };
+    return reply.text.includes(expected)
+      ? reply
+      : { ...reply, error: `it did not echo the word, but said: ${reply.text}` };
   } catch (error) {
     return { text: "", error: describeError(error) };
   }

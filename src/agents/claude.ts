@@ -18,7 +18,10 @@ export const claude = defineRunner({
     const result = findResult(finished.stdout);
     if (!result) {
       const words = finished.stderr.trim() || finished.stdout.trim() || "no output";
-      return { text: "", error: `${finished.exitCode === 0 ? "its output is not a JSON result" : describeExit(finished)}: ${words}` };
+      return {
+        text: "",
+        error: `${finished.exitCode === 0 ? "its output is not a JSON result" : describeExit(finished)}: ${words}`,
+      };
     }
     const usage = isTable(result.usage) ? result.usage : {};
     const reply = typeof result.result === "string" ? result.result : "";
@@ -27,8 +30,15 @@ export const claude = defineRunner({
     const denials = Array.isArray(result.permission_denials) ? result.permission_denials : [];
     return {
       text: reply,
-      error: failed ? reply || [result.errors ?? []].flat().join("; ") || `${result.subtype}, ${describeExit(finished)}` : undefined,
-      tokens: sumOf(usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens, usage.output_tokens),
+      error: failed
+        ? reply || [result.errors ?? []].flat().join("; ") || `${result.subtype}, ${describeExit(finished)}`
+        : undefined,
+      tokens: sumOf(
+        usage.input_tokens,
+        usage.cache_creation_input_tokens,
+        usage.cache_read_input_tokens,
+        usage.output_tokens,
+      ),
       cost: sumOf(result.total_cost_usd),
       refusedTools: denials.map((denial) => `${isTable(denial) ? denial.tool_name : denial}`),
     };

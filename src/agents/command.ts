@@ -16,8 +16,15 @@ export const command = defineRunner({
 
   async call({ command }, call) {
     const { args } = call.agent;
-    const finished = await launch("/bin/sh", ["-c", args.length > 0 ? `${command.trimEnd()} "$@"` : command, "sh", ...args], call);
+    const finished = await launch(
+      "/bin/sh",
+      ["-c", args.length > 0 ? `${command.trimEnd()} "$@"` : command, "sh", ...args],
+      call,
+    );
     if (finished.exitCode === 0) return { text: finished.stdout };
-    return { text: "", error: `${describeExit(finished)}: ${finished.stderr.trim() || finished.stdout.trim() || "no output"}` };
+    return {
+      text: "",
+      error: `${describeExit(finished)}: ${finished.stderr.trim() || finished.stdout.trim() || "no output"}`,
+    };
   },
 });

@@ -18,7 +18,9 @@ const TRIAGE = "A monitor has noticed what follows. Say briefly whether a person
 
 export function checkInPrompt(line: AgentLine, checklist: string | undefined, moment: Moment): string {
   const list = checklist === undefined ? "There is no checklist file." : `Checklist:\n\n${checklist.trim()}`;
-  return [line.prompt === undefined ? CHECK_IN : withWayOut(line.prompt), circumstances(line, moment), list].join("\n\n");
+  return [line.prompt === undefined ? CHECK_IN : withWayOut(line.prompt), circumstances(line, moment), list].join(
+    "\n\n",
+  );
 }
 
 /** The value comes last, in a fence that it cannot close. It must have been redacted, since it may be cut. */
@@ -35,7 +37,9 @@ export function triggerPrompt(line: AgentLine, name: string, value: string, mome
 
 /** An agent that is never told the word would make news on every call. */
 function withWayOut(prompt: string): string {
-  return prompt.includes(ALL_CLEAR) ? prompt : `${prompt.trim()}\n\nIf nothing needs attention, answer exactly ${ALL_CLEAR}.`;
+  return prompt.includes(ALL_CLEAR)
+    ? prompt
+    : `${prompt.trim()}\n\nIf nothing needs attention, answer exactly ${ALL_CLEAR}.`;
 }
 
 function circumstances({ lastRan, findings, asked }: AgentLine, { now, zone }: Moment): string {

@@ -21,25 +21,36 @@ export const agent = defineCheck({
     const { agent: line, now, zone, signal, excerpt } = context;
     if (!line) return { status: "failed", message: "a check of this type cannot do without an agent" };
     const markdown = await readChecklist(resolvePath(checklist, context.workspace));
-    const sentAt = new Map(Object.entries(isTable(context.memo) ? context.memo : {}).map(([key, at]) => [key, Number(at)]));
+    const sentAt = new Map(
+      Object.entries(isTable(context.memo) ? context.memo : {}).map(([key, at]) => [key, Number(at)]),
+    );
     const judged = judgeSections(parseChecklist(markdown ?? ""), sentAt, now, zone);
     const due = judged.filter(({ due }) => due).map(({ section }) => section);
-    const sections = judged.filter(({ section }) => section.hasContent).map(({ section, due, why }) => ({ heading: section.heading, due, why }));
+    const sections = judged
+      .filter(({ section }) => section.hasContent)
+      .map(({ section, due, why }) => ({ heading: section.heading, due, why }));
     const details = { sections };
 
-    if (markdown !== undefined && sections.length === 0) return { status: "ok", message: "no call: the checklist is empty" };
+    if (markdown !== undefined && sections.length === 0)
+      return { status: "ok", message: "no call: the checklist is empty" };
     if (markdown !== undefined && !sections.some(({ due }) => due)) {
       return { status: "ok", message: "no call: no section of the checklist is due", details, inconclusive: true };
     }
-    const reply = await line.ask(checkInPrompt(line, markdown && due.map(({ text }) => text).join(""), context), signal);
-    if ("notCalled" in reply) return { status: "ok", message: `no call: ${reply.notCalled}`, details, inconclusive: true };
-    if (reply.error !== undefined) return { status: "failed", message: `agent "${line.agent.id}" failed: ${excerpt(reply.error, 300)}`, details };
+    const reply = await line.ask(
+      checkInPrompt(line, markdown && due.map(({ text }) => text).join(""), context),
+      signal,
+    );
+    if ("notCalled" in reply)
+      return { status: "ok", message: `no call: ${reply.notCalled}`, details, inconclusive: true };
+    if (reply.error !== undefined)
+      return { status: "failed", message: `agent "${line.agent.id}" failed: ${excerpt(reply.error, 300)}`, details };
 
     const { silent, text } = readReply(reply.text, line.ackMaxChars);
     const paced = judged.filter(({ section }) => section.limits.length > 0);
     const memo = Object.fromEntries(paced.map(({ section: { key }, due }) => [key, due ? now : sentAt.get(key)]));
     const found = { details, memo, value: reply.text.trim(), news: silent ? undefined : text };
-    if (reply.refusedTools?.length) return { ...found, status: "degraded", message: describeRefusedTools(line.agent.id, reply.refusedTools) };
+    if (reply.refusedTools?.length)
+      return { ...found, status: "degraded", message: describeRefusedTools(line.agent.id, reply.refusedTools) };
     return { ...found, status: "ok", message: silent ? "nothing needs attention" : `found: ${excerpt(text)}` };
   },
 });

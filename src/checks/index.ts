@@ -1,6 +1,6 @@
-import type { CheckType } from "./check-type.ts";
 import { agent } from "./agent.ts";
 import { calendarConflicts } from "./calendar-conflicts.ts";
+import type { CheckType } from "./check-type.ts";
 import { disk } from "./disk.ts";
 import { dns } from "./dns.ts";
 import { fileWatch } from "./file-watch.ts";

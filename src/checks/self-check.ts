@@ -57,7 +57,11 @@ async function tryStore(stateDir: string): Promise<Step> {
   try {
     await fs.writeFile(path, word);
     const ok = (await fs.readFile(path, "utf8")) === word;
-    return { step: "store", ok, note: ok ? "the store reads and writes" : `${stateDir} gave back other bytes than were written` };
+    return {
+      step: "store",
+      ok,
+      note: ok ? "the store reads and writes" : `${stateDir} gave back other bytes than were written`,
+    };
   } catch (error) {
     return { step: "store", ok: false, note: `cannot write in ${stateDir}: ${describeFileError(error)}` };
   } finally {
@@ -66,7 +70,9 @@ async function tryStore(stateDir: string): Promise<Step> {
 }
 
 function countFailures({ today }: AgentLine): Step {
-  const [succeeded = 0, failed = 0] = [true, false].map((outcome) => today.recent.filter(({ ok }) => ok === outcome).length);
+  const [succeeded = 0, failed = 0] = [true, false].map(
+    (outcome) => today.recent.filter(({ ok }) => ok === outcome).length,
+  );
   const note = `agent calls in the last hour: ${failed} failed, ${succeeded} succeeded`;
   return { step: "failure rate", ok: failed === 0 || failed < succeeded, note };
 }
@@ -74,7 +80,8 @@ function countFailures({ today }: AgentLine): Step {
 async function tryCall(line: AgentLine, standsFor: number, { now, signal, excerpt }: ProbeContext): Promise<Step> {
   const step = "execution";
   const sinceSuccess = elapsed(line.today.lastSuccess, now);
-  if (!line.asked && sinceSuccess < standsFor) return { step, ok: true, note: `the agent answered ${formatAge(sinceSuccess)}` };
+  if (!line.asked && sinceSuccess < standsFor)
+    return { step, ok: true, note: `the agent answered ${formatAge(sinceSuccess)}` };
   const word = randomWord();
   const reply = await line.ask(`This is a test of the connection. Reply with exactly this word: ${word}`, signal, word);
   if ("notCalled" in reply) return { step, ok: true, note: `no live call: ${reply.notCalled}` };

@@ -14,7 +14,12 @@ export const beat = defineCommand({
   summary: "record that a job has run",
   examples: ["heartbeat beat backup --max-age 26h", 'heartbeat beat sync --status failed --detail "no route to host"'],
   flags: {
-    status: { usage: "--status <status>", help: "ok (default), degraded or failed", field: parsed(v.string(), readStatus), choices: STATUSES },
+    status: {
+      usage: "--status <status>",
+      help: "ok (default), degraded or failed",
+      field: parsed(v.string(), readStatus),
+      choices: STATUSES,
+    },
     detail: { usage: "--detail <text>", help: "what to say about it", field: v.string() },
     ...EXPECTATION_FLAGS,
   },

@@ -45,21 +45,36 @@ function describe(outcome: Outcome, dryRun: boolean): string {
     tokens: usage?.tokens,
     cost_usd: usage?.cost,
   };
-  const lines = [`${paint(style, result.status)} ${style.bold(check.name)}: ${result.message}`, ...outline(facts, "  ")];
+  const lines = [
+    `${paint(style, result.status)} ${style.bold(check.name)}: ${result.message}`,
+    ...outline(facts, "  "),
+  ];
   if (!showsPrompt) return lines.join("\n");
   const size = `${plural(call.prompt.length, "character")}, roughly ${Math.ceil(call.prompt.length / 4)} tokens`;
   const when = check.callsAgent ? "" : " when the check wakes it";
-  return [...lines, "", style.bold(`The prompt for agent "${check.agent?.agent.id}"${when} (${size}):`), "", call.prompt].join("\n");
+  return [
+    ...lines,
+    "",
+    style.bold(`The prompt for agent "${check.agent?.agent.id}"${when} (${size}):`),
+    "",
+    call.prompt,
+  ].join("\n");
 }
 
 function outline(facts: Table, indent: string): string[] {
   const inline = (value: unknown): string => {
     if (Array.isArray(value)) return value.map(inline).join("; ");
-    return isTable(value) ? Object.entries(value).map(([key, item]) => `${key}: ${inline(item)}`).join(", ") : `${value}`;
+    return isTable(value)
+      ? Object.entries(value)
+          .map(([key, item]) => `${key}: ${inline(item)}`)
+          .join(", ")
+      : `${value}`;
   };
   return Object.entries(facts).flatMap(([key, value]) => {
     if (value === undefined || value === null || value === "") return [];
     if (!Array.isArray(value)) return [`${indent}${key}: ${inline(value).replaceAll("\n", `\n${indent}  `)}`];
-    return value.length === 0 ? [`${indent}${key}: none`] : [`${indent}${key}:`, ...value.map((item) => `${indent}- ${inline(item)}`)];
+    return value.length === 0
+      ? [`${indent}${key}: none`]
+      : [`${indent}${key}:`, ...value.map((item) => `${indent}- ${inline(item)}`)];
   });
 }

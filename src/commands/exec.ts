@@ -18,12 +18,20 @@ export const exec = defineCommand({
   args: "<service> <command...>",
   group: "Wrap jobs",
   summary: "run a job, and record how it went",
-  examples: ["heartbeat exec backup --max-age 26h -- restic backup /home", 'heartbeat exec report --schedule "0 7 * * 1-5" --timeout 10m -- ./report.sh'],
+  examples: [
+    "heartbeat exec backup --max-age 26h -- restic backup /home",
+    'heartbeat exec report --schedule "0 7 * * 1-5" --timeout 10m -- ./report.sh',
+  ],
   wraps: true,
   flags: {
     ...EXPECTATION_FLAGS,
     timeout: { usage: "--timeout <duration>", help: "end the job after this long, and exit 124", field: seconds("") },
-    warnExit: { usage: "--warn-exit <code>", help: "this exit code is degraded, not failed (repeatable)", field: list(number("", { min: 1, max: 255, whole: true })), repeats: true },
+    warnExit: {
+      usage: "--warn-exit <code>",
+      help: "this exit code is degraded, not failed (repeatable)",
+      field: list(number("", { min: 1, max: 255, whole: true })),
+      repeats: true,
+    },
   },
 
   async run({ args: [name = "", ...command], flags: { timeout, warnExit = [], ...expectation }, place }) {
@@ -57,7 +65,13 @@ function toReport({ config }: Reporter, end: JobEnd, duration: number, warnExit:
   const exitCode = timedOut ? TIMED_OUT : end.exitCode;
   const seen = { exitCode, duration, output };
   if (exitCode === 0) return { ...seen, status: "ok", detail: `done in ${formatDuration(duration)}` };
-  const lastWords = tail(clean(config, end.stderr.trim() || output.trim()).split("\n").slice(-3).join("\n"), 300);
+  const lastWords = tail(
+    clean(config, end.stderr.trim() || output.trim())
+      .split("\n")
+      .slice(-3)
+      .join("\n"),
+    300,
+  );
   const how = `${timedOut ? "timed out" : describeExit({ exitCode, signal: end.signal })} after ${formatDuration(duration)}`;
   const status = !timedOut && warnExit.includes(exitCode) ? "degraded" : "failed";
   return { ...seen, status, detail: startError ?? (lastWords ? `${how}: ${lastWords}` : how) };

@@ -4,9 +4,21 @@ import { nameFault } from "../core/rules.ts";
 
 /** How often a job must report, as `exec` and `beat` take it. */
 export const EXPECTATION_FLAGS = {
-  maxAge: { usage: "--max-age <duration>", help: "it must report at least this often, such as 26h", field: SERVICE_KEYS.max_age },
-  schedule: { usage: "--schedule <cron>", help: 'when it must start, such as "0 3 * * *"', field: SERVICE_KEYS.schedule },
-  grace: { usage: "--grace <duration>", help: "how late it may be (default with --schedule: 15m)", field: SERVICE_KEYS.grace },
+  maxAge: {
+    usage: "--max-age <duration>",
+    help: "it must report at least this often, such as 26h",
+    field: SERVICE_KEYS.max_age,
+  },
+  schedule: {
+    usage: "--schedule <cron>",
+    help: 'when it must start, such as "0 3 * * *"',
+    field: SERVICE_KEYS.schedule,
+  },
+  grace: {
+    usage: "--grace <duration>",
+    help: "how late it may be (default with --schedule: 15m)",
+    field: SERVICE_KEYS.grace,
+  },
 };
 
 export function assertJobName(name: string): void {

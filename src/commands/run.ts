@@ -45,7 +45,8 @@ export const run = defineCommand({
     else if (talkative) print(summarise(report, outcomes, dryRun));
     const warnings = sent.flatMap(({ channel, warning }) => (warning ? [`channel "${channel}": ${warning}`] : []));
     const problems = [...errors, ...warnings];
-    if (json || talkative || areWorthPrinting(session, view, problems)) for (const problem of problems) complain(problem);
+    if (json || talkative || areWorthPrinting(session, view, problems))
+      for (const problem of problems) complain(problem);
 
     if (session.loaded.error !== undefined) return 2;
     return report.incomplete || (strict && !isAllOk(view, names, outcomes, dryRun)) ? 1 : 0;
@@ -55,7 +56,9 @@ export const run = defineCommand({
 function isAllOk(view: View, names: string[], outcomes: Outcome[], dryRun: boolean): boolean {
   const probed = new Set(outcomes.map(({ ticket }) => ticket.check.name));
   const named = new Set(names.map((name) => checkNamed(view.rules, name)?.name));
-  const others = surveyAll(view).filter(({ name }) => !probed.has(name) && (named.size === 0 || named.has(name)) && !(dryRun && name === SELF));
+  const others = surveyAll(view).filter(
+    ({ name }) => !probed.has(name) && (named.size === 0 || named.has(name)) && !(dryRun && name === SELF),
+  );
   return outcomes.every(({ result }) => result.status === "ok") && others.every((row) => row.class === "ok");
 }
 
@@ -67,11 +70,18 @@ function describeOutcome({ ticket, result, duration }: Outcome): string {
 function summarise({ view, sent }: TickReport, outcomes: Outcome[], dryRun: boolean): string {
   const bad = outcomes.filter(({ result }) => result.status !== "ok").length;
   const skipped = view.rules.checks.size - outcomes.length;
-  const lines = [`Ran ${plural(outcomes.length, "check")}${bad > 0 ? `, ${bad} not ok` : ""}${skipped > 0 ? `; ${skipped} not due` : ""}.`];
-  for (const { channel, accepted } of sent) if (accepted.length > 0) lines.push(`Sent ${plural(accepted.length, "notice")} to ${channel}.`);
+  const lines = [
+    `Ran ${plural(outcomes.length, "check")}${bad > 0 ? `, ${bad} not ok` : ""}${skipped > 0 ? `; ${skipped} not due` : ""}.`,
+  ];
+  for (const { channel, accepted } of sent)
+    if (accepted.length > 0) lines.push(`Sent ${plural(accepted.length, "notice")} to ${channel}.`);
   for (const { service, channel, notice, wait } of pending(view)) {
-    if (wait) lines.push(`The ${notice.kind} notice of ${service.name} for ${channel} is held ${describeWait(view, service, wait)}.`);
-    else if (dryRun) lines.push(`Would send to ${channel}: ${describeNotice(notice, { sentAt: view.now, zone: view.rules.zone })}`);
+    if (wait)
+      lines.push(
+        `The ${notice.kind} notice of ${service.name} for ${channel} is held ${describeWait(view, service, wait)}.`,
+      );
+    else if (dryRun)
+      lines.push(`Would send to ${channel}: ${describeNotice(notice, { sentAt: view.now, zone: view.rules.zone })}`);
   }
   return [...lines, ...(dryRun ? ["This was a dry run: nothing was stored or sent."] : [])].join("\n");
 }
@@ -84,11 +94,18 @@ function reportJson({ view, sent, errors }: TickReport, outcomes: Outcome[], dry
   const decisions = pending(view);
   return {
     dry_run: dryRun,
-    checks: outcomes.map(({ ticket, result: { status, message }, duration }) => ({ name: ticket.check.name, status, message, duration_ms: duration })),
+    checks: outcomes.map(({ ticket, result: { status, message }, duration }) => ({
+      name: ticket.check.name,
+      status,
+      message,
+      duration_ms: duration,
+    })),
     sent: sent.flatMap(({ channel, accepted }) => accepted.map((notice) => ({ channel, ...noticeJson(notice) }))),
     owed: decisions.filter(isOwed).map(({ channel, notice }) => ({ channel, ...noticeJson(notice) })),
     held: decisions.flatMap(({ service, channel, notice, wait }) =>
-      wait ? [{ channel, ...noticeJson(notice), reason: wait.reason, held_until: formatUtc(waitEnd(view, service, wait)) }] : [],
+      wait
+        ? [{ channel, ...noticeJson(notice), reason: wait.reason, held_until: formatUtc(waitEnd(view, service, wait)) }]
+        : [],
     ),
     errors,
   };

@@ -18,7 +18,12 @@ export const status = defineCommand({
     const { view, rows, warning } = readStatus(place, args);
     if (warning) complain(warning);
     const style = terminalStyle();
-    const cells = rows.map((row): Cell[] => [row.name, [row.class, (text) => paint(style, row.class, text)], row.age === undefined ? "" : formatAge(row.age), row.reason]);
+    const cells = rows.map((row): Cell[] => [
+      row.name,
+      [row.class, (text) => paint(style, row.class, text)],
+      row.age === undefined ? "" : formatAge(row.age),
+      row.reason,
+    ]);
     if (json) printJson(statusJson(rows, view.now));
     else print(await renderTable(["SERVICE", "STATE", "LAST RUN", "DETAIL"], cells, style));
     return rows.length > 0 && rows.every((row) => row.class === "ok") ? 0 : 1;

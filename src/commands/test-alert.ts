@@ -16,7 +16,15 @@ export const testAlert = defineCommand({
     const sent = await sendTestAlert(place, name, json ? printError : print);
     const failed = sent.some(({ error }) => error !== undefined);
     if (json) {
-      printJson({ channels: sent.map(({ channel, type, error = null, warning }) => ({ name: channel, type, delivered: error === null, error, warning })) });
+      printJson({
+        channels: sent.map(({ channel, type, error = null, warning }) => ({
+          name: channel,
+          type,
+          delivered: error === null,
+          error,
+          warning,
+        })),
+      });
       return failed ? 1 : 0;
     }
     const style = terminalStyle();
@@ -25,7 +33,8 @@ export const testAlert = defineCommand({
       print(`${verdict}  ${[oneLine(channel), error ?? warning].filter(Boolean).join(": ")}`);
     }
     if (failed) print('\nNext: mend that channel in the config, and run "heartbeat test-alert" again.');
-    else if (sent.every(({ type }) => type === "console")) print("\nNext: add a [[channels]] entry, such as ntfy, so that alerts reach your phone.");
+    else if (sent.every(({ type }) => type === "console"))
+      print("\nNext: add a [[channels]] entry, such as ntfy, so that alerts reach your phone.");
     else print('\nNext: see that it has arrived. Then "heartbeat doctor" tells whether the scheduler will get as far.');
     return failed ? 1 : 0;
   },

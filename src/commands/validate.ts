@@ -36,7 +36,11 @@ export const validate = defineCommand({
       local_time: formatLocal(at, zone),
       quiet_now: inWindows(quietHours, at, zone),
       max_agent_calls_per_day: calls.reduce((sum, { most }) => sum + most, 0),
-      agents: calls.map(({ agent, scheduled }) => ({ id: agent.id, scheduled_calls_per_day: scheduled, max_calls_per_day: agent.maxCallsPerDay })),
+      agents: calls.map(({ agent, scheduled }) => ({
+        id: agent.id,
+        scheduled_calls_per_day: scheduled,
+        max_calls_per_day: agent.maxCallsPerDay,
+      })),
       errors: [],
       warnings: findWarnings(config, place.dir, at),
     };
@@ -47,7 +51,9 @@ export const validate = defineCommand({
 
     const style = terminalStyle();
     const quiet = `${formatWindows(quietHours)}; it is ${report.quiet_now ? "quiet" : "not quiet"} now`;
-    const agents = calls.map(({ agent, most }) => `${agent.id}: at most ${plural(most, "call")} a day (cap ${agent.maxCallsPerDay})`);
+    const agents = calls.map(
+      ({ agent, most }) => `${agent.id}: at most ${plural(most, "call")} a day (cap ${agent.maxCallsPerDay})`,
+    );
     const lines = [
       `${path} is ${style.green("valid")}: ${plural(checks.size, "check")}, ${plural(jobs.size, "service")}`,
       `  Channels     ${printable(report.channels.join(", "))}`,

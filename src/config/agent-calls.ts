@@ -13,8 +13,13 @@ export interface AgentCalls {
 /** For each agent that a check uses. */
 export function mostAgentCalls(config: Config, now: number): AgentCalls[] {
   return [...config.agents.values()].flatMap((agent) => {
-    const checks = [...config.checks.values()].filter((check) => check.enabled && check.agent?.agent === agent && mayCall(check));
-    const scheduled = checks.reduce((sum, check) => sum + mostTurnsADay(config, check, now, Number(check.keys.execution_every ?? 0)), 0);
+    const checks = [...config.checks.values()].filter(
+      (check) => check.enabled && check.agent?.agent === agent && mayCall(check),
+    );
+    const scheduled = checks.reduce(
+      (sum, check) => sum + mostTurnsADay(config, check, now, Number(check.keys.execution_every ?? 0)),
+      0,
+    );
     return checks.length > 0 ? [{ agent, scheduled, most: Math.min(scheduled, agent.maxCallsPerDay) }] : [];
   });
 }

@@ -15,7 +15,15 @@ export function readAgent(reader: Reader, id: string, entry: Entry, settings: Se
   rejectUnknownKeys(reader, entry, AGENT_KEYS, runner.keys);
   const { values, unusable } = readKeys(reader, entry, AGENT_KEYS);
   const own = readKeys(reader, entry, runner.keys);
-  const { model, timeout = 5 * MINUTE, max_calls_per_day = 100, tools = [], args = [], env = [], sandbox = false } = values;
+  const {
+    model,
+    timeout = 5 * MINUTE,
+    max_calls_per_day = 100,
+    tools = [],
+    args = [],
+    env = [],
+    sandbox = false,
+  } = values;
   for (const key of runner.program ? [] : ["tools", "args", "sandbox"]) {
     if (entry.table[key]) complain(reader, entry, key, `"${key}" has no use here: this type starts no program`);
   }

@@ -38,7 +38,13 @@ export function readCheck(reader: Reader, written: Entry, around: Surroundings):
   if (typeof name !== "string" || nameFault(name)) return undefined;
 
   const values = withDefaults(common.values, around.defaults, name, Boolean(type.callsAgent));
-  const agent = agentUse(reader, entry, type.callsAgent ? (values.agent ?? DEFAULT_AGENT) : values.agent, values, around);
+  const agent = agentUse(
+    reader,
+    entry,
+    type.callsAgent ? (values.agent ?? DEFAULT_AGENT) : values.agent,
+    values,
+    around,
+  );
   const callsAgent = Boolean(type.callsAgent && agent);
   const probed = Object.entries(entry.table).filter(([key]) => key === "type" || Object.hasOwn(type.keys, key));
   return {
@@ -47,7 +53,8 @@ export function readCheck(reader: Reader, written: Entry, around: Surroundings):
     type,
     keys: own.values,
     enabled: values.enabled !== false && values.every !== 0,
-    every: values.every ?? (values.interval_minutes === undefined ? (type.every ?? 0) : values.interval_minutes * MINUTE),
+    every:
+      values.every ?? (values.interval_minutes === undefined ? (type.every ?? 0) : values.interval_minutes * MINUTE),
     schedule: values.schedule,
     activeHours: values.active_hours ?? [],
     rotation: values.rotation,
@@ -84,17 +91,33 @@ function liftConfig(reader: Reader, entry: Entry): Entry {
 function withDefaults(own: Common, defaults: Common, name: string, callsAgent: boolean): Common {
   const inherited = { ...defaults };
   // A pace or a timeout meant for free probes must not set how often an agent is paid for, or cut its call short.
-  if (callsAgent || CADENCE_KEYS.some((key) => own[key] !== undefined)) for (const key of CADENCE_KEYS) delete inherited[key];
+  if (callsAgent || CADENCE_KEYS.some((key) => own[key] !== undefined))
+    for (const key of CADENCE_KEYS) delete inherited[key];
   if (callsAgent) delete inherited.timeout;
   if (own.channel) delete inherited.channels;
   if (inherited.depends_on?.includes(name)) delete inherited.depends_on;
   return { ...inherited, ...own };
 }
 
-function agentUse(reader: Reader, entry: Entry, id: string | false | undefined, values: Common, { agents }: Surroundings): AgentUse | undefined {
-  if (id === false && entry.table.type === "agent") complain(reader, entry, "agent", "a check of this type cannot do without an agent");
+function agentUse(
+  reader: Reader,
+  entry: Entry,
+  id: string | false | undefined,
+  values: Common,
+  { agents }: Surroundings,
+): AgentUse | undefined {
+  if (id === false && entry.table.type === "agent")
+    complain(reader, entry, "agent", "a check of this type cannot do without an agent");
   if (id === undefined || id === false) return undefined;
-  if (!agents.has(id)) complain(reader, entry, "agent", `unknown agent "${id}".${didYouMean(id, agents.keys()) || ` Add [agents.${id}]`}`);
+  if (!agents.has(id))
+    complain(reader, entry, "agent", `unknown agent "${id}".${didYouMean(id, agents.keys()) || ` Add [agents.${id}]`}`);
   const agent = agents.get(id);
-  return agent && { agent, model: values.model ?? agent.model, prompt: values.prompt, ackMaxChars: values.ack_max_chars ?? 300 };
+  return (
+    agent && {
+      agent,
+      model: values.model ?? agent.model,
+      prompt: values.prompt,
+      ackMaxChars: values.ack_max_chars ?? 300,
+    }
+  );
 }

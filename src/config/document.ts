@@ -19,7 +19,9 @@ export interface Entry {
 
 const LISTS = { checks: "check", services: "service", channels: "channel" } as const;
 
-export type Document = Record<keyof typeof LISTS | "settings" | "defaults", Entry[]> & { agents: [id: string, Entry][] };
+export type Document = Record<keyof typeof LISTS | "settings" | "defaults", Entry[]> & {
+  agents: [id: string, Entry][];
+};
 
 export function readDocuments(sources: Source[], errors: string[]): Document {
   const document: Document = { settings: [], defaults: [], checks: [], services: [], channels: [], agents: [] };
@@ -38,7 +40,12 @@ function addSource(document: Document, source: Source, errors: string[]): void {
   const toml = tomlOf(source);
   const lineOf = lineFinder(toml);
   const entry = (table: Table, label: string, ...path: (string | number)[]): Entry => {
-    return { table, source, label, place: (key) => `${source.path}:${lineOf(key === undefined ? path : [...path, key])}` };
+    return {
+      table,
+      source,
+      label,
+      place: (key) => `${source.path}:${lineOf(key === undefined ? path : [...path, key])}`,
+    };
   };
 
   /** Returns what is wrong with a top-level key, if anything is. */
@@ -47,14 +54,19 @@ function addSource(document: Document, source: Source, errors: string[]): void {
       if (!isTable(value)) return `write [${key}], with single brackets`;
       document[key].push(entry(value, key, key));
     } else if (key === "checks" || key === "services" || key === "channels") {
-      if (!Array.isArray(value) || !value.every(isTable)) return `write [[${key}]], with double brackets, above each ${LISTS[key]}`;
+      if (!Array.isArray(value) || !value.every(isTable))
+        return `write [[${key}]], with double brackets, above each ${LISTS[key]}`;
       for (const [index, table] of value.entries()) {
         const name = table.name ?? (key === "channels" ? table.type : undefined);
-        document[key].push(entry(table, `${LISTS[key]} ${typeof name === "string" ? JSON.stringify(name) : index + 1}`, key, index));
+        document[key].push(
+          entry(table, `${LISTS[key]} ${typeof name === "string" ? JSON.stringify(name) : index + 1}`, key, index),
+        );
       }
     } else if (key === "agents") {
-      if (!isTable(value) || !Object.values(value).every(isTable)) return "write [agents.<id>], such as [agents.main], above each agent";
-      for (const [id, table] of Object.entries(value)) document.agents.push([id, entry(table as Table, `agent "${id}"`, key, id)]);
+      if (!isTable(value) || !Object.values(value).every(isTable))
+        return "write [agents.<id>], such as [agents.main], above each agent";
+      for (const [id, table] of Object.entries(value))
+        document.agents.push([id, entry(table as Table, `agent "${id}"`, key, id)]);
     } else if ([value].flat().some(isTable)) return `unknown table "${key}".${didYouMean(key, Object.keys(document))}`;
     else return `the key "${key}" stands above every table. It belongs under one, such as [settings]`;
     return undefined;

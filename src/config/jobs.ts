@@ -12,5 +12,13 @@ export function readJob(reader: Reader, entry: Entry, settings: Settings): (Job 
   if (unusable) settings.problems.push(`${entry.label}: ${unusable}`);
   const { name, max_age, schedule, grace, max_runtime } = values;
   if (name === undefined) return undefined;
-  return { name, maxAge: max_age, schedule, grace, maxRuntime: max_runtime, policy: toPolicy(values, settings.policy), entry };
+  return {
+    name,
+    maxAge: max_age,
+    schedule,
+    grace,
+    maxRuntime: max_runtime,
+    policy: toPolicy(values, settings.policy),
+    entry,
+  };
 }

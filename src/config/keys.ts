@@ -2,7 +2,23 @@
 import * as v from "valibot";
 import { parseSchedule } from "../core/cron.ts";
 import { InputError } from "../core/errors.ts";
-import { choice, duration, type Field, flag, list, number, optional, parsed, period, seconds, text, textOrNumber, textTable, url, windows } from "../core/fields.ts";
+import {
+  choice,
+  duration,
+  type Field,
+  flag,
+  list,
+  number,
+  optional,
+  parsed,
+  period,
+  seconds,
+  text,
+  textOrNumber,
+  textTable,
+  url,
+  windows,
+} from "../core/fields.ts";
 import { nameFault } from "../core/rules.ts";
 import { didYouMean } from "../core/text.ts";
 import { parseTrigger } from "../core/trigger.ts";
@@ -27,9 +43,13 @@ function parseZone(zone: string): string {
 }
 
 function checkLabels(labels: Record<string, string>): Record<string, string> {
-  const bad = Object.keys(labels).find((label) => !/^(?!__)[a-zA-Z_]\w*$/.test(label) || /^(alertname|host|service|state)$/.test(label));
+  const bad = Object.keys(labels).find(
+    (label) => !/^(?!__)[a-zA-Z_]\w*$/.test(label) || /^(alertname|host|service|state)$/.test(label),
+  );
   if (bad === undefined) return labels;
-  throw new InputError(`must not have "${bad}": a label is letters, digits and _, and not alertname, host, service or state`);
+  throw new InputError(
+    `must not have "${bad}": a label is letters, digits and _, and not alertname, host, service or state`,
+  );
 }
 
 export const SETTINGS_KEYS = {
@@ -72,7 +92,12 @@ export const COMMON_KEYS = {
   enabled: optional(flag("false turns the check off.")),
   timeout: optional(seconds("Bounds the whole probe: seconds, or a duration.")),
   ...POLICY_KEYS,
-  trigger: optional(parsed(text("When the value goes to the agent, or out as news: always, non-empty, changed, failed or a condition."), parseTrigger)),
+  trigger: optional(
+    parsed(
+      text("When the value goes to the agent, or out as news: always, non-empty, changed, failed or a condition."),
+      parseTrigger,
+    ),
+  ),
   agent: optional(v.union([text("The agent to wake."), v.literal(false)], "must be an agent's id, or false")),
   prompt: optional(text("What the agent is told.")),
   model: optional(text("The model, in place of the agent's own.")),
@@ -109,6 +134,11 @@ export const AGENT_KEYS = {
   max_calls_per_day: optional(number("The hard cap, by local day. Default: 100.", { whole: true })),
   tools: optional(list(text("The tools that it may use. Default: none."))),
   args: optional(list(textOrNumber("More arguments for its program."))),
-  env: optional(v.union([list(text("Names from env_file to pass on.")), textTable("Variables to set.")], "must be a list of names, or a table")),
+  env: optional(
+    v.union(
+      [list(text("Names from env_file to pass on.")), textTable("Variables to set.")],
+      "must be a list of names, or a table",
+    ),
+  ),
   sandbox: optional(flag("Run it under bwrap, or not at all.")),
 };

@@ -30,7 +30,8 @@ export function loadConfig({ config: flag, dir }: Place, previous?: Loaded): Loa
   for (const gone of candidates.slice(0, path === undefined ? undefined : candidates.indexOf(path))) {
     const last = lastGood(gone, dir);
     const error = `the config ${gone} is gone, so nothing is being checked`;
-    if (last) return { standing: "gone", config: { ...last, suspended: true, checks: new Map(), jobs: new Map() }, error };
+    if (last)
+      return { standing: "gone", config: { ...last, suspended: true, checks: new Map(), jobs: new Map() }, error };
   }
   return found ?? { standing: "missing", config: emptyConfig(candidates[0]), error: describeNoConfig(candidates) };
 }
@@ -69,5 +70,7 @@ function lastGood(path: string, dir: string): Config | undefined {
 }
 
 function isSameText(a: Source[], b: Source[]): boolean {
-  return a.length === b.length && a.every(({ path, text }, index) => path === b[index]?.path && text === b[index]?.text);
+  return (
+    a.length === b.length && a.every(({ path, text }, index) => path === b[index]?.path && text === b[index]?.text)
+  );
 }

@@ -18,7 +18,9 @@ export interface Config extends Rules, Settings {
   redact: Redact;
 }
 
-export interface Settings extends ChannelSettings, Pick<Rules, "zone" | "quietHours" | "recoveryNotices" | "quietSummary" | "policy"> {
+export interface Settings
+  extends ChannelSettings,
+    Pick<Rules, "zone" | "quietHours" | "recoveryNotices" | "quietSummary" | "policy"> {
   host: string;
   workspaceIsSet: boolean;
   concurrency: number;

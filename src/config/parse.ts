@@ -22,9 +22,16 @@ export function parseConfig(path: string, sources: Source[], env: Env): Config {
   const redact = redactor(reader.secrets);
   const document = readDocuments(sources, reader.errors);
   if (document.checks.length > MAX_CHECKS) {
-    throw new InputError(`${path}: ${document.checks.length} checks are over the limit of ${MAX_CHECKS} checks for a config`);
+    throw new InputError(
+      `${path}: ${document.checks.length} checks are over the limit of ${MAX_CHECKS} checks for a config`,
+    );
   }
-  const implied = (table: Table, label: string): Entry => ({ table, label, source: { path, text: "" }, place: () => path });
+  const implied = (table: Table, label: string): Entry => ({
+    table,
+    label,
+    source: { path, text: "" },
+    place: () => path,
+  });
 
   const settings = readSettings(reader, mergeEntries(reader, document.settings) ?? implied({}, "settings"), path);
 
@@ -45,7 +52,9 @@ export function parseConfig(path: string, sources: Source[], env: Env): Config {
   const channels = channelEntries.flatMap((entry) => readChannel(reader, entry, settings, allText) ?? []);
 
   const edition = toJson([settings.zone, settings.tick, defaultsEntry.table]);
-  const checks = document.checks.flatMap((entry) => readCheck(reader, entry, { settings, defaults, agents, edition }) ?? []);
+  const checks = document.checks.flatMap(
+    (entry) => readCheck(reader, entry, { settings, defaults, agents, edition }) ?? [],
+  );
   const jobs = document.services.flatMap((entry) => readJob(reader, entry, settings) ?? []);
   sizeRotations(checks);
 
@@ -53,7 +62,12 @@ export function parseConfig(path: string, sources: Source[], env: Env): Config {
   rejectTwins(reader, [...checks, ...jobs]);
   const unread = new Set([...document.checks, ...document.channels].map(({ table }) => table.name ?? table.type));
   for (const { name } of [...checks, ...channels]) unread.delete(name);
-  resolveReferences(reader, [...checks, ...jobs], channels.map(({ name }) => name), unread);
+  resolveReferences(
+    reader,
+    [...checks, ...jobs],
+    channels.map(({ name }) => name),
+    unread,
+  );
   if (reader.errors.length > 0) throw new InputError(redact(inFileOrder(reader.errors).join("\n")));
 
   return {
@@ -79,6 +93,7 @@ function sizeRotations(checks: Check[]): void {
 }
 
 function inFileOrder(errors: string[]): string[] {
-  const keyOf = (error: string): string => error.replace(/:(\d+): .*/s, (_, line: string) => `:${line.padStart(9, "0")}`);
+  const keyOf = (error: string): string =>
+    error.replace(/:(\d+): .*/s, (_, line: string) => `:${line.padStart(9, "0")}`);
   return errors.toSorted((a, b) => Number(keyOf(a) > keyOf(b)) - Number(keyOf(a) < keyOf(b)));
 }

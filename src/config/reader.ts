@@ -49,13 +49,19 @@ export function readKeys<K extends Keys>(reader: Reader, entry: Entry, keys: K):
     const { value, fault, fromVariable } = readValue(reader, entry, key, schema);
     if (fault === undefined) values[key] = value;
     else if (fromVariable) read.unusable ??= `"${key}" ${fault}`;
-    else complain(reader, entry, key, written === undefined ? `"${key}" is missing` : `${given(key, written)} ${fault}`);
+    else
+      complain(reader, entry, key, written === undefined ? `"${key}" is missing` : `${given(key, written)} ${fault}`);
     read.whole &&= fault === undefined;
   }
   return read;
 }
 
-function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericSchema): { value?: unknown; fault?: string; fromVariable: boolean } {
+function readValue(
+  reader: Reader,
+  entry: Entry,
+  key: string,
+  schema: v.GenericSchema,
+): { value?: unknown; fault?: string; fromVariable: boolean } {
   let fromVariable = false;
   const fill = (text: string, name: string): string => {
     // A command's variables are the shell's to expand, and so never become a part of its syntax.
@@ -78,18 +84,25 @@ function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericS
 
 /** The key, and what was written for it unless that may be a secret or is not worth quoting. */
 function given(key: string, written: unknown): string {
-  if (isSecretName(key) || /url|source|command|body/.test(key) || typeof written === "object" || written === "") return `"${key}"`;
+  if (isSecretName(key) || /url|source|command|body/.test(key) || typeof written === "object" || written === "")
+    return `"${key}"`;
   return `"${key}" is ${typeof written === "string" ? JSON.stringify(cut(written, 60)) : written}, but`;
 }
 
 /** The type that an entry names, out of a list. */
-export function readType<T extends { type: string }>(reader: Reader, entry: Entry, types: readonly T[], fallback?: string): T | undefined {
+export function readType<T extends { type: string }>(
+  reader: Reader,
+  entry: Entry,
+  types: readonly T[],
+  fallback?: string,
+): T | undefined {
   const name = entry.table.type ?? fallback;
   const found = types.find(({ type }) => type === name);
   if (found) return found;
   const names = types.map(({ type }) => type);
   const all = ` The types are ${names.join(", ")}`;
-  const message = typeof name === "string" ? `unknown type "${name}".${didYouMean(name, names) || all}` : `"type" is missing.${all}`;
+  const message =
+    typeof name === "string" ? `unknown type "${name}".${didYouMean(name, names) || all}` : `"type" is missing.${all}`;
   complain(reader, entry, "type", message);
   return undefined;
 }
@@ -97,10 +110,12 @@ export function readType<T extends { type: string }>(reader: Reader, entry: Entr
 /** Reads a table that may be spread over several files, each key in one of them. */
 export function mergeEntries(reader: Reader, entries: Entry[]): Entry | undefined {
   const [first] = entries;
-  const ownerOf = (key?: string): Entry | undefined => entries.find(({ table }) => key !== undefined && Object.hasOwn(table, key));
+  const ownerOf = (key?: string): Entry | undefined =>
+    entries.find(({ table }) => key !== undefined && Object.hasOwn(table, key));
   for (const entry of entries) {
     for (const key of Object.keys(entry.table)) {
-      if (ownerOf(key) !== entry) complain(reader, entry, key, `"${key}" is already set at ${ownerOf(key)?.place(key)}`);
+      if (ownerOf(key) !== entry)
+        complain(reader, entry, key, `"${key}" is already set at ${ownerOf(key)?.place(key)}`);
     }
   }
   const table = Object.fromEntries(entries.flatMap(({ table }) => Object.entries(table)));

@@ -29,13 +29,19 @@ export function rejectTwins(reader: Reader, items: Named[]): void {
 }
 
 /** Turns the names in `dependsOn` into ids. `unread` holds the names of entries that had errors of their own. */
-export function resolveReferences(reader: Reader, services: Alerting[], channels: string[], unread: Set<unknown>): void {
+export function resolveReferences(
+  reader: Reader,
+  services: Alerting[],
+  channels: string[],
+  unread: Set<unknown>,
+): void {
   const byName = new Map<string, Alerting>();
   for (const service of services) byName.set(service.name, service).set(service.id ?? service.name, service);
   const targets = ["last", "none", ...channels];
   for (const { entry, policy, target } of services) {
     const unknown = (key: string, what: string, name: string, known: Iterable<string>): void => {
-      if (!unread.has(name)) complain(reader, entry, key, `unknown ${what} "${name}" in "${key}".${didYouMean(name, known)}`);
+      if (!unread.has(name))
+        complain(reader, entry, key, `unknown ${what} "${name}" in "${key}".${didYouMean(name, known)}`);
     };
     for (const name of policy.channels ?? []) {
       if (!channels.includes(name)) unknown(entry.table.channel ? "channel" : "channels", "channel", name, channels);
@@ -64,7 +70,12 @@ function rejectCycles(reader: Reader, services: Alerting[], byId: Map<string, Al
         path.pop();
       } else if (onPath.has(next)) {
         const cycle = path.slice(path.findIndex(({ service }) => service === next)).map(({ service }) => service.name);
-        complain(reader, next.entry, "depends_on", `"depends_on" goes round in a cycle: ${[...cycle, next.name].join(" -> ")}`);
+        complain(
+          reader,
+          next.entry,
+          "depends_on",
+          `"depends_on" goes round in a cycle: ${[...cycle, next.name].join(" -> ")}`,
+        );
       } else if (!done.has(next)) {
         path.push({ service: next, left: [...next.policy.dependsOn] });
         onPath.add(next);

@@ -18,7 +18,11 @@ export function secretsIn(key: string, value: string, inChannel: boolean): strin
     if (password) found.push(password, decode(password));
     for (const [name, parameter] of searchParams) if (isSecretName(name)) found.push(parameter);
     // A server that refuses a request often quotes its path.
-    if (isWhollySecret) found.push(href, ...[pathname + search, pathname, pathname.replace(/.*\//, "")].filter((part) => part.length >= 16));
+    if (isWhollySecret)
+      found.push(
+        href,
+        ...[pathname + search, pathname, pathname.replace(/.*\//, "")].filter((part) => part.length >= 16),
+      );
   }
   return found;
 }

@@ -26,7 +26,9 @@ export function configCandidates(flag: string | undefined): [string, ...string[]
 export function describeNoConfig(candidates: string[]): string {
   if (candidates.length === 1) return `the config ${candidates[0]} does not exist`;
   const nearby = FILE_NAMES.find((name) => existsSync(name));
-  const advice = nearby ? `The working directory is never searched: pass --config ${nearby}` : 'Write one with "heartbeat init"';
+  const advice = nearby
+    ? `The working directory is never searched: pass --config ${nearby}`
+    : 'Write one with "heartbeat init"';
   return `no config at ${candidates.join(", ")}. ${advice}`;
 }
 

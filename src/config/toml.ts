@@ -12,7 +12,10 @@ export function tomlOf({ path, text }: Source): string {
   const lines = readMarkdown(text);
   const fenced = lines.some(({ tag }) => tag === "toml");
   const untagged = !fenced && lines.find(({ tag, text }) => tag === "" && HEADER.test(text));
-  if (untagged) throw new InputError(`${path}:${untagged.number}: this fence has no tag, so it is not read. Open it with \`\`\`toml`);
+  if (untagged)
+    throw new InputError(
+      `${path}:${untagged.number}: this fence has no tag, so it is not read. Open it with \`\`\`toml`,
+    );
   const stray = lines.find(({ kind, text }) => kind === "prose" && HEADER.test(text));
   if (!stray) return lines.map(({ kind, tag, text }) => (kind === "code" && tag === "toml" ? text : "")).join("\n");
 
@@ -21,7 +24,9 @@ export function tomlOf({ path, text }: Source): string {
     parseToml(path, text);
     return text;
   } catch (error) {
-    throw new InputError(fenced ? outside : `${outside}, and the file is not plain TOML either (${describeError(error)})`);
+    throw new InputError(
+      fenced ? outside : `${outside}, and the file is not plain TOML either (${describeError(error)})`,
+    );
   }
 }
 
@@ -32,7 +37,9 @@ export function parseToml(path: string, toml: string): Table {
     if (!(error instanceof TomlError)) throw error;
     // The rest of the library's message quotes the neighbouring lines, which may hold secrets.
     const cause = error.message.replace(/^Invalid TOML document: |\n.*/gs, "");
-    throw new InputError(`${path}:${error.line}: not valid TOML: ${cause}${hintFor(toml.split("\n")[error.line - 1] ?? "")}`);
+    throw new InputError(
+      `${path}:${error.line}: not valid TOML: ${cause}${hintFor(toml.split("\n")[error.line - 1] ?? "")}`,
+    );
   }
 }
 

@@ -18,9 +18,13 @@ export function findWarnings(config: Config, dir: string, now: number): string[]
   return [
     ...(isIdle ? ["nothing is watched: add a [[checks]] or [[services]] entry"] : []),
     ...config.problems,
-    ...[...checks, ...config.channels].flatMap(({ entry, unusable }) => (unusable ? [`${entry.place()}: ${entry.label} will fail: ${unusable}`] : [])),
+    ...[...checks, ...config.channels].flatMap(({ entry, unusable }) =>
+      unusable ? [`${entry.place()}: ${entry.label} will fail: ${unusable}`] : [],
+    ),
     ...aboutChannels(config),
-    ...checks.flatMap((check) => aboutCheck(config, check).map((warning) => `${check.entry.place()}: ${check.entry.label}: ${warning}`)),
+    ...checks.flatMap((check) =>
+      aboutCheck(config, check).map((warning) => `${check.entry.place()}: ${check.entry.label}: ${warning}`),
+    ),
     ...aboutAgents(config, now),
     ...aboutPermissions(config),
   ].map(config.redact);
@@ -36,8 +40,11 @@ const TALK_BLOCK = `
 function aboutChannels({ channels, conversationToken }: Config): string[] {
   const types = channels.map(({ type }) => type.type);
   return [
-    types.every((type) => type === "console") && "the only channel is the console, which cron throws away unless it can send mail: add a [[channels]] entry",
-    conversationToken !== undefined && !types.includes("talk") && `conversation_token is set, but there is no talk channel to use it. Add:${TALK_BLOCK}`,
+    types.every((type) => type === "console") &&
+      "the only channel is the console, which cron throws away unless it can send mail: add a [[channels]] entry",
+    conversationToken !== undefined &&
+      !types.includes("talk") &&
+      `conversation_token is set, but there is no talk channel to use it. Add:${TALK_BLOCK}`,
   ].filter((warning) => warning !== false);
 }
 
@@ -45,7 +52,10 @@ function aboutCheck({ tick = 0, workspace, redact }: Config, check: Check): stri
   const { every, schedule, entry, keys, policy } = check;
   const agentIsIdle = typeof entry.table.agent === "string" && !check.callsAgent && !mayCall(check);
   return [
-    schedule === undefined && every > 0 && every < tick && `its interval of ${formatDuration(every)} is below the tick, so it runs every ${formatDuration(tick)}`,
+    schedule === undefined &&
+      every > 0 &&
+      every < tick &&
+      `its interval of ${formatDuration(every)} is below the tick, so it runs every ${formatDuration(tick)}`,
     agentIsIdle && 'it has an "agent" but no "trigger", so the agent is never woken',
     entry.table.prompt !== undefined && !check.agent && 'it has a "prompt" but no "agent" to give it to',
     policy.channels?.length === 0 && "its list of channels is empty, so nobody is told when it fails",
@@ -60,8 +70,12 @@ function aboutChecklist(path: string, redact: Config["redact"]): string[] {
   try {
     const markdown = readTextSync(path, LIMITS.checklist);
     const sent = new Set(parseChecklist(markdown).flatMap(({ text }) => text.split("\n")));
-    const lines = markdown.split("\n").flatMap((line, index) => (sent.has(line) && LOOKS_LIKE_A_SECRET.test(redact(line)) ? [`${index + 1}`] : []));
-    return lines.length > 0 ? [`line ${listSome(lines)} of ${path} looks like a secret, and goes to the agent with every call`] : [];
+    const lines = markdown
+      .split("\n")
+      .flatMap((line, index) => (sent.has(line) && LOOKS_LIKE_A_SECRET.test(redact(line)) ? [`${index + 1}`] : []));
+    return lines.length > 0
+      ? [`line ${listSome(lines)} of ${path} looks like a secret, and goes to the agent with every call`]
+      : [];
   } catch (error) {
     if (isMissing(error)) return [`the checklist ${path} does not exist; the agent is called all the same`];
     return [`cannot read the checklist ${path}: ${describeFileError(error)}`];
@@ -71,11 +85,16 @@ function aboutChecklist(path: string, redact: Config["redact"]): string[] {
 function aboutAgents(config: Config, now: number): string[] {
   return mostAgentCalls(config, now).flatMap(({ agent, scheduled }) => {
     const { id, unusable, maxCallsPerDay, sandbox, tools, args } = agent;
-    const hasTools = tools.length > 0 || args.some((arg) => /^--(tools|allowed-?tools|mcp-config|dangerously-skip-permissions)/i.test(arg));
+    const hasTools =
+      tools.length > 0 ||
+      args.some((arg) => /^--(tools|allowed-?tools|mcp-config|dangerously-skip-permissions)/i.test(arg));
     return [
       unusable !== undefined && `agent "${id}" will fail: ${unusable}`,
-      scheduled > maxCallsPerDay && `the schedules can ask for ${scheduled} calls a day of agent "${id}", over its cap of ${maxCallsPerDay}`,
-      hasTools && !sandbox && `agent "${id}" has tools and no sandbox, so it can write the config, which holds commands: set sandbox = true`,
+      scheduled > maxCallsPerDay &&
+        `the schedules can ask for ${scheduled} calls a day of agent "${id}", over its cap of ${maxCallsPerDay}`,
+      hasTools &&
+        !sandbox &&
+        `agent "${id}" has tools and no sandbox, so it can write the config, which holds commands: set sandbox = true`,
     ].filter((warning) => warning !== false);
   });
 }

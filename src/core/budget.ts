@@ -27,7 +27,13 @@ export function countCall(scene: Scene, id: string, token: string): void {
   scene.state.agents.set(id, { ...today, calls: today.calls + 1, recent: [...today.recent, { at: scene.now, token }] });
 }
 
-export function settleCall(scene: Scene, id: string, token: string, ok: boolean, { tokens = 0, cost = 0 }: Usage = {}): void {
+export function settleCall(
+  scene: Scene,
+  id: string,
+  token: string,
+  ok: boolean,
+  { tokens = 0, cost = 0 }: Usage = {},
+): void {
   const today = agentToday(scene, id);
   scene.state.agents.set(id, {
     ...today,
@@ -55,7 +61,8 @@ export function mostTurnsADay({ zone, tick = MINUTE }: Rules, check: CheckRules,
     if (at < next || !hasPassed(Math.max(spacing, check.schedule === undefined ? check.every : 0), last, at)) continue;
     if (check.activeHours.length > 0 && !inWindows(check.activeHours, at, zone)) continue;
     // A schedule's first turn is the one that any new check gets, and is not counted.
-    if (check.schedule === undefined || last !== undefined) turnsOn.set(localDay(at, zone), (turnsOn.get(localDay(at, zone)) ?? 0) + 1);
+    if (check.schedule === undefined || last !== undefined)
+      turnsOn.set(localDay(at, zone), (turnsOn.get(localDay(at, zone)) ?? 0) + 1);
     last = at;
     if (check.schedule !== undefined) next = nextScheduled(check.schedule, at, zone);
   }

@@ -33,11 +33,20 @@ export function parseChecklist(markdown: string): Section[] {
       while ((above.at(-1)?.level ?? 0) >= marks.length) above.pop();
       above.push({ level: marks.length, heading: title.trim(), limit: parseLimit(title) });
       const key = above.map(({ heading }) => heading).join(" > ");
-      sections.push({ heading: title.trim(), key, text: "", hasContent: false, limits: above.flatMap(({ limit }) => limit ?? []) });
+      sections.push({
+        heading: title.trim(),
+        key,
+        text: "",
+        hasContent: false,
+        limits: above.flatMap(({ limit }) => limit ?? []),
+      });
     }
     const section = sections.at(-1) as Section;
     section.text += `${line.text}\n`;
-    section.hasContent ||= !marks && line.kind !== "fence" && !/^\s*(?:[-*+]|\d+[.)])?\s*(?:\[[ xX]?\])?$|^\s*[-*_]{3,}$/.test(line.text.trim());
+    section.hasContent ||=
+      !marks &&
+      line.kind !== "fence" &&
+      !/^\s*(?:[-*+]|\d+[.)])?\s*(?:\[[ xX]?\])?$|^\s*[-*_]{3,}$/.test(line.text.trim());
   }
   return sections;
 }
@@ -59,13 +68,19 @@ function unwrap(markdown: string): string {
   const opened = markdown.replace(/^[ \t]*(`{3,}|~{3,})[ \t]*(markdown|md)[ \t]*$/im, "");
   const marks = readMarkdown(opened).filter(({ kind }) => kind === "fence");
   const leftOver = opened !== markdown && marks.length % 2 === 1 ? marks.at(-1) : undefined;
-  return leftOver?.tag === "" ? opened.split("\n").with(leftOver.number - 1, "").join("\n") : opened;
+  return leftOver?.tag === ""
+    ? opened
+        .split("\n")
+        .with(leftOver.number - 1, "")
+        .join("\n")
+    : opened;
 }
 
 function parseLimit(heading: string): Limit | undefined {
   const words = heading.toLowerCase();
   const parts = (Object.keys(PARTS) as PartOfDay[]).filter((part) => new RegExp(`\\b${part}s?\\b`).test(words));
-  const [, amount = "1", unit] = /\bevery\s+(?:~?(\d+(?:\.\d+)?)(?:\s*[-–]\s*\d+)?\s*)?(m|mins?|minutes?|h|hrs?|hours?)\b/.exec(words) ?? [];
+  const [, amount = "1", unit] =
+    /\bevery\s+(?:~?(\d+(?:\.\d+)?)(?:\s*[-–]\s*\d+)?\s*)?(m|mins?|minutes?|h|hrs?|hours?)\b/.exec(words) ?? [];
   if (unit) return { parts, pace: Number(amount) * (unit.startsWith("h") ? HOUR : MINUTE) };
   if (parts.length > 0) return { parts };
   return /\bdaily\b/.test(words) ? { parts, pace: "daily" } : undefined;
@@ -80,7 +95,9 @@ export interface Judged {
 /** `sentAt` says, by key, when each section last went to the agent. */
 export function judgeSections(sections: Section[], sentAt: Map<string, number>, now: number, zone: Zone): Judged[] {
   return sections.map((section) => {
-    const objection = section.limits.map((limit) => objectionTo(limit, sentAt.get(section.key), now, zone)).find(Boolean);
+    const objection = section.limits
+      .map((limit) => objectionTo(limit, sentAt.get(section.key), now, zone))
+      .find(Boolean);
     if (objection) return { section, due: false, why: objection };
     return { section, due: true, why: section.limits.length > 0 ? "its time has come" : "it always goes" };
   });
@@ -91,7 +108,9 @@ function objectionTo({ parts, pace }: Limit, sent: number | undefined, now: numb
   if (parts.length > 0 && (!part || !parts.includes(part))) return `it is for the ${parts.join(" and ")}`;
   if (sent === undefined) return undefined;
   if (typeof pace === "number") {
-    return hasPassed(pace, sent, now) ? undefined : `it went ${formatDuration(now - sent)} ago, and goes every ${formatDuration(pace)}`;
+    return hasPassed(pace, sent, now)
+      ? undefined
+      : `it went ${formatDuration(now - sent)} ago, and goes every ${formatDuration(pace)}`;
   }
   if (localDay(sent, zone) !== localDay(now, zone)) return undefined;
   if (pace === "daily") return "it has gone today";

@@ -22,7 +22,13 @@ export interface Ticket<C extends CheckRules = CheckRules> {
 
 const VALUE_KEPT = 500;
 
-export function claim<C extends CheckRules>(scene: Scene, check: C, reason: DueReason, lease: Omit<Lease, "token">, at: number): Ticket<C> {
+export function claim<C extends CheckRules>(
+  scene: Scene,
+  check: C,
+  reason: DueReason,
+  lease: Omit<Lease, "token">,
+  at: number,
+): Ticket<C> {
   const { own } = enrol(scene, check);
   const token = newId(scene);
   own.claim = { ...lease, token, wakes: own.wake?.count ?? 0 };
@@ -46,7 +52,14 @@ export function releaseAbandoned(draft: Draft, isAlive: (owner: string) => boole
     settleCall(draft, calling, token, false);
     const check = rules.checks.get(service.id);
     if (!check?.callsAgent) continue;
-    noteResult(draft, service, own, { status: "failed", message: `heartbeat was stopped during a call to agent "${calling}"` }, now, 0);
+    noteResult(
+      draft,
+      service,
+      own,
+      { status: "failed", message: `heartbeat was stopped during a call to agent "${calling}"` },
+      now,
+      0,
+    );
     interrupted.push(check);
   }
   return interrupted;
@@ -58,7 +71,14 @@ export function redeem({ state }: Scene, { check, token }: Ticket): { service: S
   return service?.check?.claim?.token === token ? { service, own: service.check } : undefined;
 }
 
-export function noteResult(draft: Draft, service: Service, own: CheckState, result: Result, at: number, duration: number): void {
+export function noteResult(
+  draft: Draft,
+  service: Service,
+  own: CheckState,
+  result: Result,
+  at: number,
+  duration: number,
+): void {
   const standing = result.inconclusive && own.last?.status !== "ok" ? own.last : undefined;
   const { status, message } = standing ?? result;
   observe(draft, service, { at, status, message, results: standing ? 0 : 1 });

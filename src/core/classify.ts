@@ -59,14 +59,24 @@ export function classify(evidence: Evidence, clock: Clock): Row {
   const waited = Math.max(0, Math.floor((now - anchor) / SECOND) * SECOND);
   const overdue = waited > threshold && now > (evidence.busyUntil ?? 0);
   const row = (found: Class, reason: string, late = overdue): Row => {
-    return { name, class: found, record, age: lastRun === undefined ? undefined : waited, threshold, overdue: late, reason };
+    return {
+      name,
+      class: found,
+      record,
+      age: lastRun === undefined ? undefined : waited,
+      threshold,
+      overdue: late,
+      reason,
+    };
   };
 
   if (error !== undefined) return row("parse_error", error, true);
   if (!record) return row("never_seen", `has never reported; ${expected()}`);
   const { status, detail, running = [] } = record;
   const since = (runner: Runner): string => formatNear(runner.since, now, zone);
-  const overrun = running.find((runner) => !dead.includes(runner) && now - runner.since > runtimeLimit(expectation, runner, zone));
+  const overrun = running.find(
+    (runner) => !dead.includes(runner) && now - runner.since > runtimeLimit(expectation, runner, zone),
+  );
   if (overrun) {
     const limit = formatDuration(runtimeLimit(expectation, overrun, zone));
     return row("failed", `still running since ${since(overrun)}; expected to end within ${limit}`, true);
@@ -78,8 +88,13 @@ export function classify(evidence: Evidence, clock: Clock): Row {
   if (status !== "ok" && status !== "") return row("degraded", `unknown status "${status}"${detail && `: ${detail}`}`);
   if (lastRun !== undefined) return row("ok", running[0] ? `running since ${since(running[0])}` : detail);
   if (running[0]) return row("ok", `running since ${since(running[0])}`);
-  if (record.lastRun !== undefined) return row("unknown_age", `last_run lies ${formatDuration(record.lastRun - now)} ahead`, true);
-  return row("unknown_age", record.unreadableTime ? `last_run "${record.unreadableTime}" is not a time` : "it has no last_run", true);
+  if (record.lastRun !== undefined)
+    return row("unknown_age", `last_run lies ${formatDuration(record.lastRun - now)} ahead`, true);
+  return row(
+    "unknown_age",
+    record.unreadableTime ? `last_run "${record.unreadableTime}" is not a time` : "it has no last_run",
+    true,
+  );
 }
 
 /** The first source that says how often the service must report. */
@@ -89,22 +104,38 @@ function expectationOf({ record, job = {}, threshold }: Evidence, { tick }: Cloc
   if (says(job)) return job;
   if (threshold !== undefined) return { maxAge: threshold, maxRuntime };
   if (says(record)) return { maxAge: record?.maxAge, schedule: record?.schedule, grace, maxRuntime };
-  if (record?.nextExpected === undefined || record.lastRun === undefined) return { maxAge: DEFAULT_THRESHOLD, maxRuntime };
+  if (record?.nextExpected === undefined || record.lastRun === undefined)
+    return { maxAge: DEFAULT_THRESHOLD, maxRuntime };
   return { maxAge: record.nextExpected - record.lastRun + 2 * tick };
 }
 
 /** How long after `anchor` the next report may come, and the words for that. */
-function allowance(expectation: Expectation, anchor: number, startedAt: number | undefined, { now, zone }: Clock): { threshold: number; expected(): string } {
+function allowance(
+  expectation: Expectation,
+  anchor: number,
+  startedAt: number | undefined,
+  { now, zone }: Clock,
+): { threshold: number; expected(): string } {
   const { maxAge = Infinity, schedule, grace } = expectation;
-  const byAge = { threshold: maxAge + (grace ?? 0), expected: () => `expected within ${formatDuration(byAge.threshold)}` };
+  const byAge = {
+    threshold: maxAge + (grace ?? 0),
+    expected: () => `expected within ${formatDuration(byAge.threshold)}`,
+  };
   if (schedule === undefined) return byAge;
-  const lastStart = startedAt !== undefined && startedAt <= now + CLOCK_TOLERANCE ? Math.max(anchor, startedAt) : anchor;
+  const lastStart =
+    startedAt !== undefined && startedAt <= now + CLOCK_TOLERANCE ? Math.max(anchor, startedAt) : anchor;
   const due = nextScheduled(schedule, lastStart, zone);
   const threshold = due + (grace ?? DEFAULT_GRACE) - anchor;
-  return threshold < byAge.threshold ? { threshold, expected: () => `a run ${due > now ? "is" : "was"} due at ${formatNear(due, now, zone)}` } : byAge;
+  return threshold < byAge.threshold
+    ? { threshold, expected: () => `a run ${due > now ? "is" : "was"} due at ${formatNear(due, now, zone)}` }
+    : byAge;
 }
 
-function runtimeLimit({ maxRuntime, schedule, maxAge = DEFAULT_THRESHOLD }: Expectation, { since }: Runner, zone: Zone): number {
+function runtimeLimit(
+  { maxRuntime, schedule, maxAge = DEFAULT_THRESHOLD }: Expectation,
+  { since }: Runner,
+  zone: Zone,
+): number {
   return maxRuntime ?? (schedule === undefined ? maxAge : nextScheduled(schedule, since, zone) - since);
 }
 

@@ -77,6 +77,8 @@ export interface Refusing {
 export function refusingChannels({ rules, state }: Scene): Refusing[] {
   return rules.channels.flatMap(({ name }) => {
     const refusal = state.channels.get(name)?.refusal;
-    return refusal ? [{ channel: name, error: refusal.error, dead: refusal.runs >= RUNS_UNTIL_DEAD, run: refusal.run }] : [];
+    return refusal
+      ? [{ channel: name, error: refusal.error, dead: refusal.runs >= RUNS_UNTIL_DEAD, run: refusal.run }]
+      : [];
   });
 }

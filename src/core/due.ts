@@ -40,7 +40,9 @@ function turnOf(scene: Scene, check: CheckRules, force: boolean): Turn {
   if (check.callsAgent && isBackingOff(scene, check)) return { due: false, reason: "back-off" };
   if (own?.startedAt === undefined) return { due: true, reason: "new" };
   const scheduled =
-    check.schedule === undefined ? hasPassed(check.every, own.startedAt, scene.now) || check.every === 0 : dueAt(scene, check) <= scene.now;
+    check.schedule === undefined
+      ? hasPassed(check.every, own.startedAt, scene.now) || check.every === 0
+      : dueAt(scene, check) <= scene.now;
   if (scheduled) return { due: true, reason: "schedule" };
   if (own.probed !== check.probeFingerprint && !check.callsAgent) return { due: true, reason: "changed" };
   return extraTurn(scene, check) ?? { due: false, reason: "schedule" };

@@ -28,7 +28,12 @@ export interface Run extends Omit<Usage, "cost"> {
 }
 
 /** A run in which no agent and no news had a part. */
-export function plainRun(id: string, start: number, duration: number, { status, message }: Pick<Run, "status" | "message">): Run {
+export function plainRun(
+  id: string,
+  start: number,
+  duration: number,
+  { status, message }: Pick<Run, "status" | "message">,
+): Run {
   return {
     id,
     trigger_source: "Interval",

@@ -4,9 +4,7 @@ import { inWindows, nextEdge } from "./window.ts";
 
 /** Why all of a service's notices must wait. */
 export type Hold =
-  | { reason: "maintenance" | "quiet hours" }
-  | { reason: "mute"; mute: Mute }
-  | { reason: "dependency"; on: Service };
+  { reason: "maintenance" | "quiet hours" } | { reason: "mute"; mute: Mute } | { reason: "dependency"; on: Service };
 
 /** The first hold in force, in their order of rank. */
 export function holdOn(scene: Scene, service: Service): Hold | undefined {
@@ -16,7 +14,8 @@ export function holdOn(scene: Scene, service: Service): Hold | undefined {
   if (mute) return { reason: "mute", mute };
   const failed = dependenciesOf(scene, service).find(({ incident }) => incident?.status === "failed");
   if (failed) return { reason: "dependency", on: failed };
-  if (!policyOf(rules, service.id).urgent && inWindows(rules.quietHours, now, rules.zone)) return { reason: "quiet hours" };
+  if (!policyOf(rules, service.id).urgent && inWindows(rules.quietHours, now, rules.zone))
+    return { reason: "quiet hours" };
   return undefined;
 }
 
@@ -24,7 +23,11 @@ export function holdOn(scene: Scene, service: Service): Hold | undefined {
 export function holdEnd({ rules, now }: Scene, service: Service, hold: Hold): number | undefined {
   if (hold.reason === "dependency") return undefined;
   if (hold.reason === "mute") return hold.mute.until;
-  return nextEdge(hold.reason === "maintenance" ? policyOf(rules, service.id).maintenance : rules.quietHours, now, rules.zone);
+  return nextEdge(
+    hold.reason === "maintenance" ? policyOf(rules, service.id).maintenance : rules.quietHours,
+    now,
+    rules.zone,
+  );
 }
 
 export function inMaintenance({ rules, now }: Scene, id: string): boolean {

@@ -46,7 +46,12 @@ export function isUndecided({ rules }: Pick<Draft, "rules">, { id, streak, incid
   return streak.status === "ok" ? Boolean(incident) : !incident && streak.count < policyOf(rules, id).failAfter;
 }
 
-function openIncident(draft: Draft, service: Service, found: Pick<Incident, "status" | "message" | "since">, at: number): void {
+function openIncident(
+  draft: Draft,
+  service: Service,
+  found: Pick<Incident, "status" | "message" | "since">,
+  at: number,
+): void {
   service.incident = { ...found, id: newId(draft), statusSince: found.since, turns: 0 };
   draft.journal.notices.push(failingNotice(service, service.incident));
   for (const id of policyOf(draft.rules, service.id).dependsOn) {
@@ -55,7 +60,12 @@ function openIncident(draft: Draft, service: Service, found: Pick<Incident, "sta
   }
 }
 
-function changeStatus(draft: Draft, service: Service, incident: Incident, { status, message, at }: { status: Trouble; message: string; at: number }): void {
+function changeStatus(
+  draft: Draft,
+  service: Service,
+  incident: Incident,
+  { status, message, at }: { status: Trouble; message: string; at: number },
+): void {
   if (status === incident.status) return;
   logSpan(draft, service, incident, at);
   Object.assign(incident, { status, message, statusSince: at, turns: incident.turns + 1 });
@@ -76,7 +86,9 @@ export function closeIncident(draft: Draft, service: Service, message: string, a
   service.ending = { incident: incident.id, at, message };
   service.incident = undefined;
   logSpan(draft, service, incident, at);
-  draft.journal.notices.push(recoveredNotice(service, { incident: incident.id, since: incident.since }, service.ending));
+  draft.journal.notices.push(
+    recoveredNotice(service, { incident: incident.id, since: incident.since }, service.ending),
+  );
 }
 
 function logSpan({ journal }: Draft, { id, name }: Service, incident: Incident, until: number): void {

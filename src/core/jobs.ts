@@ -13,12 +13,20 @@ export function observeJobs(draft: Draft, rows: Row[], at: number): void {
     const service = watch(draft, row.name);
     service.config = undefined;
     if (row.class === "never_seen" && !row.overdue) continue;
-    const status = row.class === "ok" ? "ok" : row.class === "degraded" || row.class === "unknown_age" ? "degraded" : "failed";
-    observe(draft, service, { at, status, message: row.reason || "it has reported", results: countNewRuns(service, row.record), decisive: row.overdue });
+    const status =
+      row.class === "ok" ? "ok" : row.class === "degraded" || row.class === "unknown_age" ? "degraded" : "failed";
+    observe(draft, service, {
+      at,
+      status,
+      message: row.reason || "it has reported",
+      results: countNewRuns(service, row.record),
+      decisive: row.overdue,
+    });
   }
   const present = new Set([SELF, ...rows.map(({ name }) => name)]);
   for (const service of draft.state.services.values()) {
-    if (service.config === undefined && !present.has(service.id)) unwatch(draft, service, service.id === THRESHOLDS ? "it can be read again" : "its record is gone");
+    if (service.config === undefined && !present.has(service.id))
+      unwatch(draft, service, service.id === THRESHOLDS ? "it can be read again" : "its record is gone");
   }
 }
 
@@ -55,7 +63,13 @@ export function withStart(record: ServiceRecord, runner: Runner, dead: Runner[],
   return { ...before, startedAt: runner.since, running: [...(before.running ?? []), runner] };
 }
 
-export function withReport(record: ServiceRecord, report: Report, ended: Runner[], now: number, zone: Zone): ServiceRecord {
+export function withReport(
+  record: ServiceRecord,
+  report: Report,
+  ended: Runner[],
+  now: number,
+  zone: Zone,
+): ServiceRecord {
   const isOk = report.status === "ok";
   const continues = record.status !== "" && (record.status === "ok") === isOk;
   return {

@@ -10,7 +10,14 @@ const MOST_FINDINGS = 100;
 /** Queues news, and returns its notice. `target` is `last`, `none` or a channel; absent, all that take news. */
 export function addNews(draft: Draft, service: Service, message: string, target?: string): Notice {
   const { state, now, journal } = draft;
-  const notice: Notice = { id: newId(draft), kind: "news", name: service.name, status: service.streak?.status ?? "ok", message, since: now };
+  const notice: Notice = {
+    id: newId(draft),
+    kind: "news",
+    name: service.name,
+    status: service.streak?.status ?? "ok",
+    message,
+    since: now,
+  };
   const to = recipients(draft, service.id, target);
   journal.notices.push(notice);
   if (to.length > 0) state.news = [...state.news, { service: service.id, notice, to }].slice(-MOST_QUEUED);
@@ -18,7 +25,9 @@ export function addNews(draft: Draft, service: Service, message: string, target?
 }
 
 export function recipients({ rules, state }: Scene, id: string, target?: string): string[] {
-  const takers = rules.channels.filter(({ audience, minStatus }) => audience === "people" && minStatus !== "failed").map(({ name }) => name);
+  const takers = rules.channels
+    .filter(({ audience, minStatus }) => audience === "people" && minStatus !== "failed")
+    .map(({ name }) => name);
   if (target !== undefined && target !== "last") return takers.filter((name) => name === target && target !== "none");
   const routed = takers.filter((name) => policyOf(rules, id).channels?.includes(name) ?? true);
   const deliveredAt = (name: string): number => state.channels.get(name)?.deliveredAt ?? 0;

@@ -82,7 +82,8 @@ function alert(scene: Scene, service: Service, incident: Incident, told: Told | 
   if (!told) return { notice: failing };
   const policy = policyOf(scene.rules, service.id);
   const cooldown = policy.cooldown ?? DEFAULT_COOLDOWN;
-  const escalated = told.status === "degraded" && incident.status === "failed" && hasPassed(cooldown, told.escalatedAt, scene.now);
+  const escalated =
+    told.status === "degraded" && incident.status === "failed" && hasPassed(cooldown, told.escalatedAt, scene.now);
 
   if (told.over) {
     const wait = coolingDown(scene, told, cooldown);
@@ -94,13 +95,23 @@ function alert(scene: Scene, service: Service, incident: Incident, told: Told | 
   const notice: Notice = { ...known, id: `${failing.id}.r${told.reminders + 1}`, kind: "reminder" };
   // With no cooldown, each new result is told, but only once.
   const nothingNew = cooldown === 0 && elapsed(told.at, service.observedAt ?? 0) <= 0;
-  return { notice, wait: nothingNew ? { reason: "fresh probe", of: service } : coolingDown(scene, told, reminderGap(policy, told, incident)) };
+  return {
+    notice,
+    wait: nothingNew
+      ? { reason: "fresh probe", of: service }
+      : coolingDown(scene, told, reminderGap(policy, told, incident)),
+  };
 }
 
 /** A cooldown that the user set stays fixed. Ours grows, since the tenth reminder says less than the first. */
 function reminderGap({ cooldown }: Policy, told: Told, incident: Incident): number {
   if (cooldown !== undefined) return cooldown;
-  if (told.kind === "flapping" || told.about !== incident.id || (told.status === "degraded" && incident.status === "failed")) return DEFAULT_COOLDOWN;
+  if (
+    told.kind === "flapping" ||
+    told.about !== incident.id ||
+    (told.status === "degraded" && incident.status === "failed")
+  )
+    return DEFAULT_COOLDOWN;
   return incident.status === "degraded" ? DAY : Math.min(DEFAULT_COOLDOWN * 2 ** told.reminders, DAY);
 }
 
@@ -128,7 +139,10 @@ function mirrorIncident(scene: Scene, service: Service, channel: ChannelRules, l
   }
   if (incident && channel.audience === "mirror") {
     const failing = failingNotice(service, incident);
-    verdicts.push({ notice: open?.about === incident.id ? { ...failing, kind: "reminder" } : failing, about: incident });
+    verdicts.push({
+      notice: open?.about === incident.id ? { ...failing, kind: "reminder" } : failing,
+      about: incident,
+    });
   } else if (incident && !open) {
     const trigger = { notice: failingNotice(service, incident), about: incident };
     verdicts.push({ ...trigger, wait: heldBack(scene, service, trigger) });
@@ -168,10 +182,18 @@ function isInDoubt(scene: Scene, dependency: Service): boolean {
 function endNotice({ now }: Scene, service: Service, told: Told): Notice {
   const { incident } = service;
   if (incident) {
-    const eased = { incident: `${incident.id}.${incident.turns}`, at: incident.statusSince, message: `no longer failed, but degraded: ${incident.message}` };
+    const eased = {
+      incident: `${incident.id}.${incident.turns}`,
+      at: incident.statusSince,
+      message: `no longer failed, but degraded: ${incident.message}`,
+    };
     return { ...recoveredNotice(service, told, eased), status: "degraded" };
   }
-  return recoveredNotice(service, told, told.ending ?? service.ending ?? { incident: told.about, at: now, message: "it is ok again" });
+  return recoveredNotice(
+    service,
+    told,
+    told.ending ?? service.ending ?? { incident: told.about, at: now, message: "it is ok again" },
+  );
 }
 
 function missedNotice({ name }: Service, missed: Missed): Notice {

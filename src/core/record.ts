@@ -91,7 +91,9 @@ export function formatRecord(service: string, record: ServiceRecord): string {
     tick_seconds: seconds(record.tick),
     duration_ms: record.duration,
     started_at: formatUtc(record.startedAt) || undefined,
-    running: record.running?.length ? record.running.map(({ owner, since }) => ({ owner, since: formatUtc(since) })) : undefined,
+    running: record.running?.length
+      ? record.running.map(({ owner, since }) => ({ owner, since: formatUtc(since) }))
+      : undefined,
     runs: record.runs,
     in_a_row: record.inARow,
     exit_code: record.exitCode,
@@ -105,7 +107,8 @@ export function parseTime(value: unknown): number | undefined {
   if (typeof value !== "string" && typeof value !== "number") return undefined;
   const text = `${value}`.trim().toUpperCase();
   let time = NaN;
-  if (typeof value === "number" || /^\d{9,}(\.\d+)?$/.test(text)) time = Number(text) * (Number(text) < 1e11 ? SECOND : 1);
+  if (typeof value === "number" || /^\d{9,}(\.\d+)?$/.test(text))
+    time = Number(text) * (Number(text) < 1e11 ? SECOND : 1);
   else if (/^\d{4}-?[\dW]/.test(text)) time = toDate(text).getTime();
   return time >= 0 && time < Date.UTC(10_000, 0) ? Math.round(time) : undefined;
 }

@@ -22,7 +22,8 @@ export function syncRoster(draft: Draft): RosterChanges {
     if (!service.check || (!check && !isOurs(draft, service))) continue;
     if (service.check.enabled === check?.enabled) service.check.enabled = undefined;
     const watched = check && isEnabled(draft, check);
-    if (service.unwatchedSince === undefined && (!watched || check.name !== service.name)) changes.removed.push(service.name);
+    if (service.unwatchedSince === undefined && (!watched || check.name !== service.name))
+      changes.removed.push(service.name);
     if (!watched) unwatch(draft, service, check ? "it was turned off" : "it was removed from the config");
     if (!check) service.check = undefined;
   }
@@ -57,7 +58,8 @@ export function serviceOf({ state, now }: Scene, id: string, name = id): Service
 export function watch(draft: Draft, id: string, name = id): Service {
   const service = serviceOf(draft, id, name);
   const since = service.unwatchedSince;
-  if (since !== undefined) draft.journal.spans.push({ service: id, name, status: "unwatched", since, until: draft.now, message: "" });
+  if (since !== undefined)
+    draft.journal.spans.push({ service: id, name, status: "unwatched", since, until: draft.now, message: "" });
   service.unwatchedSince = undefined;
   return service;
 }
@@ -101,9 +103,14 @@ export function noteRun(scene: Scene): void {
   const { state, now } = scene;
   const latest = state.coverage.at(-1);
   if (latest && now - latest[1] <= 3 * tickOf(scene)) latest[1] = Math.max(latest[1], now);
-  else state.coverage = [...state.coverage.filter(([, last]) => now - last < HISTORY_SPAN).slice(1 - MOST_STRETCHES), [now, now]];
+  else
+    state.coverage = [
+      ...state.coverage.filter(([, last]) => now - last < HISTORY_SPAN).slice(1 - MOST_STRETCHES),
+      [now, now],
+    ];
   // After the clock was set back, stretches that lie ahead would swallow every later one.
-  if (latest && latest[1] > now + DAY) state.coverage = [...state.coverage.filter(([, last]) => last < now), [now, now]];
+  if (latest && latest[1] > now + DAY)
+    state.coverage = [...state.coverage.filter(([, last]) => last < now), [now, now]];
   state.previousRun = state.lastRun;
   state.lastRun = now;
 }

@@ -44,7 +44,13 @@ function shouldHear({ rules, state }: Scene, decision: Decision): boolean {
 }
 
 /** The channel has accepted the notice. Only now does a cooldown start. */
-export function markTold(state: State, channel: string, parcel: Parcel, at: number, how: "announced" | "silent" = "announced"): void {
+export function markTold(
+  state: State,
+  channel: string,
+  parcel: Parcel,
+  at: number,
+  how: "announced" | "silent" = "announced",
+): void {
   const { notice, about } = parcel;
   if (notice.kind === "news") {
     const news = state.news.find((news) => news.notice.id === notice.id);
@@ -56,7 +62,8 @@ export function markTold(state: State, channel: string, parcel: Parcel, at: numb
   if (!service) return;
   const link = linkOf(service, channel);
   if (about !== undefined) markAlerted(link, notice, about, at);
-  else if (notice.count !== undefined) link.missed = link.missed?.incident === notice.incident ? undefined : link.missed;
+  else if (notice.count !== undefined)
+    link.missed = link.missed?.incident === notice.incident ? undefined : link.missed;
   else if (link.told) link.told.over = how;
 }
 
@@ -78,7 +85,8 @@ function markAlerted(link: Link, { kind, status, incident, name, since }: Notice
   };
   if (link.owed?.incident === about) link.owed = undefined;
   // Another run may have seen the incident end while this alert was on its way.
-  if (link.missed?.incident === about) link.missed = link.missed.count > 1 ? { ...link.missed, count: link.missed.count - 1 } : undefined;
+  if (link.missed?.incident === about)
+    link.missed = link.missed.count > 1 ? { ...link.missed, count: link.missed.count - 1 } : undefined;
 }
 
 function linkOf(service: Service, channel: string): Link {

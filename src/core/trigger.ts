@@ -27,7 +27,10 @@ export interface Occasion {
 }
 
 /** Whether the trigger fires, and what to remember once that has been dealt with. */
-export function pullTrigger(trigger: Trigger, { result, memory, cooldown, now, matches }: Occasion): { fires: boolean; memory: TriggerMemory } {
+export function pullTrigger(
+  trigger: Trigger,
+  { result, memory, cooldown, now, matches }: Occasion,
+): { fires: boolean; memory: TriggerMemory } {
   const value = result.value ?? result.message;
   // A probe that broke has seen nothing, and says so by its own alert.
   if (trigger !== "failed" && result.status === "failed" && !result.value) return { fires: false, memory };
@@ -37,7 +40,12 @@ export function pullTrigger(trigger: Trigger, { result, memory, cooldown, now, m
     const fires = result.memo === undefined ? fingerprint(value) !== memory.value : result.news !== undefined;
     return { fires, memory: { value: fingerprint(value) } };
   }
-  const isTrue = trigger === "failed" ? result.status === "failed" : trigger === "non-empty" ? value !== "" : holds(trigger, value, matches);
+  const isTrue =
+    trigger === "failed"
+      ? result.status === "failed"
+      : trigger === "non-empty"
+        ? value !== ""
+        : holds(trigger, value, matches);
   if (!isTrue) return { fires: false, memory: {} };
   const fires = result.news !== undefined || hasPassed(cooldown, memory.firedAt, now);
   return { fires, memory: fires ? { firedAt: now } : memory };

@@ -34,7 +34,13 @@ export function applyOutcome(work: Work, outcome: Outcome, stage: Stage): void {
   work.records.set(check.name, recordOf(work, check));
 }
 
-function tellNews(work: Work, service: Service, own: CheckState, { result, ticket }: Outcome, reply?: Reply): Partial<Run> {
+function tellNews(
+  work: Work,
+  service: Service,
+  own: CheckState,
+  { result, ticket }: Outcome,
+  reply?: Reply,
+): Partial<Run> {
   if (!result.news) return {};
   const isFinding = reply !== undefined && reply.error === undefined;
   if (isFinding && !addFinding(own, result.news, work.now)) return { l2_status: "Deduped" };
@@ -46,7 +52,8 @@ function tellNews(work: Work, service: Service, own: CheckState, { result, ticke
 function describeRun({ rules }: Work, { ticket, result, duration, fired, call }: Outcome, reply?: Reply): Run {
   const excerpt = (text: string): string => excerpter(rules)(text, MESSAGE_LENGTH);
   const run = plainRun(ticket.token, ticket.at, duration, result);
-  if (ticket.reason === "wake") Object.assign(run, { trigger_source: "Wake", reason: ticket.before.wake?.reason ?? null });
+  if (ticket.reason === "wake")
+    Object.assign(run, { trigger_source: "Wake", reason: ticket.before.wake?.reason ?? null });
   if (fired) run.l1_status = "Triggered";
   if (!call) return run;
   if (!reply) return { ...run, error: "notCalled" in call.answer ? call.answer.notCalled : null };

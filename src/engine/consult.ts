@@ -21,7 +21,13 @@ export interface Consultation {
   duration: number;
 }
 
-export function openLine(view: View, ticket: Ticket<Check>, use: AgentUse, gate: Gate, noted: (call: Consultation) => void): AgentLine {
+export function openLine(
+  view: View,
+  ticket: Ticket<Check>,
+  use: AgentUse,
+  gate: Gate,
+  noted: (call: Consultation) => void,
+): AgentLine {
   const { rules, dir, now } = view;
   const { before, reason } = ticket;
   const { agent, model } = use;
@@ -38,7 +44,10 @@ export function openLine(view: View, ticket: Ticket<Check>, use: AgentUse, gate:
       const elapsed = stopwatch();
       // Noted first as it will stand if the check's own deadline passes meanwhile.
       noted({ prompt, answer: { text: "", error: "the check timed out" }, duration: ticket.check.timeout });
-      const answer = notCalled === undefined ? await callAgent({ agent, prompt, model, workspace: rules.workspace, guarded }, signal, expected) : { notCalled };
+      const answer =
+        notCalled === undefined
+          ? await callAgent({ agent, prompt, model, workspace: rules.workspace, guarded }, signal, expected)
+          : { notCalled };
       noted({ prompt, answer, duration: elapsed() });
       return answer;
     },

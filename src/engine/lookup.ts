@@ -23,7 +23,11 @@ export function checkNamed({ checks }: Config, wanted: string): Check | undefine
 export function findCheck(config: Config, wanted: string): Check {
   const check = checkNamed(config, wanted);
   if (check) return check;
-  throw new NotFoundError("check", wanted, [...config.checks.values()].map(({ name }) => name));
+  throw new NotFoundError(
+    "check",
+    wanted,
+    [...config.checks.values()].map(({ name }) => name),
+  );
 }
 
 /** A check, a job, or heartbeat itself. */
@@ -35,5 +39,8 @@ export function findService({ rules, state, dir }: View, wanted: string): { id: 
   if (known) return { id: known.id, name: known.name };
   const names = [SELF, ...rules.jobs.keys(), ...listRecords(dir)];
   if (names.includes(wanted)) return { id: wanted, name: wanted };
-  throw new NotFoundError("check or service", wanted, [...names, ...[...rules.checks.values()].map(({ name }) => name)]);
+  throw new NotFoundError("check or service", wanted, [
+    ...names,
+    ...[...rules.checks.values()].map(({ name }) => name),
+  ]);
 }

@@ -16,7 +16,8 @@ interface Report {
 const LOCAL_PROBES_AT_ONCE = 16;
 
 type PoolName = Check["type"]["pool"];
-const sizeOf = (config: Config, name: PoolName): number => (name === "network" ? config.concurrency : LOCAL_PROBES_AT_ONCE);
+const sizeOf = (config: Config, name: PoolName): number =>
+  name === "network" ? config.concurrency : LOCAL_PROBES_AT_ONCE;
 
 export class Probes {
   readonly #pools = new Map<PoolName, Pool>();

@@ -30,7 +30,8 @@ export interface Reporter {
 /** Throws an `InputError` if the name is a check's. */
 export function openReporter(place: Place, name: string, expectation: Expectation): Reporter {
   const { standing, config, error } = loadConfig(place);
-  if (checkNamed(config, name)) throw new InputError(`"${name}" is the name of a check, whose record only "heartbeat run" writes`);
+  if (checkNamed(config, name))
+    throw new InputError(`"${name}" is the name of a check, whose record only "heartbeat run" writes`);
   const isExcused = standing === "missing" && !namedConfig(place.config);
   return { name, dir: place.dir, config, expectation, warning: isExcused ? undefined : error };
 }
@@ -51,10 +52,18 @@ export function reportRun(reporter: Reporter, report: Report): void {
     return withReport(record, { ...report, detail, output }, ended, end, config.zone);
   });
   const count = record.runs ?? 0;
-  appendRun(dir, name, plainRun(`${end.toString(36)}-${count}`, end - duration, duration, { status, message: detail }), count);
+  appendRun(
+    dir,
+    name,
+    plainRun(`${end.toString(36)}-${count}`, end - duration, duration, { status, message: detail }),
+    count,
+  );
 }
 
-function changeRecord({ name, dir, expectation }: Reporter, change: (record: ServiceRecord, dead: Runner[]) => ServiceRecord): ServiceRecord {
+function changeRecord(
+  { name, dir, expectation }: Reporter,
+  change: (record: ServiceRecord, dead: Runner[]) => ServiceRecord,
+): ServiceRecord {
   const unlock = lockIfQuick(dir);
   try {
     const { record, dead = [] } = readRecord(dir, name);

@@ -18,12 +18,17 @@ import { excerpter, MESSAGE_LENGTH } from "./words.ts";
 /** What is wrong with heartbeat itself, apart from its channels. */
 export function ownFaults({ loaded, unsaved }: Session, damage: string | undefined): string[] {
   const fallback = loaded.standing === "stale" ? "\nThe last config that was valid is used until this is mended." : "";
-  return [loaded.error && loaded.error + fallback, ...loaded.config.problems, unsaved, damage].filter((fault) => fault !== undefined);
+  return [loaded.error && loaded.error + fallback, ...loaded.config.problems, unsaved, damage].filter(
+    (fault) => fault !== undefined,
+  );
 }
 
 export function observeSelf(work: Work, faults: string[], at: number): void {
   const dead = refusingChannels(work).filter(({ dead }) => dead);
-  const all = [...faults, ...dead.map(({ channel, error }) => `channel "${channel}" keeps refusing messages: ${error}`)];
+  const all = [
+    ...faults,
+    ...dead.map(({ channel, error }) => `channel "${channel}" keeps refusing messages: ${error}`),
+  ];
   observe(work, watch(work, SELF), {
     at,
     status: all.length > 0 ? "failed" : "ok",
@@ -35,12 +40,18 @@ export function observeSelf(work: Work, faults: string[], at: number): void {
 
 export function writeOwnRecord(view: View, errors: string[], troubles: Set<string>): void {
   const { state, dir, rules } = view;
-  const watched = [...state.services.values()].filter(({ id, unwatchedSince }) => id !== SELF && unwatchedSince === undefined).length;
+  const watched = [...state.services.values()].filter(
+    ({ id, unwatchedSince }) => id !== SELF && unwatchedSince === undefined,
+  ).length;
   const status = errors.length > 0 ? "failed" : watched === 0 ? "degraded" : "ok";
-  const detail = excerpter(rules)(errors.join("; "), MESSAGE_LENGTH) || (watched === 0 ? "nothing is watched" : `watching ${plural(watched, "service")}`);
+  const detail =
+    excerpter(rules)(errors.join("; "), MESSAGE_LENGTH) ||
+    (watched === 0 ? "nothing is watched" : `watching ${plural(watched, "service")}`);
   const [lastRun, tick] = [now(), tickOf(view)];
   const lastSuccess = status === "ok" ? lastRun : readRecord(dir, SELF).record?.lastSuccess;
-  attempt(troubles, `the record of "${SELF}"`, () => writeRecord(dir, SELF, { kind: "run", lastRun, lastSuccess, nextExpected: lastRun + tick, status, detail, tick }));
+  attempt(troubles, `the record of "${SELF}"`, () =>
+    writeRecord(dir, SELF, { kind: "run", lastRun, lastSuccess, nextExpected: lastRun + tick, status, detail, tick }),
+  );
 }
 
 /** Returns what went wrong, if anything did. */
@@ -60,7 +71,8 @@ export function areWorthPrinting(session: Session, view: View, errors: string[])
   if (errors.length === 0 && !view.state.printed) return false;
   const printed = errors.length > 0 ? { fingerprint: fingerprint(errors.join()), at: now() } : undefined;
   const isNew = (last: State["printed"]): boolean =>
-    last?.fingerprint !== printed?.fingerprint || hasPassed(view.rules.policy.cooldown ?? DEFAULT_COOLDOWN, last?.at, now());
+    last?.fingerprint !== printed?.fingerprint ||
+    hasPassed(view.rules.policy.cooldown ?? DEFAULT_COOLDOWN, last?.at, now());
   const worthIt = transact(session, ({ state }) => {
     if (!isNew(state.printed)) return false;
     state.printed = printed;

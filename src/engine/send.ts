@@ -24,14 +24,28 @@ export function claimChannels(work: Work, batches: Batch[], run: string): Shipme
   return work.rules.channels.flatMap((channel) => {
     const parcels = batches.find((batch) => batch.channel === channel.name)?.parcels;
     if (!parcels) return [];
-    channelState(work, channel).lease = { owner: ownIdentity(), token: run, deadline: work.now + deliveryTime(channel) + MINUTE };
+    channelState(work, channel).lease = {
+      owner: ownIdentity(),
+      token: run,
+      deadline: work.now + deliveryTime(channel) + MINUTE,
+    };
     return [{ channel, parcels }];
   });
 }
 
 /** Sends one channel its message, and records the answer at once: another channel may be slow. */
-export async function ship(session: Session, { channel, parcels }: Shipment, run: string, print: (text: string) => void): Promise<Sent> {
-  const delivery = await send(session.loaded.config, channel, parcels.map(({ notice }) => notice), print);
+export async function ship(
+  session: Session,
+  { channel, parcels }: Shipment,
+  run: string,
+  print: (text: string) => void,
+): Promise<Sent> {
+  const delivery = await send(
+    session.loaded.config,
+    channel,
+    parcels.map(({ notice }) => notice),
+    print,
+  );
   const taken = new Set(delivery.accepted);
   const accepted = parcels.filter(({ notice }) => taken.has(notice));
   transact(session, (work) => {
@@ -46,7 +60,12 @@ export async function ship(session: Session, { channel, parcels }: Shipment, run
   return { ...delivery, channel: channel.name };
 }
 
-export async function send(config: Config, channel: Channel, notices: Notice[], print: (text: string) => void): Promise<Delivery> {
+export async function send(
+  config: Config,
+  channel: Channel,
+  notices: Notice[],
+  print: (text: string) => void,
+): Promise<Delivery> {
   if (channel.unusable) return { accepted: [], error: channel.unusable };
   const message = { host: config.host, sentAt: now(), zone: config.zone, notices };
   return deliver(channel, message, { settings: config, env: config.env, excerpt: excerpter(config), print });

@@ -95,7 +95,17 @@ function transactOnDisk<T>(session: Session, change: (work: Work) => T): T {
 
 function begin({ loaded, place }: Session, state: State): Work {
   const journal = { notices: [], spans: [] };
-  const work: Work = { rules: loaded.config, state, now: now(), dir: place.dir, journal, records: new Map(), runs: [], deliveries: [], afterSave: [] };
+  const work: Work = {
+    rules: loaded.config,
+    state,
+    now: now(),
+    dir: place.dir,
+    journal,
+    records: new Map(),
+    runs: [],
+    deliveries: [],
+    afterSave: [],
+  };
   followConfig(work);
   return work;
 }
@@ -112,7 +122,9 @@ export function followConfig(work: Work): void {
 
 function writeRecords({ dir, records }: Work, troubles: Set<string>): void {
   for (const [name, record] of records) {
-    attempt(troubles, `the record of "${name}"`, () => (record ? writeRecord(dir, name, record) : removeRecord(dir, name)));
+    attempt(troubles, `the record of "${name}"`, () =>
+      record ? writeRecord(dir, name, record) : removeRecord(dir, name),
+    );
   }
 }
 

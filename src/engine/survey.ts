@@ -13,8 +13,15 @@ export function surveyAll(view: View): Row[] {
   const { rules, dir, now } = view;
   const { thresholds, error } = readThresholds(dir);
   const checks = new Map([...rules.checks.values()].map((check) => [check.name, check]));
-  const hasBeenDue = [...checks.values()].filter((check) => isEnabled(view, check) && (stateOf(view, check)?.last ?? nextDue(view, check) <= now));
-  const names = new Set([...listRecords(dir), ...rules.jobs.keys(), ...thresholds.keys(), ...hasBeenDue.map(({ name }) => name)]);
+  const hasBeenDue = [...checks.values()].filter(
+    (check) => isEnabled(view, check) && (stateOf(view, check)?.last ?? nextDue(view, check) <= now),
+  );
+  const names = new Set([
+    ...listRecords(dir),
+    ...rules.jobs.keys(),
+    ...thresholds.keys(),
+    ...hasBeenDue.map(({ name }) => name),
+  ]);
   const ownTick = readRecord(dir, SELF).record?.tick;
 
   const rows = [...names].flatMap((name) => {
@@ -50,13 +57,23 @@ export function surveyJobs(view: View): Row[] {
   return [...rows, ...brokenThresholds(view, error)];
 }
 
-function judge({ rules, state }: View, name: string, reading: Reading, thresholds: Map<string, number>, clock: Clock, busyUntil?: number): Row {
+function judge(
+  { rules, state }: View,
+  name: string,
+  reading: Reading,
+  thresholds: Map<string, number>,
+  clock: Clock,
+  busyUntil?: number,
+): Row {
   const excerpt = excerpter(rules);
   const { record } = reading;
   if (record) [record.detail, record.status] = [excerpt(record.detail, MESSAGE_LENGTH), excerpt(record.status, 40)];
   if (record?.unreadableTime) record.unreadableTime = excerpt(record.unreadableTime, 40);
   const expectedSince = state.services.get(name)?.watchedSince;
-  return classify({ name, ...reading, job: rules.jobs.get(name), threshold: thresholds.get(name), expectedSince, busyUntil }, clock);
+  return classify(
+    { name, ...reading, job: rules.jobs.get(name), threshold: thresholds.get(name), expectedSince, busyUntil },
+    clock,
+  );
 }
 
 function brokenThresholds(view: View, error: string | undefined): Row[] {

@@ -6,12 +6,25 @@ import { NotFoundError } from "./lookup.ts";
 import { type Sent, send } from "./send.ts";
 
 /** Sends a test to one channel or all, by the path that alerts take. */
-export async function sendTestAlert(place: Place, name: string | undefined, print: (text: string) => void): Promise<(Sent & { type: string })[]> {
+export async function sendTestAlert(
+  place: Place,
+  name: string | undefined,
+  print: (text: string) => void,
+): Promise<(Sent & { type: string })[]> {
   const config = loadValidConfig(place);
   const channels = config.channels.filter((channel) => name === undefined || channel.name === name);
-  if (name !== undefined && channels.length === 0) throw new NotFoundError("channel", name, config.channels.map(({ name }) => name));
+  if (name !== undefined && channels.length === 0)
+    throw new NotFoundError(
+      "channel",
+      name,
+      config.channels.map(({ name }) => name),
+    );
   return Promise.all(
-    channels.map(async (channel) => ({ ...(await send(config, channel, testNotices(channel), print)), channel: channel.name, type: channel.type.type })),
+    channels.map(async (channel) => ({
+      ...(await send(config, channel, testNotices(channel), print)),
+      channel: channel.name,
+      type: channel.type.type,
+    })),
   );
 }
 
@@ -19,8 +32,15 @@ export async function sendTestAlert(place: Place, name: string | undefined, prin
 function testNotices({ audience }: Channel): Notice[] {
   const since = now();
   const id = `test-${since.toString(36)}`;
-  const test = { id, name: "heartbeat test", message: "This is a test. If you can read it, alerts reach you here.", since };
+  const test = {
+    id,
+    name: "heartbeat test",
+    message: "This is a test. If you can read it, alerts reach you here.",
+    since,
+  };
   if (audience === "people") return [{ ...test, kind: "news", status: "ok" }];
   const failing: Notice = { ...test, incident: id, kind: "failing", status: "failed" };
-  return audience === "mirror" ? [failing] : [failing, { ...failing, id: `${id}.end`, kind: "recovered", status: "ok", until: since }];
+  return audience === "mirror"
+    ? [failing]
+    : [failing, { ...failing, id: `${id}.end`, kind: "recovered", status: "ok", until: since }];
 }

@@ -69,7 +69,8 @@ export async function tick(place: Place, { names, force, dryRun, onResult, print
   const start = now();
   const session = openSession(place, dryRun ? "dry" : "resilient");
   const { config } = session.loaded;
-  const only = names.length > 0 && !config.suspended ? new Set(names.map((name) => findCheck(config, name).id)) : undefined;
+  const only =
+    names.length > 0 && !config.suspended ? new Set(names.map((name) => findCheck(config, name).id)) : undefined;
   const probes = new Probes(savingGate(session), onResult);
   const run: Run = { id: ownIdentity(), start, session, probes, force, only, probed: new Set(), sent: [] };
 
@@ -116,10 +117,14 @@ function advance(work: Work, run: Run, candidates: Check[]): Step {
 
 function claimDue(work: Work, run: Run, candidates: Check[]): Ticket<Check>[] {
   const isWanted = (check: Check): boolean => !run.only || work.state.services.get(check.id)?.check?.wanted === true;
-  const awaited = [...work.rules.checks.values()].filter((check) => !run.probed.has(check.id) && isAwaited(work, check) && isWanted(check));
+  const awaited = [...work.rules.checks.values()].filter(
+    (check) => !run.probed.has(check.id) && isAwaited(work, check) && isWanted(check),
+  );
   const allowance = timeAllowances(work.rules);
   return [...takeTurns(work, new Set([...candidates, ...awaited]), run.force)].flatMap(([check, turn]) =>
-    turn.due ? [claim(work, check, turn.reason, { owner: run.id, deadline: work.now + allowance(check) }, run.start)] : [],
+    turn.due
+      ? [claim(work, check, turn.reason, { owner: run.id, deadline: work.now + allowance(check) }, run.start)]
+      : [],
   );
 }
 
@@ -132,17 +137,27 @@ function planShipments(work: Work, run: Run): Shipment[] {
   const batches = session.unsaved === undefined ? prepareBatches(work, run.id) : batchesWithoutState(work, run.id);
   // A mirror is owed its open incidents for ever, but once a run is enough.
   const wasSent = new Set(run.sent.flatMap(({ channel, accepted }) => accepted.map(({ id }) => `${channel} ${id}`)));
-  const fresh = batches.filter(({ channel, parcels }) => parcels.some(({ notice }) => !wasSent.has(`${channel} ${notice.id}`)));
+  const fresh = batches.filter(({ channel, parcels }) =>
+    parcels.some(({ notice }) => !wasSent.has(`${channel} ${notice.id}`)),
+  );
   return claimChannels(work, fresh, run.id);
 }
 
 async function close({ id, session, sent, damage }: Run, view: View): Promise<TickReport> {
   const { troubles, unsaved } = session;
-  const refused = refusingChannels(view).filter(({ run }) => run === id).map(({ channel, error }) => `cannot deliver to "${channel}": ${error}`);
+  const refused = refusingChannels(view)
+    .filter(({ run }) => run === id)
+    .map(({ channel, error }) => `cannot deliver to "${channel}": ${error}`);
   const errors = (): string[] => [...ownFaults(session, damage), ...refused, ...troubles];
   if (session.mode !== "dry") {
     for (const error of await pingOwnDeadman(view, errors())) troubles.add(error);
     writeOwnRecord(view, errors(), unsaved === undefined ? troubles : new Set());
   }
-  return { session, view, sent, errors: errors(), incomplete: unsaved !== undefined || refused.length + troubles.size > 0 };
+  return {
+    session,
+    view,
+    sent,
+    errors: errors(),
+    incomplete: unsaved !== undefined || refused.length + troubles.size > 0,
+  };
 }

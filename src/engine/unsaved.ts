@@ -16,12 +16,17 @@ export function batchesWithoutState(work: Work, run: string): Batch[] {
     service.links = [];
     const { status = "ok", message = "", at = work.now } = service.check?.last ?? {};
     // Results cannot be counted up to `fail_after` any more.
-    if (status !== "ok" && !service.incident) observe(work, service, { at, status, message, results: 0, decisive: true });
+    if (status !== "ok" && !service.incident)
+      observe(work, service, { at, status, message, results: 0, decisive: true });
   }
   const sent = readMarker(work.dir)?.sent ?? [];
   const cooldown = rules.policy.cooldown ?? DEFAULT_COOLDOWN;
-  const isMirror = (channel: string): boolean => rules.channels.some(({ name, audience }) => name === channel && audience === "mirror");
-  return prepareBatches(work, run).filter(({ channel }) => isMirror(channel) || hasPassed(cooldown, sent.find((last) => last.channel === channel)?.at, work.now));
+  const isMirror = (channel: string): boolean =>
+    rules.channels.some(({ name, audience }) => name === channel && audience === "mirror");
+  return prepareBatches(work, run).filter(
+    ({ channel }) =>
+      isMirror(channel) || hasPassed(cooldown, sent.find((last) => last.channel === channel)?.at, work.now),
+  );
 }
 
 export function noteSentWithoutState(dir: string, channel: string, accepted: Parcel[]): void {

@@ -9,19 +9,31 @@ export type Cell = string | [text: string, colour: (text: string) => string];
 const MOST_ROWS_FOR_THE_LIBRARY = 200;
 const WIDEST_COLUMN = 40;
 const GAP = "  ";
-const BORDERS = "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
+const BORDERS =
+  "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
 
 /** Columns without borders, one line a cell. The last column gets the width that the others leave. */
 export async function renderTable(head: string[], rows: Cell[][], style: Style): Promise<string> {
   const cells = [head.map((title): Cell => [title, style.dim]), ...rows].map((row) =>
-    row.map((cell) => (typeof cell === "string" ? { text: oneLine(cell), colour: String } : { text: oneLine(cell[0]), colour: cell[1] })),
+    row.map((cell) =>
+      typeof cell === "string" ? { text: oneLine(cell), colour: String } : { text: oneLine(cell[0]), colour: cell[1] },
+    ),
   );
-  const widths = head.slice(0, -1).map((_, column) => Math.min(WIDEST_COLUMN, cells.reduce((widest, row) => Math.max(widest, row[column]?.text.length ?? 0), 0)));
+  const widths = head.slice(0, -1).map((_, column) =>
+    Math.min(
+      WIDEST_COLUMN,
+      cells.reduce((widest, row) => Math.max(widest, row[column]?.text.length ?? 0), 0),
+    ),
+  );
   widths.push(Math.max(20, terminalWidth() - widths.reduce((sum, width) => sum + width + GAP.length, 0)));
-  const lines = cells.map((row) => row.map(({ text, colour }, column) => ({ text: cut(text, widths[column] ?? 0), colour })));
+  const lines = cells.map((row) =>
+    row.map(({ text, colour }, column) => ({ text: cut(text, widths[column] ?? 0), colour })),
+  );
 
   if (rows.length > MOST_ROWS_FOR_THE_LIBRARY) {
-    const padded = lines.map((row) => row.map(({ text, colour }, column) => colour(text) + " ".repeat((widths[column] ?? 0) - text.length)));
+    const padded = lines.map((row) =>
+      row.map(({ text, colour }, column) => colour(text) + " ".repeat((widths[column] ?? 0) - text.length)),
+    );
     return padded.map((row) => row.join(GAP).trimEnd()).join("\n");
   }
   const { Table } = await import("../system/libraries/table.ts");

@@ -14,13 +14,15 @@ const pathOf = (dir: string, config: string): string => privatePath(dir, `config
 
 export function readLastGood(dir: string, config: string): Source[] | undefined {
   const sources = parseJson(readText(dir, config));
-  const isSource = (source: unknown): source is Source => isTable(source) && typeof source.path === "string" && typeof source.text === "string";
+  const isSource = (source: unknown): source is Source =>
+    isTable(source) && typeof source.path === "string" && typeof source.text === "string";
   return Array.isArray(sources) && sources.every(isSource) ? sources : undefined;
 }
 
 export function saveLastGood(dir: string, config: string, sources: Source[]): void {
   const text = JSON.stringify(sources);
-  if (text !== readText(dir, config)) replaceFile(pathOf(dir, config), text, { draft: draftPath(dir), mode: 0o600, sync: true });
+  if (text !== readText(dir, config))
+    replaceFile(pathOf(dir, config), text, { draft: draftPath(dir), mode: 0o600, sync: true });
 }
 
 function readText(dir: string, config: string): string {

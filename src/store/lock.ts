@@ -23,8 +23,10 @@ export function takeLock(dir: string, patience = 30 * SECOND): () => void {
   while (!tryRename(join(lock, FREE), mine)) {
     const owner = unlessMissing(() => readdirSync(lock))?.find((name) => name === FREE || isIdentity(name));
     if (owner === undefined) create(dir, lock);
-    else if (owner !== FREE && (owner === ownIdentity() || !isAlive(owner)) && tryRename(join(lock, owner), mine)) break;
-    if (waited() > patience) throw new Error(`process ${owner?.split(".")[1] ?? "?"} has held ${lock} for ${formatDuration(patience)}`);
+    else if (owner !== FREE && (owner === ownIdentity() || !isAlive(owner)) && tryRename(join(lock, owner), mine))
+      break;
+    if (waited() > patience)
+      throw new Error(`process ${owner?.split(".")[1] ?? "?"} has held ${lock} for ${formatDuration(patience)}`);
     if (owner !== undefined && owner !== FREE) pause(2 + Math.random() * 10);
   }
   return () => renameSync(mine, join(lock, FREE));

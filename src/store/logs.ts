@@ -47,7 +47,12 @@ export function trimLogs(dir: string, now: number): void {
   const lines = readNotices(dir);
   const ids = [...new Set(lines.map(({ notice }) => notice.id))];
   const kept = new Set(ids.slice(-NOTICES_KEPT));
-  if (ids.length > kept.size) rewrite(dir, NOTICES, lines.filter(({ notice }) => kept.has(notice.id)));
+  if (ids.length > kept.size)
+    rewrite(
+      dir,
+      NOTICES,
+      lines.filter(({ notice }) => kept.has(notice.id)),
+    );
 
   const spans = readSpans(dir);
   const recent = spans.filter(({ until }) => now - until <= HISTORY_SPAN);

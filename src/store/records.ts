@@ -53,7 +53,10 @@ export function readThresholds(dir: string): { thresholds: Map<string, number>; 
     if (threshold === undefined) bad.push(`"${name}"`);
     else thresholds.set(name, threshold);
   }
-  return { thresholds, error: bad.length > 0 ? `${THRESHOLDS}.json: ${listSome(bad)} must be a number of seconds` : error };
+  return {
+    thresholds,
+    error: bad.length > 0 ? `${THRESHOLDS}.json: ${listSome(bad)} must be a number of seconds` : error,
+  };
 }
 
 function readTable(path: string): { table?: Table; error?: string } {
@@ -66,7 +69,9 @@ function readTable(path: string): { table?: Table; error?: string } {
     }
     const table = parseJson(text);
     if (isTable(table)) return { table };
-    return { error: `${path} is ${text.trim() === "" ? "empty" : table === undefined ? "not valid JSON" : "not a JSON object"}` };
+    return {
+      error: `${path} is ${text.trim() === "" ? "empty" : table === undefined ? "not valid JSON" : "not a JSON object"}`,
+    };
   } catch (error) {
     return isMissing(error) ? {} : { error: `cannot read ${path}: ${describeFileError(error)}` };
   }

@@ -24,7 +24,9 @@ export function openState(dir: string): StoredState {
   if (state) return { state, text };
   const aside = `${path}.corrupt-${now()}`;
   renameSync(path, aside);
-  return { state: { ...freshState(), damage: `the state file was corrupt; it is kept as ${aside}, and a new one was begun` } };
+  return {
+    state: { ...freshState(), damage: `the state file was corrupt; it is kept as ${aside}, and a new one was begun` },
+  };
 }
 
 /** For readers, who take no lock and change nothing. A state that cannot be used is an empty one. */
@@ -56,7 +58,9 @@ function parseState(text: string): State | undefined {
   if (!isTable(file)) return undefined;
   const { version, ...state } = file;
   if (typeof version === "number" && version > VERSION) {
-    throw new Error(`it is of version ${version}, from a newer heartbeat; this one reads version ${VERSION}. Please upgrade`);
+    throw new Error(
+      `it is of version ${version}, from a newer heartbeat; this one reads version ${VERSION}. Please upgrade`,
+    );
   }
   const { services, channels, agents } = state;
   const isWhole =
@@ -65,7 +69,8 @@ function parseState(text: string): State | undefined {
     typeof state.sequence === "number" &&
     isListOf(state.coverage, Array.isArray) &&
     isListOf(state.news, isNews);
-  if (!isWhole || !isListOf(services, isService) || !isListOf(channels, isPair) || !isListOf(agents, isPair)) return undefined;
+  if (!isWhole || !isListOf(services, isService) || !isListOf(channels, isPair) || !isListOf(agents, isPair))
+    return undefined;
   state.services = new Map(services.map((service) => [service.id, service]));
   state.channels = new Map(channels);
   state.agents = new Map(agents);
@@ -77,7 +82,13 @@ function isListOf<T>(list: unknown, fits: (item: unknown) => item is T): list is
 }
 
 function isService(service: unknown): service is Table {
-  return isTable(service) && typeof service.id === "string" && typeof service.name === "string" && typeof service.recent === "string" && isListOf(service.links, isTable);
+  return (
+    isTable(service) &&
+    typeof service.id === "string" &&
+    typeof service.name === "string" &&
+    typeof service.recent === "string" &&
+    isListOf(service.links, isTable)
+  );
 }
 
 function isNews(news: unknown): news is Table {

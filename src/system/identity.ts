@@ -29,10 +29,14 @@ export function isAlive(identity: string): boolean {
 function startOf(pid: number): string | undefined {
   try {
     if (process.platform !== "linux") {
-      return fingerprint(execFileSync("/bin/ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env: { TZ: "UTC" } }));
+      return fingerprint(
+        execFileSync("/bin/ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env: { TZ: "UTC" } }),
+      );
     }
     // The fields after the command's name, which may itself hold spaces and brackets.
-    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").replace(/^.*\) /s, "").split(" ");
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
+      .replace(/^.*\) /s, "")
+      .split(" ");
     return fields[0] === "Z" ? "zombie" : fields[19];
   } catch {
     return undefined;

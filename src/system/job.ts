@@ -37,7 +37,10 @@ export async function runJob([program = "", ...args]: string[], timeout?: number
   for (const signal of FORWARDED) process.on(signal, send);
 
   const pipes = openPipes();
-  const job = spawn(program, args, { detached, stdio: ["inherit", pipes?.[0]?.writer ?? "pipe", pipes?.[1]?.writer ?? "pipe"] });
+  const job = spawn(program, args, {
+    detached,
+    stdio: ["inherit", pipes?.[0]?.writer ?? "pipe", pipes?.[1]?.writer ?? "pipe"],
+  });
   child = job;
   for (const { writer } of pipes ?? []) closeSync(writer);
   const [stdout, stderr] = (pipes?.map(({ reader }) => reader) ?? [job.stdout, job.stderr]) as [Readable, Readable];
@@ -61,10 +64,15 @@ export async function runJob([program = "", ...args]: string[], timeout?: number
 
 function endOf(job: ChildProcess, program: string): Promise<Pick<JobEnd, "exitCode" | "signal" | "startError">> {
   return new Promise((resolve) => {
-    job.once("exit", (code, signal) => resolve(signal ? { exitCode: 128 + system.signals[signal], signal } : { exitCode: code ?? 1 }));
+    job.once("exit", (code, signal) =>
+      resolve(signal ? { exitCode: 128 + system.signals[signal], signal } : { exitCode: code ?? 1 }),
+    );
     job.once("error", (error) => {
       const missing = errorCode(error) === "ENOENT";
-      resolve({ exitCode: missing ? 127 : 126, startError: `${program}: ${missing ? "command not found" : `cannot be run (${errorCode(error)})`}` });
+      resolve({
+        exitCode: missing ? 127 : 126,
+        startError: `${program}: ${missing ? "command not found" : `cannot be run (${errorCode(error)})`}`,
+      });
     });
   });
 }

@@ -3,7 +3,10 @@ import { fstatSync } from "node:fs";
 
 export function isTerminal(fd: 0 | 1 | 2): boolean {
   try {
-    return fstatSync(fd).isCharacterDevice() && [() => process.stdin, () => process.stdout, () => process.stderr][fd]?.().isTTY === true;
+    return (
+      fstatSync(fd).isCharacterDevice() &&
+      [() => process.stdin, () => process.stdout, () => process.stderr][fd]?.().isTTY === true
+    );
   } catch {
     return false;
   }
@@ -42,7 +45,8 @@ export function exitWhenDone(code: number): void {
   process.exitCode = code;
   setInterval(() => {
     if ([process.stdout, process.stderr].some((stream) => stream.writableLength > 0 && !stream.destroyed)) return;
-    if (process.getActiveResourcesInfo().some((resource) => resource.startsWith("FSReq"))) process.kill(process.pid, "SIGKILL");
+    if (process.getActiveResourcesInfo().some((resource) => resource.startsWith("FSReq")))
+      process.kill(process.pid, "SIGKILL");
     process.exit();
   }, 1000).unref();
 }
