@@ -61,8 +61,9 @@ function largest(passing: number, failing: number, passes: (value: number) => bo
 export function renderTitle(message: Message): string {
   const { notices } = message;
   const [only] = notices;
-  const subject = only && notices.length === 1 ? `${oneLine(only.name)} ${verdict(only)}` : tally(notices);
-  return `${hostTag(message)} ${subject}`;
+  if (!only || notices.length > 1) return `${hostTag(message)} ${tally(notices)}`;
+  const gist = only.kind === "news" ? `: ${cut(oneLine(only.message), SHORTEST_WORDS)}` : ` ${verdict(only)}`;
+  return `${hostTag(message)} ${oneLine(only.name)}${gist}`;
 }
 
 /** The worst that is still so. Recoveries, missed incidents and news are no cause for alarm. */

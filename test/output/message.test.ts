@@ -27,6 +27,12 @@ test("a line break in a name or host starts no new line", () => {
   expect(renderMessage(hostile)).toBe("[h 1] a Bcc: x failed: 93% full (since 09:25)");
 });
 
+test("the title of news is its first words", () => {
+  expect(renderTitle(message([news(`2 new emails:\n${"x".repeat(99)}`)]))).toMatch(
+    /^\[web-1\] inbox: 2 new emails: x{45}…$/,
+  );
+});
+
 test("long words are cut before any notice is left out, and use all the room", () => {
   const text = renderMessage(message([news("x".repeat(9000)), notice()]), within(2000));
   expect(text).toHaveLength(2000);

@@ -5,7 +5,8 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { HOUR } from "../../src/core/duration.ts";
-import { scratchFolder } from "../support/home.ts";
+import { scratchFolder, scratchHome } from "../support/home.ts";
+import { channelToml } from "../support/hosted.ts";
 import { flood, NOT_ASCII, notice, recovery, send } from "../support/send.ts";
 import { daemon, eventually, freePort } from "../support/servers.ts";
 
@@ -52,12 +53,18 @@ test("a failure and its recovery arrive as they were written", async () => {
   ]);
 });
 
+test("test-alert sends mail from the built bundle", async () => {
+  const { keys, arrived } = await mailpit();
+  expect(await scratchHome(channelToml("email", keys)).cli(["test-alert"])).toMatchObject({ code: 0, stderr: "" });
+  expect(await arrived()).toMatchObject([{ Text: expect.stringContaining("This is a test") }]);
+});
+
 test("a name adds no header, and a lone dot does not end the mail", async () => {
   const { keys, api, arrived } = await mailpit();
   const name = "a\r\nBcc: x@example.org =?utf-8?q?b=0Ac?=";
   await send("email", keys, [notice({ kind: "news", name, message: "one\n.\nQUIT" })]);
   const [mail] = await arrived();
-  expect(mail.Subject).toBe("[web-1] a Bcc: x@example.org =\u200b?utf-8?q?b=0Ac?= news");
+  expect(mail.Subject).toBe("[web-1] a Bcc: x@example.org =\u200b?utf-8?q?b=0Ac?=: one . QUIT");
   expect(mail.Text).toContain("one\r\n.\r\nQUIT");
   const headers = await api(`message/${mail.ID}/headers`);
   expect([headers.Bcc, headers["Auto-Submitted"]]).toEqual([undefined, ["auto-generated"]]);
