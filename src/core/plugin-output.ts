@@ -43,7 +43,7 @@ function parsePerfdata(data: string): Measurement[] {
     const value = amount === "U" ? null : parseNumber(amount);
     if (value === undefined) return [];
     const label = quoted?.replaceAll("''", "'") ?? bare;
-    const limits = { warn: warn || undefined, crit: crit || undefined, min: parseNumber(min), max: parseNumber(max) };
-    return { label, value, unit: unit || undefined, ...limits };
+    const extras = Object.entries({ unit, warn, crit, min: parseNumber(min), max: parseNumber(max) });
+    return { label, value, ...Object.fromEntries(extras.filter(([, field]) => field !== undefined && field !== "")) };
   });
 }

@@ -22,5 +22,5 @@ test.each([
   ["time=1e-3s", { label: "time", value: 0.001, unit: "s" }],
   ["words state=UP v=1.2.3 =4 n=7c", { label: "n", value: 7, unit: "c" }],
 ])("%s is read", (data, measurement) => {
-  expect(parsePluginOutput(`OK|${data}`).perfdata).toEqual([measurement]);
+  expect(parsePluginOutput(`OK|${data}`).perfdata).toStrictEqual([measurement]);
 });

@@ -1,11 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { authority } from "../support/authority.ts";
-import { scratchFolder } from "../support/home.ts";
+import { scratchFolder, scratchHome } from "../support/home.ts";
 import { watchMail } from "../support/mail.ts";
-import { daemon, freePort } from "../support/servers.ts";
+import { daemon, freePort, receiver } from "../support/servers.ts";
 
 const PASSWORD = 'pä"ss\\word';
 
@@ -134,4 +135,16 @@ test("each way of failing is named", async () => {
   expect((await look({ password: "wrong" })).message).toMatch(/: the login was refused: Authentication failed\.$/);
   await stop();
   expect((await look()).message).toContain("connection refused");
+});
+
+test("a run sends new mail to its channel once", async () => {
+  const [{ keys, deliver }, hook] = [await dovecot(), await receiver()];
+  const { cli } = scratchHome(stringify({ checks: [{ name: "inbox", type: "mail", ...keys }] }) + hook.toml());
+  deliver("Old");
+  await cli(["run"]);
+  deliver("Invoice");
+  for (let run = 0; run < 2; run++) expect(await cli(["run"])).toMatchObject({ code: 0, stdout: "", stderr: "" });
+  expect(hook.notices()).toMatchObject([
+    { kind: "news", name: "inbox", message: '1 new email: "Invoice" from Shop <shop@example.com>' },
+  ]);
 });
