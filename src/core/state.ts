@@ -22,8 +22,8 @@ export interface State {
   damage?: string;
   /** The errors last printed off a terminal. */
   printed?: { fingerprint: string; at: number };
-  /** How far `notifications --unread` has shown the log. */
-  readUpTo?: number;
+  /** The id of the last notice that `notifications --unread` has shown. */
+  lastRead?: string;
   /** The last `_thresholds.json` that could be read, so that a broken edit ends no incident. */
   thresholds?: [string, number][];
   tidiedAt?: number;

@@ -1,0 +1,21 @@
+import { explain as explainService } from "../engine/explain.ts";
+import { explanationJson, renderExplanation } from "../output/explanation.ts";
+import { print } from "../system/terminal.ts";
+import { complain, defineCommand, printJson } from "./command.ts";
+
+export const explain = defineCommand({
+  name: "explain",
+  args: "<name>",
+  group: "Alerts",
+  summary: "say when a service runs, who was told what, and why anything is held",
+  examples: ["heartbeat explain website"],
+  reports: true,
+
+  run({ args: [name = ""], place, json }) {
+    const explanation = explainService(place, name);
+    if (explanation.warning) complain(explanation.warning);
+    if (json) printJson(explanationJson(explanation));
+    else print(renderExplanation(explanation));
+    return 0;
+  },
+});

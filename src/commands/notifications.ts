@@ -1,0 +1,30 @@
+import { number } from "../core/fields.ts";
+import { listNotifications } from "../engine/notifications.ts";
+import { notificationsJson, renderNotifications } from "../output/notifications.ts";
+import { terminalStyle } from "../output/style.ts";
+import { print } from "../system/terminal.ts";
+import { defineCommand, printJson } from "./command.ts";
+
+export const notifications = defineCommand({
+  name: "notifications",
+  group: "Alerts",
+  summary: "list every notice so far, sent or not",
+  examples: ["heartbeat notifications --limit 20", "heartbeat notifications --unread"],
+  reports: true,
+  flags: {
+    unread: { usage: "--unread", help: "only what is new since this was last asked" },
+    limit: { usage: "--limit <count>", help: "at most this many", field: number("", { min: 1, whole: true }) },
+  },
+
+  run({ flags: { unread, limit }, place, json }) {
+    const found = listNotifications(place, { unread, limit, markRead: true });
+    const { entries, more, zone } = found;
+    if (json) printJson(notificationsJson(found));
+    else if (entries.length === 0) print(unread ? "Nothing new." : "No notices yet.");
+    else {
+      const rest = more > 0 ? `\n(${more} ${unread ? "more are unread" : "earlier ones are left out"})` : "";
+      print(renderNotifications(entries, zone, terminalStyle()) + rest);
+    }
+    return 0;
+  },
+});

@@ -1,0 +1,203 @@
+/** The answer to "why was I not told?", as a colleague would give it. */
+import type { Turn } from "../core/due.ts";
+import { elapsed, formatAge, formatDuration } from "../core/duration.ts";
+import type { ChannelStanding, Explanation } from "../core/explanation.ts";
+import { inMaintenance } from "../core/holds.ts";
+import type { Table } from "../core/json.ts";
+import type { Decision } from "../core/plan.ts";
+import { SELF } from "../core/rules.ts";
+import { type Scene, tickOf } from "../core/state.ts";
+import { plural, printable } from "../core/text.ts";
+import { formatWindows } from "../core/window.ts";
+import { formatNear, formatUtc } from "../core/zone.ts";
+import { describeWait, waitEnd } from "./waits.ts";
+
+export function renderExplanation(explanation: Explanation): string {
+  const { scene, service, hold, channels, agent } = explanation;
+  const cost = agent?.today.cost ? `, $${agent.today.cost.toFixed(2)}` : "";
+  const spent = agent?.today.tokens ? ` (${plural(agent.today.tokens, "token")}${cost})` : "";
+  const paragraphs = [
+    [describeStanding(explanation), describeLastRun(explanation), describeIncident(explanation)],
+    [describeNextRun(explanation), describeScheduler(scene)],
+    [
+      agent &&
+        `Its agent "${agent.id}" has been called ${plural(agent.today.calls, "time")} today${spent}; the cap is ${agent.cap}.`,
+    ],
+    [
+      hold && `Its notices are held ${describeWait(scene, service, hold)}.`,
+      ...channels.map((standing) => describeChannel(explanation, standing)),
+    ],
+  ];
+  return printable(
+    paragraphs
+      .map((lines) => lines.filter(Boolean).join("\n"))
+      .filter(Boolean)
+      .join("\n\n"),
+  );
+}
+
+/** "at 09:30 (5 min ago)". */
+function when({ now, rules }: Scene, at: number): string {
+  return `at ${formatNear(at, now, rules.zone)} (${formatAge(now - at)})`;
+}
+
+function describeStanding({ service: { name }, row, schedule }: Explanation): string {
+  if (schedule?.turn.reason === "off") return `${name} is turned off.`;
+  if (!row) return `${name} has not run yet.`;
+  if (row.class === "never_seen") return `${name} ${row.reason}.`;
+  const verb = {
+    parse_error: "cannot be read",
+    failed: "has failed",
+    stale: "has gone quiet",
+    degraded: "is degraded",
+    unknown_age: "is of unknown age",
+    ok: "is ok",
+  };
+  return `${name} ${verb[row.class]}${row.reason ? `: ${row.reason}` : "."}`;
+}
+
+function describeLastRun({ scene, row }: Explanation): string | undefined {
+  const { lastRun, lastSuccess } = row?.record ?? {};
+  if (lastRun === undefined) return undefined;
+  const success =
+    lastSuccess === undefined ? ", and has never been ok" : `, and was last ok ${when(scene, lastSuccess)}`;
+  return `It last ran ${when(scene, lastRun)}${row?.record?.status === "ok" ? "" : success}.`;
+}
+
+function describeIncident({ scene, service, policy, row, schedule }: Explanation): string | undefined {
+  const { incident, streak } = service;
+  if (incident) {
+    const healing =
+      streak?.status === "ok"
+        ? ` It closes after ${policy.recoverAfter} good results in a row, and has had ${streak.count}.`
+        : "";
+    return `An incident began ${when(scene, incident.since)}.${healing}`;
+  }
+  if (!streak || streak.status === "ok") {
+    const isNews =
+      !schedule && row && row.class !== "ok" && service.id !== SELF && (row.class !== "never_seen" || row.overdue);
+    return isNews ? "No run has seen this yet; the next one will." : undefined;
+  }
+  if (inMaintenance(scene, service.id)) return "No incident is open, since failure is expected during maintenance.";
+  if (streak.count >= policy.failAfter)
+    return "No incident is open, since it failed during maintenance; one opens if it is found failing again.";
+  return `No incident is open yet: that takes ${policy.failAfter} bad results in a row, and it has had ${streak.count}.`;
+}
+
+function describeNextRun({ scene, service, schedule, row }: Explanation): string | undefined {
+  if (!schedule) {
+    const last = row?.record?.lastRun ?? service.watchedSince;
+    return row && !row.overdue
+      ? `It counts as quiet if nothing is heard from it by ${formatNear(last + row.threshold, scene.now, scene.rules.zone)}.`
+      : undefined;
+  }
+  const { check, turn, next } = schedule;
+  const pace = check.schedule
+    ? `on the schedule "${check.schedule}"`
+    : check.every > 0
+      ? `every ${formatDuration(check.every)}`
+      : "on every run";
+  const { wake, backoff, enabled } = service.check ?? {};
+  const due: Record<(Turn & { due: true })["reason"], string> = {
+    wake: `it was woken${wake?.reason ? ` (${wake.reason})` : ""}`,
+    forced: "it is forced",
+    new: "it is new",
+    changed: "what it looks at was changed",
+    schedule: `it runs ${pace}`,
+    undecided: "it is probed on every run until it is clear whether it has failed or recovered",
+    recheck: "an alert is waiting for a fresh result",
+  };
+  if (turn.due) return `The next run will probe it, since ${due[turn.reason]}.`;
+  return {
+    off: enabled === false ? `"heartbeat toggle ${check.name}" turns it on again.` : "Its config turns it off.",
+    running: "It is being probed right now.",
+    rotation: `It is due, but another check of the rotation "${check.rotation}" has waited longer, and a run takes only one.`,
+    "active hours": `It is outside its active hours (${formatWindows(check.activeHours)}), and runs next ${when(scene, next)}.`,
+    "back-off": `It runs next ${when(scene, next)}: ${pace}, with a pause on top after ${plural(backoff?.errors ?? 0, "error")} of its agent.`,
+    schedule: `It runs ${pace}, next ${when(scene, next)}.`,
+  }[turn.reason];
+}
+
+function describeScheduler(scene: Scene): string | undefined {
+  const { lastRun } = scene.state;
+  if (elapsed(lastRun, scene.now) <= 3 * tickOf(scene)) return undefined;
+  const last = lastRun === undefined ? "has never run here" : `last ran ${when(scene, lastRun)}`;
+  return `But heartbeat itself ${last}, and nothing happens without a run. Try "heartbeat doctor".`;
+}
+
+function describeChannel(explanation: Explanation, standing: ChannelStanding): string {
+  const { scene, service, policy } = explanation;
+  const { channel, told, decisions, refusal } = standing;
+  const past =
+    told &&
+    `was told ${when(scene, told.at)} that it ${told.status === "failed" ? "had failed" : "was degraded"}${told.over === "announced" ? ", and later that it had recovered" : ""}.`;
+  const untold =
+    (policy.channels && !policy.channels.includes(channel.name) && "is not among its channels.") ||
+    (service.incident?.except?.includes(channel.name) && "is what the incident is about.") ||
+    (service.incident?.status === "degraded" &&
+      channel.minStatus === "failed" &&
+      "hears only of failures, and this is degraded.") ||
+    (decisions.length > 0 ? "has not been told yet." : "has no open alert about it, and is owed nothing.");
+  const retry = refusal?.retryAt === undefined ? "on the next run" : when(scene, refusal.retryAt);
+  return [
+    `${channel.name} ${past || untold}`,
+    ...decisions.map((decision) => `  ${describeDecision(scene, decision, channel.audience === "mirror")}`),
+    ...(refusal
+      ? [
+          `  It has refused messages for ${plural(refusal.runs, "run")} (${refusal.error}), and is tried again ${retry}.`,
+        ]
+      : []),
+  ].join("\n");
+}
+
+const NOTICE_WORDS = {
+  failing: "The alert",
+  reminder: "A reminder",
+  flapping: "Word that it is flapping",
+  recovered: "The all-clear",
+  missed: "Word of what it missed",
+  news: "News",
+};
+
+function describeDecision(scene: Scene, { notice, service, wait }: Decision, isMirror: boolean): string {
+  if (isMirror && notice.kind === "reminder") return "It gets the open incident again on every run.";
+  return `${NOTICE_WORDS[notice.kind]} ${wait ? `is held ${describeWait(scene, service, wait)}` : "goes out with the next run"}.`;
+}
+
+export function explanationJson(explanation: Explanation): Table {
+  const { scene, service, row, schedule, hold, channels, agent } = explanation;
+  const { incident } = service;
+  return {
+    name: service.name,
+    classification: row?.class ?? null,
+    detail: row?.reason ?? "",
+    last_run: formatUtc(row?.record?.lastRun),
+    next_run: formatUtc(schedule?.turn.reason === "off" ? undefined : schedule?.next),
+    due: schedule?.turn.due ?? null,
+    next_run_reason: schedule?.turn.reason ?? null,
+    incident: incident ? { id: incident.id, status: incident.status, since: formatUtc(incident.since) } : null,
+    hold: hold ? { reason: hold.reason, until: formatUtc(waitEnd(scene, service, hold)) } : null,
+    channels: channels.map(({ channel, told, decisions, refusal }) => ({
+      name: channel.name,
+      last_alert: told
+        ? { kind: told.kind, status: told.status, at: formatUtc(told.at), over: told.over !== undefined }
+        : null,
+      pending: decisions.map(({ notice, wait }) => ({
+        kind: notice.kind,
+        held: wait?.reason ?? null,
+        until: formatUtc(wait && waitEnd(scene, service, wait)),
+      })),
+      error: refusal?.error ?? null,
+    })),
+    agent: agent
+      ? {
+          id: agent.id,
+          calls_today: agent.today.calls,
+          max_calls_per_day: agent.cap,
+          tokens_today: agent.today.tokens,
+          cost_usd_today: agent.today.cost,
+        }
+      : null,
+    text: renderExplanation(explanation),
+  };
+}
