@@ -1,0 +1,38 @@
+/** The seven classes, as people read them. */
+import { CLASSES, type Class, type Row } from "../core/classify.ts";
+import type { Status } from "../core/result.ts";
+
+export const CLASS_WORDS: Record<Class, string> = {
+  parse_error: "unreadable",
+  failed: "failed",
+  stale: "stale",
+  degraded: "degraded",
+  never_seen: "never seen",
+  unknown_age: "unknown age",
+  ok: "ok",
+};
+
+export function gravityOf(found: Class): Status {
+  if (found === "ok") return "ok";
+  return found === "degraded" || found === "unknown_age" ? "degraded" : "failed";
+}
+
+/** The worst of them. */
+export function gravityOfAll(rows: Row[]): Status {
+  const has = (status: Status): boolean => rows.some((row) => gravityOf(row.class) === status);
+  return has("failed") ? "failed" : has("degraded") ? "degraded" : "ok";
+}
+
+export function countClasses(rows: Row[]): Record<Class, number> {
+  const counts = Object.fromEntries(CLASSES.map((name) => [name, 0])) as Record<Class, number>;
+  for (const row of rows) counts[row.class]++;
+  return counts;
+}
+
+/** "2 failed, 1 stale, 9 ok". */
+export function tallyClasses(rows: Row[], dress = (_: Class, text: string): string => text): string {
+  const counts = countClasses(rows);
+  return CLASSES.filter((name) => counts[name] > 0)
+    .map((name) => dress(name, `${counts[name]} ${CLASS_WORDS[name]}`))
+    .join(", ");
+}

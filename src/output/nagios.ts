@@ -1,0 +1,43 @@
+/** The output of a monitoring plugin. Only the exit code decides the state. */
+import type { Row } from "../core/classify.ts";
+import { cut, listSome, oneLine } from "../core/text.ts";
+import { CLASS_WORDS, countClasses, gravityOfAll, tallyClasses } from "./classes.ts";
+
+export interface PluginOutput {
+  text: string;
+  code: number;
+}
+
+const STATES = { ok: ["OK", 0], degraded: ["WARNING", 1], failed: ["CRITICAL", 2] } as const;
+/** Together they keep the output near 4 KB, past which Nagios and NRPE may cut it. */
+const MOST_LINES = 20;
+const LONGEST_LINE = 160;
+
+export function renderNagios(rows: Row[]): PluginOutput {
+  if (rows.length === 0) return nagiosUnknown("there is no service");
+  const [word, code] = STATES[gravityOfAll(rows)];
+  const problems = rows.filter((row) => row.class !== "ok");
+  const names =
+    problems.length > 0
+      ? ` (${listSome(
+          problems.map(({ name }) => cut(name, 30)),
+          3,
+        )})`
+      : "";
+  const perfdata = Object.entries(countClasses(rows)).map(([name, count]) => `${name}=${count};;;0;${rows.length}`);
+  const lines = problems
+    .slice(0, MOST_LINES)
+    .map((row) => cut(inert(`${row.name} ${CLASS_WORDS[row.class]}: ${row.reason}`), LONGEST_LINE));
+  if (problems.length > MOST_LINES) lines.push(`and ${problems.length - MOST_LINES} more`);
+  const first = `HEARTBEAT ${word}: ${inert(tallyClasses(rows) + names)} | ${perfdata.join(" ")}`;
+  return { text: [first, ...lines].join("\n"), code };
+}
+
+export function nagiosUnknown(why: string): PluginOutput {
+  return { text: `HEARTBEAT UNKNOWN: ${inert(why)}`, code: 3 };
+}
+
+/** A bar would start the performance data. */
+function inert(text: string): string {
+  return oneLine(text).replaceAll("|", "/");
+}

@@ -1,0 +1,89 @@
+/** Prometheus's text format, as node_exporter's textfile collector reads it. One bad line would void the whole file. */
+import { CLASSES } from "../core/classify.ts";
+import { SECOND } from "../core/duration.ts";
+import { holdOn } from "../core/holds.ts";
+import type { Entry, Overview } from "../core/overview.ts";
+import type { Scene } from "../core/state.ts";
+
+interface Gauge {
+  name: string;
+  help: string;
+  /** A service with no value has no sample, since zero would read as a time in 1970. */
+  value(entry: Entry, scene: Scene): number | boolean | undefined;
+}
+
+const GAUGES: Gauge[] = [
+  { name: "service_up", help: "Whether the service is ok.", value: ({ row }) => row.class === "ok" },
+  {
+    name: "service_excused",
+    help: "Whether the service is muted, in maintenance, behind a failed dependency, or not yet due to report.",
+    value: isExcused,
+  },
+  {
+    name: "service_last_run_timestamp_seconds",
+    help: "When the service last reported.",
+    value: ({ row }) => seconds(row.record?.lastRun),
+  },
+  {
+    name: "service_last_success_timestamp_seconds",
+    help: "When the service was last ok.",
+    value: ({ row }) => seconds(row.record?.lastSuccess),
+  },
+  {
+    name: "service_threshold_seconds",
+    help: "The age at which the last report becomes stale.",
+    value: ({ row }) => seconds(row.threshold),
+  },
+  {
+    name: "check_duration_seconds",
+    help: "How long the last probe or wrapped job took.",
+    value: ({ row }) => seconds(row.record?.duration),
+  },
+];
+
+export function renderMetrics({ scene, entries, undelivered }: Overview, labels: Record<string, string>): string {
+  const common = Object.entries(labels).map(([name, value]) => label(name, value));
+  const series = entries.map((entry) => ({ entry, own: [label("service", entry.row.name), ...common].join(",") }));
+  const lines: string[] = [];
+
+  for (const { name, help, value } of GAUGES) {
+    lines.push(heading(name, help));
+    for (const { entry, own } of series) {
+      const found = value(entry, scene);
+      if (found !== undefined) lines.push(sample(name, own, found));
+    }
+  }
+  lines.push(heading("service_state", "1 for the class that the service is in, and 0 for the others."));
+  for (const { entry, own } of series) {
+    for (const state of CLASSES)
+      lines.push(sample("service_state", `${own},state="${state}"`, state === entry.row.class));
+  }
+  const owed = undelivered.reduce((sum, { notices }) => sum + notices, 0);
+  lines.push(heading("undelivered_notices", "Notices that a channel is owed and has not accepted."));
+  lines.push(sample("undelivered_notices", common.join(","), owed));
+  return lines.join("\n");
+}
+
+/** Quiet hours are no excuse: they are about who is awake, which is for Alertmanager to know. */
+function isExcused({ row, service }: Entry, scene: Scene): boolean {
+  if (!service) return false;
+  const hold = holdOn(scene, service);
+  return (hold !== undefined && hold.reason !== "quiet hours") || (row.class === "never_seen" && !row.overdue);
+}
+
+function seconds(ms: number | undefined): number | undefined {
+  return ms === undefined || !Number.isFinite(ms) ? undefined : ms / SECOND;
+}
+
+function heading(name: string, help: string): string {
+  return `# HELP heartbeat_${name} ${help}\n# TYPE heartbeat_${name} gauge`;
+}
+
+function sample(name: string, labels: string, value: number | boolean): string {
+  return `heartbeat_${name}${labels && `{${labels}}`} ${Number(value)}`;
+}
+
+/** The format has exactly three escapes. JSON's others are syntax errors in it. */
+function label(name: string, value: string): string {
+  return `${name}="${value.replace(/[\\"]/g, "\\$&").replaceAll("\n", "\\n")}"`;
+}
