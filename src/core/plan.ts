@@ -92,9 +92,10 @@ function alert(scene: Scene, service: Service, incident: Incident, told: Told | 
   }
   const known = { ...failing, incident: told.incident };
   if (escalated) return { notice: known };
-  const notice: Notice = { ...known, id: `${failing.id}.r${told.reminders + 1}`, kind: "reminder" };
+  const count = (told.about === incident.id ? told.reminders : 0) + 1;
+  const notice: Notice = { ...known, id: `${failing.id}.r${count}`, kind: "reminder" };
   // With no cooldown, each new result is told, but only once.
-  const nothingNew = cooldown === 0 && elapsed(told.at, service.observedAt ?? 0) <= 0;
+  const nothingNew = cooldown === 0 && (service.observedAt ?? 0) <= told.at && elapsed(told.at, scene.now) < Infinity;
   return {
     notice,
     wait: nothingNew

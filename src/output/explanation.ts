@@ -16,6 +16,7 @@ export function renderExplanation(explanation: Explanation): string {
   const { scene, service, hold, channels, agent } = explanation;
   const cost = agent?.today.cost ? `, $${agent.today.cost.toFixed(2)}` : "";
   const spent = agent?.today.tokens ? ` (${plural(agent.today.tokens, "token")}${cost})` : "";
+  const isSaidBelow = channels.some(({ decisions }) => decisions.some(({ wait }) => wait));
   const paragraphs = [
     [describeStanding(explanation), describeLastRun(explanation), describeIncident(explanation)],
     [describeNextRun(explanation), describeScheduler(scene)],
@@ -24,7 +25,7 @@ export function renderExplanation(explanation: Explanation): string {
         `Its agent "${agent.id}" has been called ${plural(agent.today.calls, "time")} today${spent}; the cap is ${agent.cap}.`,
     ],
     [
-      hold && `Its notices are held ${describeWait(scene, service, hold)}.`,
+      hold && !isSaidBelow && `Its notices are held ${describeWait(scene, service, hold)}.`,
       ...channels.map((standing) => describeChannel(explanation, standing)),
     ],
   ];
@@ -103,7 +104,7 @@ function describeNextRun({ scene, service, schedule, row }: Explanation): string
     forced: "it is forced",
     new: "it is new",
     changed: "what it looks at was changed",
-    schedule: `it runs ${pace}`,
+    schedule: check.schedule || check.every > 0 ? `its turn has come (it runs ${pace})` : "every run does",
     undecided: "it is probed on every run until it is clear whether it has failed or recovered",
     recheck: "an alert is waiting for a fresh result",
   };

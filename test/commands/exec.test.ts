@@ -1,0 +1,173 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, rmSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { minute, shell } from "../support/configs.ts";
+import { BIN, scratchHome } from "../support/home.ts";
+import { eventually, receiver } from "../support/servers.ts";
+
+const job = (script, ...flags) => ["exec", "job", ...flags, "--", "sh", "-c", script];
+const isRunning = (home, file) => existsSync(`/proc/${home.read(`${home.home}/${file}`).trim()}/cwd`);
+
+describe("exec", () => {
+  test("passes stdio and the exit code through, and records the end of the output", async () => {
+    const home = scratchHome();
+    const result = await home.cli(job("cat; echo oops > /dev/stderr; exit 3"), { input: "in\n" });
+    expect(result).toMatchObject({ code: 3, stdout: "in\n", stderr: "oops\n" });
+    expect(home.record("job")).toMatchObject({
+      status: "failed",
+      last_success: "",
+      exit_code: 3,
+      detail: expect.stringMatching(/^exit 3 after .*: oops$/),
+    });
+  });
+
+  test("leaves the job's own flags alone, or says to write --", async () => {
+    const home = scratchHome();
+    expect((await home.cli(["exec", "job", "--", "echo", "--dir", "x", "--help", "--"])).stdout).toBe(
+      "--dir x --help --\n",
+    );
+    expect(await home.cli(["exec", "job", "echo", "--timeout", "5"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringMatching(/put --/),
+    });
+  });
+
+  test("streams 200 MB through a small heap, and keeps the error that follows", async () => {
+    const home = scratchHome();
+    const args = [
+      "--max-old-space-size=64",
+      BIN,
+      ...job("head -c 200000000 /dev/zero; echo 'disk full' >&2; exit 3", "--warn-exit", "3"),
+    ];
+    const child = spawn(process.execPath, args, { env: home.env, stdio: ["ignore", "pipe", "ignore"] });
+    const closed = once(child, "close");
+    let bytes = 0;
+    for await (const chunk of child.stdout) bytes += chunk.length;
+    expect([bytes, (await closed)[0]]).toEqual([200_000_000, 3]);
+    expect(home.record("job")).toMatchObject({ status: "degraded", detail: expect.stringMatching(/disk full$/) });
+  });
+
+  test("ends the whole job on --timeout, with 124", async () => {
+    const home = scratchHome();
+    expect((await home.cli(job("sleep 60 & echo $! > pid; wait", "--timeout", "1s"))).code).toBe(124);
+    expect(home.record("job").detail).toMatch(/^timed out/);
+    await eventually(() => !isRunning(home, "pid"));
+  });
+
+  test("hands signals on", async () => {
+    const home = scratchHome();
+    const { child, done } = home.start(job("trap 'exit 7' TERM; touch ready; sleep 60 & wait"));
+    await eventually(() => existsSync(`${home.home}/ready`));
+    child.kill("SIGTERM");
+    expect((await done).code).toBe(7);
+  });
+
+  test("does not wait for a child left in the background", async () => {
+    const home = scratchHome();
+    expect((await home.cli(job("sleep 60 < /dev/null & echo $! > pid; echo hi"))).stdout).toBe("hi\n");
+    expect(isRunning(home, "pid")).toBe(true);
+    process.kill(Number(home.read(`${home.home}/pid`)));
+  });
+
+  test("a program that is not there is 127, and a failure", async () => {
+    const home = scratchHome();
+    expect((await home.cli(["exec", "job", "--", "no-such-program"])).code).toBe(127);
+    expect(home.record("job").detail).toBe("no-such-program: command not found");
+  });
+
+  test.each([
+    ["a broken config", "[[", []],
+    ["a check of that name", shell("job", "true"), []],
+    ["a folder that cannot be made", "", ["--dir", "/dev/null/x"]],
+  ])("%s only gets a warning", async (_, config, flags) => {
+    const result = await scratchHome(config).cli(job("echo ran", ...flags));
+    expect(result).toMatchObject({
+      code: 0,
+      stdout: "ran\n",
+      stderr: expect.stringMatching(/^heartbeat: warning: [^\n]+\n$/),
+    });
+  });
+
+  test("copies that run at once all report, and none seems to have died", async () => {
+    const home = scratchHome();
+    await Promise.all(Array.from({ length: 6 }, () => home.cli(job("sleep 0.2"))));
+    expect(home.record("job")).toMatchObject({ status: "ok", runs: 6 });
+    expect(home.record("job").running).toBeUndefined();
+  });
+});
+
+describe("a run alerts on jobs", () => {
+  async function watching(toml = "") {
+    const hook = await receiver();
+    const home = scratchHome(toml + hook.toml());
+    const runAt = async (at) => {
+      await home.cli(["run"], minute(at));
+      return hook.take();
+    };
+    return { home, hook, runAt };
+  }
+
+  test("that go quiet, and come back", async () => {
+    const { home, runAt } = await watching();
+    await home.cli(job("true", "--max-age", "1h"), minute(0));
+    expect([await runAt(59), await runAt(61)]).toEqual([[], ["failing job"]]);
+    await home.cli(["beat", "job"], minute(62));
+    expect([await runAt(63), await runAt(123)]).toEqual([["recovered job"], ["failing job"]]);
+  });
+
+  test("that never report, once their time has passed", async () => {
+    const { runAt } = await watching(
+      '[[services]]\nname = "job"\nschedule = "0 10 * * *"\ngrace = "5m"\nfail_after = 3\n',
+    );
+    expect([await runAt(0), await runAt(64), await runAt(66)]).toEqual([[], [], ["failing job"]]);
+  });
+
+  test("counting the job's runs for fail_after, not ticks", async () => {
+    const { home, runAt } = await watching('[[services]]\nname = "job"\nfail_after = 3\n');
+    const fail = (at) => home.cli(["beat", "job", "--status", "failed"], minute(at));
+    await fail(0);
+    expect([await runAt(1), await runAt(2), await runAt(3)]).toEqual([[], [], []]);
+    await fail(4);
+    await fail(4);
+    expect(await runAt(5)).toEqual(["failing job"]);
+  });
+
+  test("that fail once and then go quiet, whatever fail_after says", async () => {
+    const { home, runAt } = await watching('[[services]]\nname = "job"\nfail_after = 3\nmax_age = "1h"\n');
+    await home.cli(["beat", "job", "--status", "failed"], minute(0));
+    expect([await runAt(1), await runAt(62)]).toEqual([[], ["failing job"]]);
+  });
+
+  test("that die without reporting, which the next start does not clear", async () => {
+    const { home, hook, runAt } = await watching();
+    const wait = "touch ready; while [ -e ready ]; do sleep 0.1; done";
+    const started = async (at) => {
+      const running = home.start(job(wait), minute(at));
+      await eventually(() => existsSync(`${home.home}/ready`));
+      return running;
+    };
+    const first = await started(0);
+    expect(await runAt(1)).toEqual([]);
+    first.child.kill("SIGKILL");
+    rmSync(`${home.home}/ready`);
+    await first.done;
+    expect(await runAt(2)).toEqual(["failing job"]);
+    expect(hook.notices()[0].message).toMatch(/died without reporting/);
+
+    const second = await started(3);
+    expect(await runAt(4)).toEqual([]);
+    rmSync(`${home.home}/ready`);
+    await second.done;
+    expect(await runAt(5)).toEqual(["recovered job"]);
+  });
+
+  test("of other writers, and a broken _thresholds.json ends no incident", async () => {
+    const { home, runAt } = await watching();
+    home.write(`${home.dir}/theirs.json`, '{"last_run": "2031-04-07 08:00:00.123456", "status": "SUCCESS"}');
+    home.write(`${home.dir}/_thresholds.json`, '{"theirs": 600}');
+    expect(await runAt(0)).toEqual(["failing theirs"]);
+    home.write(`${home.dir}/_thresholds.json`, '{"theirs": 600,}');
+    expect(await runAt(1)).toEqual(["failing _thresholds"]);
+  });
+});

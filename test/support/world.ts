@@ -1,0 +1,102 @@
+import { parseConfig } from "../../src/config/parse.ts";
+import { claim, finishTurn, noteResult, redeem } from "../../src/core/claims.ts";
+import { prepareBatches, recordReceipt } from "../../src/core/dispatch.ts";
+import { isAwaited, takeTurns } from "../../src/core/due.ts";
+import { addNews } from "../../src/core/news.ts";
+import { plan } from "../../src/core/plan.ts";
+import { noteRun, syncRoster } from "../../src/core/roster.ts";
+import { emptyState } from "../../src/core/state.ts";
+import { formatLocal, fromWall } from "../../src/core/zone.ts";
+
+export const check = (name, keys = "") =>
+  `\n[[checks]]\nname = "${name}"\ntype = "shell-command"\ncommand = "true"\n${keys}\n`;
+export const channel = (name, keys = "") => `\n[[channels]]\nname = "${name}"\ntype = "console"\n${keys}\n`;
+
+/**
+ * The pure core with a supplied clock, probes and channels. Times are "HH:MM" on the config's clock, and always mean
+ * the next such time. What is sent comes back as lines: "09:30 failing web".
+ */
+export function world(toml: string, start = "2031-04-07 09:00") {
+  const load = (text) => parseConfig("/heartbeat.toml", [{ path: "/heartbeat.toml", text }], {});
+  let rules = load(toml);
+  const statuses = new Map();
+  let runs = 0;
+  let isStarted = false;
+  const journal = { notices: [], spans: [] };
+  const scene = () => ({ rules, state: self.state, now: self.now, journal });
+  const clock = () => formatLocal(self.now, rules.zone).slice(11);
+
+  const probe = (checks, done) => {
+    for (const [check, turn] of takeTurns(scene(), checks)) {
+      if (!turn.due) continue;
+      const ticket = claim(scene(), check, turn.reason, { owner: "run", deadline: Infinity }, self.now);
+      const { service, own } = redeem(scene(), ticket);
+      const status = statuses.get(check.name) ?? "ok";
+      noteResult(scene(), service, own, { status, message: status }, self.now, 0);
+      finishTurn(own, ticket);
+      done.add(check);
+      self.probes.push(`${clock()} ${check.name}`);
+    }
+  };
+
+  const self = {
+    state: emptyState("test"),
+    now: fromWall(Date.parse(`${start}Z`), rules.zone),
+    journal,
+    scene,
+    /** The channels that cannot be reached. */
+    down: new Set(),
+    probes: [],
+    /** Every notice that a channel accepted, and every one that it did not. */
+    accepted: [],
+    refused: [],
+    set(status, ...names) {
+      for (const name of names) statuses.set(name, status);
+      return self;
+    },
+    edit(text) {
+      rules = load(text);
+      return self;
+    },
+    news: (name, text, target?) => addNews(scene(), self.state.services.get(name), text, target),
+    /** Why each pending notice is held. */
+    held: () => plan(scene()).map(({ notice, wait }) => `${notice.name}: ${wait?.reason}`),
+
+    /** One run, at the present instant. */
+    run() {
+      const id = `run-${++runs}`;
+      isStarted = true;
+      syncRoster(scene());
+      noteRun(scene());
+      const done = new Set();
+      probe(rules.checks.values(), done);
+      for (let before = -1; before !== done.size; ) {
+        before = done.size;
+        probe(
+          [...rules.checks.values()].filter((check) => !done.has(check) && isAwaited(scene(), check)),
+          done,
+        );
+      }
+      return prepareBatches(scene(), id).flatMap(({ channel, parcels }) => {
+        const isDown = self.down.has(channel);
+        recordReceipt(scene(), isDown ? { channel, accepted: [], error: "down" } : { channel, accepted: parcels }, id);
+        self[isDown ? "refused" : "accepted"].push(
+          ...parcels.map(({ notice }) => ({ ...notice, channel, at: self.now })),
+        );
+        const to = rules.channels.length > 1 ? ` -> ${channel}` : "";
+        return isDown ? [] : parcels.map(({ notice }) => `${clock()} ${notice.kind} ${notice.name}${to}`);
+      });
+    },
+
+    /** A run each minute from the next on, up to and including that time. */
+    until(time: string) {
+      const sent = [];
+      do {
+        if (isStarted) self.now += 60_000;
+        sent.push(...self.run());
+      } while (clock() !== time);
+      return sent;
+    },
+  };
+  return self;
+}
