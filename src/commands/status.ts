@@ -1,31 +1,107 @@
-import { formatAge } from "../core/duration.ts";
-import { readStatus } from "../engine/status.ts";
-import { statusJson } from "../output/status-json.ts";
-import { paint, terminalStyle } from "../output/style.ts";
-import { type Cell, renderTable } from "../output/table.ts";
-import { print } from "../system/terminal.ts";
-import { complain, defineCommand, printJson } from "./command.ts";
+import { Chalk } from "chalk";
+import type { Place } from "../config/load.ts";
+import { describeError, InputError } from "../core/errors.ts";
+import { choice, text } from "../core/fields.ts";
+import { readHistory, readStatus, type Standing } from "../engine/status.ts";
+import { nagiosUnknown, renderNagios } from "../output/nagios.ts";
+import { overviewJson } from "../output/status-json.ts";
+import { terminalStyle } from "../output/style.ts";
+import { writeReport } from "../store/report-file.ts";
+import { describeFileError, resolvePath } from "../system/files.ts";
+import { print, terminalWidth } from "../system/terminal.ts";
+import { complain, defineCommand } from "./command.ts";
+
+const FORMATS = ["table", "json", "prometheus", "nagios", "html"] as const;
+
+interface Options {
+  format: (typeof FORMATS)[number];
+  output?: string;
+  details?: boolean;
+}
 
 export const status = defineCommand({
   name: "status",
   args: "[names...]",
   group: "Watch",
   summary: "show how every service stands",
-  examples: ["heartbeat status", "heartbeat status --json"],
+  examples: [
+    "heartbeat status",
+    "heartbeat status nightly-backup",
+    "heartbeat status --json",
+    "heartbeat status --format html --output status.html",
+  ],
   reports: true,
+  flags: {
+    format: {
+      usage: "--format <format>",
+      help: `${FORMATS.join(", ")} (default: table)`,
+      field: choice(FORMATS, "The form of the report."),
+      choices: FORMATS,
+    },
+    output: { usage: "--output <file>", help: "write to a file, which is replaced whole", field: text("A file.") },
+    details: { usage: "--details", help: "put messages on the HTML page, not just names and states" },
+  },
 
-  async run({ args, place, json }) {
-    const { view, rows, warning } = readStatus(place, args);
-    if (warning) complain(warning);
-    const style = terminalStyle();
-    const cells = rows.map((row): Cell[] => [
-      row.name,
-      [row.class, (text) => paint(style, row.class, text)],
-      row.age === undefined ? "" : formatAge(row.age),
-      row.reason,
-    ]);
-    if (json) printJson(statusJson(rows, view.now));
-    else print(await renderTable(["SERVICE", "STATE", "LAST RUN", "DETAIL"], cells, style));
+  async run({ args: names, flags, place, json }) {
+    const { format = json ? "json" : "table", output } = flags;
+    if (json && format !== "json") throw new InputError(`--json cannot go with --format ${format}`);
+    if (format === "nagios") return asPlugin(place, names, output);
+
+    const standing = readAndWarn(place, names);
+    const { rows, overview } = standing;
+    const isEmpty = rows.length + overview.off.length + overview.notYetDue.length === 0;
+    emit(isEmpty && format === "table" ? firstSteps(standing) : await render(standing, { ...flags, format }), output);
     return rows.length > 0 && rows.every((row) => row.class === "ok") ? 0 : 1;
   },
 });
+
+function readAndWarn(place: Place, names: string[]): Standing {
+  const standing = readStatus(place, names);
+  if (standing.warning) complain(standing.warning);
+  return standing;
+}
+
+async function render({ view, overview }: Standing, { format, output, details }: Options): Promise<string> {
+  if (format === "json") return JSON.stringify(overviewJson(overview, readHistory(view)), undefined, 2);
+  if (format === "prometheus")
+    return (await import("../output/prometheus.ts")).renderMetrics(overview, view.rules.labels);
+  if (format === "html") {
+    const { buildPage } = await import("../engine/status-page.ts");
+    return buildPage(view, overview, details ?? view.rules.statusPageDetails);
+  }
+  const { renderScreen } = await import("../output/status-screen.ts");
+  const style = output === undefined ? terminalStyle() : new Chalk({ level: 0 });
+  return renderScreen(overview, readHistory(view), style, terminalWidth());
+}
+
+/** A plugin has its own code for trouble of its own: our 1 and 2 would read as WARNING and CRITICAL. */
+function asPlugin(place: Place, names: string[], output: string | undefined): number {
+  try {
+    const { text, code } = renderNagios(readAndWarn(place, names).rows);
+    emit(text, output);
+    return code;
+  } catch (error) {
+    const { text, code } = nagiosUnknown(describeError(error));
+    print(text);
+    return code;
+  }
+}
+
+function emit(report: string, output: string | undefined): void {
+  try {
+    if (output === undefined || output === "-") print(report);
+    else writeReport(resolvePath(output, "."), report);
+  } catch (error) {
+    throw new Error(`cannot write ${output}: ${describeFileError(error)}`);
+  }
+}
+
+function firstSteps({ view: { dir, rules }, warning }: Standing): string {
+  const hasConfig = !rules.suspended || warning !== undefined;
+  return [
+    `Nothing is watched yet: there is no record in ${dir}.`,
+    "",
+    hasConfig ? `  Add a check to:        ${rules.path}` : "  Write a first config:  heartbeat init",
+    "  Or watch a job:        heartbeat exec backup --max-age 26h -- ./backup.sh",
+  ].join("\n");
+}

@@ -2,6 +2,7 @@
  * Uptime, from stored incidents. A service was up whenever it was watched, runs were coming, and it had no incident.
  * Time in which nobody looked counts neither for it nor against it.
  */
+import { DAY } from "./duration.ts";
 import { type Scene, type Service, type Span, type Trouble, tickOf } from "./state.ts";
 
 /** Milliseconds. What they leave of a period is unknown. */
@@ -59,6 +60,13 @@ export function shareUp({ ok, degraded, failed }: Uptime): number | undefined {
   return known === 0 ? undefined : (ok + degraded) / known;
 }
 
+/** The period of the one figure that the terminal and the JSON give. */
+export const RECENT_DAYS = 30;
+
+export function recentShare(history: History, service: Service | undefined, now: number): number | undefined {
+  return service && shareUp(history.uptime(service, now - RECENT_DAYS * DAY, now));
+}
+
 /** "99.98%". Rounded down, so that only a clean record reads 100%. */
 export function formatShare(share: number): string {
   return share === 1 ? "100%" : `${(Math.min(Math.floor(share * 10_000 + 1e-6), 9999) / 100).toFixed(2)}%`;
@@ -76,7 +84,13 @@ function timeLooked(scene: Scene): (at: number) => number {
     [reached, before] = [end, before + end - start];
   }
   return (at) => {
-    const stretch = stretches.findLast(({ start }) => start <= at);
+    let [low, high] = [0, stretches.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((stretches[middle]?.start ?? 0) <= at) low = middle + 1;
+      else high = middle;
+    }
+    const stretch = stretches[low - 1];
     return stretch ? stretch.before + Math.min(at, stretch.end) - stretch.start : 0;
   };
 }

@@ -1,24 +1,74 @@
-import { CLASSES, type Class, type Row } from "../core/classify.ts";
+import type { Class, Row } from "../core/classify.ts";
+import { muteOn } from "../core/holds.ts";
 import type { Table } from "../core/json.ts";
+import { type Overview, troubleSince } from "../core/overview.ts";
+import { type History, recentShare } from "../core/uptime.ts";
 import { formatUtc } from "../core/zone.ts";
+import { countClasses } from "./classes.ts";
+import { waitEnd } from "./waits.ts";
 
 const STALE: Class[] = ["stale", "failed", "parse_error", "never_seen"];
 
-export function statusJson(rows: Row[], now: number): Table {
+/** The staleness report, which the records alone decide. */
+export function statusJson(rows: Row[], now: number): Table & { services: Table[] } {
   return {
     checked_at: formatUtc(now),
-    summary: Object.fromEntries(CLASSES.map((name) => [name, rows.filter((row) => row.class === name).length])),
-    services: rows.map(({ name, record, age, threshold, reason, class: classification }) => ({
-      service: name,
-      status: record?.status ?? "",
-      last_run: record?.unreadableTime ?? formatUtc(record?.lastRun),
-      last_success: formatUtc(record?.lastSuccess),
-      age_seconds: age === undefined ? -1 : age / 1000,
-      threshold_seconds: Math.round(threshold / 1000),
-      classification,
-      detail: record?.detail || (classification === "ok" ? "" : reason),
-      reason,
-    })),
+    summary: countClasses(rows),
+    services: rows.map(rowJson),
     stale_services: rows.filter((row) => STALE.includes(row.class)).map(({ name }) => name),
+  };
+}
+
+/** The staleness report, and all else that the screen shows. */
+export function overviewJson(overview: Overview, history: History): Table {
+  const { scene, entries } = overview;
+  const report = statusJson(
+    entries.map(({ row }) => row),
+    scene.now,
+  );
+  entries.forEach((entry, index) => {
+    const { service } = entry;
+    const json = report.services[index] ?? {};
+    json.since = formatUtc(troubleSince(entry));
+    json.recent = service?.recent ?? "";
+    json.uptime_30d = recentShare(history, service, scene.now) ?? null;
+    json.muted_until = formatUtc(muteOn(scene, service ?? {})?.until);
+  });
+  return {
+    ...report,
+    host: overview.host,
+    last_run: formatUtc(overview.lastRun),
+    disabled: overview.off,
+    not_yet_due: overview.notYetDue,
+    held: overview.held.map(({ service, channel, notice, wait }) => ({
+      service: service.name,
+      channel,
+      kind: notice.kind,
+      reason: wait.reason,
+      held_until: formatUtc(waitEnd(scene, service, wait)),
+    })),
+    undelivered: overview.undelivered.map(({ channel, notices, error = "" }) => ({ channel, notices, error })),
+    agents: overview.agents.map(({ id, calls, cap, tokens, cost }) => ({
+      id,
+      calls_today: calls,
+      max_calls_per_day: cap,
+      tokens_today: tokens,
+      cost_usd_today: cost,
+    })),
+  };
+}
+
+function rowJson({ name, record, age, threshold, reason, class: classification }: Row): Table {
+  const lastRun = formatUtc(record?.lastRun);
+  return {
+    service: name,
+    status: record?.status ?? "",
+    last_run: record?.unreadableTime ?? lastRun,
+    last_success: record?.lastSuccess === record?.lastRun ? lastRun : formatUtc(record?.lastSuccess),
+    age_seconds: age === undefined ? -1 : age / 1000,
+    threshold_seconds: Math.round(threshold / 1000),
+    classification,
+    detail: record?.detail || (classification === "ok" ? "" : reason),
+    reason,
   };
 }

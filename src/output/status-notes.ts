@@ -1,0 +1,86 @@
+/** The foot of the status screen: every reason why you might not hear of something, and what the agents have cost. */
+import { formatAge } from "../core/duration.ts";
+import type { AgentUsage, Overview } from "../core/overview.ts";
+import { SELF } from "../core/rules.ts";
+import type { Mute } from "../core/state.ts";
+import { listSome, plural } from "../core/text.ts";
+import { formatNear } from "../core/zone.ts";
+import { shown, wrap } from "./columns.ts";
+import type { Style } from "./style.ts";
+import { describeWait } from "./waits.ts";
+
+const LABEL_WIDTH = 13;
+const MOST_NAMES = 8;
+const MOST_NOTES = 6;
+const MOST_LINES = 4;
+
+export function renderNotes(overview: Overview, style: Style, width: number): string[] {
+  const names = (all: string[]): string[] => (all.length > 0 ? [listSome(all, MOST_NAMES)] : []);
+  const sections: [label: string, colour: Style, notes: string[]][] = [
+    ["Not running", style.red, notRunning(overview)],
+    ["Undelivered", style.red, undelivered(overview)],
+    ["Held", style.yellow, held(overview)],
+    ["Muted", style.yellow, muted(overview)],
+    ["Turned off", style.dim, names(overview.off)],
+    ["Not yet due", style.dim, names(overview.notYetDue)],
+    ["Agents today", style.dim, overview.agents.map(describeUsage)],
+  ];
+  return sections.flatMap(([label, colour, notes]) => {
+    const rest = notes.length > MOST_NOTES ? [`and ${notes.length - MOST_NOTES} more`] : [];
+    return [...notes.slice(0, MOST_NOTES), ...rest]
+      .flatMap((note) => wrap(shown(note), width - LABEL_WIDTH - 1, MOST_LINES))
+      .map((line, index) => `${index === 0 ? colour(label.padEnd(LABEL_WIDTH)) : " ".repeat(LABEL_WIDTH)} ${line}`);
+  });
+}
+
+/** With no config, the folder may be another program's, and nobody expects a run. */
+function notRunning({ scene, entries, lastRun }: Overview): string[] {
+  if (lastRun === undefined)
+    return scene.rules.suspended ? [] : ['nothing is checked or alerted until "heartbeat install" schedules the runs'];
+  const isLate = entries.some(({ row }) => row.name === SELF && row.overdue);
+  return isLate
+    ? [`the last run was ${formatAge(scene.now - lastRun)}, so no alert is sent; see "heartbeat doctor"`]
+    : [];
+}
+
+function undelivered(overview: Overview): string[] {
+  return overview.undelivered.map(
+    ({ channel, notices, error }) => `${plural(notices, "notice")} for ${channel}: ${error ?? "the next run will try"}`,
+  );
+}
+
+function held({ scene, held: decisions }: Overview): string[] {
+  const oneEach = new Map(decisions.map((decision) => [decision.service, decision]));
+  return together(
+    [...oneEach.values()].map(({ service, wait }) => [service.name, describeWait(scene, service, wait)]),
+  ).map(([names, why]) => `notices of ${names}, ${why}`);
+}
+
+function muted({ scene: { state, rules, now }, entries }: Overview): string[] {
+  const mutes = entries.flatMap(({ row, service }): [string, Mute][] =>
+    service?.mute ? [[row.name, service.mute]] : [],
+  );
+  if (state.muteAll) mutes.unshift(["everything", state.muteAll]);
+  const terms = ({ until, reason }: Mute): string =>
+    `until ${formatNear(until, now, rules.zone)}${reason ? ` (${reason})` : ""}`;
+  return together(mutes.filter(([, { until }]) => until > now).map(([name, mute]) => [name, terms(mute)])).map(
+    ([names, how]) => `${names} ${how}`,
+  );
+}
+
+/** Lists together the names of which the same is said. */
+function together(pairs: [name: string, words: string][]): [names: string, words: string][] {
+  const groups = new Map<string, string[]>();
+  for (const [name, words] of pairs) if (!groups.get(words)?.push(name)) groups.set(words, [name]);
+  return [...groups].map(([words, names]) => [listSome(names, MOST_NAMES), words]);
+}
+
+/** Not every runner reports tokens and cost, and a zero would say that the calls were free. */
+function describeUsage({ id, calls, cap, tokens, cost }: AgentUsage): string {
+  const parts = [
+    `${calls} of ${plural(cap, "call")}${calls >= cap ? " (capped)" : ""}`,
+    tokens > 0 && `${tokens.toLocaleString("en-US")} tokens`,
+    cost > 0 && (cost < 0.01 ? "under $0.01" : `$${cost.toFixed(2)}`),
+  ];
+  return `${id}: ${parts.filter(Boolean).join(", ")}`;
+}

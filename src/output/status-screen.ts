@@ -1,0 +1,147 @@
+/** `heartbeat status` in a terminal: a headline, a line a service with the reason under each problem, and the notes. */
+import { CLASSES, type Class } from "../core/classify.ts";
+import { formatAge, formatDuration } from "../core/duration.ts";
+import { type Entry, type Overview, troubleSince } from "../core/overview.ts";
+import { printable } from "../core/text.ts";
+import { formatShare, type History, RECENT_DAYS, recentShare } from "../core/uptime.ts";
+import { formatNear } from "../core/zone.ts";
+import { CLASS_WORDS, gravityOf, tallyClasses } from "./classes.ts";
+import { clip, pad, shown, widthOf, wrap } from "./columns.ts";
+import { renderNotes } from "./status-notes.ts";
+import { paint, type Style } from "./style.ts";
+
+const MARKS = { ok: "✓", degraded: "!", failed: "✗" };
+/** By a result's initial. The taller, the worse, so that the strip reads without colour. */
+const BARS: Record<string, [bar: string, status: Class]> = {
+  o: ["▁", "ok"],
+  d: ["▄", "degraded"],
+  f: ["█", "failed"],
+};
+const GAP = "  ";
+const INDENT = "    ";
+const NARROWEST = { screen: 40, name: 16, detail: 12 };
+const REASON_LINES = 3;
+
+interface Column {
+  title: string;
+  width: number;
+  /** As wide as the column. */
+  cell(entry: Entry): string;
+}
+
+/** The table is laid out here because cli-table3 takes seconds over thousands of rows, and has no line under a row. */
+export function renderScreen(overview: Overview, history: History, style: Style, terminalWidth: number): string {
+  const width = Math.max(NARROWEST.screen, terminalWidth);
+  const parts = [
+    headline(overview, style, width),
+    overview.entries.length > 0 ? table(overview, history, style, width) : [],
+    renderNotes(overview, style, width),
+  ];
+  return parts.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}
+
+function headline({ scene, host, entries, lastRun }: Overview, style: Style, width: number): string[] {
+  const rows = entries.map(({ row }) => row);
+  const ran = lastRun === undefined ? "no run yet" : `last run ${formatAge(scene.now - lastRun)}`;
+  const tally = tallyClasses(rows, (found, text) => paint(style, found, text));
+  const parts = [style.bold(clip(shown(host), width)), tally, style.dim(ran)].filter((part) => part !== "");
+  const line = parts.join(style.dim(" · "));
+  return widthOf(printable(line)) <= width ? [line] : parts;
+}
+
+function table(overview: Overview, history: History, style: Style, width: number): string[] {
+  const { entries, narrowed } = overview;
+  const columns = columnsOf(overview, history, style, width);
+  const room = width - columns.reduce((sum, column) => sum + GAP.length + column.width, GAP.length);
+  const longestName = entries.reduce((most, { row }) => Math.max(most, widthOf(shown(row.name))), "SERVICE".length);
+  const nameWidth = Math.min(longestName, room);
+  const detailWidth = room - nameWidth - GAP.length;
+  const hasDetail =
+    !narrowed && detailWidth >= NARROWEST.detail && entries.some(({ row }) => row.class === "ok" && row.reason !== "");
+  const marks = byClass((found) => paint(style, found, MARKS[gravityOf(found)]));
+
+  const titles = [pad("SERVICE", nameWidth), ...columns.map(({ title, width }) => pad(title, width))];
+  const lines = [style.dim(`  ${[...titles, hasDetail ? "DETAIL" : ""].join(GAP).trimEnd()}`)];
+  for (const entry of entries) {
+    const { row } = entry;
+    const isOk = row.class === "ok";
+    const name = shown(row.name);
+    const fits = widthOf(name) <= nameWidth;
+    // A name that is too long gets lines of its own: cut short, it could pass for another.
+    if (!fits) lines.push(`${marks[row.class]} ${wrap(name, width - 2).join("\n  ")}`);
+    let line = fits ? `${marks[row.class]} ${pad(name, nameWidth)}` : " ".repeat(2 + nameWidth);
+    for (const { cell } of columns) line += GAP + cell(entry);
+    lines.push(
+      isOk && hasDetail && row.reason ? line + GAP + style.dim(clip(shown(row.reason), detailWidth)) : line.trimEnd(),
+    );
+    if (!isOk || narrowed) lines.push(...explanation(overview, entry, style, width - INDENT.length));
+  }
+  return lines;
+}
+
+/** Those after the name. One with nothing to show is left out, as are the last where the screen is narrow. */
+function columnsOf({ scene, entries }: Overview, history: History, style: Style, width: number): Column[] {
+  const stateWidth = entries.reduce((most, { row }) => Math.max(most, CLASS_WORDS[row.class].length), "STATE".length);
+  const states = byClass((found) => paint(style, found, CLASS_WORDS[found].padEnd(stateWidth)));
+  const results = entries.reduce((most, { service }) => Math.max(most, service?.recent.length ?? 0), 0);
+  const stripWidth = Math.max("RECENT".length, Math.min(results, Math.floor((width - 20) / 5)));
+  const uptimeTitle = `UP ${RECENT_DAYS}D`;
+
+  const columns: Column[] = [
+    { title: "STATE", width: stateWidth, cell: ({ row }) => states[row.class] },
+    {
+      title: "AGE".padStart(6),
+      width: 6,
+      cell: ({ row }) => (row.age === undefined ? "-" : formatDuration(row.age, 1)).padStart(6),
+    },
+  ];
+  if (results > 0) {
+    columns.push(
+      { title: "RECENT", width: stripWidth, cell: ({ service }) => strip(service?.recent ?? "", stripWidth, style) },
+      {
+        title: uptimeTitle,
+        width: uptimeTitle.length,
+        cell({ service }) {
+          const share = recentShare(history, service, scene.now);
+          return (share === undefined ? "-" : formatShare(share)).padStart(uptimeTitle.length);
+        },
+      },
+    );
+  }
+  let room = width - 2 - NARROWEST.name;
+  return columns.filter((column) => {
+    room -= GAP.length + column.width;
+    return room >= 0;
+  });
+}
+
+/** The newest result is at the right. */
+function strip(recent: string, width: number, style: Style): string {
+  return recent
+    .slice(-width)
+    .padStart(width)
+    .replace(/o+|d+|f+/g, (alike) => {
+      const [bar, status] = BARS[alike.charAt(0)] ?? ["?", "ok"];
+      return paint(style, status, bar.repeat(alike.length));
+    });
+}
+
+/** Why it stands as it does, and since when. A service that was asked for by name gets the whole of its message. */
+function explanation({ scene, narrowed }: Overview, entry: Entry, style: Style, width: number): string[] {
+  const { row } = entry;
+  const since = troubleSince(entry);
+  const lines = row.reason === "" ? [] : wrap(shown(row.reason), width, narrowed ? Infinity : REASON_LINES);
+  if (since !== undefined) {
+    const lasted = formatDuration(scene.now - since, 1);
+    const when = `since ${formatNear(since, scene.now, scene.rules.zone)} (${lasted})`;
+    const last = lines.at(-1);
+    if (last !== undefined && widthOf(last) + GAP.length + when.length <= width)
+      lines.push(lines.pop() + GAP + style.dim(when));
+    else lines.push(style.dim(when));
+  }
+  return lines.map((line) => INDENT + line);
+}
+
+function byClass(make: (found: Class) => string): Record<Class, string> {
+  return Object.fromEntries(CLASSES.map((found) => [found, make(found)])) as Record<Class, string>;
+}
