@@ -1,0 +1,109 @@
+/** What may end a half-typed command line, going by the definitions of the commands. */
+import { CHECK_TYPES } from "../checks/index.ts";
+import { COMMON_KEYS } from "../config/keys.ts";
+import { loadConfig, type Place } from "../config/load.ts";
+import { oneLine } from "../core/text.ts";
+import { checkNamed } from "../engine/lookup.ts";
+import { type Candidate, SHELLS } from "../output/shells.ts";
+import { findFolder } from "../store/folder.ts";
+import { listRecords } from "../store/records.ts";
+import type { Command, Flag } from "./command.ts";
+
+type Found = Candidate[] | "files";
+
+interface Line {
+  command?: Command;
+  args: string[];
+  /** The values of flags, by `--name`. */
+  given: Map<string, string>;
+  /** The flag whose value comes next. */
+  open?: Flag;
+}
+
+const EVERYWHERE: Flag[] = [
+  { usage: "--config <file>", help: "the config" },
+  { usage: "--dir <folder>", help: "where records and state are kept" },
+  { usage: "--help", help: "show the usage" },
+];
+
+/** The commands whose name can only be a check's. */
+const FOR_CHECKS = ["run", "check", "get", "update", "toggle", "wake"];
+
+/** `words` are those after "heartbeat". The last is the one being typed, and may be empty. */
+export function findCandidates(commands: readonly Command[], words: string[]): Found {
+  const current = words.at(-1) ?? "";
+  const before = words.slice(0, -1);
+  if (before.includes("--")) return "files";
+  const lead = /^--[\w-]+=/.exec(current)?.[0] ?? "";
+  const line = readLine(commands, [...before.flatMap(splitFlag), ...(lead ? [lead.slice(0, -1)] : [])]);
+  const found = candidatesFor(commands, line, current);
+  if (found === "files") return found;
+  return found
+    .map(({ word, note }) => ({ word: lead + word, note }))
+    .filter(({ word }) => word.startsWith(current) && word === oneLine(word));
+}
+
+function candidatesFor(commands: readonly Command[], line: Line, current: string): Found {
+  if (line.open) return valuesOf(line.open, line);
+  if (current.startsWith("-")) return flagsOf(line.command).map((flag) => ({ word: nameOf(flag), note: flag.help }));
+  if (line.command) return argumentsOf(line.command, line);
+  return line.args.length > 0 ? [] : commands.map(({ name, summary }) => ({ word: name, note: summary }));
+}
+
+function readLine(commands: readonly Command[], words: string[]): Line {
+  const line: Line = { args: [], given: new Map() };
+  for (const word of words) {
+    const { open, command, args } = line;
+    line.open = undefined;
+    if (open) line.given.set(nameOf(open), word);
+    else if (word.startsWith("-")) line.open = flagsOf(command).find(({ usage }) => usage.startsWith(`${word} <`));
+    else if (command || args.length > 0) args.push(word);
+    else {
+      line.command = commands.find(({ name }) => name === word);
+      if (!line.command) args.push(word);
+    }
+  }
+  return line;
+}
+
+function splitFlag(word: string): string[] {
+  return /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? [word];
+}
+
+function nameOf({ usage }: Flag): string {
+  return usage.replace(/ .*/, "");
+}
+
+function flagsOf(command: Command | undefined): Flag[] {
+  const json = command?.reports ? [{ usage: "--json", help: "print JSON" }] : [];
+  const version = command ? [] : [{ usage: "--version", help: "print the version" }];
+  return [...Object.values(command?.flags ?? {}), ...json, ...version, ...EVERYWHERE];
+}
+
+function valuesOf({ usage, choices = [] }: Flag, line: Line): Found {
+  if (/<(file|folder|path)>|\.json>/.test(usage)) return "files";
+  if (!/<key(=value)?>/.test(usage)) return choices.map((word) => ({ word }));
+  const check = checkNamed(loadConfig(placeOf(line)).config, line.args[0] ?? "");
+  if (usage.endsWith("<key>")) return Object.keys(check?.entry.table ?? {}).map((word) => ({ word }));
+  const type = CHECK_TYPES.find(({ type }) => type === line.given.get("--type")) ?? check?.type;
+  return Object.keys({ ...type?.keys, ...COMMON_KEYS }).map((key) => ({ word: `${key}=` }));
+}
+
+function argumentsOf({ name, args = "", wraps }: Command, line: Line): Found {
+  const [, kind, repeats] = /^[<[]([\w-]+)(\.\.\.)?/.exec(args) ?? [];
+  if (line.args.length > 0 && !repeats) return wraps ? "files" : [];
+  if (kind === "shell") return [...SHELLS.keys()].map((word) => ({ word }));
+  const place = placeOf(line);
+  const { checks, jobs, channels } = loadConfig(place).config;
+  if (kind === "channel") return channels.map(({ name, type }) => ({ word: name, note: type.type }));
+  if (!/^(names?|service)$/.test(kind ?? "")) return [];
+
+  const ofChecks = [...checks.values()].map(({ name, type }) => ({ word: name, note: type.type }));
+  const others = new Set(FOR_CHECKS.includes(name) ? [] : [...jobs.keys(), ...listRecords(place.dir)]);
+  for (const { word } of ofChecks) others.delete(word);
+  return [...(kind === "service" ? [] : ofChecks), ...[...others].map((word) => ({ word }))];
+}
+
+function placeOf({ given }: Line): Place {
+  return { config: given.get("--config"), dir: findFolder(given.get("--dir")) };
+}

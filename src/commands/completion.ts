@@ -1,0 +1,31 @@
+import { InputError } from "../core/errors.ts";
+import { text } from "../core/fields.ts";
+import { print } from "../system/terminal.ts";
+import { type Command, defineCommand } from "./command.ts";
+
+/** It is handed the list of commands, which it is one of. */
+export function completion(commands: () => readonly Command[]): Command {
+  return defineCommand({
+    name: "completion",
+    args: "<shell>",
+    group: "Set up",
+    summary: "print the completion script for bash, zsh or fish",
+    examples: ["source <(heartbeat completion bash)", "heartbeat completion fish | source"],
+    flags: { line: { usage: "--line <text>", help: "for the script: print what may end this line", field: text("") } },
+
+    async run({ args: [name = ""], flags: { line } }) {
+      const { SHELLS, splitLine } = await import("../output/shells.ts");
+      const shell = SHELLS.get(name);
+      if (!shell) throw new InputError(`the shell must be one of ${[...SHELLS.keys()].join(", ")}`);
+      if (line === undefined) print(shell.script);
+      else {
+        const { findCandidates } = await import("./candidates.ts");
+        const typed = splitLine(line);
+        const found = findCandidates(commands(), typed.words.slice(1));
+        if (found === "files") print("/files");
+        else for (const candidate of found) print(shell.spell(candidate, typed));
+      }
+      return 0;
+    },
+  });
+}

@@ -1,0 +1,35 @@
+import { InputError } from "../core/errors.ts";
+import { createCheck } from "../engine/manage.ts";
+import { toTask } from "../engine/tasks.ts";
+import { describePace } from "../output/tasks.ts";
+import { print } from "../system/terminal.ts";
+import { CHECK_FLAGS, readChanges } from "./check-flags.ts";
+import { complain, defineCommand, printJson } from "./command.ts";
+
+export const create = defineCommand({
+  name: "create",
+  args: "<new-name>",
+  group: "Manage checks",
+  summary: "add a check, in a file of its own in heartbeat.d/",
+  examples: [
+    "heartbeat create api --type url-health --every 5m --set url=http://localhost:8080/health",
+    "heartbeat create queue --type shell-command --set command='ls /var/spool/jobs | wc -l' --set condition='< 50'",
+  ],
+  reports: true,
+  flags: { ...CHECK_FLAGS, disabled: { usage: "--disabled", help: "leave it turned off" } },
+
+  run({ args: [name = ""], flags, place, json }) {
+    const keys = readChanges(flags);
+    if ("name" in keys) throw new InputError("the name comes first, not with --set");
+    const { view, check } = createCheck(place, { name, ...keys, ...(flags.disabled && { enabled: false }) });
+    const task = toTask({ view, check });
+    if (check.unusable) complain(`warning: it will fail, since ${check.unusable}`);
+    if (json) printJson({ task });
+    else {
+      print(`Created "${name}" in ${check.entry.source.path}`);
+      print(task.enabled ? `It is probed ${describePace(task)}; "heartbeat check" tries it now.` : "It is turned off.");
+      if (view.state.lastRun === undefined) print('Nothing has run here yet: "heartbeat install" schedules the runs.');
+    }
+    return 0;
+  },
+});

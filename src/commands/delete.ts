@@ -1,0 +1,26 @@
+import { oneLine } from "../core/text.ts";
+import { deleteService } from "../engine/manage.ts";
+import { print } from "../system/terminal.ts";
+import { defineCommand, printJson } from "./command.ts";
+
+export const remove = defineCommand({
+  name: "delete",
+  args: "<name>",
+  group: "Manage checks",
+  summary: "remove a check that create made, or forget a job; the history stays",
+  examples: ["heartbeat delete api", "heartbeat delete old-backup"],
+  reports: true,
+
+  run({ args: [wanted = ""], place, json }) {
+    const deletion = deleteService(place, wanted);
+    const name = `"${oneLine(deletion.name)}"`;
+    const words = {
+      check: `Deleted ${name}. "heartbeat runs" still has its history.`,
+      record: `Forgot ${name}. It is watched again if it reports again.`,
+      gone: `${name} was already deleted.`,
+    };
+    if (json) printJson({ deleted: wanted });
+    else print(words[deletion.was]);
+    return 0;
+  },
+});

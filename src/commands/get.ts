@@ -1,0 +1,23 @@
+import { getCheck, toTask } from "../engine/tasks.ts";
+import { terminalStyle } from "../output/style.ts";
+import { renderTask } from "../output/tasks.ts";
+import { print } from "../system/terminal.ts";
+import { complain, defineCommand, printJson } from "./command.ts";
+
+export const get = defineCommand({
+  name: "get",
+  args: "<name>",
+  group: "Manage checks",
+  summary: "show one check's keys and state",
+  examples: ["heartbeat get api", "heartbeat get api --json"],
+  reports: true,
+
+  run({ args: [name = ""], place, json }) {
+    const found = getCheck(place, name);
+    const task = toTask(found);
+    if (found.warning) complain(found.warning);
+    if (json) printJson({ task });
+    else print(renderTask(task, found.view.now, terminalStyle()));
+    return found.warning ? 2 : 0;
+  },
+});

@@ -1,0 +1,17 @@
+import { defineCommand } from "./command.ts";
+
+export const mcp = defineCommand({
+  name: "mcp",
+  group: "Programs",
+  summary: "serve the Model Context Protocol on stdin and stdout",
+  examples: ["heartbeat mcp", "heartbeat mcp --allow-write"],
+  flags: {
+    allowWrite: { usage: "--allow-write", help: "add the tools that change checks; a check can run any command" },
+  },
+
+  async run({ flags: { allowWrite = false }, place }) {
+    const { serveMcp } = await import("../servers/mcp.ts");
+    await serveMcp(place, allowWrite);
+    return 0;
+  },
+});

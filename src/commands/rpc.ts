@@ -1,0 +1,14 @@
+import { defineCommand } from "./command.ts";
+
+export const rpc = defineCommand({
+  name: "rpc",
+  group: "Programs",
+  summary: "serve JSON-RPC 2.0 on stdin and stdout, one message a line",
+  examples: [`echo '{"jsonrpc":"2.0","id":1,"method":"heartbeat.list"}' | heartbeat rpc`],
+
+  async run({ place }) {
+    const { serveRpc } = await import("../servers/rpc.ts");
+    await serveRpc(place);
+    return 0;
+  },
+});

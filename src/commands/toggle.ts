@@ -1,0 +1,25 @@
+import { InputError } from "../core/errors.ts";
+import { toggleCheck } from "../engine/manage.ts";
+import { print } from "../system/terminal.ts";
+import { defineCommand, printJson } from "./command.ts";
+
+export const toggle = defineCommand({
+  name: "toggle",
+  args: "<name>",
+  group: "Manage checks",
+  summary: "turn a check off or on, without touching its file",
+  examples: ["heartbeat toggle api", "heartbeat toggle api --off"],
+  reports: true,
+  flags: {
+    on: { usage: "--on", help: "turn it on, whatever it was" },
+    off: { usage: "--off", help: "turn it off, whatever it was" },
+  },
+
+  run({ args: [wanted = ""], flags: { on, off }, place, json }) {
+    if (on && off) throw new InputError("give either --on or --off");
+    const { check, enabled } = toggleCheck(place, wanted, off ? false : on);
+    if (json) printJson({ task_id: wanted, enabled });
+    else print(`"${check.name}" is ${enabled ? "on" : "off, and is not probed until it is turned on again"}.`);
+    return 0;
+  },
+});

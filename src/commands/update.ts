@@ -1,0 +1,37 @@
+import { InputError } from "../core/errors.ts";
+import { list, text } from "../core/fields.ts";
+import { updateCheck } from "../engine/manage.ts";
+import { toTask } from "../engine/tasks.ts";
+import { terminalStyle } from "../output/style.ts";
+import { renderTask } from "../output/tasks.ts";
+import { print } from "../system/terminal.ts";
+import { CHECK_FLAGS, readChanges } from "./check-flags.ts";
+import { complain, defineCommand, printJson } from "./command.ts";
+
+export const update = defineCommand({
+  name: "update",
+  args: "<name>",
+  group: "Manage checks",
+  summary: "change or rename a check that create made",
+  examples: ["heartbeat update api --every 1m --set fail_after=3", "heartbeat update api --name shop --unset timeout"],
+  reports: true,
+  flags: {
+    name: { usage: "--name <new-name>", help: "rename it; its id, state and history stay", field: text("") },
+    ...CHECK_FLAGS,
+    unset: { usage: "--unset <key>", help: "remove a key; may be repeated", field: list(text("")), repeats: true },
+  },
+
+  run({ args: [wanted = ""], flags, place, json }) {
+    const { name, unset } = flags;
+    const found = updateCheck(place, wanted, ({ check }) => {
+      const changes = { ...readChanges(flags, check.entry.table, unset), ...(name && { name }) };
+      if (Object.keys(changes).length === 0) throw new InputError("say what to change, such as --every 5m");
+      return changes;
+    });
+    const task = toTask(found);
+    if (found.check.unusable) complain(`warning: it will fail, since ${found.check.unusable}`);
+    if (json) printJson({ task });
+    else print(`Updated ${renderTask(task, found.view.now, terminalStyle())}`);
+    return 0;
+  },
+});

@@ -1,0 +1,94 @@
+/** The config's JSON Schema, made from the keys that validate it. It knows shapes; `validate` knows the rest. */
+import * as v from "valibot";
+import { RUNNERS } from "../agents/index.ts";
+import { CHANNEL_TYPES } from "../channels/index.ts";
+import { CHECK_TYPES } from "../checks/index.ts";
+import type { Keys } from "../core/fields.ts";
+import type { Table } from "../core/json.ts";
+import { AGENT_KEYS, CHANNEL_KEYS, CHECK_KEYS, COMMON_KEYS, SERVICE_KEYS, SETTINGS_KEYS } from "./keys.ts";
+
+interface TableSchema extends Table {
+  properties: Table;
+  required: string[];
+}
+
+type Convert = (keys: Keys) => TableSchema;
+
+interface Type {
+  type: string;
+  summary: string;
+  keys: Keys;
+}
+
+export async function configSchema(): Promise<Table> {
+  const convert = await loadConverter();
+  const closed = (keys: Keys): Table => ({ ...convert(keys), additionalProperties: false });
+  const list = (description: string, items: Table): Table => ({ description, type: "array", items });
+  const config = v.optional(v.pipe(v.looseObject({}), v.description("The type's own keys may stand here.")));
+  return {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    title: "heartbeat.toml",
+    type: "object",
+    additionalProperties: false,
+    properties: {
+      settings: { description: "What holds for the whole config.", ...closed(SETTINGS_KEYS) },
+      defaults: { description: "Keys for every check that does not set them.", ...closed(COMMON_KEYS) },
+      checks: list("What heartbeat probes.", typed(convert, { ...CHECK_KEYS, ...COMMON_KEYS, config }, CHECK_TYPES)),
+      services: list("Jobs that must keep reporting.", closed(SERVICE_KEYS)),
+      channels: list("Where notices go.", typed(convert, CHANNEL_KEYS, CHANNEL_TYPES)),
+      agents: {
+        description: "Language models, or programs around one, by id.",
+        type: "object",
+        additionalProperties: typed(convert, AGENT_KEYS, RUNNERS, "claude"),
+      },
+    },
+  };
+}
+
+/** Gives the JSON Schema of a table with these keys, as it is written. */
+export async function loadConverter(): Promise<Convert> {
+  const { toJsonSchema } = await import("../system/libraries/json-schema.ts");
+  const convert = (schema: v.GenericSchema): Table => {
+    const {
+      $schema: _,
+      $defs: __,
+      ...converted
+    } = toJsonSchema(schema, {
+      typeMode: "input",
+      overrideSchema({ valibotSchema: inner }) {
+        if (inner.type === "bigint") return { type: "integer" };
+        // None of our lazy schemas is recursive, so each can stand in place of a reference to it.
+        return inner.type === "lazy" ? convert((inner as v.LazySchema<v.GenericSchema>).getter(undefined)) : undefined;
+      },
+    });
+    return converted;
+  };
+  return (keys) => convert(v.object(keys)) as TableSchema;
+}
+
+/** A table whose `type` says which further keys it has. */
+function typed(convert: Convert, sharedKeys: Keys, types: readonly Type[], fallback?: string): Table {
+  const shared = convert(sharedKeys);
+  const choices = types.map(({ type, summary }) => ({ const: type, description: summary }));
+  const cases = types.map(({ type, keys }) => {
+    const { properties, required } = convert(keys);
+    const propertyNames = { pattern: `^(${Object.keys({ ...sharedKeys, ...keys }).join("|")})$` };
+    const own =
+      "config" in sharedKeys
+        ? {
+            properties: { ...properties, config: { type: "object", properties, propertyNames } },
+            anyOf: [{ required }, { required: ["config"] }],
+          }
+        : { properties, required };
+    return {
+      if: { properties: { type: { const: type } }, required: type === fallback ? [] : ["type"] },
+      // biome-ignore lint/suspicious/noThenProperty: it is JSON Schema's word
+      then: { ...own, propertyNames },
+    };
+  });
+  return {
+    ...shared,
+    properties: { ...shared.properties, type: { description: "Its type.", oneOf: choices } },
+    allOf: cases,
+  };
+}

@@ -1,0 +1,35 @@
+import * as v from "valibot";
+import type { Place } from "../config/load.ts";
+import { InputError } from "../core/errors.ts";
+import type { Keys, Values } from "../core/fields.ts";
+import { isTable, type Table } from "../core/json.ts";
+import { didYouMean } from "../core/text.ts";
+
+/** A method of the RPC, or a tool of MCP. */
+export interface Method<K extends Keys = Keys> {
+  name: string;
+  /** For a model: when to use it, and what it changes. */
+  description: string;
+  /** Absent where it only reads. What `replaces` loses something that was there. */
+  writes?: "adds" | "replaces";
+  params: K;
+  call(params: Values<K>, place: Place): Table;
+}
+
+export function defineMethod<K extends Keys>(method: Method<K>): Method<K> {
+  return method;
+}
+
+/** Throws an `InputError` for params that do not fit. */
+export function callMethod(method: Method, params: unknown, place: Place): Table {
+  if (!isTable(params)) throw new InputError("params must be an object, with each param by name");
+  const parsed = v.safeParse(v.strictObject(method.params), params);
+  if (parsed.success) return method.call(parsed.output, place);
+  throw new InputError(parsed.issues.map((issue) => describeIssue(issue, method)).join("\n"));
+}
+
+function describeIssue(issue: v.GenericIssue, { params }: Method): string {
+  const path = v.getDotPath(issue) ?? "params";
+  if (issue.expected === "never") return `unknown param "${path}".${didYouMean(path, Object.keys(params))}`;
+  return `"${path}" ${issue.input === undefined ? "is missing" : issue.message}`;
+}

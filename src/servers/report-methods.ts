@@ -1,0 +1,59 @@
+/** The tools that MCP has beyond the methods of the RPC. */
+import { emptyConfig, loadConfig, type Place } from "../config/load.ts";
+import { flag, optional, text } from "../core/fields.ts";
+import type { Table } from "../core/json.ts";
+import { explain } from "../engine/explain.ts";
+import { listNotifications } from "../engine/notifications.ts";
+import { openView } from "../engine/session.ts";
+import { readStatus } from "../engine/status.ts";
+import { surveyAll } from "../engine/survey.ts";
+import { explanationJson } from "../output/explanation.ts";
+import { notificationsJson } from "../output/notifications.ts";
+import { statusJson } from "../output/status-json.ts";
+import { findFolder } from "../store/folder.ts";
+import { defineMethod, type Method } from "./method.ts";
+import { wholeNumber } from "./task-params.ts";
+
+export const REPORT_METHODS: readonly Method[] = [
+  defineMethod({
+    name: "status",
+    description:
+      "Report how every check and job stands: ok, degraded, failed, stale or never seen. Use it first, to learn " +
+      "whether anything is wrong. It reads the stored records and probes nothing. Changes nothing.",
+    params: { heartbeat_dir: optional(text("Another folder of records than the server's own.")) },
+    call({ heartbeat_dir }, place) {
+      const dir = heartbeat_dir === undefined ? place.dir : findFolder(heartbeat_dir);
+      if (dir !== place.dir) return foreignStatus({ dir }, place);
+      const { view, rows, warning } = readStatus(place);
+      return { ...statusJson(rows, view.now), warning };
+    },
+  }),
+  defineMethod({
+    name: "explain",
+    description:
+      "Say when a check or job ran, when it runs next, what each channel was told, and why a notice is held. Use " +
+      "it when asked why an alert did or did not come. Changes nothing.",
+    params: { name: text("The name or id of a check or job.") },
+    call({ name }, place) {
+      const explanation = explain(place, name);
+      return { ...explanationJson(explanation), warning: explanation.warning };
+    },
+  }),
+  defineMethod({
+    name: "notifications",
+    description:
+      "List the alerts, recoveries and news so far, sent or not, oldest first. Use it to catch up on what has " +
+      "happened. Changes nothing, and marks nothing as read.",
+    params: {
+      unread: optional(flag('Only what is new since the user last ran "heartbeat notifications --unread".')),
+      limit: optional(wholeNumber("At most this many.", 1), 50),
+    },
+    call: (query, place) => notificationsJson(listNotifications(place, query)),
+  }),
+];
+
+/** What the config expects is not to be found in another folder. Its secrets stay hidden all the same. */
+function foreignStatus(foreign: Place, own: Place): Table {
+  const view = openView(foreign, { ...emptyConfig(""), redact: loadConfig(own).config.redact });
+  return statusJson(surveyAll(view), view.now);
+}

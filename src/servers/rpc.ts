@@ -1,0 +1,60 @@
+import type { Place } from "../config/load.ts";
+import { describeError, InputError } from "../core/errors.ts";
+import { isTable, type Table, toJson } from "../core/json.ts";
+import { nameFault } from "../core/rules.ts";
+import { NotFoundError } from "../engine/lookup.ts";
+import { print } from "../system/terminal.ts";
+import {
+  failure,
+  type Id,
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  isId,
+  METHOD_NOT_FOUND,
+  readMessages,
+} from "./messages.ts";
+import { callMethod } from "./method.ts";
+import { TASK_METHODS } from "./task-methods.ts";
+
+/** Answers each message in turn, until stdin ends. */
+export async function serveRpc(place: Place): Promise<void> {
+  for await (const incoming of readMessages(process.stdin)) {
+    const response = "refusal" in incoming ? incoming.refusal : answerMessage(incoming.message, place);
+    if (response) print(toJson(response));
+  }
+}
+
+function answerMessage(message: unknown, place: Place): Table | Table[] | undefined {
+  if (!Array.isArray(message) || message.length === 0) return answerRequest(message, place);
+  const responses = message
+    .map((request) => answerRequest(request, place))
+    .filter((response) => response !== undefined);
+  return responses.length > 0 ? responses : undefined;
+}
+
+/** A request without an id is a notification, which gets no response, not even an error. */
+function answerRequest(request: unknown, place: Place): Table | undefined {
+  const { jsonrpc, id, method, params }: Table = isTable(request) ? request : {};
+  if (jsonrpc !== "2.0" || typeof method !== "string" || !isId(id ?? null))
+    return failure(isId(id) ? id : null, INVALID_REQUEST, "Invalid Request");
+  // Some clients spell "no params" as an empty list.
+  const named = Array.isArray(params) && params.length === 0 ? {} : (params ?? {});
+  const response = respond(isId(id) ? id : null, method, named, place);
+  return id === undefined ? undefined : response;
+}
+
+function respond(id: Id, name: string, params: unknown, place: Place): Table {
+  const method = TASK_METHODS.find((method) => `heartbeat.${method.name}` === name);
+  if (!method) return failure(id, METHOD_NOT_FOUND, "Method not found");
+  try {
+    return { jsonrpc: "2.0", id, result: callMethod(method, params, place) };
+  } catch (error) {
+    if (!(error instanceof NotFoundError))
+      return failure(id, error instanceof InputError ? INVALID_PARAMS : INTERNAL_ERROR, describeError(error));
+    // A program that deletes wants the task gone, and so it is.
+    if (method.name === "delete" && !nameFault(error.wanted))
+      return { jsonrpc: "2.0", id, result: { deleted: error.wanted } };
+    return failure(id, INTERNAL_ERROR, `Task not found: ${error.wanted}`, error.message);
+  }
+}

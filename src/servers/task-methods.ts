@@ -1,0 +1,108 @@
+/** The eight methods of the RPC, which MCP has as tools too. */
+import * as v from "valibot";
+import { CHECK_TYPES } from "../checks/index.ts";
+import { flag, optional, text } from "../core/fields.ts";
+import { createCheck, deleteService, toggleCheck, updateCheck, wakeCheck } from "../engine/manage.ts";
+import { DEFAULT_RUNS, listRuns } from "../engine/runs.ts";
+import { getCheck, listTasks, toTask } from "../engine/tasks.ts";
+import { defineMethod, type Method } from "./method.ts";
+import { changesToTask, keysOfNewTask, TASK_PARAMS, wholeNumber } from "./task-params.ts";
+
+const task_id = text("The check's id or name.");
+const ignored = optional(v.pipe(v.unknown(), v.description("Ignored, so that a whole task can be sent back.")));
+const types = CHECK_TYPES.map(({ type, keys }) => `${type} (${Object.keys(keys).join(", ")})`).join("; ");
+
+export const TASK_METHODS: readonly Method[] = [
+  defineMethod({
+    name: "list",
+    description:
+      "List every check with its schedule, probe and latest result. Use it to learn what is being watched, or to " +
+      "find a check's id. Changes nothing.",
+    params: {},
+    call(_, place) {
+      const { tasks, warning } = listTasks(place);
+      return { tasks, warning };
+    },
+  }),
+  defineMethod({
+    name: "get",
+    description:
+      "Show one check: its keys, its file, when it runs next and its last error. Use it before changing a check. " +
+      "Secrets are redacted. Changes nothing.",
+    params: { task_id },
+    call({ task_id }, place) {
+      const found = getCheck(place, task_id);
+      return { task: toTask(found), warning: found.warning };
+    },
+  }),
+  defineMethod({
+    name: "runs",
+    description:
+      "Show the latest runs of a check or job, oldest first, even a deleted one. Use it to see since when and how " +
+      "often something has failed, or what an agent's calls cost. Changes nothing.",
+    params: { task_id, limit: v.nullish(wholeNumber("At most this many.", 0), DEFAULT_RUNS) },
+    call: ({ task_id, limit }, place) => ({ task_id, runs: listRuns(place, task_id, limit).runs }),
+  }),
+  defineMethod({
+    name: "create",
+    description:
+      "Add a check. Use it to start watching something. It writes a file in heartbeat.d/, and from the next run on " +
+      "the probe, which may be a shell command, runs unattended. It needs a name, an interval and a probe. By " +
+      "default every result goes to the agent main, which may cost money: for a plain check that alerts only on " +
+      `failure, set agent_id and trigger_condition to null. The types and their keys: ${types}.`,
+    writes: "adds",
+    params: { ...TASK_PARAMS, name: TASK_PARAMS.name.wrapped },
+    call: (params, place) => ({ task: toTask(createCheck(place, keysOfNewTask(params))) }),
+  }),
+  defineMethod({
+    name: "update",
+    description:
+      "Change or rename a check whose editable is true. Use it to alter its interval, probe or options. It " +
+      "rewrites the check's file; id and history stay. What is not given stays, but probe is replaced whole.",
+    writes: "replaces",
+    params: { task_id, ...TASK_PARAMS, id: ignored, source: ignored, editable: ignored, state: ignored },
+    call: (params, place) => ({
+      task: toTask(updateCheck(place, params.task_id, (found) => changesToTask(params, found))),
+    }),
+  }),
+  defineMethod({
+    name: "delete",
+    description:
+      "Remove a check whose editable is true, or forget a job's record. Use it when something need never be " +
+      "watched again; to pause a check, toggle it. It deletes the file and the record. The history stays.",
+    writes: "replaces",
+    params: { task_id },
+    call({ task_id }, place) {
+      deleteService(place, task_id);
+      return { deleted: task_id };
+    },
+  }),
+  defineMethod({
+    name: "toggle",
+    description:
+      "Turn any check off or on. Use it to pause one. A check that is off is not probed and raises no alert until " +
+      "it is turned on again, and its open incident ends. It changes the state, and no config file.",
+    writes: "replaces",
+    params: { task_id, enabled: v.nullish(flag("Without it, the check is flipped.")) },
+    call: ({ task_id, enabled }, place) => ({
+      task_id,
+      enabled: toggleCheck(place, task_id, enabled ?? undefined).enabled,
+    }),
+  }),
+  defineMethod({
+    name: "wake",
+    description:
+      "Have the next run take a check, whatever its schedule and trigger. Use it after a fix or a deploy. It only " +
+      "queues the check, so read its runs later for the result. That run may call an agent and send notices.",
+    writes: "adds",
+    params: {
+      task_id,
+      reason: v.nullish(v.pipe(v.string("must be text"), v.description("Kept in the history, and told to the agent."))),
+    },
+    call: ({ task_id, reason }, place) => ({
+      triggered: task_id,
+      status: "queued",
+      reason: wakeCheck(place, task_id, reason ?? undefined).reason ?? null,
+    }),
+  }),
+];
