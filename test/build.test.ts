@@ -8,5 +8,9 @@ const libraries = readdirSync(`${ROOT}/src/system/libraries`).map((file) => file
 test.each(libraries)("the bundle of %s loads, with all that its source exports", async (name) => {
   const bundled = createRequire(ROOT)(`./dist/libraries/${name}.cjs`);
   const source = await import(`../src/system/libraries/${name}.ts`);
-  expect(Object.keys(bundled).filter((key) => bundled[key] !== undefined).sort()).toEqual(Object.keys(source).sort());
+  expect(
+    Object.keys(bundled)
+      .filter((key) => bundled[key] !== undefined)
+      .sort(),
+  ).toEqual(Object.keys(source).sort());
 });

@@ -8,9 +8,16 @@ import * as tables from "../src/config/keys.ts";
 import { parseConfig } from "../src/config/parse.ts";
 import { ROOT } from "./support/home.ts";
 
-const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)];
+const pages = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
 const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
-const examples = pages.flatMap((page) => [...textOf(page).matchAll(/^ *```toml\n(.*?)^ *```/gms)].map(([, toml], index) => [page, index + 1, toml]));
+const examples = pages.flatMap((page) =>
+  [...textOf(page).matchAll(/^ *```toml\n(.*?)^ *```/gms)].map(([, toml], index) => [page, index + 1, toml]),
+);
 
 test.each(examples)("%s: TOML example %i is a valid config", (page, _, text) => {
   expect(() => parseConfig(page, [{ path: "/example.toml", text }], {})).not.toThrow();
@@ -22,8 +29,18 @@ test.each(pages)("%s links only to files that exist", (page) => {
 });
 
 test("every type, key, command and flag is in the manual", () => {
-  const words = new Set(pages.map(textOf).join().split(/[^\w-]+/));
+  const words = new Set(
+    pages
+      .map(textOf)
+      .join()
+      .split(/[^\w-]+/),
+  );
   const types = [...CHECK_TYPES, ...CHANNEL_TYPES].flatMap(({ type, keys }) => [type, ...Object.keys(keys)]);
-  const commands = COMMANDS.flatMap(({ name, flags = {} }) => [name, ...Object.values(flags).map(({ usage }) => usage.split(" ")[0])]);
-  expect([...types, ...Object.values(tables).flatMap(Object.keys), ...commands].filter((word) => !words.has(word))).toEqual([]);
+  const commands = COMMANDS.flatMap(({ name, flags = {} }) => [
+    name,
+    ...Object.values(flags).map(({ usage }) => usage.split(" ")[0]),
+  ]);
+  expect(
+    [...types, ...Object.values(tables).flatMap(Object.keys), ...commands].filter((word) => !words.has(word)),
+  ).toEqual([]);
 });

@@ -18,6 +18,8 @@ export interface Delivery {
   accepted: Notice[];
   /** Why the rest was not. */
   error?: string;
+  /** The service said no, or was never reached. After any other error the message may have arrived all the same. */
+  rejected?: boolean;
   /** Milliseconds to leave the service alone. */
   wait?: number;
   /** What was accepted did not reach everyone: a recipient was refused, or a member of a cluster is down. */
@@ -29,6 +31,7 @@ const LONGEST_WAIT_IN_A_RUN = 5 * SECOND;
 /** No new request to a pager starts after this; the next run goes on where this one stopped. */
 const PAGER_BUDGET = 30 * SECOND;
 const ERROR_LENGTH = 300;
+const NEVER_CONNECTED = /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)\b/;
 
 /** The longest that `deliver` can take. */
 export function deliveryTime({ timeout }: Pick<Destination, "timeout">): number {
@@ -59,7 +62,9 @@ export async function deliver(
     }
     return delivery;
   } catch (error) {
-    return { ...delivery, error: context.excerpt(describeError(error), ERROR_LENGTH), wait: waitAfter(error) };
+    const words = describeError(error);
+    const rejected = error instanceof Refusal || NEVER_CONNECTED.test(words);
+    return { ...delivery, error: context.excerpt(words, ERROR_LENGTH), rejected, wait: waitAfter(error) };
   }
 }
 

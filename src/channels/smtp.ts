@@ -1,6 +1,7 @@
 import type { NodemailerError, SendMailOptions, SMTPTransportOptions } from "nodemailer";
 import { describeError } from "../core/errors.ts";
 import { readCertificates } from "../system/certificates.ts";
+import { prepareNet } from "../system/net.ts";
 import { redactor } from "../system/redact.ts";
 import { type Attempt, Refusal } from "./channel-type.ts";
 
@@ -16,6 +17,7 @@ const THIS_HOST = ["localhost", "127.0.0.1", "::1"];
 
 /** Hands over one mail. It counts as sent once one recipient is accepted, who would get it again on every retry. */
 export async function sendMail(mail: SendMailOptions, server: MailServer, attempt: Attempt): Promise<void> {
+  await prepareNet();
   const { createTransport } = await import("../system/libraries/nodemailer.ts");
   const options = transportOptions(server, await readCertificates(server.ca_file, attempt.settings.workspace));
   const redact = redactor([options.auth?.pass ?? ""]);

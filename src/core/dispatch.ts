@@ -4,7 +4,7 @@ import type { Notice, NoticeKind } from "./notice.ts";
 import { type Decision, isOwed, plan } from "./plan.ts";
 import type { ChannelRules } from "./rules.ts";
 import type { ChannelState, Scene } from "./state.ts";
-import { markTold, type Parcel, rememberPlan, toParcel } from "./told.ts";
+import { countUnanswered, markTold, type Parcel, rememberPlan, toParcel } from "./told.ts";
 
 export interface Batch {
   channel: string;
@@ -30,7 +30,9 @@ export function prepareBatches(scene: Scene, run: string): Batch[] {
       Object.assign(own.refusal, { runs: own.refusal.runs + 1, run });
       return [];
     }
-    return [{ channel: channel.name, parcels: owed.map(toParcel) }];
+    const parcels = owed.map(toParcel);
+    countUnanswered(scene.state, channel.name, parcels, 1);
+    return [{ channel: channel.name, parcels }];
   });
 }
 
@@ -52,12 +54,16 @@ export function channelState({ state }: Scene, { name, fingerprint }: ChannelRul
 export interface Receipt {
   channel: string;
   accepted: Parcel[];
+  /** Those that are known not to have arrived. */
+  rejected?: Parcel[];
   error?: string;
   /** Milliseconds to leave the channel alone. */
   wait?: number;
 }
 
-export function recordReceipt({ state, now }: Scene, { channel, accepted, error, wait }: Receipt, run: string): void {
+export function recordReceipt({ state, now }: Scene, receipt: Receipt, run: string): void {
+  const { channel, accepted, rejected = [], error, wait } = receipt;
+  countUnanswered(state, channel, rejected, -1);
   for (const parcel of accepted) markTold(state, channel, parcel, now);
   const own = state.channels.get(channel);
   if (!own) return;

@@ -92,6 +92,7 @@ function alert(scene: Scene, service: Service, incident: Incident, told: Told | 
   }
   const known = { ...failing, incident: told.incident };
   if (escalated) return { notice: known };
+  if (told.unansweredClears) return { notice: { ...known, kind: "flapping" } };
   const count = (told.about === incident.id ? told.reminders : 0) + 1;
   const notice: Notice = { ...known, id: `${failing.id}.r${count}`, kind: "reminder" };
   // With no cooldown, each new result is told, but only once.
@@ -144,7 +145,7 @@ function mirrorIncident(scene: Scene, service: Service, channel: ChannelRules, l
       notice: open?.about === incident.id ? { ...failing, kind: "reminder" } : failing,
       about: incident,
     });
-  } else if (incident && !open) {
+  } else if (incident && (!open || open.unansweredClears)) {
     const trigger = { notice: failingNotice(service, incident), about: incident };
     verdicts.push({ ...trigger, wait: heldBack(scene, service, trigger) });
   } else if (!incident && open && isOver(service, channel)) {

@@ -103,6 +103,8 @@ export interface Told {
   escalatedAt?: number;
   /** Set where later incidents have ended too, and are told as missed. */
   ending?: Ending;
+  /** All-clears that were sent and got no answer. Any of them may have arrived. */
+  unansweredClears?: number;
   /** Set once the trouble is over, to whether an all-clear was sent. */
   over?: "announced" | "silent";
 }

@@ -43,6 +43,14 @@ function shouldHear({ rules, state }: Scene, decision: Decision): boolean {
   return rules.quietSummary && rules.channels.some(({ name, audience }) => name === channel && audience === "people");
 }
 
+/** Counts the all-clears among these up as they are sent, and down again where the channel has plainly said no. */
+export function countUnanswered(state: State, channel: string, parcels: Parcel[], change: 1 | -1): void {
+  for (const { service, notice } of parcels) {
+    const told = state.services.get(service)?.links.find((link) => link.channel === channel)?.told;
+    if (told && notice.kind === "recovered") told.unansweredClears = Math.max(0, (told.unansweredClears ?? 0) + change);
+  }
+}
+
 /** The channel has accepted the notice. Only now does a cooldown start. */
 export function markTold(
   state: State,

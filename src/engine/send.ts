@@ -48,10 +48,11 @@ export async function ship(
   );
   const taken = new Set(delivery.accepted);
   const accepted = parcels.filter(({ notice }) => taken.has(notice));
+  const rejected = delivery.rejected ? parcels.filter(({ notice }) => !taken.has(notice)) : [];
   transact(session, (work) => {
     const own = work.state.channels.get(channel.name);
     if (own?.lease?.token === run) own.lease = undefined;
-    recordReceipt(work, { ...delivery, channel: channel.name, accepted }, run);
+    recordReceipt(work, { ...delivery, channel: channel.name, accepted, rejected }, run);
     // A mirror hears the same on every run, which is not worth a line each time.
     const worthLogging = delivery.accepted.filter(({ kind }) => channel.audience !== "mirror" || kind !== "reminder");
     work.deliveries = worthLogging.map((notice) => ({ at: work.now, notice, channel: channel.name }));
@@ -66,7 +67,7 @@ export async function send(
   notices: Notice[],
   print: (text: string) => void,
 ): Promise<Delivery> {
-  if (channel.unusable) return { accepted: [], error: channel.unusable };
+  if (channel.unusable) return { accepted: [], error: channel.unusable, rejected: true };
   const message = { host: config.host, sentAt: now(), zone: config.zone, notices };
   return deliver(channel, message, { settings: config, env: config.env, excerpt: excerpter(config), print });
 }

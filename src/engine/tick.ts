@@ -16,6 +16,7 @@ import { savingGate } from "./consult.ts";
 import type { Outcome } from "./examine.ts";
 import { findCheck } from "./lookup.ts";
 import { Probes, timeAllowances } from "./probes.ts";
+import { publish } from "./publish.ts";
 import { observeSelf, ownFaults, pingOwnDeadman, writeOwnRecord } from "./self.ts";
 import { claimChannels, type Sent, type Shipment, ship } from "./send.ts";
 import { attempt, openSession, type Session, transact, type View, type Work } from "./session.ts";
@@ -150,8 +151,13 @@ async function close({ id, session, sent, damage }: Run, view: View): Promise<Ti
     .map(({ channel, error }) => `cannot deliver to "${channel}": ${error}`);
   const errors = (): string[] => [...ownFaults(session, damage), ...refused, ...troubles];
   if (session.mode !== "dry") {
+    // On a disk that takes no writes, one more that fails is no news.
+    const unwritten = unsaved === undefined ? troubles : new Set<string>();
+    writeOwnRecord(view, errors(), unwritten);
+    const known = troubles.size;
+    await publish(view, unwritten);
     for (const error of await pingOwnDeadman(view, errors())) troubles.add(error);
-    writeOwnRecord(view, errors(), unsaved === undefined ? troubles : new Set());
+    if (troubles.size > known) writeOwnRecord(view, errors(), unwritten);
   }
   return {
     session,

@@ -24,7 +24,9 @@ async function liveADay(home, eachMinute = (_minute) => {}) {
 }
 
 test("a check-in every 30 minutes from 08:00 to 23:00 makes 30 calls", { timeout: 240_000 }, async () => {
-  const home = scratchHome(`[settings]\ntimezone = "Europe/Berlin"\n${checkIn('active_hours = "08:00-23:00"')}${standInAgent()}`);
+  const home = scratchHome(
+    `[settings]\ntimezone = "Europe/Berlin"\n${checkIn('active_hours = "08:00-23:00"')}${standInAgent()}`,
+  );
   home.write("HEARTBEAT.md", "- Any new mail?");
   expect((await home.json(["validate"])).max_agent_calls_per_day).toBe(30);
   expect(await liveADay(home)).toEqual([]);

@@ -150,6 +150,27 @@ describe("a channel that cannot be reached", () => {
   });
 });
 
+describe.each([
+  ["people", channel("console"), "flapping"],
+  [
+    "a pager",
+    '[[channels]]\nname = "console"\ntype = "pagerduty"\nrouting_key = "0123456789abcdef0123456789abcdef"',
+    "failing",
+  ],
+])("an all-clear for %s that was not accepted", (_, toml, kind) => {
+  test.each([
+    ["refused, it has not arrived", false, []],
+    ["unanswered, it may stand, so a relapse is told", true, [`09:02 ${kind} web`]],
+  ])("%s", (_, hangs, expected) => {
+    const w = world(settings("") + check("web") + toml);
+    w.set("failed", "web").until("09:00");
+    Object.assign(w, { hangs, down: new Set(["console"]) });
+    w.set("ok", "web").until("09:01");
+    w.down.clear();
+    expect(w.set("failed", "web").until("09:30")).toEqual(expected);
+  });
+});
+
 describe("routing", () => {
   test("channels and min_status decide who hears", () => {
     const w = world(

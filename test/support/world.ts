@@ -46,6 +46,8 @@ export function world(toml: string, start = "2031-04-07 09:00") {
     scene,
     /** The channels that cannot be reached. */
     down: new Set(),
+    /** Whether they then give no answer, in place of a refusal. */
+    hangs: false,
     probes: [],
     /** Every notice that a channel accepted, and every one that it did not. */
     accepted: [],
@@ -79,7 +81,13 @@ export function world(toml: string, start = "2031-04-07 09:00") {
       }
       return prepareBatches(scene(), id).flatMap(({ channel, parcels }) => {
         const isDown = self.down.has(channel);
-        recordReceipt(scene(), isDown ? { channel, accepted: [], error: "down" } : { channel, accepted: parcels }, id);
+        recordReceipt(
+          scene(),
+          isDown
+            ? { channel, accepted: [], rejected: self.hangs ? [] : parcels, error: "down" }
+            : { channel, accepted: parcels },
+          id,
+        );
         self[isDown ? "refused" : "accepted"].push(
           ...parcels.map(({ notice }) => ({ ...notice, channel, at: self.now })),
         );
