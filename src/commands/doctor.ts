@@ -1,0 +1,30 @@
+import { plural } from "../core/text.ts";
+import { terminalStyle } from "../output/style.ts";
+import { print } from "../system/terminal.ts";
+import { defineCommand, printJson } from "./command.ts";
+
+export const doctor = defineCommand({
+  name: "doctor",
+  group: "Set up",
+  summary: "find what would keep a scheduled run from telling you",
+  examples: ["heartbeat doctor", "heartbeat doctor --json"],
+  reports: true,
+
+  async run({ place, json }) {
+    const { diagnose } = await import("../engine/setup/doctor.ts");
+    const { configIsValid, findings } = await diagnose(place);
+    const problems = findings.filter(({ level }) => level === "problem").length;
+    if (json) printJson({ ok: problems === 0, findings });
+    else {
+      const style = terminalStyle();
+      const colours = { ok: style.green, warning: style.yellow, problem: style.red };
+      for (const { level, topic, text } of findings)
+        print(
+          `${colours[level](level.padEnd(7))}  ${topic.padEnd(9)}  ${text.replaceAll("\n", `\n${" ".repeat(20)}`)}`,
+        );
+      print(`\n${problems > 0 ? plural(problems, "problem") : "No problem"} found.`);
+    }
+    if (!configIsValid) return 2;
+    return problems > 0 ? 1 : 0;
+  },
+});

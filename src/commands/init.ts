@@ -1,0 +1,76 @@
+import { mostAgentCalls } from "../config/agent-calls.ts";
+import type { Imported } from "../config/openclaw.ts";
+import { findWarnings } from "../config/warnings.ts";
+import { text } from "../core/fields.ts";
+import { plural, printable } from "../core/text.ts";
+import type { Written } from "../engine/setup/init.ts";
+import { now } from "../system/clock.ts";
+import { print } from "../system/terminal.ts";
+import { defineCommand } from "./command.ts";
+
+export const init = defineCommand({
+  name: "init",
+  group: "Set up",
+  summary: "write a first config",
+  examples: [
+    "heartbeat init",
+    "heartbeat init --checklist ~/HEARTBEAT.md",
+    "heartbeat init --from ~/.openclaw/openclaw.json",
+  ],
+  flags: {
+    from: { usage: "--from <file>", help: "take over the heartbeat of an OpenClaw config", field: text("A file.") },
+    checklist: { usage: "--checklist <file>", help: "have an agent go through this checklist", field: text("A file.") },
+  },
+
+  async run({ flags, place }) {
+    const [{ writeFirstConfig }, { commandFor }] = [
+      await import("../engine/setup/init.ts"),
+      await import("./next-step.ts"),
+    ];
+    const written = await writeFirstConfig({ ...flags, config: place.config });
+    const { config, topic, checkIns, imported } = written;
+    const lines = [
+      `Wrote ${config.path}`,
+      ...(checkIns.length > 0
+        ? describeCheckIns(written, place.dir)
+        : ["It watches the root disk, and has more examples."]),
+      ...(imported ? describeImport(imported) : []),
+      "",
+      "Next:",
+      `  1. In the ntfy app on your phone, subscribe to the topic ${topic}`,
+      "  2. Uncomment the ntfy channel at the end of the config, or add another channel",
+      `  3. ${commandFor("install", place)}`,
+      `  4. ${commandFor("test-alert", place)}`,
+    ];
+    print(printable(lines.join("\n")));
+    return 0;
+  },
+});
+
+function describeCheckIns({ config, checkIns }: Written, dir: string): string[] {
+  const calls = mostAgentCalls(config, now()).reduce((sum, { most }) => sum + most, 0);
+  const isOn = (name: string): boolean => config.checks.get(name)?.enabled === true;
+  return [
+    ...checkIns.map(({ name, checklist, keys }) =>
+      isOn(name)
+        ? `"${name}" gives ${checklist} to an agent every ${keys.every}.`
+        : `"${name}" is turned off, as it was in OpenClaw. Its checklist is ${checklist}.`,
+    ),
+    ...checkIns.flatMap(({ name, keys }) =>
+      keys.target === "none" ? `Its target is "none", so the findings of "${name}" reach no channel.` : [],
+    ),
+    `The agent is the Claude CLI, with no tools unless [agents.main] grants them: at most ${plural(calls, "call")} a day.`,
+    ...findWarnings(config, dir, now()).map((warning) => `warning: ${warning}`),
+  ];
+}
+
+function describeImport({ blocks, dropped }: Imported): string[] {
+  const places = blocks.length > 0 ? blocks : ["agents.defaults.heartbeat"];
+  return [
+    "",
+    blocks.length > 0 ? `Read ${blocks.join(", ")}.` : "That file has no heartbeat block, so the defaults are used.",
+    ...(dropped.length > 0 ? ["Not carried over:", ...dropped.map((setting) => `  ${setting}`)] : []),
+    `Turn OpenClaw's own heartbeat off, or you pay for both: set every: "0m" in ${places.join(" and ")}.`,
+    'Where it has become an automation, use "openclaw automations disable".',
+  ];
+}

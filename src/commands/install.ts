@@ -1,0 +1,38 @@
+import { formatDuration } from "../core/duration.ts";
+import { printable } from "../core/text.ts";
+import { terminalStyle } from "../output/style.ts";
+import { print } from "../system/terminal.ts";
+import { complain, defineCommand } from "./command.ts";
+import { readChoice, SCHEDULER_FLAGS } from "./scheduler-flags.ts";
+
+export const install = defineCommand({
+  name: "install",
+  group: "Set up",
+  summary: "have cron or a systemd timer call run every tick",
+  examples: ["heartbeat install", "heartbeat install --cron --print", "sudo heartbeat install --systemd --system"],
+  flags: { ...SCHEDULER_FLAGS, print: { usage: "--print", help: "show what it would write, and change nothing" } },
+
+  async run({ flags, place }) {
+    const { installSchedule, previewSchedule } = await import("../engine/setup/install.ts");
+    if (flags.print) {
+      const { text, findings } = await previewSchedule(place, readChoice(flags));
+      print(text);
+      for (const finding of findings) complain(`warning: ${finding.text}`);
+      return 0;
+    }
+    const { config, booking, tick, changed, findings } = await installSchedule(place, readChoice(flags));
+    const { commandFor } = await import("./next-step.ts");
+    const style = terminalStyle();
+    const onlyConsole = config.channels.every(({ type }) => type.type === "console");
+    const steps = [
+      ...(findings.some(({ level }) => level === "problem") ? ["mend what the warnings name"] : []),
+      ...(onlyConsole ? [`uncomment or add a [[channels]] entry in ${config.path}`] : []),
+      `run "${commandFor("test-alert", place)}" to see an alert arrive`,
+    ];
+    const calls = `${booking.scheduler.kind} runs ${config.path} every ${formatDuration(tick)}`;
+    print(printable(`${changed ? "Installed" : "Already installed"} in ${booking.where}: ${calls}.`));
+    for (const { text } of findings) print(`${style.yellow("warning:")} ${printable(text)}`);
+    print(printable(`\nNext: ${steps.join(", then ")}.`));
+    return 0;
+  },
+});

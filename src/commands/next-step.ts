@@ -1,0 +1,9 @@
+import type { Place } from "../config/load.ts";
+import { quoteWord } from "../core/shell.ts";
+import { findFolder } from "../store/folder.ts";
+
+/** A command to suggest, with the flags that make it mean the same config and folder. */
+export function commandFor(name: string, { config, dir }: Place): string {
+  const flags = [...(config ? ["--config", config] : []), ...(dir === findFolder(undefined) ? [] : ["--dir", dir])];
+  return ["heartbeat", name, ...flags.map(quoteWord)].join(" ");
+}

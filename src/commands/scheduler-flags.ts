@@ -1,0 +1,18 @@
+import { InputError } from "../core/errors.ts";
+import type { Choice } from "../engine/setup/install.ts";
+
+/** Which scheduler is meant, as `install` and `uninstall` take it. */
+export const SCHEDULER_FLAGS = {
+  cron: { usage: "--cron", help: "a crontab line" },
+  systemd: { usage: "--systemd", help: "a systemd timer" },
+  system: { usage: "--system", help: "the machine's, in /etc, and not this user's (needs root)" },
+};
+
+export function readChoice({
+  cron,
+  systemd,
+  system = false,
+}: Partial<Record<keyof typeof SCHEDULER_FLAGS, boolean>>): Choice {
+  if (cron && systemd) throw new InputError("--cron and --systemd cannot both be given");
+  return { kind: cron ? "cron" : systemd ? "systemd" : undefined, system };
+}

@@ -1,0 +1,31 @@
+import { printable } from "../core/text.ts";
+import { print } from "../system/terminal.ts";
+import { defineCommand } from "./command.ts";
+import { readChoice, SCHEDULER_FLAGS } from "./scheduler-flags.ts";
+
+export const uninstall = defineCommand({
+  name: "uninstall",
+  group: "Set up",
+  summary: "remove what install wrote; the config and the records stay",
+  examples: ["heartbeat uninstall", "heartbeat uninstall --print", "sudo heartbeat uninstall --system"],
+  flags: { ...SCHEDULER_FLAGS, print: { usage: "--print", help: "show what it would remove, and change nothing" } },
+
+  async run({ flags, place }) {
+    const { uninstallSchedule } = await import("../engine/setup/install.ts");
+    const { describeBooking, flagsFor } = await import("../engine/setup/bookings.ts");
+    const { quoteWord } = await import("../core/shell.ts");
+    const { removed, left } = await uninstallSchedule(place, readChoice(flags), flags.print === true);
+    const lines = [
+      ...removed.map((booking) => `${flags.print ? "Would remove" : "Removed"} it from ${describeBooking(booking)}.`),
+      ...(removed.length === 0 ? [`There is nothing to remove for ${place.dir}.`] : []),
+      ...left.map((booking) => {
+        const way = booking.ours
+          ? `heartbeat uninstall ${flagsFor(booking.scheduler)} --dir ${quoteWord(booking.dir)}`
+          : "install did not write that entry, so it is left to you";
+        return `${describeBooking(booking)} still calls it for ${booking.dir}: ${way}`;
+      }),
+    ];
+    print(printable(lines.join("\n")));
+    return 0;
+  },
+});
