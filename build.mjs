@@ -1,6 +1,8 @@
 // Builds dist/: one small file that every start reads, and one file for each heavy library, read on first use.
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
@@ -35,8 +37,46 @@ const leaveLibrariesOut = {
   },
 };
 
+/** Small, but slow to load: one starts `Intl`, others pull in Node's sockets. Most runs never call them. */
+const RUN_ON_FIRST_USE = /^(chalk|croner|date-fns-tz\/toDate|node:child_process)$/;
+
+const deferModules = {
+  name: "defer-modules",
+  setup(bundler) {
+    bundler.onResolve({ filter: RUN_ON_FIRST_USE }, ({ path, namespace }) =>
+      namespace === "deferred" ? undefined : { path, namespace: "deferred" },
+    );
+    bundler.onLoad({ filter: /./, namespace: "deferred" }, async ({ path }) => {
+      const getters = Object.keys(await import(path)).map(
+        (name) => `get ${name}() { return require("${path}").${name}; }`,
+      );
+      return { contents: `module.exports = { ${getters.join(", ")} };`, resolveDir: "." };
+    });
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
-  build({ ...options, entryPoints: ["src/main.ts"], outdir: "dist", plugins: [leaveLibrariesOut] }),
+  build({ ...options, entryPoints: ["src/main.ts"], outdir: "dist", plugins: [leaveLibrariesOut, deferModules] }),
   build({ ...options, entryPoints: ["src/system/libraries/*.ts"], outdir: "dist/libraries" }),
 ]);
+fillCodeCache();
+
+/** Runs the commands that cron calls, in a scratch folder. Each adds the bytecode that it needed to dist/main.cache. */
+function fillCodeCache() {
+  const home = mkdtempSync(join(tmpdir(), "heartbeat-build-"));
+  const config = join(home, "heartbeat.toml");
+  writeFileSync(
+    config,
+    '[settings]\ntick = "1m"\n[[checks]]\nname = "a"\ntype = "file-watch"\npath = "."\nevery = "1h"',
+  );
+  const env = { HOME: home, HEARTBEAT_CONFIG: config, PATH: "/usr/bin:/bin" };
+  const start = 'process.argv.splice(1, 0, "heartbeat"); require("./bin/heartbeat.cjs").saveCodeCacheOnExit()';
+  try {
+    for (const args of [["run"], ["run"], ["exec", "job", "--", "true"], ["run"], ["status"]]) {
+      execFileSync(process.execPath, ["-e", start, "--", ...args], { env, stdio: ["ignore", "ignore", 2] });
+    }
+  } finally {
+    rmSync(home, { recursive: true });
+  }
+}

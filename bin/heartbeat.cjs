@@ -1,2 +1,18 @@
 #!/usr/bin/env node
-require("../dist/main.cjs");
+// Runs the bundle with the bytecode that the build saved, since compiling is most of an idle run. V8 ignores a cache
+// that another version made, and then compiles as usual.
+const { existsSync, readFileSync, writeFileSync } = require("node:fs");
+const { createRequire } = require("node:module");
+const { join } = require("node:path");
+const { Script } = require("node:vm");
+
+const filename = join(__dirname, "../dist/main.cjs");
+const cache = join(__dirname, "../dist/main.cache");
+
+const script = new Script(`(function (require) {${readFileSync(filename, "utf8")}\n})`, {
+  filename,
+  cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
+});
+script.runInThisContext()(createRequire(filename));
+
+exports.saveCodeCacheOnExit = () => process.on("exit", () => writeFileSync(cache, script.createCachedData()));

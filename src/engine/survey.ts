@@ -32,8 +32,8 @@ export function surveyAll(view: View): Row[] {
     const row = judge(view, name, reading, thresholds, clock, check && stateOf(view, check)?.claim?.deadline);
     return [check && row.class === "never_seen" ? { ...row, reason: "has not run yet" } : row];
   });
-  const rank = (row: Row): number => CLASSES.indexOf(row.class);
-  return [...rows, ...brokenThresholds(view, error)].sort((a, b) => rank(a) - rank(b) || (a.name < b.name ? -1 : 1));
+  const byName = rows.concat(brokenThresholds(view, error)).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return CLASSES.flatMap((found) => byName.filter((row) => row.class === found));
 }
 
 /** Jobs and other writers: the services that a run knows only by their records. It notes the thresholds in the state. */

@@ -52,7 +52,7 @@ test("a slower member is not cut off by a quick one", async () => {
 test("a refusal is permanent only if every member's is", async () => {
   const [locked, broken] = [await member(401), await member(500)];
   const mixed = await send("alertmanager", { urls: [locked.url, broken.url] }, [notice()]);
-  expect(mixed).toEqual({ accepted: [], error: expect.stringMatching(/401.*500/) });
+  expect(mixed).toEqual({ accepted: [], error: expect.stringMatching(/401.*500/), rejected: true });
   expect((await send("alertmanager", { urls: [locked.url] }, [notice()])).wait).toBe(HOUR);
 });
 

@@ -27,5 +27,5 @@ test.each([
   ["kill -9 $$", "killed by SIGKILL"],
   ["sleep 60 | cat", "timed out after 1 s"],
 ])("%s is no delivery", async (command, error) => {
-  expect(await send("command", { command }, [notice()], { timeout: 1000 })).toEqual({ accepted: [], error });
+  expect(await send("command", { command }, [notice()], { timeout: 1000 })).toMatchObject({ accepted: [], error });
 });

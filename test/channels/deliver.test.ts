@@ -26,7 +26,12 @@ describe.each(HOSTED_TYPES)("%s", (type) => {
     ["silence is not tried twice", "silence", "timed out after 1 s", undefined],
   ])("%s", async (_, fault, error, wait) => {
     const service = await hosted(type, [fault]);
-    expect(await send(type, service.keys, [notice()], { timeout: 1000 })).toEqual({ accepted: [], error, wait });
+    expect(await send(type, service.keys, [notice()], { timeout: 1000 })).toEqual({
+      accepted: [],
+      error,
+      wait,
+      rejected: fault !== "silence",
+    });
     expect(service.requests).toHaveLength(1);
   });
 });
@@ -82,6 +87,7 @@ test("a server that is down is named without the rest of its URL", async () => {
   expect(await send("slack", { url: `http://${host}/${SECRET}` }, [notice()])).toEqual({
     accepted: [],
     error: `${host}: connection refused (ECONNREFUSED)`,
+    rejected: true,
   });
 });
 

@@ -1,0 +1,61 @@
+// How a run grows with the number of checks, and that it does not grow with their history.
+import { appendFileSync, readFileSync } from "node:fs";
+import { fileChecks, heading, race, repeat, report, scratch } from "./measure.mjs";
+
+const DAY = 86_400_000;
+
+export function benchGrowth() {
+  const [small, large] = [1000, 10_000].map((count) => scratch(fileChecks(count)));
+  for (const { heartbeat } of [small, large]) heartbeat(["run", "--strict"])();
+  const times = race(3, {
+    "1,000 due": small.heartbeat(["run", "--force"]),
+    "10,000 due": large.heartbeat(["run", "--force"]),
+    "1,000 idle": small.heartbeat(["run"]),
+    "10,000 idle": large.heartbeat(["run"]),
+  });
+  heading("10,000 checks against 1,000", times);
+  report("all due", times["10,000 due"] / times["1,000 due"], 11);
+  report("none due", times["10,000 idle"] / times["1,000 idle"], 11);
+
+  const [day, year] = [1, 365].map(withHistory);
+  const aged = race(31, { day: day.heartbeat(["run", "--force"]), year: year.heartbeat(["run", "--force"]) });
+  heading("A year of history against a day: 100 hourly checks, 10 incidents a day", aged);
+  report("a run with all due (5% is noise)", aged.year / aged.day, 1.05);
+}
+
+/** As much as the store keeps of that many days. */
+function withHistory(days) {
+  const folder = scratch(fileChecks(100));
+  folder.heartbeat(["run", "--strict"])();
+  const state = `${folder.home}/.heartbeats/.state`;
+  for (let check = 0; check < 100; check++) {
+    const runs = `${state}/runs/file-${check}.jsonl`;
+    appendFileSync(runs, readFileSync(runs, "utf8").repeat(Math.min(24 * days, 1000)));
+  }
+  const incident = (index) => {
+    const since = Date.now() - ((10 * days - index) * DAY) / 10;
+    const name = `file-${index % 100}`;
+    return {
+      service: name,
+      name,
+      incident: `i${index}`,
+      status: "failed",
+      since,
+      until: since + 60_000,
+      message: "no file found",
+    };
+  };
+  const notice = (index) => ({
+    at: incident(index >> 1).since,
+    notice: { ...incident(index >> 1), id: `n${index}`, kind: index % 2 ? "recovered" : "failing" },
+  });
+  folder.write(
+    ".heartbeats/.state/incidents.jsonl",
+    repeat(10 * days, (index) => JSON.stringify(incident(index))),
+  );
+  folder.write(
+    ".heartbeats/.state/notifications.jsonl",
+    repeat(20 * days, (index) => JSON.stringify(notice(index))),
+  );
+  return folder;
+}
