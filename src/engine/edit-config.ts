@@ -46,6 +46,8 @@ export function editConfig(place: Place, plan: (work: Work) => Edit | undefined)
   if (failure !== undefined) throw new Error(failure);
   if (!edit) return view;
 
+  // Spares the others a wait for the lock while the same text is parsed again.
+  session.loaded = { standing: "valid", config: view.rules };
   try {
     const state = transact(session, (work) => {
       edit.follow?.(work);
@@ -67,7 +69,8 @@ function editableSources(place: Place, { standing, config, error }: Loaded): Sou
 }
 
 function validate(config: string, before: Source[], { from, to }: Edit): Config {
-  const sources = [...before.filter(({ path }) => path !== from), ...(to ? [to] : [])];
+  const dropIns = [...before.slice(1).filter(({ path }) => path !== from), ...(to ? [to] : [])];
+  const sources = [...before.slice(0, 1), ...dropIns.sort((a, b) => (a.path < b.path ? -1 : 1))];
   if (sources.reduce((sum, { text }) => sum + Buffer.byteLength(text), 0) > LIMITS.config.bytes)
     throw new InputError(`the config would be ${overLimit(LIMITS.config)}`);
   try {
