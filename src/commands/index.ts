@@ -4,9 +4,12 @@ import type { Command } from "./command.ts";
 import { completion } from "./completion.ts";
 import { create } from "./create.ts";
 import { remove } from "./delete.ts";
+import { doctor } from "./doctor.ts";
 import { exec } from "./exec.ts";
 import { explain } from "./explain.ts";
 import { get } from "./get.ts";
+import { init } from "./init.ts";
+import { install } from "./install.ts";
 import { list } from "./list.ts";
 import { mcp } from "./mcp.ts";
 import { mute, unmute } from "./mute.ts";
@@ -18,33 +21,12 @@ import { schema } from "./schema.ts";
 import { status } from "./status.ts";
 import { testAlert } from "./test-alert.ts";
 import { toggle } from "./toggle.ts";
+import { uninstall } from "./uninstall.ts";
 import { update } from "./update.ts";
 import { validate } from "./validate.ts";
 import { wake } from "./wake.ts";
 
 /** In the order of the help. */
 export const COMMANDS: readonly Command[] = [
-  run,
-  status,
-  check,
-  exec,
-  beat,
-  validate,
-  testAlert,
-  explain,
-  notifications,
-  mute,
-  unmute,
-  list,
-  get,
-  create,
-  update,
-  remove,
-  toggle,
-  wake,
-  runs,
-  rpc,
-  mcp,
-  schema,
-  completion(() => COMMANDS),
+  run, status, check, exec, beat, init, validate, install, uninstall, testAlert, doctor, completion(() => COMMANDS), explain, notifications, mute, unmute, list, get, create, update, remove, toggle, wake, runs, rpc, mcp, schema,
 ];

@@ -37,7 +37,7 @@ export function scratch(config = "") {
   const megabytes = (args) => {
     const meter = write(
       "meter.cjs",
-      'process.on("exit", () => require("fs").copyFileSync("/proc/self/status", "peak"));',
+      'const fs = require("fs"); process.on("exit", () => fs.writeFileSync("peak", fs.readFileSync("/proc/self/status")));',
     );
     rmSync(join(home, "peak"), { force: true });
     node(["--require", meter, BIN, ...args])();
