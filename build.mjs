@@ -38,7 +38,7 @@ const leaveLibrariesOut = {
 };
 
 /** Small, but slow to load: one starts `Intl`, others pull in Node's sockets. Most runs never call them. */
-const RUN_ON_FIRST_USE = /^(chalk|croner|date-fns-tz\/toDate|node:child_process)$/;
+const RUN_ON_FIRST_USE = /^(chalk|croner|date-fns-tz\/toDate|node:child_process|node:tty)$/;
 
 const deferModules = {
   name: "defer-modules",

@@ -2,7 +2,6 @@
 // Runs the bundle with the bytecode that the build saved, since compiling is most of an idle run. V8 ignores a cache
 // that another version made, and then compiles as usual.
 const { existsSync, readFileSync, writeFileSync } = require("node:fs");
-const { createRequire } = require("node:module");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
 
@@ -13,6 +12,6 @@ const script = new Script(`(function (require) {${readFileSync(filename, "utf8")
   filename,
   cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
 });
-script.runInThisContext()(createRequire(filename));
+script.runInThisContext()((id) => require(id.startsWith(".") ? join(filename, "..", id) : id));
 
 exports.saveCodeCacheOnExit = () => process.on("exit", () => writeFileSync(cache, script.createCachedData()));

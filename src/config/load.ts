@@ -51,12 +51,22 @@ function loadFile(path: string, dir: string, previous?: Loaded): Loaded {
   try {
     const sources = readSources(path);
     if (previous?.standing === "valid" && isSameText(previous.config.sources, sources)) return previous;
+    assertNotEmptied(path, dir, sources);
     return { standing: "valid", config: parseConfig(path, sources, process.env) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const last = lastGood(path, dir);
     return { standing: last ? "stale" : "broken", config: last ?? emptyConfig(path), error: error.message };
   }
+}
+
+/** A save to a full disk leaves an empty file. Taken at its word, that would remove the very channels that could say so. */
+function assertNotEmptied(path: string, dir: string, [main]: Source[]): void {
+  if (main?.text.trim() !== "") return;
+  const hadChannels = lastGood(path, dir)?.channels.some(
+    ({ entry, type }) => entry.source.path === path && type.type !== "console",
+  );
+  if (hadChannels) throw new InputError(`${path} is empty. If that is meant, put a comment in it`);
 }
 
 function lastGood(path: string, dir: string): Config | undefined {

@@ -1,15 +1,10 @@
 /** Our own stdout, stderr and exit. The streams are opened on first use: an idle run has no need of them. */
 import { fstatSync } from "node:fs";
+import { isatty } from "node:tty";
 
 export function isTerminal(fd: 0 | 1 | 2): boolean {
-  try {
-    return (
-      fstatSync(fd).isCharacterDevice() &&
-      [() => process.stdin, () => process.stdout, () => process.stderr][fd]?.().isTTY === true
-    );
-  } catch {
-    return false;
-  }
+  // Under cron it is a pipe, which can be told without loading Node's terminal code.
+  return fstatSync(fd).isCharacterDevice() && isatty(fd);
 }
 
 export function usesColour(): boolean {

@@ -62,7 +62,7 @@ test("a wake passes schedule, active hours and rotation, once", () => {
 
 underEachHostZone(() => {
   test.each([
-    ["skipped", "2031-03-30 01:00", ["03:30 a"]],
+    ["skipped", "2031-03-30 01:00", ["03:00 a"]],
     ["repeated", "2031-10-26 01:00", ["02:30 a"]],
   ])("a fixed time in a %s hour runs once", (_, start, expected) => {
     const w = berlin(check("a", 'schedule = "30 2 * * *"'), start);

@@ -32,6 +32,13 @@ describe("the config", () => {
     expect(hook.take()).toEqual(["recovered heartbeat"]);
   });
 
+  test("a file that was cut to nothing is a broken edit", async () => {
+    const { hook, home } = await watching();
+    home.write("heartbeat.toml", "");
+    expect(await home.cli(["run"], minute(1))).toMatchObject({ code: 2, stderr: expect.stringMatching(/is empty/) });
+    expect([hook.take(), home.read("disk.log").length]).toEqual([["failing heartbeat"], 2]);
+  });
+
   test("its last good text is kept private and unexpanded", async () => {
     const home = scratchHome(shell("a", "true", 'message = "${SECRET}"'));
     await home.cli(["run"], { env: { SECRET: "not-to-be-stored" } });
@@ -70,7 +77,7 @@ describe("the config", () => {
   test("a run removes only its own checks", async () => {
     const { home } = await watching();
     await home.cli(["run", "--config", home.write("other.toml", shell("other", "true"))], minute(1));
-    home.write("heartbeat.toml", "");
+    home.write("heartbeat.toml", "# nothing");
     await home.cli(["run"], minute(2));
     expect(readdirSync(home.dir)).toEqual([".state", "heartbeat.json", "other.json"]);
     expect(existsSync(`${home.dir}/.state/runs/disk.jsonl`)).toBe(true);
