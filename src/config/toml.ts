@@ -2,20 +2,23 @@ import { parse, TomlError } from "smol-toml";
 import { describeError, InputError } from "../core/errors.ts";
 import type { Table } from "../core/json.ts";
 import { readMarkdown } from "../core/markdown.ts";
+import { garbledLine, NOT_UTF8 } from "../core/text.ts";
 import type { Source } from "../store/last-good.ts";
 
-const HEADER = /^\s*(\[\[(checks|services|channels)\]\]|\[(settings|defaults|agents\.[^\]]+)\])\s*(#.*)?$/;
+const HEADER = /^[\s>]*(\[\[?\s*(?:checks|services|channels|settings|defaults|agents\.[^\]]+)\s*\]\]?)\s*(#.*)?$/;
 
 /** A file's TOML. For Markdown that is its TOML fences, with every other line left blank so that line numbers hold. */
 export function tomlOf({ path, text }: Source): string {
   if (!/\.(md|markdown)$/i.test(path)) return text;
   const lines = readMarkdown(text);
   const fenced = lines.some(({ tag }) => tag === "toml");
-  const untagged = !fenced && lines.find(({ tag, text }) => tag === "" && HEADER.test(text));
-  if (untagged)
+  const mistagged = !fenced && lines.find(({ kind, text }) => kind === "code" && HEADER.test(text));
+  if (mistagged) {
+    const fault = mistagged.tag ? `is tagged "${mistagged.tag}"` : "has no tag";
     throw new InputError(
-      `${path}:${untagged.number}: this fence has no tag, so it is not read. Open it with \`\`\`toml`,
+      `${path}:${mistagged.number}: this fence ${fault}, so it is not read. Open it with \`\`\`toml`,
     );
+  }
   const stray = lines.find(({ kind, text }) => kind === "prose" && HEADER.test(text));
   if (!stray) return lines.map(({ kind, tag, text }) => (kind === "code" && tag === "toml" ? text : "")).join("\n");
 
@@ -31,6 +34,8 @@ export function tomlOf({ path, text }: Source): string {
 }
 
 export function parseToml(path: string, toml: string): Table {
+  const garbled = garbledLine(toml);
+  if (garbled) throw new InputError(`${path}:${garbled}: ${NOT_UTF8}`);
   try {
     return parse(toml, { integersAsBigInt: "asNeeded" });
   } catch (error) {
@@ -46,6 +51,7 @@ export function parseToml(path: string, toml: string): Table {
 function hintFor(line: string): string {
   const list = /^\s*\[(checks|services|channels)\]/.exec(line)?.[1];
   if (list) return `. Write [[${list}]], with double brackets`;
+  if (/^\s*(```|~~~)/.test(line)) return ". It has a Markdown fence; take that out, or name the file HEARTBEAT.md";
   if (/=\s*\[?\s*[“”‘’„]/.test(line)) return '. It has curly quotes; write plain ones (")';
   if (/^[^"']*\u00a0/.test(line)) return ". It has a no-break space; write a plain one";
   if (/=\s*(True|False|TRUE|FALSE)\b/.test(line)) return ". Write true or false in lower case";

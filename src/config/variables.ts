@@ -1,5 +1,6 @@
 import { InputError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
+import { garbledLine, NOT_UTF8 } from "../core/text.ts";
 import type { Env } from "../system/command.ts";
 import { describeFileError, readTextSync } from "../system/files.ts";
 
@@ -20,6 +21,14 @@ export function expand(text: string, env: Env, seen: (value: string) => void): s
   });
 }
 
+const QUOTED = /'([^']*)'|"([^"\\]*(?:\\.[^"\\]*)*)"|\\(['"])/gs;
+/** A value that is wholly in quotes, which may span lines; any other value; or a line that sets nothing. */
+const STATEMENT = new RegExp(
+  String.raw`[^\S\n]*(?:export[^\S\n]+)?(?<name>[A-Za-z_]\w*)[^\S\n]*=` +
+    String.raw`(?:[^\S\n]*(?<quoted>(?:${QUOTED.source})+)[^\S\n]*(?:#[^\n]*)?|(?<bare>[^\n]*))\n|[^\n]*\n`,
+  "gsy",
+);
+
 /**
  * Reads lines of `NAME=value`, with `export`, quotes and comments as a shell takes them. The usual libraries pass over
  * a bad line without a word, and cut an unquoted password at its `#`.
@@ -28,10 +37,13 @@ export function readEnvFile(path: string): { variables: Record<string, string>; 
   const variables = new Map<string, string>();
   const problems: string[] = [];
   try {
-    for (const [index, line] of readTextSync(path, LIMITS.config).split("\n").entries()) {
-      const [, name, value = ""] = /^\s*(?:export\s+)?([A-Za-z_]\w*)\s*=(.*)$/.exec(line) ?? [];
-      if (name) variables.set(name, unquote(value));
-      else if (!/^\s*(#|$)/.test(line)) problems.push(`${path}:${index + 1}: expected NAME=value`);
+    const text = readTextSync(path, LIMITS.config);
+    let line = 1;
+    for (const { 0: statement, groups: { name, quoted, bare = "" } = {} } of `${text}\n`.matchAll(STATEMENT)) {
+      const fault = faultIn(statement, name, bare);
+      if (fault) problems.push(`${path}:${line}: ${fault}`);
+      else if (name) variables.set(name, quoted ? unquote(quoted) : bare.replace(/\s#.*/, "").trim());
+      line += statement.split("\n").length - 1;
     }
   } catch (error) {
     problems.push(`cannot read env_file ${path}: ${describeFileError(error)}`);
@@ -39,7 +51,16 @@ export function readEnvFile(path: string): { variables: Record<string, string>; 
   return { variables: Object.fromEntries(variables), problems };
 }
 
-function unquote(value: string): string {
-  const [, single, double] = /^\s*(?:'([^']*)'|"((?:\\.|[^"\\])*)")\s*(?:#.*)?$/.exec(value) ?? [];
-  return single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? value.replace(/\s+#.*/, "").trim();
+function faultIn(statement: string, name: string | undefined, bare: string): string | undefined {
+  if (!name) return /^\s*(#|$)/.test(statement) ? undefined : "expected NAME=value";
+  if (garbledLine(statement)) return NOT_UTF8;
+  if (/^\s*[“”‘’„]/.test(bare)) return `${name} has curly quotes; write plain ones (")`;
+  return /^\s*["']/.test(bare) ? `the value of ${name} starts with a quote, and must end with it` : undefined;
+}
+
+function unquote(quoted: string): string {
+  return quoted.replace(
+    QUOTED,
+    (_, single?: string, double?: string, escaped = "") => single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped,
+  );
 }

@@ -58,7 +58,7 @@ function readableLines(markdown: string): MarkdownLine[] {
   let inToml = false;
   return lines.filter(({ text, tag }) => {
     const wasInToml = inToml;
-    inToml = inToml ? !/^\s*(`{3,}|~{3,})\s*$/.test(text) : /^[\s>]*(`{3,}|~{3,})\s*toml\b/i.test(text);
+    inToml = inToml ? !/^[\s>]*(`{3,}|~{3,})\s*$/.test(text) : /^[\s>]*(`{3,}|~{3,})\s*toml\b/i.test(text);
     return tag !== "toml" && !inToml && !wasInToml;
   });
 }

@@ -1,5 +1,6 @@
 import { Cron } from "croner";
-import { MINUTE } from "./duration.ts";
+import { clockChange } from "./clock-change.ts";
+import { DAY } from "./duration.ts";
 import { InputError } from "./errors.ts";
 import { fromWall, offsetAt, toWall, type Zone } from "./zone.ts";
 
@@ -7,9 +8,15 @@ const parsed = new Map<string, Cron>();
 
 /** croner only ever sees wall times, so that the rules for clock changes are ours: those of Debian's cron. */
 function nextWall(schedule: string, wall: number): number {
-  const cron = parsed.get(schedule) ?? new Cron(schedule, { utcOffset: 0 });
+  const cron = parsed.get(schedule) ?? new Cron(schedule, { utcOffset: 0, domAndDow: needsBothDays(schedule) });
   parsed.set(schedule, cron);
   return cron.nextRun(new Date(wall))?.getTime() ?? Infinity;
+}
+
+/** cron takes the day of the month or that of the week, but both where either starts with `*`, even with a step. */
+function needsBothDays(schedule: string): boolean {
+  const [, , day, , weekday] = schedule.split(/\s+/);
+  return [day, weekday].some((field) => field?.startsWith("*"));
 }
 
 /** Returns the schedule if it is one that cron takes and that comes round. */
@@ -28,27 +35,25 @@ export function parseSchedule(text: string): string {
 
 /** The first time after `after` that the schedule names. */
 export function nextScheduled(schedule: string, after: number, zone: Zone): number {
-  const followsClock = /^(\*|\S+\s+\*|@hourly)/.test(schedule);
-  return followsClock ? nextOnClock(schedule, after, zone) : nextFixed(schedule, after, zone);
+  const followsClock = /^(\*|\S+\s+\*|@hourly)/i.test(schedule);
+  return followsClock ? nextOnClock(schedule, after + 1, zone) : nextFixed(schedule, after, zone);
 }
 
-/** A fixed time happens once: late if the clock skips it, and not again if the clock repeats it. */
+/** A fixed time happens once: right after the change if the clock skips it, and not again if the clock repeats it. */
 function nextFixed(schedule: string, after: number, zone: Zone): number {
   let wall = toWall(after, zone);
   do wall = nextWall(schedule, wall);
   while (fromWall(wall, zone) <= after);
-  return fromWall(wall, zone);
+  const next = fromWall(wall, zone);
+  const skipped = toWall(next, zone) - wall;
+  return skipped === 0 ? next : (clockChange(next - skipped, next, zone) ?? next);
 }
 
-/** With `*` for the minute or the hour, a schedule fires whenever the clock shows a match. */
-function nextOnClock(schedule: string, after: number, zone: Zone, offset = offsetAt(after, zone)): number {
-  const next = nextWall(schedule, after + offset) - offset;
-  if (offsetAt(next, zone) === offset) return next;
-  let [before, changed] = [Math.floor(after / MINUTE), next / MINUTE];
-  while (changed - before > 1) {
-    const middle = Math.floor((before + changed) / 2);
-    if (offsetAt(middle * MINUTE, zone) === offset) before = middle;
-    else changed = middle;
-  }
-  return nextOnClock(schedule, changed * MINUTE - 1, zone, offsetAt(changed * MINUTE, zone));
+/** With `*` for the minute or the hour, a schedule fires whenever the clock shows a match, at `from` or later. */
+function nextOnClock(schedule: string, from: number, zone: Zone): number {
+  const offset = offsetAt(from, zone);
+  const next = nextWall(schedule, from - 1 + offset) - offset;
+  // The first day is looked at by itself: a clock that is about to go back will show today's matches again.
+  const change = (next > from + DAY && clockChange(from, from + DAY, zone)) || clockChange(from, next, zone);
+  return change === undefined ? next : nextOnClock(schedule, change, zone);
 }

@@ -21,7 +21,7 @@ const UNITS: [RegExp, number][] = [
 export function parseDuration(text: string): number {
   let total = 0;
   const spelt = text.trim().toLowerCase();
-  const rest = spelt.replace(/(\d+(?:\.\d+)?) *([a-z]+) */gy, (part, amount: string, unit: string) => {
+  const rest = spelt.replace(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/gy, (part, amount: string, unit: string) => {
     const size = UNITS.find(([names]) => names.test(unit))?.[1];
     if (size === undefined) return part;
     total += Number(amount) * size;

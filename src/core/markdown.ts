@@ -9,13 +9,15 @@ export interface MarkdownLine {
   tag?: string;
 }
 
-const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})\s*([^\s{]*)/;
+const FENCE = /^\s*(`{3,}(?![^`]*`)|~{3,})\s*([^\s{]*)/;
 
 export function readMarkdown(markdown: string): MarkdownLine[] {
   let fence: { mark: string; tag: string } | undefined;
   let inComment = false;
+  const lines = markdown.split("\n");
+  const lastCommentEnd = lines.findLastIndex((line) => line.includes("-->"));
 
-  return markdown.split("\n").map((text, index): MarkdownLine => {
+  return lines.map((text, index): MarkdownLine => {
     const number = index + 1;
     const [, mark, tag = ""] = (!inComment && FENCE.exec(text)) || [];
     if (fence) {
@@ -28,23 +30,21 @@ export function readMarkdown(markdown: string): MarkdownLine[] {
       fence = { mark, tag: tag.toLowerCase() };
       return { number, text, kind: "fence", tag: fence.tag };
     }
-    const visible = withoutComments(text, inComment);
+    if (!inComment && !text.includes("<!--")) return { number, text, kind: "prose" };
+    const visible = withoutComments(inComment ? `<!-- ${text}` : text, index < lastCommentEnd);
     inComment = visible.inComment;
     return { number, text: visible.text, kind: "prose" };
   });
 }
 
-function withoutComments(line: string, startsInComment: boolean): { text: string; inComment: boolean } {
-  let text = "";
-  let inComment = startsInComment;
-  let inCodeSpan = false;
-  for (const piece of line.split(/(<!--|-->|`+)/)) {
-    if (inComment) inComment = piece !== "-->";
-    else if (piece === "<!--" && !inCodeSpan) inComment = true;
-    else {
-      if (piece.startsWith("`")) inCodeSpan = !inCodeSpan;
-      text += piece;
-    }
-  }
+const CODE_SPAN_OR_COMMENT = /(?<!`)(`+)[^`]+\1|<!(?=--).*?(-->|$)/gs;
+
+/** A comment that is never closed stays as text. Hiding the rest of the file would end its checks without a word. */
+function withoutComments(line: string, mayEndLater: boolean): { text: string; inComment: boolean } {
+  let inComment = false;
+  const text = line.replace(CODE_SPAN_OR_COMMENT, (found, codeMark?: string, end?: string) => {
+    inComment = end === "" && mayEndLater;
+    return codeMark || !(end || inComment) ? found : "";
+  });
   return { text, inComment };
 }

@@ -1,7 +1,7 @@
 /** The public file of a service: how we write it, and how we read anyone's. */
 import { toDate } from "date-fns-tz/toDate";
 import { parseSchedule } from "./cron.ts";
-import { MAX_DURATION, SECOND } from "./duration.ts";
+import { DAY, MAX_DURATION, SECOND } from "./duration.ts";
 import { isTable, type Table } from "./json.ts";
 import type { Status } from "./result.ts";
 import type { Expectation } from "./rules.ts";
@@ -49,7 +49,8 @@ export function parseStatus(word: string): Status | undefined {
   return (["ok", "degraded", "failed"] as const).find((status) => STATUS_WORDS[status].test(lower));
 }
 
-export function parseRecord(file: Table): ServiceRecord {
+export function parseRecord(written: Table): ServiceRecord {
+  const file = withLowerCaseKeys(written);
   const status = asText(file.status).trim();
   const lastRun = parseTime(file.last_run);
   const { kind } = file;
@@ -73,6 +74,12 @@ export function parseRecord(file: Table): ServiceRecord {
     exitCode: asNumber(file.exit_code),
     output: typeof file.output === "string" ? file.output : undefined,
   };
+}
+
+/** No status means ok, so a "Status" that was passed over would hide a failure. */
+function withLowerCaseKeys(file: Table): Table {
+  if (file.status !== undefined && file.last_run !== undefined) return file;
+  return Object.fromEntries(Object.entries(file).map(([key, value]) => [key.toLowerCase(), value]));
 }
 
 export function formatRecord(service: string, record: ServiceRecord): string {
@@ -109,8 +116,15 @@ export function parseTime(value: unknown): number | undefined {
   let time = NaN;
   if (typeof value === "number" || /^\d{9,}(\.\d+)?$/.test(text))
     time = Number(text) * (Number(text) < 1e11 ? SECOND : 1);
-  else if (/^\d{4}-?[\dW]/.test(text)) time = toDate(text).getTime();
+  else if (/^\d{4}-?[\dW]/.test(text)) time = parseIso(text);
   return time >= 0 && time < Date.UTC(10_000, 0) ? Math.round(time) : undefined;
+}
+
+function parseIso(text: string): number {
+  // As git, Ruby and Go print a zone: " +0200", " +0200 CEST". The letters alone are ambiguous, and are not read.
+  const plain = text.replace(/ ([+-]\d\d:?\d\d)( [A-Z]+)?$/, "$1").replace(/ GMT$/, "Z");
+  // The library takes 24:00 for the start of the day, where it is the end.
+  return toDate(plain).getTime() + (/[T ]24/.test(plain) ? DAY : 0);
 }
 
 /** Milliseconds of a number of seconds, which may stand in quotes. */

@@ -65,7 +65,15 @@ export function decodeText(bytes: Buffer): string {
   const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
   const text =
     littleEndian || bigEndian ? new TextDecoder(bigEndian ? "utf-16be" : "utf-16le").decode(bytes) : bytes.toString();
-  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+  return text.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
+}
+
+export const NOT_UTF8 = "this line is not UTF-8. Save the file as UTF-8";
+
+/** The first line, `#` comments aside, in which `decodeText` met a byte of some older encoding and lost a letter. */
+export function garbledLine(text: string): number | undefined {
+  if (!text.includes("\ufffd")) return undefined;
+  return text.split("\n").findIndex((line) => line.includes("\ufffd") && !/^\s*#/.test(line)) + 1 || undefined;
 }
 
 /** A short fingerprint (two FNV-1a passes). It tells versions apart; it does not resist attack. */

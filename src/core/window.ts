@@ -1,6 +1,7 @@
+import { clockChange } from "./clock-change.ts";
 import { DAY, MINUTE } from "./duration.ts";
 import { InputError } from "./errors.ts";
-import { fromWall, localDay, toWall, WEEKDAYS, type Zone } from "./zone.ts";
+import { toWall, WEEKDAYS, type Zone } from "./zone.ts";
 
 /** A span of local time that comes round every week. The start is in it, the end is not. */
 export interface Window {
@@ -15,7 +16,10 @@ export interface Window {
 const SHAPE = 'must be a window such as "22:00-07:00" or "Mon-Fri 09:00-17:00"';
 
 export function parseWindow(text: string): Window {
-  const plain = text.replace(/\s*[-‐-―−]\s*/g, "-").trim();
+  const plain = text
+    .trim()
+    .replace(/\s+/g, " ")
+    .replace(/ ?[-‐-―−] ?/g, "-");
   const match = /^([a-z][a-z,\s-]*)?(?:(\d\d?):(\d\d)-(\d\d?):(\d\d))?$/i.exec(plain);
   if (!match || plain === "") throw new InputError(SHAPE);
   const [, days = "Sun-Sat", startHour = "0", startMinute = "0", endHour = "24", endMinute = "0"] = match;
@@ -66,13 +70,13 @@ export function inWindows(windows: readonly Window[], at: number, zone: Zone): b
 /** When `inWindows` next gives the other answer, or `undefined` if it never does. */
 export function nextEdge(windows: readonly Window[], at: number, zone: Zone): number | undefined {
   const inside = inWindows(windows, at, zone);
-  const times = windows.flatMap(({ start, end }) => [start, end % DAY]).sort((a, b) => a - b);
-  const today = localDay(at, zone);
-  for (let day = today; day <= today + 8; day++) {
-    for (const time of times) {
-      const edge = fromWall(day * DAY + time, zone);
-      if (edge > at && inWindows(windows, edge, zone) !== inside) return edge;
-    }
+  const times = windows.flatMap(({ start, end }) => [start, end]);
+  // Two weeks, since a clock that goes forward can skip the whole of a weekly window.
+  for (let edge = at; edge < at + 15 * DAY; ) {
+    const wall = toWall(edge, zone);
+    const next = edge + Math.min(DAY, ...times.map((time) => DAY - ((wall - time) % DAY)));
+    edge = clockChange(edge, next, zone) ?? next;
+    if (inWindows(windows, edge, zone) !== inside) return edge;
   }
   return undefined;
 }
