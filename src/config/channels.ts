@@ -1,13 +1,14 @@
 import { CHANNEL_TYPES } from "../channels/index.ts";
 import { SECOND } from "../core/duration.ts";
+import { toJson } from "../core/json.ts";
 import { fingerprint } from "../core/text.ts";
+import type { Source } from "../store/last-good.ts";
 import type { Entry } from "./document.ts";
 import { CHANNEL_KEYS } from "./keys.ts";
 import type { Channel, Settings } from "./model.ts";
 import { complain, type Reader, readKeys, readType, rejectUnknownKeys } from "./reader.ts";
 
-/** `edition` changes with the config's text, which is when a channel that refused for good is worth another try. */
-export function readChannel(reader: Reader, entry: Entry, settings: Settings, edition: string): Channel | undefined {
+export function readChannel(reader: Reader, entry: Entry, settings: Settings, sources: Source[]): Channel | undefined {
   const type = readType(reader, entry, CHANNEL_TYPES);
   if (!type) return undefined;
   rejectUnknownKeys(reader, entry, CHANNEL_KEYS, type.keys);
@@ -25,7 +26,7 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, ed
     minStatus: values.min_status ?? (audience === "pager" ? "failed" : "degraded"),
     timeout: values.timeout ?? 10 * SECOND,
     unusable: unusable ?? own.unusable ?? conflict?.message,
-    fingerprint: fingerprint(edition + JSON.stringify(own.values)),
+    fingerprint: () => fingerprint(toJson([sources, own.values])),
     entry,
   };
 }

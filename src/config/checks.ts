@@ -1,8 +1,8 @@
 import type { Agent } from "../agents/runner.ts";
 import { CHECK_TYPES } from "../checks/index.ts";
 import { MINUTE } from "../core/duration.ts";
-import type { Values } from "../core/fields.ts";
-import { isTable, toJson } from "../core/json.ts";
+import type { Keys, Values } from "../core/fields.ts";
+import { isTable, type Table, toJson } from "../core/json.ts";
 import { nameFault } from "../core/rules.ts";
 import { didYouMean, fingerprint } from "../core/text.ts";
 import { DEFAULT_AGENT } from "./agents.ts";
@@ -46,7 +46,6 @@ export function readCheck(reader: Reader, written: Entry, around: Surroundings):
     around,
   );
   const callsAgent = Boolean(type.callsAgent && agent);
-  const probed = Object.entries(entry.table).filter(([key]) => key === "type" || Object.hasOwn(type.keys, key));
   return {
     id: naming.values.id ?? name,
     name,
@@ -66,8 +65,7 @@ export function readCheck(reader: Reader, written: Entry, around: Surroundings):
     callsAgent,
     target: values.target ?? (agent && "last"),
     unusable: naming.unusable ?? common.unusable ?? own.unusable,
-    fingerprint: fingerprint(around.edition + toJson(entry.table)),
-    probeFingerprint: fingerprint(toJson(probed)),
+    ...fingerprints(entry.table, type.keys, around.edition),
     entry,
   };
 }
@@ -76,6 +74,19 @@ export function readCommonKeys(reader: Reader, entry: Entry): Read<typeof COMMON
   rejectTogether(reader, entry, CADENCE_KEYS);
   rejectTogether(reader, entry, ["channels", "channel"]);
   return readKeys(reader, entry, COMMON_KEYS);
+}
+
+/** The order of the keys plays no part. */
+function fingerprints(table: Table, probeKeys: Keys, edition: string): Pick<Check, "fingerprint" | "probeFingerprint"> {
+  let [probe, rest] = ["", edition];
+  for (const key of Object.keys(table).sort()) {
+    const value = table[key];
+    const line = `${key}=${typeof value === "object" ? toJson(value) : value}\0`;
+    if (key === "type" || Object.hasOwn(probeKeys, key)) probe += line;
+    else rest += line;
+  }
+  const probeFingerprint = fingerprint(probe);
+  return { fingerprint: fingerprint(rest) + probeFingerprint, probeFingerprint };
 }
 
 /** A type's keys may stand in `[checks.config]`. */

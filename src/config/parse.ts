@@ -48,10 +48,9 @@ export function parseConfig(path: string, sources: Source[], env: Env): Config {
   const agents = new Map([...agentEntries].map(([id, entry]) => [id, readAgent(reader, id, entry, settings)]));
 
   const channelEntries = document.channels.length > 0 ? document.channels : [implied({ type: "console" }, "channel")];
-  const allText = fingerprint(sources.map(({ text }) => text).join());
-  const channels = channelEntries.flatMap((entry) => readChannel(reader, entry, settings, allText) ?? []);
+  const channels = channelEntries.flatMap((entry) => readChannel(reader, entry, settings, sources) ?? []);
 
-  const edition = toJson([settings.zone, settings.tick, defaultsEntry.table]);
+  const edition = fingerprint(toJson([settings.zone, settings.tick, defaultsEntry.table]));
   const checks = document.checks.flatMap(
     (entry) => readCheck(reader, entry, { settings, defaults, agents, edition }) ?? [],
   );

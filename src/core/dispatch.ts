@@ -26,7 +26,7 @@ export function prepareBatches(scene: Scene, run: string): Batch[] {
     if (owed.length === 0 || own.lease || own.refusal?.run === run) return [];
     const wait = (own.refusal?.retryAt ?? 0) - scene.now;
     // A few seconds early is the scheduler's jitter. Over an hour early, the clock was set back.
-    if (own.refusal && wait > 5000 && wait <= HOUR) {
+    if (wait > 5000 && wait <= HOUR && own.refusal?.fingerprint === channel.fingerprint()) {
       Object.assign(own.refusal, { runs: own.refusal.runs + 1, run });
       return [];
     }
@@ -43,11 +43,9 @@ function byUrgency({ notice: a }: Decision, { notice: b }: Decision): number {
   return URGENCY.indexOf(a.kind) - URGENCY.indexOf(b.kind) || weight(b) - weight(a);
 }
 
-export function channelState({ state }: Scene, { name, fingerprint }: ChannelRules): ChannelState {
-  const own = state.channels.get(name) ?? { fingerprint };
+export function channelState({ state }: Scene, { name }: ChannelRules): ChannelState {
+  const own = state.channels.get(name) ?? {};
   state.channels.set(name, own);
-  if (own.fingerprint !== fingerprint && own.refusal) own.refusal.retryAt = undefined;
-  own.fingerprint = fingerprint;
   return own;
 }
 
@@ -61,7 +59,7 @@ export interface Receipt {
   wait?: number;
 }
 
-export function recordReceipt({ state, now }: Scene, receipt: Receipt, run: string): void {
+export function recordReceipt({ rules, state, now }: Scene, receipt: Receipt, run: string): void {
   const { channel, accepted, rejected = [], error, wait } = receipt;
   countUnanswered(state, channel, rejected, -1);
   for (const parcel of accepted) markTold(state, channel, parcel, now);
@@ -69,7 +67,9 @@ export function recordReceipt({ state, now }: Scene, receipt: Receipt, run: stri
   if (!own) return;
   if (accepted.length > 0) own.deliveredAt = now;
   const { since = now, runs = 0 } = own.refusal ?? {};
-  own.refusal = error === undefined ? undefined : { error, since, runs: runs + 1, run, retryAt: wait && now + wait };
+  const fingerprint = wait ? rules.channels.find(({ name }) => name === channel)?.fingerprint() : undefined;
+  own.refusal =
+    error === undefined ? undefined : { error, since, runs: runs + 1, run, retryAt: wait && now + wait, fingerprint };
 }
 
 export interface Refusing {

@@ -80,7 +80,8 @@ export interface ChannelRules {
   name: string;
   audience: Audience;
   minStatus: "degraded" | "failed";
-  fingerprint: string;
+  /** Changes with the config, which is when a channel that refused for good is worth another try. */
+  fingerprint(): string;
 }
 
 export function policyOf(rules: Rules, id: string): Policy {

@@ -167,11 +167,10 @@ export interface Claim extends Lease {
 }
 
 export interface ChannelState {
-  fingerprint: string;
   lease?: Lease;
   deliveredAt?: number;
   /** Present while it owes a delivery that it has refused. */
-  refusal?: { error: string; since: number; runs: number; run: string; retryAt?: number };
+  refusal?: { error: string; since: number; runs: number; run: string; retryAt?: number; fingerprint?: string };
 }
 
 export interface AgentState {

@@ -17,9 +17,13 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat {
   return format;
 }
 
+let listed: Set<string> | undefined;
+
 export function isZone(name: string): boolean {
+  // The list lacks aliases, but comes ten times as quickly as the first format, which an idle run may never need.
+  listed ??= new Set(["UTC", ...Intl.supportedValuesOf("timeZone")]);
   try {
-    return name === "UTC" || Boolean(offsetFormat(name));
+    return listed.has(name) || Boolean(offsetFormat(name));
   } catch {
     return false;
   }
