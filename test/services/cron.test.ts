@@ -1,0 +1,93 @@
+// Debian's cron, in mount and PID namespaces of its own: the machine's crontabs are out of its reach, and of ours.
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { ROOT, scratchFolder } from "../support/home.ts";
+import { inside } from "../support/namespace.ts";
+import { daemon, eventually, freePort, receiver } from "../support/servers.ts";
+
+const PRIVATE_CRON = `
+  for folder in /run /etc/cron.d /var/spool/cron; do mount -t tmpfs -o mode=755 tmpfs $folder; done
+  mkdir -m 1730 /var/spool/cron/crontabs && chgrp crontab /var/spool/cron/crontabs
+  : > /run/crontab && mount --bind /run/crontab /etc/crontab
+  echo "root:x:0:0:root:$HOME:/bin/sh" > /run/passwd && mount --bind /run/passwd /etc/passwd
+  exec cron -f`;
+
+async function privateCron(home) {
+  const env = { HOME: home, PATH: "/usr/bin:/bin:/usr/sbin:/sbin" };
+  const flags = ["--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
+  const server = await daemon("unshare", [...flags, "sh", "-ec", PRIVATE_CRON], { env });
+  // unshare ignores the usual signal while it waits. Its child, and so all in the namespace, goes with it.
+  onTestFinished(() => void process.kill(server.pid, "SIGKILL"));
+  return inside(server, "cron", env);
+}
+
+function nginx(folder, port) {
+  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`);
+  const http = `access_log off; ${temporary.join(" ")} server { listen 127.0.0.1:${port}; return 200; }`;
+  writeFileSync(
+    join(folder, "nginx.conf"),
+    `daemon off; master_process off; pid nginx.pid; events {} http { ${http} }`,
+  );
+  return daemon("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], { port });
+}
+
+test("four real minutes under cron: healthy, down, still down, up again", { timeout: 330_000 }, async () => {
+  const home = scratchFolder();
+  const odd = join(home, "100% it's a \\%dir");
+  for (const part of ["bin", "dist"]) cpSync(join(ROOT, part), join(odd, part), { recursive: true });
+  const [script, config, dir] = ["bin/heartbeat.cjs", "heartbeat.toml", "records"].map((name) => join(odd, name));
+  const [hook, port, { sh }] = [await receiver(), await freePort(), await privateCron(home)];
+  const cli = (...args) => sh(process.execPath, [script, "--config", config, "--dir", dir, ...args]);
+  const check = `[[checks]]\nname = "site"\ntype = "url-health"\nurl = "http://127.0.0.1:${port}"\n`;
+  writeFileSync(config, `[settings]\ntick = "1m"\n${check}${hook.toml()}`);
+  const server = await nginx(home, port);
+
+  // What cron would mail goes to a file. The job runs once, and then no more.
+  const output = join(home, "output");
+  writeFileSync(join(home, "shell"), `#!/bin/sh\nexec /bin/sh "$@" >> ${output} 2>&1\n`, { mode: 0o755 });
+  const job = `"${process.execPath}" "${script}" --dir "${dir}" exec backup --max-age 90s -- touch done`;
+  writeFileSync(join(home, "backup.sh"), `[ -f done ] || ${job}\n`);
+  const theirs = `SHELL=${home}/shell\n* * * * * sh backup.sh\n`;
+
+  // The machine's own crontab gets a config and a folder of its own.
+  const systemDir = join(odd, "system");
+  mkdirSync(systemDir);
+  writeFileSync(join(systemDir, "c.toml"), '[[checks]]\nname = "ok"\ntype = "shell-command"\ncommand = "true"\n');
+  const system = (...args) =>
+    sh(process.execPath, [script, ...args, "--system", "--config", join(systemDir, "c.toml"), "--dir", systemDir]);
+
+  // All of it must be in place before the same minute.
+  if (new Date().getSeconds() > 45) await sleep(16_000);
+  expect(await sh("crontab", ["-"], theirs)).toMatchObject({ code: 0 });
+  expect(await cli("install", "--cron")).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Installed/) });
+  const installed = (await sh("crontab", ["-l"])).stdout;
+  expect(installed).toBe(theirs + (await cli("install", "--cron", "--print")).stdout);
+  expect((await cli("install", "--cron")).stdout).toMatch(/^Already installed/);
+  expect((await sh("crontab", ["-l"])).stdout).toBe(installed);
+  expect((await system("install", "--cron")).stdout).toMatch(/^Installed in \/etc\/cron.d\/heartbeat-run-/);
+  expect((await system("install", "--cron")).stdout).toMatch(/^Already installed/);
+
+  let lastRun: string;
+  const noticesOfNextRun = async () => {
+    const read = () => JSON.parse(readFileSync(join(dir, "heartbeat.json"), "utf8")).last_run;
+    lastRun = await eventually(() => read() !== lastRun && read(), { seconds: 80, what: "cron to start a run" });
+    return hook.take();
+  };
+  expect(await noticesOfNextRun()).toEqual([]);
+  await eventually(() => existsSync(join(home, "done")) && existsSync(join(systemDir, "ok.json")));
+  expect(await cli("doctor")).toMatchObject({ code: 0, stdout: expect.not.stringContaining("warning") });
+
+  await server.stop();
+  expect(await noticesOfNextRun()).toEqual(["failing site"]);
+  expect(await noticesOfNextRun()).toEqual(["failing backup"]);
+  await nginx(home, port);
+  expect(await noticesOfNextRun()).toEqual(["recovered site"]);
+  expect(readFileSync(output, "utf8")).toBe("");
+
+  await cli("uninstall");
+  await system("uninstall");
+  expect((await sh("crontab", ["-l"])).stdout).toBe(theirs);
+  expect((await sh("ls", ["-A", "/etc/cron.d"])).stdout).toBe("");
+});
