@@ -33,7 +33,7 @@ export const init = defineCommand({
       `Wrote ${config.path}`,
       ...(checkIns.length > 0
         ? describeCheckIns(written, place.dir)
-        : ["It watches the root disk, and has more examples."]),
+        : ["It watches the root disk, and has examples of what else to watch."]),
       ...(imported ? describeImport(imported) : []),
       "",
       "Next:",
