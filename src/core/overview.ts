@@ -14,6 +14,8 @@ export interface Overview {
   narrowed: boolean;
   /** When `run` last ended or, failing that, began. */
   lastRun?: number;
+  /** Whether the next run is overdue. */
+  stopped: boolean;
   /** The names of the checks that have no row: those turned off, and those whose first turn has yet to come. */
   off: string[];
   notYetDue: string[];
@@ -47,7 +49,7 @@ export interface AgentUsage {
   cost: number;
 }
 
-type Sight = Pick<Overview, "host" | "lastRun" | "agents"> & { rows: Row[]; only?: Set<string> };
+type Sight = Pick<Overview, "host" | "lastRun" | "stopped" | "agents"> & { rows: Row[]; only?: Set<string> };
 
 export function overviewOf(scene: Scene, { rows, only, ...rest }: Sight): Overview {
   const isWanted = ({ name }: { name: string }): boolean => only?.has(name) ?? true;
@@ -90,14 +92,15 @@ function backlogs(scene: Scene, decisions: Decision[]): Backlog[] {
   });
 }
 
-/** When a service stopped being ok. Where no run has seen that, its record gives the latest time it can have been. */
+/** Since when a service has stood as badly as it does. Where no run has seen that, its record gives the latest time. */
 export function troubleSince({ row, service }: Entry): number | undefined {
+  const { record, age, threshold } = row;
+  const lastRun = age === undefined ? undefined : record?.lastRun;
   if (row.class === "ok") return undefined;
-  const seen = service?.incident ?? (service?.streak?.status === "ok" ? undefined : service?.streak);
-  if (seen) return seen.since;
   if (row.class === "never_seen") return service?.watchedSince;
-  const lastRun = row.age === undefined ? undefined : row.record?.lastRun;
-  if (row.class === "stale") return lastRun === undefined ? undefined : lastRun + row.threshold;
-  // A job that hangs or died has a last report too, but that is not when its trouble began.
-  return row.record?.running?.length && row.record.status === "ok" ? row.record.running[0]?.since : lastRun;
+  if (row.class === "stale" && lastRun !== undefined) return lastRun + threshold;
+  if (service?.incident) return service.incident.statusSince;
+  if (service?.streak && service.streak.status !== "ok") return service.streak.since;
+  // A job that hangs or has died may have reported well before, and that is not when its trouble began.
+  return (record?.status === "failed" ? undefined : record?.running?.[0]?.since) ?? lastRun;
 }

@@ -2,8 +2,8 @@
  * Uptime, from stored incidents. A service was up whenever it was watched, runs were coming, and it had no incident.
  * Time in which nobody looked counts neither for it nor against it.
  */
-import { DAY } from "./duration.ts";
-import { type Scene, type Service, type Span, type Trouble, tickOf } from "./state.ts";
+import { DAY, MINUTE } from "./duration.ts";
+import type { Scene, Service, Span, Trouble } from "./state.ts";
 
 /** Milliseconds. What they leave of a period is unknown. */
 export interface Uptime {
@@ -74,7 +74,8 @@ export function formatShare(share: number): string {
 
 /** Gives, for any moment, how much of the time before it runs were coming. A run vouches for one tick. */
 function timeLooked(scene: Scene): (at: number) => number {
-  const tick = tickOf(scene);
+  // Not `tickOf`: after an outage it takes the gap for the tick, which would vouch for the outage itself.
+  const { tick = 5 * MINUTE } = scene.rules;
   const stretches: { start: number; end: number; before: number }[] = [];
   let [reached, before] = [-Infinity, 0];
   for (const [first, last] of scene.state.coverage) {

@@ -38,11 +38,13 @@ export function readOverview(view: View, names: string[] = []): Overview {
   const rowNamed = (wanted: string): Row | undefined => all.find(({ name }) => name === wanted);
   const only =
     names.length > 0 ? new Set(names.map((name) => (rowNamed(name) ?? findService(view, name)).name)) : undefined;
+  const own = rowNamed(SELF);
   return overviewOf(view, {
     host: view.rules.host,
     rows: only ? all.filter(({ name }) => only.has(name)) : all,
     only,
-    lastRun: rowNamed(SELF)?.record?.lastRun ?? view.state.lastRun,
+    lastRun: own?.record?.lastRun ?? view.state.lastRun,
+    stopped: own?.age !== undefined && own.overdue,
     agents: agentsInUse(view, only),
   });
 }

@@ -68,7 +68,7 @@ export const STYLE = html`<style>
   .head b { color: var(--text); }
   .message { margin-top: 4px; color: var(--faint); font-size: 13.5px; }
 
-  .charts { display: grid; grid-template-columns: minmax(0, 1fr) 200px; gap: 10px 28px; margin-top: 6px; }
+  .charts { display: grid; grid-template-columns: minmax(0, 1fr) 216px; gap: 10px 28px; margin-top: 6px; }
   figcaption { display: flex; justify-content: space-between; margin-top: 5px; color: var(--faint); font-size: 12px; }
   figcaption b { color: var(--text); font-weight: 500; }
   .bars { display: flex; align-items: flex-end; gap: 2px; height: 32px; }

@@ -72,13 +72,13 @@ export function latencyPlot(runs: Run[]): Markup | undefined {
   const points = runs.map((run, index) => `${x(index)},${y(run)}`);
   const line = `M${points.join(" ")}H${width}`;
   const dots = runs.map(
-    (run, index) => run.status !== "ok" && html`<path class="dot ${run.status}" d="M${points[index]}h0"/>`,
+    (run, index) => run.status === "failed" && html`<path class="dot failed" d="M${points[index]}h0"/>`,
   );
   const summary = `Latency of the last ${plural(runs.length, "run")}: median ${latency(median)}, slowest ${latency(slowest)}`;
   return html`<figure class="latency" title="${summary}">
     <svg viewBox="0 0 ${width} ${height}" preserveAspectRatio="none" role="img" aria-label="${summary}">
     <path class="area" d="${line}V${height}H0Z"/><path class="line" d="${line}"/>${dots}</svg>
-    <figcaption><span>last ${plural(runs.length, "run")}</span><b>median ${latency(median)}</b></figcaption>
+    <figcaption><span>latency, ${plural(runs.length, "run")}</span><b>median ${latency(median)}</b></figcaption>
   </figure>`;
 }
 

@@ -46,7 +46,7 @@ export function renderPage(page: Page): string {
     </head>
     <body data-written="${scene.now}" data-fresh-for="${Math.max(3 * tick, 5 * MINUTE)}">
     <main>
-      <header><h1>${host}</h1><p>Updated ${time(page, scene.now)}</p></header>
+      <header><h1>${host}</h1><p>Updated ${time(page, scene.now)} ${zoneName(scene.rules.zone)}</p></header>
       <p id="old" class="banner degraded" role="alert" hidden>
         <strong>This page is out of date</strong>
         <span>It was written <span id="age"></span>. What it shows may no longer be true.</span>
@@ -54,7 +54,7 @@ export function renderPage(page: Page): string {
       <p id="verdict" class="banner ${gravity}"><strong>${headline(rows)}</strong><span>${tallyClasses(rows)}</span></p>
       ${rows.length > 0 && services(page, days)}
       ${incidents(page, days[0]?.from ?? 0)}
-      <footer>Times are in ${zoneName(scene.rules.zone)}. Uptime leaves out the time in which nothing ran. Written by heartbeat.</footer>
+      <footer>Uptime counts degraded time as up, and leaves out the time in which nothing ran. Written by heartbeat.</footer>
     </main>
     ${AGE_SCRIPT}
     </body>

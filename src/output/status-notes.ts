@@ -1,7 +1,5 @@
 /** The foot of the status screen: every reason why you might not hear of something, and what the agents have cost. */
-import { formatAge } from "../core/duration.ts";
 import type { AgentUsage, Overview } from "../core/overview.ts";
-import { SELF } from "../core/rules.ts";
 import type { Mute } from "../core/state.ts";
 import { listSome, plural } from "../core/text.ts";
 import { formatNear } from "../core/zone.ts";
@@ -34,12 +32,10 @@ export function renderNotes(overview: Overview, style: Style, width: number): st
 }
 
 /** With no config, the folder may be another program's, and nobody expects a run. */
-function notRunning({ scene, entries, lastRun }: Overview): string[] {
-  if (lastRun === undefined)
-    return scene.rules.suspended ? [] : ['nothing is checked or alerted until "heartbeat install" schedules the runs'];
-  const isLate = entries.some(({ row }) => row.name === SELF && row.overdue);
-  return isLate
-    ? [`the last run was ${formatAge(scene.now - lastRun)}, so no alert is sent; see "heartbeat doctor"`]
+function notRunning({ scene, lastRun, stopped }: Overview): string[] {
+  if (stopped) return ['runs have stopped, and alerts with them; see "heartbeat doctor"'];
+  return lastRun === undefined && !scene.rules.suspended
+    ? ['no alerts until "heartbeat install" schedules the runs']
     : [];
 }
 

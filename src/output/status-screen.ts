@@ -15,7 +15,7 @@ const MARKS = { ok: "✓", degraded: "!", failed: "✗" };
 const BARS: Record<string, [bar: string, status: Class]> = {
   o: ["▁", "ok"],
   d: ["▄", "degraded"],
-  f: ["█", "failed"],
+  f: ["▇", "failed"],
 };
 const GAP = "  ";
 const INDENT = "    ";
@@ -50,31 +50,28 @@ function headline({ scene, host, entries, lastRun }: Overview, style: Style, wid
 }
 
 function table(overview: Overview, history: History, style: Style, width: number): string[] {
-  const { entries, narrowed } = overview;
+  const { entries } = overview;
   const columns = columnsOf(overview, history, style, width);
   const room = width - columns.reduce((sum, column) => sum + GAP.length + column.width, GAP.length);
   const longestName = entries.reduce((most, { row }) => Math.max(most, widthOf(shown(row.name))), "SERVICE".length);
   const nameWidth = Math.min(longestName, room);
   const detailWidth = room - nameWidth - GAP.length;
-  const hasDetail =
-    !narrowed && detailWidth >= NARROWEST.detail && entries.some(({ row }) => row.class === "ok" && row.reason !== "");
+  const hasDetail = detailWidth >= NARROWEST.detail;
   const marks = byClass((found) => paint(style, found, MARKS[gravityOf(found)]));
 
   const titles = [pad("SERVICE", nameWidth), ...columns.map(({ title, width }) => pad(title, width))];
   const lines = [style.dim(`  ${[...titles, hasDetail ? "DETAIL" : ""].join(GAP).trimEnd()}`)];
   for (const entry of entries) {
     const { row } = entry;
-    const isOk = row.class === "ok";
     const name = shown(row.name);
     const fits = widthOf(name) <= nameWidth;
     // A name that is too long gets lines of its own: cut short, it could pass for another.
     if (!fits) lines.push(`${marks[row.class]} ${wrap(name, width - 2).join("\n  ")}`);
     let line = fits ? `${marks[row.class]} ${pad(name, nameWidth)}` : " ".repeat(2 + nameWidth);
     for (const { cell } of columns) line += GAP + cell(entry);
-    lines.push(
-      isOk && hasDetail && row.reason ? line + GAP + style.dim(clip(shown(row.reason), detailWidth)) : line.trimEnd(),
-    );
-    if (!isOk || narrowed) lines.push(...explanation(overview, entry, style, width - INDENT.length));
+    const { beside, under } = wordsOn(overview, entry, hasDetail ? detailWidth : 0, width - INDENT.length);
+    lines.push(beside ? line + GAP + style.dim(beside) : line.trimEnd());
+    for (const words of under) lines.push(INDENT + words);
   }
   return lines;
 }
@@ -126,20 +123,23 @@ function strip(recent: string, width: number, style: Style): string {
     });
 }
 
-/** Why it stands as it does, and since when. A service that was asked for by name gets the whole of its message. */
-function explanation({ scene, narrowed }: Overview, entry: Entry, style: Style, width: number): string[] {
-  const { row } = entry;
+/**
+ * What is said beside a row, where there is `room`, and under it. A problem always gets its reason and its start, and
+ * a service that was asked for by name gets the whole of its message.
+ */
+function wordsOn(
+  { scene, narrowed }: Overview,
+  entry: Entry,
+  room: number,
+  width: number,
+): { beside?: string; under: string[] } {
+  const reason = shown(entry.row.reason);
+  if (entry.row.class === "ok" && !narrowed) return { beside: room > 0 ? clip(reason, room) : undefined, under: [] };
+  const under = reason === "" ? [] : wrap(reason, width, narrowed ? Infinity : REASON_LINES);
   const since = troubleSince(entry);
-  const lines = row.reason === "" ? [] : wrap(shown(row.reason), width, narrowed ? Infinity : REASON_LINES);
-  if (since !== undefined) {
-    const lasted = formatDuration(scene.now - since, 1);
-    const when = `since ${formatNear(since, scene.now, scene.rules.zone)} (${lasted})`;
-    const last = lines.at(-1);
-    if (last !== undefined && widthOf(last) + GAP.length + when.length <= width)
-      lines.push(lines.pop() + GAP + style.dim(when));
-    else lines.push(style.dim(when));
-  }
-  return lines.map((line) => INDENT + line);
+  if (since === undefined) return { under };
+  const when = `since ${formatNear(since, scene.now, scene.rules.zone)} (${formatDuration(scene.now - since, 1)})`;
+  return when.length <= room ? { beside: when, under } : { under: [...under, when] };
 }
 
 function byClass(make: (found: Class) => string): Record<Class, string> {

@@ -1,0 +1,55 @@
+// Makes the pictures in docs/images/ from real output: PICTURES=docs/images npm run test:services -- pictures
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { SECOND } from "../../src/core/duration.ts";
+import { html } from "../../src/output/html.ts";
+import { browser } from "../support/browser.ts";
+import { scratchFolder } from "../support/home.ts";
+import { END, homeAfterAQuarter } from "../support/quarter.ts";
+
+const at = END + 42 * SECOND;
+const MOST_BYTES = 150_000;
+/** By the code that turns it on. */
+const STYLES = {
+  1: "font-weight:bold",
+  2: "color:#8b949e",
+  31: "color:#ff7b72",
+  32: "color:#56d095",
+  33: "color:#f2bd4e",
+};
+
+test("the pictures of the page and the terminal are small, and show nothing of this machine", async () => {
+  const [home, { open }] = [homeAfterAQuarter(), await browser()];
+  const folder = process.env.PICTURES ?? scratchFolder();
+  await home.cli(["mute", "root-disk", "--for", "4h", "--reason", "larger disk ordered"], { at: END });
+  await home.cli(["status", "--format", "html", "--output", home.path("page.html")], { at });
+  const { stdout } = await home.cli(["status"], { at, env: { FORCE_COLOR: "1" } });
+  home.write("terminal.html", terminal(`$ heartbeat status\n${stdout}`));
+
+  for (const [name, part, deviceScaleFactor] of [
+    ["page", "main", 1],
+    ["terminal", "pre", 1.5],
+  ]) {
+    const { page } = await open(home.path(`${name}.html`), { at, deviceScaleFactor });
+    const path = join(folder, `status-${name}.png`);
+    await page.locator(part).screenshot({ path });
+    const text = await page.locator(part).innerText();
+    expect(text).toContain("payments-api");
+    expect(text).not.toContain(home.home);
+    expect(statSync(path).size).toBeLessThan(MOST_BYTES);
+  }
+});
+
+/** A page that shows coloured output as a terminal of 80 columns would. */
+function terminal(output) {
+  const [first, ...rest] = output.split("\x1b[");
+  const spans = rest.map((piece) => {
+    const [, code, text] = /^(\d+)m(.*)/s.exec(piece);
+    return html`<span style="${STYLES[code]}">${text}</span>`;
+  });
+  const look =
+    "width:80ch;padding:18px 22px;background:#11151b;color:#e6eaf0;font:14px/1.45 DejaVu Sans Mono,monospace";
+  return html`<meta charset="utf-8"><body style="background:#11151b"><pre style="${look}">${first}${spans}</pre>`
+    .markup;
+}

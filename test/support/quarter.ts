@@ -1,0 +1,123 @@
+/** A host with 90 days behind it. The results are made up; what becomes of them is the work of the real rules. */
+import { parseConfig } from "../../src/config/parse.ts";
+import { countCall, settleCall } from "../../src/core/budget.ts";
+import { noteResult, recordOf } from "../../src/core/claims.ts";
+import { prepareBatches, recordReceipt } from "../../src/core/dispatch.ts";
+import { DAY, HOUR, MINUTE } from "../../src/core/duration.ts";
+import { plainRun } from "../../src/core/history.ts";
+import { observe } from "../../src/core/incidents.ts";
+import { enrol, noteRun, syncRoster, watch } from "../../src/core/roster.ts";
+import { emptyState } from "../../src/core/state.ts";
+import { ensureFolder } from "../../src/store/folder.ts";
+import { appendRun, appendSpans } from "../../src/store/logs.ts";
+import { writeRecord } from "../../src/store/records.ts";
+import { saveState } from "../../src/store/state-file.ts";
+import { scratchHome } from "./home.ts";
+
+export const END = Date.parse("2031-04-08T14:20:00Z");
+const TICK = 5 * MINUTE;
+
+/** Each trouble is [how long before the end it began, how long it lasted, status, message]. */
+const CHECKS = {
+  "payments-api": {
+    latency: 140,
+    says: (ms) => `200 OK in ${ms} ms`,
+    troubles: [
+      [61 * DAY, 35 * MINUTE, "failed", "pay.example.org answered 502 Bad Gateway; expected 200"],
+      [19.3 * DAY, 3 * HOUR, "degraded", "200 OK in 2 s 310 ms; expected within 1 s"],
+      [35 * MINUTE, 15 * MINUTE, "degraded", "200 OK in 1 s 870 ms; expected within 1 s"],
+      [20 * MINUTE, DAY, "failed", "pay.example.org answered 503 Service Unavailable; expected 200"],
+    ],
+  },
+  checkout: {
+    latency: 210,
+    keys: 'depends_on = ["payments-api"]',
+    says: (ms) => `200 OK in ${ms} ms`,
+    troubles: [[15 * MINUTE, DAY, "failed", "shop.example.org answered 500; expected 200"]],
+  },
+  "root-disk": {
+    latency: 3,
+    says: () => "/ is 62% full",
+    troubles: [[1.4 * DAY, 2 * DAY, "degraded", "/ is 84% full; expected under 80%"]],
+  },
+  website: {
+    latency: 85,
+    says: (ms) => `200 OK in ${ms} ms`,
+    troubles: [
+      [74.2 * DAY, 10 * MINUTE, "failed", "example.org: connection refused"],
+      [8.45 * DAY, 25 * MINUTE, "failed", "example.org: no answer within 10 s"],
+    ],
+  },
+  postgres: {
+    latency: 12,
+    says: () => "41 connections",
+    troubles: [[33.1 * DAY, 80 * MINUTE, "degraded", "183 connections; expected under 150"]],
+  },
+  search: { latency: 48, age: 26.5 * DAY, says: (ms) => `200 OK in ${ms} ms`, troubles: [] },
+};
+/** The host was off. */
+const GAP = [48.2 * DAY, 2.5 * DAY];
+
+const checkToml = (name, keys = "") =>
+  `[[checks]]\nname = "${name}"\ntype = "shell-command"\ncommand = "true"\n${keys}\n`;
+const CONFIG = `[settings]\nhost = "web-1"\ntimezone = "UTC"\ntick = "5m"
+${Object.entries(CHECKS)
+  .map(([name, { keys }]) => checkToml(name, keys))
+  .join("")}
+${checkToml("staging", "enabled = false")}`;
+
+export function homeAfterAQuarter() {
+  const home = scratchHome(CONFIG);
+  const path = home.path("heartbeat.toml");
+  const rules = parseConfig(path, [{ path, text: CONFIG }], {});
+  const draft = { rules, state: emptyState("demo"), now: END - 90 * DAY, journal: { notices: [], spans: [] } };
+  const checks = Object.keys(CHECKS).map((name) => rules.checks.get(name));
+  const random = seeded();
+  ensureFolder(home.dir);
+  syncRoster(draft);
+
+  for (let ago = 90 * DAY; ago >= 0; ago -= TICK) {
+    if (covers(GAP, ago)) continue;
+    draft.now = END - ago;
+    noteRun(draft);
+    observe(draft, watch(draft, "heartbeat"), { at: draft.now, status: "ok", message: "", results: 0 });
+    for (const check of checks) {
+      const { latency, age = Infinity, says, troubles } = CHECKS[check.name];
+      const { service, own } = enrol(draft, check);
+      if (ago > age) service.watchedSince = draft.now + TICK;
+      if (ago > age) continue;
+      const [, , status = "ok", message] = troubles.find((trouble) => covers(trouble, ago)) ?? [];
+      const ms = Math.round(latency * (0.85 + 0.25 * random() + 0.9 * random() ** 14));
+      const took = message?.includes("200 OK") ? 1870 : ms;
+      const result = { status, message: message ?? says(ms) };
+      noteResult(draft, service, own, result, draft.now, took);
+      if (ago < 10 * HOUR) appendRun(home.dir, check.id, plainRun(`${ago}`, draft.now, took, result), 1);
+    }
+  }
+
+  for (const { channel, parcels } of prepareBatches(draft, "run"))
+    recordReceipt(draft, { channel, accepted: parcels }, "run");
+  for (const call of ["a", "b", "c", "d", "e", "f"]) {
+    countCall(draft, "main", call);
+    settleCall(draft, "main", call, true, { tokens: 3140, cost: 0.021 });
+  }
+  for (const check of checks) writeRecord(home.dir, check.name, recordOf(draft, check));
+  const own = { kind: "run", lastRun: END, nextExpected: END + TICK, tick: TICK, status: "ok" };
+  writeRecord(home.dir, "heartbeat", { ...own, detail: `watching ${checks.length} services` });
+  appendSpans(home.dir, draft.journal.spans);
+  saveState(home.dir, draft);
+  return home;
+}
+
+function covers([start, length], ago) {
+  return ago <= start && ago > start - length;
+}
+
+/** The Park–Miller generator, so that the pictures come out the same each time. */
+function seeded() {
+  let seed = 7;
+  return () => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed / 2_147_483_647;
+  };
+}
