@@ -19,13 +19,12 @@ test("the whole screen, after 90 days", async () => {
     web-1 · 2 failed, 1 degraded, 4 ok · last run 2 min ago
 
       SERVICE       STATE        AGE  RECENT        UP 30D  DETAIL
-    ✗ checkout      failed     2 min  ▁▁▁▁▁▁▁▁████  99.95%
-        shop.example.org answered 500; expected 200  since 14:05 (17 min)
-    ✗ payments-api  failed     2 min  ▁▁▁▁▄▄▄█████  99.94%
+    ✗ checkout      failed     2 min  ▁▁▁▁▁▁▁▁▇▇▇▇  99.95%  since 14:05 (17 min)
+        shop.example.org answered 500; expected 200
+    ✗ payments-api  failed     2 min  ▁▁▁▁▄▄▄▇▇▇▇▇  99.94%  since 14:00 (22 min)
         pay.example.org answered 503 Service Unavailable; expected 200
-        since 14:00 (22 min)
-    ! root-disk     degraded   2 min  ▄▄▄▄▄▄▄▄▄▄▄▄    100%
-        / is 84% full; expected under 80%  since Mon 04:45 (1 d)
+    ! root-disk     degraded   2 min  ▄▄▄▄▄▄▄▄▄▄▄▄    100%  since Mon 04:45 (1 d)
+        / is 84% full; expected under 80%
     ✓ heartbeat     ok         2 min                  100%  watching 6 services
     ✓ postgres      ok         2 min  ▁▁▁▁▁▁▁▁▁▁▁▁    100%  41 connections
     ✓ search        ok         2 min  ▁▁▁▁▁▁▁▁▁▁▁▁    100%  200 OK in 49 ms

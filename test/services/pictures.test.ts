@@ -27,14 +27,16 @@ test("the pictures of the page and the terminal are small, and show nothing of t
   const { stdout } = await home.cli(["status"], { at, env: { FORCE_COLOR: "1" } });
   home.write("terminal.html", terminal(`$ heartbeat status\n${stdout}`));
 
-  for (const [name, part, deviceScaleFactor] of [
-    ["page", "main", 1],
-    ["terminal", "pre", 1.5],
+  // The page is cut off below its services.
+  for (const [name, lastPart, width] of [
+    ["page", "#services", 980],
+    ["terminal", "pre", 740],
   ]) {
-    const { page } = await open(home.path(`${name}.html`), { at, deviceScaleFactor });
+    const { page } = await open(home.path(`${name}.html`), { at, viewport: { width, height: 1200 } });
     const path = join(folder, `status-${name}.png`);
-    await page.locator(part).screenshot({ path });
-    const text = await page.locator(part).innerText();
+    const { y, height } = await page.locator(lastPart).boundingBox();
+    await page.screenshot({ path, clip: { x: 0, y: 0, width, height: y + height + 20 } });
+    const text = await page.innerText("body");
     expect(text).toContain("payments-api");
     expect(text).not.toContain(home.home);
     expect(statSync(path).size).toBeLessThan(MOST_BYTES);
@@ -48,8 +50,7 @@ function terminal(output) {
     const [, code, text] = /^(\d+)m(.*)/s.exec(piece);
     return html`<span style="${STYLES[code]}">${text}</span>`;
   });
-  const look =
-    "width:80ch;padding:18px 22px;background:#11151b;color:#e6eaf0;font:14px/1.45 DejaVu Sans Mono,monospace";
+  const look = "width:80ch;margin:20px auto;color:#e6eaf0;font:14px/1.45 DejaVu Sans Mono,monospace";
   return html`<meta charset="utf-8"><body style="background:#11151b"><pre style="${look}">${first}${spans}</pre>`
     .markup;
 }

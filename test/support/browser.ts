@@ -12,7 +12,7 @@ export async function browser() {
   // No name resolves, so that neither a page nor the browser itself can reach another host.
   const chrome = await chromium.launch({
     executablePath,
-    args: ["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-lcd-text"],
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND"],
   });
   onTestFinished(() => chrome.close());
 
