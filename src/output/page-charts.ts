@@ -1,5 +1,5 @@
 /** The two pictures of a service on the status page. */
-import { DAY, formatDuration, MINUTE, SECOND } from "../core/duration.ts";
+import { DAY, formatDuration, HOUR, MINUTE, SECOND } from "../core/duration.ts";
 import type { Run } from "../core/history.ts";
 import type { Scene } from "../core/state.ts";
 import { plural } from "../core/text.ts";
@@ -52,7 +52,7 @@ function bar({ date, from, to }: Day, { ok, degraded, failed }: Uptime): Markup 
 
 /** A duration with no more precision than its size deserves. */
 export function roughly(ms: number): string {
-  return formatDuration(ms, ms < 60 * MINUTE ? 1 : 2);
+  return formatDuration(Math.max(SECOND, ms), ms < HOUR ? 1 : 2);
 }
 
 const PLOT = { width: 240, height: 32, margin: 2 };

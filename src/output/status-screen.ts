@@ -1,6 +1,6 @@
 /** `heartbeat status` in a terminal: a headline, a line a service with the reason under each problem, and the notes. */
 import { CLASSES, type Class } from "../core/classify.ts";
-import { formatAge, formatDuration } from "../core/duration.ts";
+import { formatAge, formatDuration, SECOND } from "../core/duration.ts";
 import { type Entry, type Overview, troubleSince } from "../core/overview.ts";
 import { printable } from "../core/text.ts";
 import { formatShare, type History, RECENT_DAYS, recentShare } from "../core/uptime.ts";
@@ -138,7 +138,8 @@ function wordsOn(
   const under = reason === "" ? [] : wrap(reason, width, narrowed ? Infinity : REASON_LINES);
   const since = troubleSince(entry);
   if (since === undefined) return { under };
-  const when = `since ${formatNear(since, scene.now, scene.rules.zone)} (${formatDuration(scene.now - since, 1)})`;
+  const lasted = formatDuration(Math.max(SECOND, scene.now - since), 1);
+  const when = `since ${formatNear(since, scene.now, scene.rules.zone)} (${lasted})`;
   return when.length <= room ? { beside: when, under } : { under: [...under, when] };
 }
 
