@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { loadValidConfig, type Place } from "../../config/load.ts";
 import type { Config } from "../../config/model.ts";
 import { HOUR, MINUTE } from "../../core/duration.ts";
@@ -74,7 +75,8 @@ async function prepare(place: Place, choice: Choice): Promise<{ config: Config; 
   const longest = Math.max(0, ...[...config.checks.values()].map((c) => c.timeout + (c.agent?.agent.timeout ?? 0)));
   const order = {
     node: findNode(),
-    script: findScript(),
+    // The file that node was started with, past npm's link to it.
+    script: realpathSync(process.argv[1] as string),
     config: config.path,
     // The folder may have been booked under another of its names.
     dir: bookings.here.find((booking) => booking.ours && booking.scheduler === scheduler)?.dir ?? place.dir,
@@ -101,10 +103,4 @@ function fits({ kind, system }: Scheduler, choice: Choice): boolean {
 function findNode(): string {
   const link = FLEETING_PATH.test(process.execPath) ? locate("node") : undefined;
   return link && !FLEETING_PATH.test(link) && isSamePath(link, process.execPath) ? link : process.execPath;
-}
-
-/** The file that node was started with, past npm's link to it. */
-function findScript(): string {
-  if (require.main) return require.main.filename;
-  throw new Error("cannot tell where heartbeat is installed: start it as a program");
 }
