@@ -37,8 +37,8 @@ const leaveLibrariesOut = {
   },
 };
 
-/** Small, but slow to load: one starts `Intl`, others pull in Node's sockets. Most runs never call them. */
-const RUN_ON_FIRST_USE = /^(chalk|croner|date-fns-tz\/toDate|node:child_process|node:tty)$/;
+/** Slow to load, and seldom called: they start `Intl`, read the root certificates, or pull in Node's sockets. */
+const RUN_ON_FIRST_USE = /^(chalk|croner|date-fns-tz\/toDate|http2-wrapper|node:child_process|node:tty)$/;
 
 const deferModules = {
   name: "defer-modules",
@@ -47,7 +47,8 @@ const deferModules = {
       namespace === "deferred" ? undefined : { path, namespace: "deferred" },
     );
     bundler.onLoad({ filter: /./, namespace: "deferred" }, async ({ path }) => {
-      const getters = Object.keys(await import(path)).map(
+      const loaded = await import(path);
+      const getters = Object.keys({ ...loaded, ...loaded.default }).map(
         (name) => `get ${name}() { return require("${path}").${name}; }`,
       );
       return { contents: `module.exports = { ${getters.join(", ")} };`, resolveDir: "." };
@@ -58,7 +59,7 @@ const deferModules = {
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   build({ ...options, entryPoints: ["src/main.ts"], outdir: "dist", plugins: [leaveLibrariesOut, deferModules] }),
-  build({ ...options, entryPoints: ["src/system/libraries/*.ts"], outdir: "dist/libraries" }),
+  build({ ...options, entryPoints: ["src/system/libraries/*.ts"], outdir: "dist/libraries", plugins: [deferModules] }),
 ]);
 fillCodeCache();
 

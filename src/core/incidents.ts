@@ -8,6 +8,8 @@ import { type Draft, type Ending, type Incident, newId, type Service, type Troub
 export interface Observation {
   /** The start of the run that made it. */
   at: number;
+  /** When it was made, for what a long run looks at again and again. Default: `at`. */
+  seenAt?: number;
   status: Status;
   message: string;
   /** How many results it stands for. A job that has not run since the last look has none. */
@@ -20,20 +22,20 @@ export interface Observation {
 const RECENT_RESULTS = 30;
 
 export function observe(draft: Draft, service: Service, observation: Observation): void {
-  const { at, status, message, results, decisive, except } = observation;
+  const { at, seenAt = at, status, message, results, decisive, except } = observation;
   const { failAfter, recoverAfter } = policyOf(draft.rules, service.id);
   const before = service.streak && (service.streak.status === "ok") === (status === "ok") ? service.streak : undefined;
-  const streak = { status, count: (before?.count ?? 0) + results, since: before?.since ?? at };
+  const streak = { status, count: (before?.count ?? 0) + results, since: before?.since ?? seenAt };
   const inARow = Math.max(1, streak.count);
   service.streak = streak;
   service.observedAt = at;
   service.recent = (service.recent + status.charAt(0).repeat(Math.min(results, RECENT_RESULTS))).slice(-RECENT_RESULTS);
 
   if (status === "ok") {
-    if (inARow >= recoverAfter) closeIncident(draft, service, message, at);
+    if (inARow >= recoverAfter) closeIncident(draft, service, message, seenAt);
     return;
   }
-  if (service.incident) changeStatus(draft, service, service.incident, { status, message, at });
+  if (service.incident) changeStatus(draft, service, service.incident, { status, message, at: seenAt });
   else if ((decisive || inARow >= failAfter) && !inMaintenance(draft, service.id)) {
     openIncident(draft, service, { status, message, since: streak.since }, at);
   }

@@ -17,6 +17,7 @@ export function observeJobs(draft: Draft, rows: Row[], at: number): void {
       row.class === "ok" ? "ok" : row.class === "degraded" || row.class === "unknown_age" ? "degraded" : "failed";
     observe(draft, service, {
       at,
+      seenAt: draft.now,
       status,
       message: row.reason || "it has reported",
       results: countNewRuns(service, row.record),

@@ -31,6 +31,7 @@ export function observeSelf(work: Work, faults: string[], at: number): void {
   ];
   observe(work, watch(work, SELF), {
     at,
+    seenAt: work.now,
     status: all.length > 0 ? "failed" : "ok",
     message: excerpter(work.rules)(all.join("; "), MESSAGE_LENGTH) || "all is in order again",
     results: 0,

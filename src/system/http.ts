@@ -12,7 +12,7 @@ export interface HttpRequest {
   method?: string;
   headers?: Record<string, string>;
   body?: string;
-  /** The one deadline, for all redirects and the body. */
+  /** The one deadline, for all redirects and the body. It must also fire in the end, as that of `withDeadline` does. */
   signal: AbortSignal;
   /** Where the proxy variables are read. */
   env: Env;
@@ -47,9 +47,13 @@ export async function request(first: HttpRequest): Promise<HttpResponse> {
   throw new Error(`${new URL(first.url).host}: more than ${MOST_REDIRECTS} redirects`);
 }
 
-/** For a caller that times its request, and must not count the loading of got. */
-export async function loadHttpClient(): Promise<void> {
-  await import("./libraries/got.ts");
+type Client = [typeof import("./libraries/got.ts"), typeof import("node:tls"), unknown];
+let client: Promise<Client> | undefined;
+
+/** A caller that times its request awaits this first, so as not to count the loading. */
+export function loadHttpClient(): Promise<Client> {
+  client ??= Promise.all([import("./libraries/got.ts"), import("node:tls"), prepareNet()]);
+  return client;
 }
 
 export function basicAuth(user: string, password: string): string {
@@ -75,15 +79,12 @@ function redirected(sent: HttpRequest, response: HttpResponse): HttpRequest {
 }
 
 async function exchange(sent: HttpRequest): Promise<HttpResponse> {
-  const { got } = await import("./libraries/got.ts");
-  await prepareNet();
+  const [{ got }, { checkServerIdentity }] = await loadHttpClient();
   const { signal, body, read = LIMITS.body } = sent;
   const url = new URL(sent.url);
   const host = withoutBrackets(url.hostname);
   const proxy = proxyFor(url, sent.env);
-  const { checkServerIdentity } = await import("node:tls");
-  const over = new AbortController();
-  const agent = await agentsFor(proxy, over.signal);
+  const agent = await agentsFor(proxy, signal);
   signal.throwIfAborted();
   const stream = got.stream(url, {
     method: (sent.method ?? "GET") as Method,
@@ -119,7 +120,6 @@ async function exchange(sent: HttpRequest): Promise<HttpResponse> {
   } finally {
     signal.removeEventListener("abort", abort);
     stream.destroy();
-    over.abort();
   }
 }
 

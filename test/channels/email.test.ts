@@ -26,6 +26,7 @@ test.each([
   const { keys } = await smtp(`${greeting}\r\n`);
   expect(await send("email", keys, [notice()])).toEqual({
     accepted: [],
+    rejected: true,
     error: expect.stringContaining(greeting),
     wait,
   });
