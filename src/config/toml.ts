@@ -1,7 +1,7 @@
 import { parse, TomlError } from "smol-toml";
 import { describeError, InputError } from "../core/errors.ts";
 import type { Table } from "../core/json.ts";
-import { readMarkdown } from "../core/markdown.ts";
+import { type MarkdownLine, readMarkdown } from "../core/markdown.ts";
 import { garbledLine, NOT_UTF8 } from "../core/text.ts";
 import type { Source } from "../store/last-good.ts";
 
@@ -10,17 +10,23 @@ const HEADER = /^[\s>]*(\[\[?\s*(?:checks|services|channels|settings|defaults|ag
 /** A file's TOML. For Markdown that is its TOML fences, with every other line left blank so that line numbers hold. */
 export function tomlOf({ path, text }: Source): string {
   if (!/\.(md|markdown)$/i.test(path)) return text;
-  const lines = readMarkdown(text);
-  const fenced = lines.some(({ tag }) => tag === "toml");
-  const mistagged = !fenced && lines.find(({ kind, text }) => kind === "code" && HEADER.test(text));
+  const toml: string[] = [];
+  const headers: MarkdownLine[] = [];
+  let fenced = false;
+  for (const line of readMarkdown(text)) {
+    fenced ||= line.tag === "toml";
+    toml.push(line.kind === "code" && line.tag === "toml" ? line.text : "");
+    if (HEADER.test(line.text)) headers.push(line);
+  }
+  const mistagged = !fenced && headers.find(({ kind }) => kind === "code");
   if (mistagged) {
     const fault = mistagged.tag ? `is tagged "${mistagged.tag}"` : "has no tag";
     throw new InputError(
       `${path}:${mistagged.number}: this fence ${fault}, so it is not read. Open it with \`\`\`toml`,
     );
   }
-  const stray = lines.find(({ kind, text }) => kind === "prose" && HEADER.test(text));
-  if (!stray) return lines.map(({ kind, tag, text }) => (kind === "code" && tag === "toml" ? text : "")).join("\n");
+  const stray = headers.find(({ kind }) => kind === "prose");
+  if (!stray) return toml.join("\n");
 
   const outside = `${path}:${stray.number}: ${HEADER.exec(stray.text)?.[1]} stands outside a \`\`\`toml fence`;
   try {

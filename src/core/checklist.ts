@@ -26,10 +26,16 @@ type PartOfDay = keyof typeof PARTS;
 export function parseChecklist(markdown: string): Section[] {
   const sections: Section[] = [{ heading: "", key: "", text: "", hasContent: false, limits: [] }];
   const above: { level: number; heading: string; limit?: Limit }[] = [];
+  const lines: string[] = [];
+  const endSection = (): void => {
+    (sections.at(-1) as Section).text = lines.length > 0 ? `${lines.join("\n")}\n` : "";
+    lines.length = 0;
+  };
   for (const line of readableLines(markdown)) {
     const [, marks, title = ""] = (line.kind === "prose" && /^ {0,3}(#{1,6})(?:\s+(.*))?$/.exec(line.text)) || [];
     // A "# " line is as often a comment as a title, so it neither starts a section nor ends one.
     if (marks && marks.length > 1) {
+      endSection();
       while ((above.at(-1)?.level ?? 0) >= marks.length) above.pop();
       above.push({ level: marks.length, heading: title.trim(), limit: parseLimit(title) });
       const key = above.map(({ heading }) => heading).join(" > ");
@@ -42,32 +48,33 @@ export function parseChecklist(markdown: string): Section[] {
       });
     }
     const section = sections.at(-1) as Section;
-    section.text += `${line.text}\n`;
+    lines.push(line.text);
     section.hasContent ||=
       !marks &&
       line.kind !== "fence" &&
       !/^\s*(?:[-*+]|\d+[.)])?\s*(?:\[[ xX]?\])?$|^\s*[-*_]{3,}$/.test(line.text.trim());
   }
+  endSection();
   return sections;
 }
 
 /** Without the config in it, and out of the `markdown` fence that some checklists sit in. */
-function readableLines(markdown: string): MarkdownLine[] {
-  const lines = readMarkdown(unwrap(markdown));
+function* readableLines(markdown: string): Generator<MarkdownLine> {
   // A TOML fence inside another fence is no config to us, but may hold a secret all the same.
   let inToml = false;
-  return lines.filter(({ text, tag }) => {
-    const wasInToml = inToml;
-    inToml = inToml ? !/^[\s>]*(`{3,}|~{3,})\s*$/.test(text) : /^[\s>]*(`{3,}|~{3,})\s*toml\b/i.test(text);
-    return tag !== "toml" && !inToml && !wasInToml;
-  });
+  for (const line of readMarkdown(unwrap(markdown))) {
+    const wasInToml: boolean = inToml;
+    inToml = wasInToml ? !/^[\s>]*(`{3,}|~{3,})\s*$/.test(line.text) : /^[\s>]*(`{3,}|~{3,})\s*toml\b/i.test(line.text);
+    if (line.tag !== "toml" && !inToml && !wasInToml) yield line;
+  }
 }
 
 /** Fences do not nest, so the wrapper's end is the mark that is left over once its start is gone. */
 function unwrap(markdown: string): string {
   const opened = markdown.replace(/^[ \t]*(`{3,}|~{3,})[ \t]*(markdown|md)[ \t]*$/im, "");
-  const marks = readMarkdown(opened).filter(({ kind }) => kind === "fence");
-  const leftOver = opened !== markdown && marks.length % 2 === 1 ? marks.at(-1) : undefined;
+  if (opened === markdown) return markdown;
+  let leftOver: MarkdownLine | undefined;
+  for (const line of readMarkdown(opened)) if (line.kind === "fence") leftOver = leftOver ? undefined : line;
   return leftOver?.tag === ""
     ? opened
         .split("\n")
@@ -78,7 +85,7 @@ function unwrap(markdown: string): string {
 
 function parseLimit(heading: string): Limit | undefined {
   const words = heading.toLowerCase();
-  const parts = (Object.keys(PARTS) as PartOfDay[]).filter((part) => new RegExp(`\\b${part}s?\\b`).test(words));
+  const parts = [...new Set(words.match(/\b(morning|afternoon|evening)(?=s?\b)/g))] as PartOfDay[];
   const [, amount = "1", unit] =
     /\bevery\s+(?:~?(\d+(?:\.\d+)?)(?:\s*[-–]\s*\d+)?\s*)?(m|mins?|minutes?|h|hrs?|hours?)\b/.exec(words) ?? [];
   if (unit) return { parts, pace: Number(amount) * (unit.startsWith("h") ? HOUR : MINUTE) };

@@ -11,30 +11,29 @@ export interface MarkdownLine {
 
 const FENCE = /^\s*(`{3,}(?![^`]*`)|~{3,})\s*([^\s{]*)/;
 
-export function readMarkdown(markdown: string): MarkdownLine[] {
+/** One line at a time, since a file of 5 MB can have millions. */
+export function* readMarkdown(markdown: string): Generator<MarkdownLine> {
   let fence: { mark: string; tag: string } | undefined;
   let inComment = false;
   const lines = markdown.split("\n");
   const lastCommentEnd = lines.findLastIndex((line) => line.includes("-->"));
 
-  return lines.map((text, index): MarkdownLine => {
+  for (const [index, text] of lines.entries()) {
     const number = index + 1;
     const [, mark, tag = ""] = (!inComment && FENCE.exec(text)) || [];
     if (fence) {
-      const line = { number, text, tag: fence.tag };
-      if (!mark?.startsWith(fence.mark) || text.trim() !== mark) return { ...line, kind: "code" };
-      fence = undefined;
-      return { ...line, kind: "fence" };
-    }
-    if (mark) {
+      const closes = mark?.startsWith(fence.mark) && text.trim() === mark;
+      yield { number, text, kind: closes ? "fence" : "code", tag: fence.tag };
+      if (closes) fence = undefined;
+    } else if (mark) {
       fence = { mark, tag: tag.toLowerCase() };
-      return { number, text, kind: "fence", tag: fence.tag };
-    }
-    if (!inComment && !text.includes("<!--")) return { number, text, kind: "prose" };
-    const visible = withoutComments(inComment ? `<!-- ${text}` : text, index < lastCommentEnd);
-    inComment = visible.inComment;
-    return { number, text: visible.text, kind: "prose" };
-  });
+      yield { number, text, kind: "fence", tag: fence.tag };
+    } else if (inComment || text.includes("<!--")) {
+      const visible = withoutComments(inComment ? `<!-- ${text}` : text, index < lastCommentEnd);
+      inComment = visible.inComment;
+      yield { number, text: visible.text, kind: "prose" };
+    } else yield { number, text, kind: "prose" };
+  }
 }
 
 const CODE_SPAN_OR_COMMENT = /(?<!`)(`+)[^`]+\1|<!(?=--).*?(-->|$)/gs;

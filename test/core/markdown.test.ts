@@ -36,7 +36,7 @@ test("the config is the lines of the toml fences outside comments, each on its o
 
 test("any text keeps its lines, and loses nothing but comments", () => {
   forAll([jumble("\n", "\n", "```", "~~~", "`", "toml", "<!--", "-->", " ", "a")], (text) => {
-    const [written, read] = [text.split("\n"), readMarkdown(text)];
+    const [written, read] = [text.split("\n"), [...readMarkdown(text)]];
     expect(read.map(({ number }) => number)).toEqual(written.map((_, index) => index + 1));
     for (const { kind, number, text: kept } of read)
       if (kind !== "prose" || !/<!--.*-->/s.test(text)) expect(kept).toBe(written[number - 1]);
