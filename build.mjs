@@ -1,6 +1,6 @@
 // Builds dist/: one small file that every start reads, and one file for each heavy library, read on first use.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -23,6 +23,7 @@ const options = {
   outExtension: { ".js": ".cjs" },
   supported: { "dynamic-import": false },
   minify: true,
+  metafile: true,
   logLevel: "warning",
 };
 
@@ -57,11 +58,25 @@ const deferModules = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await Promise.all([
+const bundles = await Promise.all([
   build({ ...options, entryPoints: ["src/main.ts"], outdir: "dist", plugins: [leaveLibrariesOut, deferModules] }),
   build({ ...options, entryPoints: ["src/system/libraries/*.ts"], outdir: "dist/libraries", plugins: [deferModules] }),
 ]);
+writeLicences(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
 fillCodeCache();
+
+/** The package has no dependencies, since all are bundled. Their licences must travel with them. */
+function writeLicences(inputs) {
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), "utf8"))].join(
+      "\n\n",
+    );
+  });
+  writeFileSync("dist/LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n`));
+}
 
 /** Runs the commands that cron calls, in a scratch folder. Each adds the bytecode that it needed to dist/main.cache. */
 function fillCodeCache() {

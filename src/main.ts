@@ -6,7 +6,9 @@ import { describeError, InputError } from "./core/errors.ts";
 import { findFolder } from "./store/folder.ts";
 import { exitWhenDone } from "./system/terminal.ts";
 
-main(process.argv.slice(2)).then(exitWhenDone, (error: unknown) => {
+const [, script = "", ...words] = process.argv;
+
+main(words).then(exitWhenDone, (error: unknown) => {
   if (error instanceof CommanderError) return exitWhenDone(error.exitCode === 0 ? 0 : 2);
   complain(describeError(error));
   exitWhenDone(error instanceof InputError ? 2 : 1);
@@ -73,5 +75,5 @@ function invoke(command: Command, parser: Parser, argv: string[]): number | Prom
     Object.entries(command.flags ?? {}).map(([key, flag]) => [key, readFlag(flag, given[key])]),
   );
   const place = { config: given.config, dir: findFolder(given.dir) };
-  return command.run({ args, flags: flags as Record<string, undefined>, place, json: given.json === true });
+  return command.run({ args, flags: flags as Record<string, undefined>, place, json: given.json === true, script });
 }

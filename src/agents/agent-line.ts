@@ -1,5 +1,6 @@
 import { describeError } from "../core/errors.ts";
 import type { AgentState, Finding } from "../core/state.ts";
+import { printable } from "../core/text.ts";
 import { withDeadline } from "../system/deadline.ts";
 import type { Agent, Call, Reply } from "./runner.ts";
 
@@ -13,8 +14,9 @@ export interface AgentLine {
   /** When the check last ran, and what the agent found for it in the last day. */
   lastRan?: number;
   findings: Finding[];
-  /** Set when someone asked for this probe, by `wake` or `check`. */
-  asked?: { reason?: string };
+  /** Whether someone asked for this probe, by `wake` or `check`. */
+  isAskedFor: boolean;
+  wake?: { reason?: string };
   /** A reply that lacks the `expected` word is a failed call. */
   ask(prompt: string, signal?: AbortSignal, expected?: string): Promise<Reply | NotCalled>;
 }
@@ -33,6 +35,7 @@ export async function callAgent(call: Omit<Call, "signal">, outer?: AbortSignal,
       runner.call(keys, { ...call, signal: outer ? AbortSignal.any([own, outer]) : own }),
     );
     if (reply.error !== undefined) return reply;
+    reply.text = printable(reply.text);
     if (reply.text.trim() === "") return { ...reply, error: "it gave an empty reply" };
     return reply.text.includes(expected)
       ? reply

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { optional, text } from "../core/fields.ts";
 import { isTable, parseJson, type Table } from "../core/json.ts";
-import { describeExit } from "../system/command.ts";
+import { describeExit, lastWords } from "../system/command.ts";
 import { launch } from "./launch.ts";
 import { type Call, defineRunner, sumOf } from "./runner.ts";
 
@@ -17,7 +17,7 @@ export const claude = defineRunner({
     const finished = await launch(command, argumentsFor(call), call, login);
     const result = findResult(finished.stdout);
     if (!result) {
-      const words = finished.stderr.trim() || finished.stdout.trim() || "no output";
+      const words = lastWords(finished) || "no output";
       return {
         text: "",
         error: `${finished.exitCode === 0 ? "its output is not a JSON result" : describeExit(finished)}: ${words}`,

@@ -1,5 +1,5 @@
 import { text } from "../core/fields.ts";
-import { describeExit } from "../system/command.ts";
+import { describeExit, lastWords } from "../system/command.ts";
 import { launch } from "./launch.ts";
 import { defineRunner } from "./runner.ts";
 
@@ -24,7 +24,7 @@ export const command = defineRunner({
     if (finished.exitCode === 0) return { text: finished.stdout };
     return {
       text: "",
-      error: `${describeExit(finished)}: ${finished.stderr.trim() || finished.stdout.trim() || "no output"}`,
+      error: `${describeExit(finished)}: ${lastWords(finished) || "no output"}`,
     };
   },
 });

@@ -24,16 +24,13 @@ export const alertmanager = defineChannel({
   audience: "mirror",
   keys: { urls: list(url("Every member of the cluster, not a load balancer.")) },
 
-  conflict({ urls }, { tick, labels }) {
+  conflict({ urls }, { tick }) {
     if (urls.length === 0) return { key: "urls", message: 'it needs at least one URL in "urls"' };
-    if (tick === undefined)
-      return {
-        key: "type",
-        message: 'it needs "tick" in [settings], such as tick = "1m", to know when an alert expires',
-      };
-    const bad = Object.keys(labels).find((name) => !/^[a-z_]\w*$/i.test(name));
-    if (bad === undefined) return undefined;
-    return { key: "type", message: `the label "${bad}" must be letters, digits and "_", and not start with a digit` };
+    if (tick !== undefined) return undefined;
+    return {
+      key: "type",
+      message: 'it needs "tick" in [settings], such as tick = "1m", to know when an alert expires',
+    };
   },
 
   async send({ urls }, message, attempt) {

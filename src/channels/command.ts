@@ -1,6 +1,6 @@
 import { text } from "../core/fields.ts";
 import { messageJson, messageStatus, renderMessage, renderTitle } from "../output/message.ts";
-import { describeExit, runShell } from "../system/command.ts";
+import { describeExit, lastWords, runShell } from "../system/command.ts";
 import { defineChannel } from "./channel-type.ts";
 
 /** Linux refuses to start a program with a variable or an argument of 128 KB. */
@@ -20,7 +20,6 @@ export const command = defineChannel({
     const input = `${JSON.stringify(messageJson(message))}\n`;
     const finished = await runShell(command, { cwd: settings.workspace, env: { ...env, ...variables }, input, signal });
     if (finished.exitCode === 0) return;
-    const lastLines = (finished.stderr.trim() || finished.stdout.trim()).split("\n").slice(-3).join("\n");
-    throw new Error([describeExit(finished), excerpt(lastLines)].filter(Boolean).join(": "));
+    throw new Error([describeExit(finished), excerpt(lastWords(finished))].filter(Boolean).join(": "));
   },
 });

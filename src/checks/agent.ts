@@ -25,15 +25,17 @@ export const agent = defineCheck({
       Object.entries(isTable(context.memo) ? context.memo : {}).map(([key, at]) => [key, Number(at)]),
     );
     const judged = judgeSections(parseChecklist(markdown ?? ""), sentAt, now, zone);
-    const due = judged.filter(({ due }) => due).map(({ section }) => section);
+    const isIdle = !judged.some(({ due, section }) => due && section.hasContent);
+    // Whoever wakes the check wants the agent to look, whatever the hour.
+    const due = judged.filter(({ due }) => due || (isIdle && line.wake)).map(({ section }) => section);
     const sections = judged
       .filter(({ section }) => section.hasContent)
-      .map(({ section, due, why }) => ({ heading: section.heading, due, why }));
+      .map(({ section, due, why }) => ({ heading: section.heading || "(the top)", due, why }));
     const details = { sections };
 
     if (markdown !== undefined && sections.length === 0)
       return { status: "ok", message: "no call: the checklist is empty" };
-    if (markdown !== undefined && !sections.some(({ due }) => due)) {
+    if (markdown !== undefined && isIdle && !line.wake) {
       return { status: "ok", message: "no call: no section of the checklist is due", details, inconclusive: true };
     }
     const reply = await line.ask(

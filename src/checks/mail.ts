@@ -43,13 +43,13 @@ export const mail = defineCheck({
 
     const wanted = reading.arrivals.filter((email) => has(email.from, check.from) && has(email.subject, check.subject));
     if (wanted.length === 0) return { ...quiet, message: "no new mail" };
-    const emails = wanted
-      .slice(-MOST_NAMED)
-      .map(({ from, subject }) => ({ from: excerpt(from, 80), subject: excerpt(subject, 100) }));
-    const message = plural(wanted.length, "new email");
-    const rest = wanted.length > emails.length ? `; and ${wanted.length - emails.length} earlier` : "";
-    const news = `${message}: ${emails.map(describeEmail).join("; ")}${rest}`;
-    return { ...quiet, message, news, value: news, details: { count: wanted.length, emails } };
+    const all = wanted.map(({ from, subject }) => ({ from: excerpt(from, 80), subject: excerpt(subject, 100) }));
+    const emails = all.slice(-MOST_NAMED);
+    const message = plural(all.length, "new email");
+    const list = (named: Email[]): string => `${message}: ${named.map(describeEmail).join("; ")}`;
+    const rest = all.length > emails.length ? `; and ${all.length - emails.length} earlier` : "";
+    // People get a short notice, but a trigger or an agent must see every mail that it passes judgement on.
+    return { ...quiet, message, news: list(emails) + rest, value: list(all), details: { count: all.length, emails } };
   },
 });
 

@@ -1,7 +1,7 @@
 import { SECOND } from "../core/duration.ts";
 import { text } from "../core/fields.ts";
 import { parsePluginOutput } from "../core/plugin-output.ts";
-import { describeExit, runShell } from "../system/command.ts";
+import { describeExit, lastWords, runShell } from "../system/command.ts";
 import { defineCheck } from "./check-type.ts";
 
 export const nagios = defineCheck({
@@ -21,7 +21,7 @@ export const nagios = defineCheck({
 
     // OK, WARNING and CRITICAL speak for themselves. Anything else is about the plugin, so its exit is told too.
     const isVerdict = exitCode !== undefined && exitCode <= 2 && summary !== "";
-    const words = excerpt(summary || stderr.split("\n").slice(-3).join("\n"));
+    const words = excerpt(summary || lastWords(finished));
     return {
       status: exitCode === 0 ? "ok" : exitCode === 1 ? "degraded" : "failed",
       message: isVerdict ? words : `${describeExit(finished)}: ${words || "the plugin printed nothing"}`,

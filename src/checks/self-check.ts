@@ -80,7 +80,7 @@ function countFailures({ today }: AgentLine): Step {
 async function tryCall(line: AgentLine, standsFor: number, { now, signal, excerpt }: ProbeContext): Promise<Step> {
   const step = "execution";
   const sinceSuccess = elapsed(line.today.lastSuccess, now);
-  if (!line.asked && sinceSuccess < standsFor)
+  if (!line.isAskedFor && sinceSuccess < standsFor)
     return { step, ok: true, note: `the agent answered ${formatAge(sinceSuccess)}` };
   const word = randomWord();
   const reply = await line.ask(`This is a test of the connection. Reply with exactly this word: ${word}`, signal, word);

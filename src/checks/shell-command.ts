@@ -2,7 +2,7 @@ import { type Condition, describeMiss, holds, lacksNumber } from "../core/condit
 import { SECOND } from "../core/duration.ts";
 import { condition, optional, text } from "../core/fields.ts";
 import { isTable, parseJson } from "../core/json.ts";
-import { describeExit, type Finished, runShell } from "../system/command.ts";
+import { describeExit, type Finished, lastWords, runShell } from "../system/command.ts";
 import { matchWithinASecond } from "../system/pattern.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
 
@@ -46,8 +46,7 @@ function findFault(
   { excerpt }: ProbeContext,
 ): Fault | undefined {
   const { exitCode } = finished;
-  const lastWords = excerpt((finished.stderr.trim() || value).split("\n").slice(-3).join("\n"));
-  const exit = [describeExit(finished), lastWords].filter(Boolean).join(": ");
+  const exit = [describeExit(finished), excerpt(lastWords(finished))].filter(Boolean).join(": ");
   if (exitCode === undefined || isBreakdown(exitCode)) return { text: exit, expected: false };
 
   if (condition) {

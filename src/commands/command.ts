@@ -29,6 +29,8 @@ export interface Invocation<F extends Flags> {
   flags: { [K in keyof F]?: F[K] extends { field: Field<infer T> } ? T : boolean };
   place: Place;
   json: boolean;
+  /** The file that node was started with. */
+  script: string;
 }
 
 export interface Command<F extends Flags = Flags> {

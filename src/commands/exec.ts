@@ -6,7 +6,7 @@ import { tail } from "../core/text.ts";
 import { openReporter, type Reporter, reportRun, reportStart } from "../engine/report-job.ts";
 import { clean } from "../engine/words.ts";
 import { stopwatch } from "../system/clock.ts";
-import { describeExit } from "../system/command.ts";
+import { describeExit, lastWords } from "../system/command.ts";
 import type { JobEnd } from "../system/job.ts";
 import { complain, defineCommand } from "./command.ts";
 import { assertJobName, EXPECTATION_FLAGS } from "./job-flags.ts";
@@ -55,6 +55,7 @@ export const exec = defineCommand({
     const elapsed = stopwatch();
     const end = await runJob(command, timeout);
     if (end.startError) complain(end.startError);
+    if (end.timedOut) complain(`the job was ended, since it ran past its --timeout of ${formatDuration(timeout ?? 0)}`);
     if (reporter) warnOnly(() => reportRun(reporter, toReport(reporter, end, elapsed(), warnExit)));
     return end.timedOut ? TIMED_OUT : end.exitCode;
   },
@@ -65,14 +66,8 @@ function toReport({ config }: Reporter, end: JobEnd, duration: number, warnExit:
   const exitCode = timedOut ? TIMED_OUT : end.exitCode;
   const seen = { exitCode, duration, output };
   if (exitCode === 0) return { ...seen, status: "ok", detail: `done in ${formatDuration(duration)}` };
-  const lastWords = tail(
-    clean(config, end.stderr.trim() || output.trim())
-      .split("\n")
-      .slice(-3)
-      .join("\n"),
-    300,
-  );
+  const words = tail(clean(config, lastWords({ stdout: output, stderr: end.stderr })), 300);
   const how = `${timedOut ? "timed out" : describeExit({ exitCode, signal: end.signal })} after ${formatDuration(duration)}`;
   const status = !timedOut && warnExit.includes(exitCode) ? "degraded" : "failed";
-  return { ...seen, status, detail: startError ?? (lastWords ? `${how}: ${lastWords}` : how) };
+  return { ...seen, status, detail: startError ?? (words ? `${how}: ${words}` : how) };
 }

@@ -12,15 +12,15 @@ export const install = defineCommand({
   examples: ["heartbeat install", "heartbeat install --cron --print", "sudo heartbeat install --systemd --system"],
   flags: { ...SCHEDULER_FLAGS, print: { usage: "--print", help: "show what it would write, and change nothing" } },
 
-  async run({ flags, place }) {
+  async run({ flags, place, script }) {
     const { installSchedule, previewSchedule } = await import("../engine/setup/install.ts");
     if (flags.print) {
-      const { text, findings } = await previewSchedule(place, readChoice(flags));
+      const { text, findings } = await previewSchedule(place, readChoice(flags), script);
       print(text);
       for (const finding of findings) complain(`warning: ${finding.text}`);
       return 0;
     }
-    const { config, booking, tick, changed, findings } = await installSchedule(place, readChoice(flags));
+    const { config, booking, tick, changed, findings } = await installSchedule(place, readChoice(flags), script);
     const { commandFor } = await import("./next-step.ts");
     const style = terminalStyle();
     const onlyConsole = config.channels.every(({ type }) => type.type === "console");

@@ -44,6 +44,10 @@ export const run = defineCommand({
     if (json) printJson(reportJson(report, outcomes, dryRun));
     else if (talkative) print(summarise(report, outcomes, dryRun));
     const warnings = sent.flatMap(({ channel, warning }) => (warning ? [`channel "${channel}": ${warning}`] : []));
+    for (const { name, unusable } of view.rules.channels) {
+      if (unusable && !sent.some(({ channel }) => channel === name))
+        warnings.push(`channel "${name}" cannot send: ${unusable}`);
+    }
     const problems = [...errors, ...warnings];
     if (json || talkative || areWorthPrinting(session, view, problems))
       for (const problem of problems) complain(problem);

@@ -30,8 +30,7 @@ export function loadConfig({ config: flag, dir }: Place, previous?: Loaded): Loa
   for (const gone of candidates.slice(0, path === undefined ? undefined : candidates.indexOf(path))) {
     const last = lastGood(gone, dir);
     const error = `the config ${gone} is gone, so nothing is being checked`;
-    if (last)
-      return { standing: "gone", config: { ...last, suspended: true, checks: new Map(), jobs: new Map() }, error };
+    if (last) return { standing: "gone", config: onlyChannels(last), error };
   }
   return found ?? { standing: "missing", config: emptyConfig(candidates[0]), error: describeNoConfig(candidates) };
 }
@@ -45,6 +44,12 @@ export function loadValidConfig(place: Place): Config {
 
 export function emptyConfig(path: string): Config {
   return { ...parseConfig(path, [], process.env), suspended: true, channels: [] };
+}
+
+/** Where anything urgent is no longer watched, word of that is urgent too. */
+function onlyChannels(config: Config): Config {
+  const urgent = [...config.checks.values(), ...config.jobs.values()].some(({ policy }) => policy.urgent);
+  return { ...config, suspended: true, checks: new Map(), jobs: new Map(), policy: { ...config.policy, urgent } };
 }
 
 function loadFile(path: string, dir: string, previous?: Loaded): Loaded {
@@ -61,12 +66,13 @@ function loadFile(path: string, dir: string, previous?: Loaded): Loaded {
 }
 
 /** A save to a full disk leaves an empty file. Taken at its word, that would remove the very channels that could say so. */
-function assertNotEmptied(path: string, dir: string, [main]: Source[]): void {
-  if (main?.text.trim() !== "") return;
-  const hadChannels = lastGood(path, dir)?.channels.some(
-    ({ entry, type }) => entry.source.path === path && type.type !== "console",
-  );
-  if (hadChannels) throw new InputError(`${path} is empty. If that is meant, put a comment in it`);
+function assertNotEmptied(config: string, dir: string, sources: Source[]): void {
+  for (const { path } of sources.filter(({ text }) => text.trim() === "")) {
+    const hadChannels = lastGood(config, dir)?.channels.some(
+      ({ entry, type }) => entry.source.path === path && type.type !== "console",
+    );
+    if (hadChannels) throw new InputError(`${path} is empty. If that is meant, put a comment in it`);
+  }
 }
 
 function lastGood(path: string, dir: string): Config | undefined {

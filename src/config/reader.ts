@@ -6,7 +6,7 @@ import { mapStrings, type Table } from "../core/json.ts";
 import { cut, didYouMean } from "../core/text.ts";
 import type { Env } from "../system/command.ts";
 import type { Entry } from "./document.ts";
-import { isSecretName, looksSecret, secretsIn } from "./secrets.ts";
+import { isSecretName, secretsIn, secretsOfVariable } from "./secrets.ts";
 import { expand } from "./variables.ts";
 
 export interface Reader {
@@ -71,7 +71,7 @@ function readValue(
   };
   const noteValue = (value: string): void => {
     fromVariable = true;
-    if (looksSecret(value)) reader.secrets.add(value);
+    for (const secret of secretsOfVariable("", value, true)) reader.secrets.add(secret);
   };
   try {
     const parsed = v.safeParse(schema, mapStrings(entry.table[key], fill, key));
@@ -84,7 +84,12 @@ function readValue(
 
 /** The key, and what was written for it unless that may be a secret or is not worth quoting. */
 function given(key: string, written: unknown): string {
-  if (isSecretName(key) || /url|source|command|body/.test(key) || typeof written === "object" || written === "")
+  if (
+    isSecretName(key) ||
+    /url|source|command|body|headers|^env$|args/.test(key) ||
+    typeof written === "object" ||
+    written === ""
+  )
     return `"${key}"`;
   return `"${key}" is ${typeof written === "string" ? JSON.stringify(cut(written, 60)) : written}, but`;
 }

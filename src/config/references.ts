@@ -54,6 +54,16 @@ export function resolveReferences(
     });
   }
   rejectCycles(reader, services, byName);
+  for (const { name, id = name, policy } of services.filter(({ policy }) => policy.urgent)) {
+    const above = new Set(policy.dependsOn);
+    for (const dependency of above) {
+      const own = (byName.get(dependency) as Alerting).policy;
+      own.urgentDependents ??= [];
+      own.urgentDependents.push(id);
+      // An urgent dependency speaks for itself further up.
+      if (!own.urgent) for (const further of own.dependsOn) above.add(further);
+    }
+  }
 }
 
 /** Depth first, with a stack of our own: a chain may be 10,000 long. */

@@ -11,6 +11,8 @@ export function isSecretName(name: string): boolean {
 export function secretsIn(key: string, value: string, inChannel: boolean): string[] {
   const isWhollySecret = isSecretName(key) || (inChannel && /^urls?$/.test(key));
   const found = isWhollySecret ? [value, value.replace(/^(Bearer|Basic|Token)\s+/i, "")] : [];
+  if (!isWhollySecret && !/[@?=:]/.test(value)) return found;
+  if (key === "command" || key === "body") found.push(...secretsWrittenInto(value));
   if (!isWhollySecret && !/[@?]/.test(value)) return found;
   for (const [address] of value.matchAll(/\b\w+:\/\/[^\s"']+/g)) {
     if (!URL.canParse(address)) continue;
@@ -27,8 +29,25 @@ export function secretsIn(key: string, value: string, inChannel: boolean): strin
   return found;
 }
 
+/** `PGPASSWORD=…`, `--token=…`, `"password": "…"` and `Authorization: Bearer …`. */
+function secretsWrittenInto(text: string): string[] {
+  const pairs = [...text.matchAll(/([\w-]+)["']?\s*[=:]\s*["']?(?:Bearer |Basic )?([^\s"'&;,$`]+)/g)];
+  return pairs
+    .filter(([, name = "", value = ""]) => isSecretName(name) && looksSecret(value))
+    .map(([, , value = ""]) => value);
+}
+
+/** The secrets in a variable. One that the config uses, or that stands in `env_file`, is `suspect` whatever its name. */
+export function secretsOfVariable(name: string, value: string, suspect: boolean): string[] {
+  const isNamedSo = /(password|passwd|token|secret|(api|access|private)_?key)$/i.test(name);
+  if (!suspect && !(isNamedSo && looksSecret(value))) return [];
+  // A command may print any part of a key of many lines.
+  const whole = isNamedSo || looksSecret(value) ? [value, ...value.split("\n").filter(looksSecret)] : [];
+  return [...whole, ...secretsIn("", value, false)];
+}
+
 /** Of the values that come from the environment, all are taken for secrets but short ones and paths. */
-export function looksSecret(value: string): boolean {
+function looksSecret(value: string): boolean {
   return value.length >= 8 && !/^(~|\.\.?)?\//.test(value);
 }
 

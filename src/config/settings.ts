@@ -6,7 +6,7 @@ import type { Entry } from "./document.ts";
 import { SETTINGS_KEYS } from "./keys.ts";
 import type { Settings } from "./model.ts";
 import { type Reader, readKeys, rejectUnknownKeys } from "./reader.ts";
-import { isSecretName, looksSecret } from "./secrets.ts";
+import { secretsOfVariable } from "./secrets.ts";
 import { readEnvFile } from "./variables.ts";
 
 /** Also puts `env_file` into the reader's environment, for all that is read after. */
@@ -21,8 +21,8 @@ export function readSettings(reader: Reader, entry: Entry, configPath: string): 
   const { variables = {}, problems = [] } = envFile ? readEnvFile(envFile) : {};
   // The file wins, so that a terminal sees what cron sees.
   reader.env = { ...reader.env, ...variables };
-  for (const [name, value] of Object.entries(variables)) {
-    if (looksSecret(value) || (isSecretName(name) && value.length >= 8)) reader.secrets.add(value);
+  for (const [name, value = ""] of Object.entries(reader.env)) {
+    for (const secret of secretsOfVariable(name, value, Object.hasOwn(variables, name))) reader.secrets.add(secret);
   }
 
   const { values, unusable } = readKeys(reader, entry, otherKeys);

@@ -4,7 +4,8 @@ import { dirname } from "node:path";
 import { parseChecklist } from "../core/checklist.ts";
 import { formatDuration } from "../core/duration.ts";
 import { LIMITS } from "../core/limits.ts";
-import { SELF } from "../core/rules.ts";
+import { newsTakers } from "../core/news.ts";
+import { type Policy, policyOf, SELF } from "../core/rules.ts";
 import { listSome } from "../core/text.ts";
 import { listRecords } from "../store/records.ts";
 import { describeFileError, isMissing, readTextSync, resolvePath } from "../system/files.ts";
@@ -48,8 +49,10 @@ function aboutChannels({ channels, conversationToken }: Config): string[] {
   ].filter((warning) => warning !== false);
 }
 
-function aboutCheck({ tick = 0, workspace, redact }: Config, check: Check): string[] {
-  const { every, schedule, entry, keys, policy } = check;
+function aboutCheck(config: Config, check: Check): string[] {
+  const { tick = 0, workspace, redact } = config;
+  const { every, schedule, entry, keys, policy, target } = check;
+  const makesNews = check.trigger !== undefined || ["mail", "agent"].includes(check.type.type);
   const agentIsIdle = typeof entry.table.agent === "string" && !check.callsAgent && !mayCall(check);
   return [
     schedule === undefined &&
@@ -59,8 +62,22 @@ function aboutCheck({ tick = 0, workspace, redact }: Config, check: Check): stri
     agentIsIdle && 'it has an "agent" but no "trigger", so the agent is never woken',
     entry.table.prompt !== undefined && !check.agent && 'it has a "prompt" but no "agent" to give it to',
     policy.channels?.length === 0 && "its list of channels is empty, so nobody is told when it fails",
+    makesNews &&
+      target !== "none" &&
+      newsTakers(config, check.id, target).length === 0 &&
+      "none of its channels takes news, so what it finds is only in the notifications",
+    ...policy.dependsOn.map((id) => aboutDependency(config, policy, id)),
     ...(typeof keys.checklist === "string" ? aboutChecklist(resolvePath(keys.checklist, workspace), redact) : []),
   ].filter((warning) => warning !== false);
+}
+
+function aboutDependency(config: Config, { channels: own }: Policy, id: string): string | false {
+  const { channels: theirs } = policyOf(config, id);
+  const deaf = (own ?? config.channels.map(({ name }) => name)).filter((name) => theirs && !theirs.includes(name));
+  const name = config.checks.get(id)?.name ?? id;
+  return (
+    deaf.length > 0 && `while "${name}" is failed it holds this check's alerts, and ${listSome(deaf)} hears of neither`
+  );
 }
 
 const LOOKS_LIKE_A_SECRET =

@@ -2,6 +2,7 @@
 import { settleCall } from "./budget.ts";
 import { type DueReason, isEnabled, nextExpected } from "./due.ts";
 import { observe } from "./incidents.ts";
+import { addNews, unreadNews } from "./news.ts";
 import type { ServiceRecord } from "./record.ts";
 import type { Result } from "./result.ts";
 import { enrol } from "./roster.ts";
@@ -35,34 +36,33 @@ export function claim<C extends CheckRules>(
   return { check, token, reason, at, before: { ...own } };
 }
 
-/** Frees what dead or overdue runs held. Returns the checks whose state changed, since their agent's call was cut off. */
-export function releaseAbandoned(draft: Draft, isAlive: (owner: string) => boolean): CheckRules[] {
+/** A turn that was cut off in the middle of a call to an agent. */
+export interface Interruption {
+  check: CheckRules;
+  token: string;
+  error: string;
+}
+
+/** Frees what dead or overdue runs held. */
+export function releaseAbandoned(draft: Draft, isAlive: (owner: string) => boolean): Interruption[] {
   const { rules, state, now } = draft;
   const isAbandoned = ({ owner, deadline }: Lease): boolean => deadline < now || !isAlive(owner);
   for (const channel of state.channels.values()) {
     if (channel.lease && isAbandoned(channel.lease)) channel.lease = undefined;
   }
-  const interrupted: CheckRules[] = [];
-  for (const service of state.services.values()) {
+  return [...state.services.values()].flatMap((service) => {
     const own = service.check;
-    if (!own?.claim || !isAbandoned(own.claim)) continue;
-    const { calling, token } = own.claim;
+    if (!own?.claim || !isAbandoned(own.claim)) return [];
+    const { call, token } = own.claim;
     own.claim = undefined;
-    if (calling === undefined) continue;
-    settleCall(draft, calling, token, false);
     const check = rules.checks.get(service.id);
-    if (!check?.callsAgent) continue;
-    noteResult(
-      draft,
-      service,
-      own,
-      { status: "failed", message: `heartbeat was stopped during a call to agent "${calling}"` },
-      now,
-      0,
-    );
-    interrupted.push(check);
-  }
-  return interrupted;
+    if (!call || !check) return [];
+    const error = `heartbeat was stopped during a call to agent "${call.agent}"`;
+    settleCall(draft, call.agent, token, false);
+    if (call.news === undefined) noteResult(draft, service, own, { status: "failed", message: error }, now, 0);
+    else addNews(draft, service, unreadNews(error, call.news), check.target);
+    return [{ check, token, error }];
+  });
 }
 
 /** The ticket's service, unless the check was changed, removed or taken over meanwhile. */

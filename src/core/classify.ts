@@ -10,6 +10,8 @@ export const CLASSES = ["parse_error", "failed", "stale", "degraded", "never_see
 export type Class = (typeof CLASSES)[number];
 
 const DEFAULT_THRESHOLD = 36 * HOUR;
+/** A scheduler on another clock may start a job a moment before its minute. */
+const EARLY_START = 5 * SECOND;
 const DEFAULT_GRACE = 15 * MINUTE;
 
 /** All that is known of one service. */
@@ -123,7 +125,7 @@ function allowance(
   };
   if (schedule === undefined) return byAge;
   const lastStart =
-    startedAt !== undefined && startedAt <= now + CLOCK_TOLERANCE ? Math.max(anchor, startedAt) : anchor;
+    startedAt !== undefined && startedAt <= now + CLOCK_TOLERANCE ? Math.max(anchor, startedAt + EARLY_START) : anchor;
   const due = nextScheduled(schedule, lastStart, zone);
   const threshold = due + (grace ?? DEFAULT_GRACE) - anchor;
   return threshold < byAge.threshold

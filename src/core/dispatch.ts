@@ -3,7 +3,7 @@ import { HOUR } from "./duration.ts";
 import type { Notice, NoticeKind } from "./notice.ts";
 import { type Decision, isOwed, plan } from "./plan.ts";
 import type { ChannelRules } from "./rules.ts";
-import type { ChannelState, Scene } from "./state.ts";
+import type { ChannelState, Scene, State } from "./state.ts";
 import { countUnanswered, markTold, type Parcel, rememberPlan, toParcel } from "./told.ts";
 
 export interface Batch {
@@ -72,6 +72,10 @@ export function recordReceipt({ rules, state, now }: Scene, receipt: Receipt, ru
     error === undefined ? undefined : { error, since, runs: runs + 1, run, retryAt: wait && now + wait, fingerprint };
 }
 
+export function isDead(state: State, channel: string): boolean {
+  return (state.channels.get(channel)?.refusal?.runs ?? 0) >= RUNS_UNTIL_DEAD;
+}
+
 export interface Refusing {
   channel: string;
   error: string;
@@ -83,8 +87,6 @@ export interface Refusing {
 export function refusingChannels({ rules, state }: Scene): Refusing[] {
   return rules.channels.flatMap(({ name }) => {
     const refusal = state.channels.get(name)?.refusal;
-    return refusal
-      ? [{ channel: name, error: refusal.error, dead: refusal.runs >= RUNS_UNTIL_DEAD, run: refusal.run }]
-      : [];
+    return refusal ? [{ channel: name, error: refusal.error, dead: isDead(state, name), run: refusal.run }] : [];
   });
 }

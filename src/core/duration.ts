@@ -47,7 +47,8 @@ export function formatDuration(ms: number, units = 2): string {
   if (first === -1) return "0 s";
   const parts: string[] = [];
   for (const [name, size] of SPOKEN.slice(first, first + units)) {
-    if (rest >= size) parts.push(`${Math.floor(rest / size)} ${name}`);
+    if (rest >= size && (size >= SECOND || parts.length === 0 || units > 2))
+      parts.push(`${Math.floor(rest / size)} ${name}`);
     rest %= size;
   }
   return parts.join(" ");

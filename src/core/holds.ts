@@ -1,3 +1,4 @@
+import { elapsed } from "./duration.ts";
 import { policyOf } from "./rules.ts";
 import type { Mute, Scene, Service } from "./state.ts";
 import { inWindows, nextEdge } from "./window.ts";
@@ -12,11 +13,25 @@ export function holdOn(scene: Scene, service: Service): Hold | undefined {
   if (inMaintenance(scene, service.id)) return { reason: "maintenance" };
   const mute = muteOn(scene, service);
   if (mute) return { reason: "mute", mute };
-  const failed = dependenciesOf(scene, service).find(({ incident }) => incident?.status === "failed");
+  const failed = dependenciesOf(scene, service).find((dependency) => accountsFor(scene, dependency, service));
   if (failed) return { reason: "dependency", on: failed };
-  if (!policyOf(rules, service.id).urgent && inWindows(rules.quietHours, now, rules.zone))
-    return { reason: "quiet hours" };
-  return undefined;
+  return !isUrgent(scene, service) && inWindows(rules.quietHours, now, rules.zone)
+    ? { reason: "quiet hours" }
+    : undefined;
+}
+
+/** A check that failed as its active hours ended says nothing about a failure that began later. */
+function accountsFor({ rules, now }: Scene, dependency: Service, { incident }: Service): boolean {
+  if (dependency.incident?.status !== "failed") return false;
+  const { activeHours = [] } = rules.checks.get(dependency.id) ?? {};
+  const isAsleep = activeHours.length > 0 && !inWindows(activeHours, now, rules.zone);
+  return !isAsleep || (dependency.resultAt ?? 0) >= (incident?.since ?? 0);
+}
+
+/** A failure that holds an urgent service's alert speaks for it, or nobody would be woken. */
+function isUrgent({ rules, state }: Scene, { id, incident }: Service): boolean {
+  const { urgent, urgentDependents = [] } = policyOf(rules, id);
+  return urgent || (incident?.status === "failed" && urgentDependents.some((id) => state.services.get(id)?.incident));
 }
 
 /** When a hold will lift, where that is a matter of time. */
@@ -36,8 +51,10 @@ export function inMaintenance({ rules, now }: Scene, id: string): boolean {
 
 /** Of the service's own mute and that of all, the one that lasts longer. */
 export function muteOn({ state, now }: Scene, { mute }: Pick<Service, "mute">): Mute | undefined {
-  const longer = (mute?.until ?? 0) >= (state.muteAll?.until ?? 0) ? mute : state.muteAll;
-  return longer && longer.until > now ? longer : undefined;
+  const inForce = [mute, state.muteAll].filter(
+    (mute): mute is Mute => mute !== undefined && mute.until > now && elapsed(mute.since, now) < Infinity,
+  );
+  return inForce.sort((a, b) => b.until - a.until)[0];
 }
 
 export function dependenciesOf({ rules, state }: Scene, service: Service): Service[] {
@@ -52,7 +69,7 @@ export function servicesHeldBy(scene: Scene): Map<string, Set<string>> {
     const chain = new Set([service]);
     for (const dependent of chain) {
       for (const dependency of dependenciesOf(scene, dependent)) {
-        if (dependency.incident?.status !== "failed") continue;
+        if (!accountsFor(scene, dependency, dependent)) continue;
         held.set(dependency.id, (held.get(dependency.id) ?? new Set<string>()).add(service.name));
         chain.add(dependency);
       }

@@ -1,5 +1,5 @@
 /** From results to incidents. */
-import { inMaintenance } from "./holds.ts";
+import { dependenciesOf, inMaintenance } from "./holds.ts";
 import type { Notice } from "./notice.ts";
 import type { Status } from "./result.ts";
 import { policyOf } from "./rules.ts";
@@ -28,38 +28,39 @@ export function observe(draft: Draft, service: Service, observation: Observation
   const streak = { status, count: (before?.count ?? 0) + results, since: before?.since ?? seenAt };
   const inARow = Math.max(1, streak.count);
   service.streak = streak;
-  service.observedAt = at;
+  if (results > 0) service.resultAt = at;
   service.recent = (service.recent + status.charAt(0).repeat(Math.min(results, RECENT_RESULTS))).slice(-RECENT_RESULTS);
 
+  const wasOpen = service.incident !== undefined;
   if (status === "ok") {
     if (inARow >= recoverAfter) closeIncident(draft, service, message, seenAt);
-    return;
+  } else if (service.incident) {
+    changeStatus(draft, service, service.incident, { status, message, at: seenAt });
+    Object.assign(service.incident, { message, except });
+  } else if ((decisive || inARow >= failAfter) && !inMaintenance(draft, service.id)) {
+    const { since } = streak;
+    service.incident = { id: newId(draft), since, status, statusSince: since, turns: 0, message, except };
+    draft.journal.notices.push(failingNotice(service, service.incident));
   }
-  if (service.incident) changeStatus(draft, service, service.incident, { status, message, at: seenAt });
-  else if ((decisive || inARow >= failAfter) && !inMaintenance(draft, service.id)) {
-    openIncident(draft, service, { status, message, since: streak.since }, at);
+
+  // A new failure must not be told, nor an old one held, on the strength of a dependency's old result.
+  for (const { check, incident, resultAt } of dependenciesOf(draft, service)) {
+    const matters = wasOpen ? results > 0 && incident?.status === "failed" : service.incident !== undefined;
+    if (check && matters && resultAt !== at) check.wanted = true;
   }
-  if (service.incident) Object.assign(service.incident, { message, except });
+}
+
+/** The open incident has a new cause, so the reminders about it start again from their shortest gap. */
+export function restartReminders({ incident, links }: Service): void {
+  if (!incident) return;
+  incident.turns++;
+  for (const { told } of links) if (told) told.reminders = 0;
 }
 
 /** Whether a few more results will settle if an incident opens or closes. */
 export function isUndecided({ rules }: Pick<Draft, "rules">, { id, streak, incident }: Service): boolean {
   if (!streak) return false;
   return streak.status === "ok" ? Boolean(incident) : !incident && streak.count < policyOf(rules, id).failAfter;
-}
-
-function openIncident(
-  draft: Draft,
-  service: Service,
-  found: Pick<Incident, "status" | "message" | "since">,
-  at: number,
-): void {
-  service.incident = { ...found, id: newId(draft), statusSince: found.since, turns: 0 };
-  draft.journal.notices.push(failingNotice(service, service.incident));
-  for (const id of policyOf(draft.rules, service.id).dependsOn) {
-    const dependency = draft.state.services.get(id);
-    if (dependency?.check && dependency.observedAt !== at) dependency.check.wanted = true;
-  }
 }
 
 function changeStatus(

@@ -13,6 +13,9 @@ export function observeJobs(draft: Draft, rows: Row[], at: number): void {
     const service = watch(draft, row.name);
     service.config = undefined;
     if (row.class === "never_seen" && !row.overdue) continue;
+    const results = countNewRuns(service, row.record);
+    // A start has satisfied the schedule, but only a finished run can end an incident.
+    if (row.class === "ok" && results === 0 && row.record?.running?.length) continue;
     const status =
       row.class === "ok" ? "ok" : row.class === "degraded" || row.class === "unknown_age" ? "degraded" : "failed";
     observe(draft, service, {
@@ -20,7 +23,7 @@ export function observeJobs(draft: Draft, rows: Row[], at: number): void {
       seenAt: draft.now,
       status,
       message: row.reason || "it has reported",
-      results: countNewRuns(service, row.record),
+      results,
       decisive: row.overdue,
     });
   }

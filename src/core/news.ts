@@ -1,6 +1,7 @@
+import { isDead } from "./dispatch.ts";
 import { DAY, elapsed } from "./duration.ts";
 import type { Notice } from "./notice.ts";
-import { policyOf } from "./rules.ts";
+import { policyOf, type Rules } from "./rules.ts";
 import { type CheckState, type Draft, type Finding, newId, type Scene, type Service } from "./state.ts";
 
 /** Beyond this a dead channel's queue drops its oldest news, which the notifications log still has. */
@@ -20,19 +21,32 @@ export function addNews(draft: Draft, service: Service, message: string, target?
   };
   const to = recipients(draft, service.id, target);
   journal.notices.push(notice);
-  if (to.length > 0) state.news = [...state.news, { service: service.id, notice, to }].slice(-MOST_QUEUED);
+  if (to.length > 0) state.news = [...state.news, { service: service.id, notice, to, target }].slice(-MOST_QUEUED);
   return notice;
 }
 
 export function recipients({ rules, state }: Scene, id: string, target?: string): string[] {
-  const takers = rules.channels
-    .filter(({ audience, minStatus }) => audience === "people" && minStatus !== "failed")
+  const takers = newsTakers(rules, id, target);
+  const deliveredAt = (name: string): number =>
+    isDead(state, name) ? 0 : (state.channels.get(name)?.deliveredAt ?? 0);
+  const last = takers.filter(deliveredAt).sort((a, b) => deliveredAt(b) - deliveredAt(a))[0];
+  return target === "last" && last !== undefined ? [last] : takers;
+}
+
+/** The channels that may get a service's news. */
+export function newsTakers(rules: Rules, id: string, target?: string): string[] {
+  if (target === "none") return [];
+  const wanted = target === undefined || target === "last" ? policyOf(rules, id).channels : [target];
+  return rules.channels
+    .filter(
+      ({ name, audience, minStatus }) =>
+        audience === "people" && minStatus !== "failed" && (wanted?.includes(name) ?? true),
+    )
     .map(({ name }) => name);
-  if (target !== undefined && target !== "last") return takers.filter((name) => name === target && target !== "none");
-  const routed = takers.filter((name) => policyOf(rules, id).channels?.includes(name) ?? true);
-  const deliveredAt = (name: string): number => state.channels.get(name)?.deliveredAt ?? 0;
-  const last = routed.filter(deliveredAt).sort((a, b) => deliveredAt(b) - deliveredAt(a))[0];
-  return target === "last" && last !== undefined ? [last] : routed;
+}
+
+export function unreadNews(why: string, news: string): string {
+  return `(not read by the agent: ${why})\n${news}`;
 }
 
 export function recentFindings(check: CheckState | undefined, now: number): Finding[] {

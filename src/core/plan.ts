@@ -3,11 +3,11 @@
  * last told, and changes nothing. `run`, `run --dry-run`, `status` and `explain` all ask it.
  */
 import { canRecheck } from "./due.ts";
-import { DAY, elapsed, HOUR, hasPassed } from "./duration.ts";
+import { DAY, HOUR, hasPassed } from "./duration.ts";
 import { dependenciesOf, type Hold, holdOn, servicesHeldBy } from "./holds.ts";
 import { failingNotice, isUndecided, recoveredNotice } from "./incidents.ts";
 import type { Notice } from "./notice.ts";
-import { type ChannelRules, type Policy, policyOf, SELF } from "./rules.ts";
+import { type ChannelRules, policyOf, SELF } from "./rules.ts";
 import type { Incident, Link, Missed, Scene, Service, Told } from "./state.ts";
 
 export type Wait =
@@ -95,25 +95,17 @@ function alert(scene: Scene, service: Service, incident: Incident, told: Told | 
   if (told.unansweredClears) return { notice: { ...known, kind: "flapping" } };
   const count = (told.about === incident.id ? told.reminders : 0) + 1;
   const notice: Notice = { ...known, id: `${failing.id}.r${count}`, kind: "reminder" };
-  // With no cooldown, each new result is told, but only once.
-  const nothingNew = cooldown === 0 && (service.observedAt ?? 0) <= told.at && elapsed(told.at, scene.now) < Infinity;
-  return {
-    notice,
-    wait: nothingNew
-      ? { reason: "fresh probe", of: service }
-      : coolingDown(scene, told, reminderGap(policy, told, incident)),
-  };
+  // With no cooldown each new result is told, once. Where none comes, as from a nightly job, our own pace holds.
+  const hasNewResult = (service.resultAt ?? 0) > told.at;
+  const gap =
+    cooldown === 0 && !hasNewResult ? slowingGap(told, incident) : (policy.cooldown ?? slowingGap(told, incident));
+  return { notice, wait: coolingDown(scene, told, gap) };
 }
 
 /** A cooldown that the user set stays fixed. Ours grows, since the tenth reminder says less than the first. */
-function reminderGap({ cooldown }: Policy, told: Told, incident: Incident): number {
-  if (cooldown !== undefined) return cooldown;
-  if (
-    told.kind === "flapping" ||
-    told.about !== incident.id ||
-    (told.status === "degraded" && incident.status === "failed")
-  )
-    return DEFAULT_COOLDOWN;
+function slowingGap(told: Told, incident: Incident): number {
+  const isWorse = told.status === "degraded" && incident.status === "failed";
+  if (told.kind === "flapping" || told.about !== incident.id || isWorse) return DEFAULT_COOLDOWN;
   return incident.status === "degraded" ? DAY : Math.min(DEFAULT_COOLDOWN * 2 ** told.reminders, DAY);
 }
 
@@ -169,7 +161,9 @@ function isOver({ incident }: Service, { minStatus }: ChannelRules): boolean {
 function heldBack(scene: Scene, service: Service, { notice, about, silent }: Verdict): Wait | undefined {
   if (silent) return undefined;
   const hold = holdOn(scene, service);
-  if (hold || !about) return hold;
+  if (hold) return hold;
+  const mayBeBack = notice.kind === "recovered" && isUndecided(scene, service) && canRecheck(scene, service);
+  if (!about) return mayBeBack ? { reason: "fresh probe", of: service } : undefined;
   if (service.check?.held && canRecheck(scene, service)) return { reason: "fresh probe", of: service };
   if (notice.kind === "reminder") return undefined;
   const doubtful = dependenciesOf(scene, service).find((dependency) => isInDoubt(scene, dependency));

@@ -1,4 +1,5 @@
 /** Keeps the state's list of services in step with the config. */
+import { isDead } from "./dispatch.ts";
 import { isEnabled } from "./due.ts";
 import { DAY } from "./duration.ts";
 import { closeIncident } from "./incidents.ts";
@@ -72,14 +73,15 @@ export function unwatch(draft: Draft, service: Service, why: string): void {
   if (service.check) Object.assign(service.check, stale);
 }
 
-/** News for a channel that has left the config goes to those that are there now. */
+/** News that has reached nobody goes elsewhere if its channel has left the config, or is dead and was only the `last`. */
 function rerouteNews(scene: Scene): void {
   const { rules, state } = scene;
   for (const news of state.news) {
     const service = state.services.get(news.service);
     if (!service || !isOurs(scene, service)) continue;
-    const left = news.to.filter((channel) => rules.channels.some(({ name }) => name === channel));
-    news.to = left.length > 0 ? left : recipients(scene, news.service, "last");
+    news.to = news.to.filter((channel) => rules.channels.some(({ name }) => name === channel));
+    const isStuck = news.to.every((channel) => news.target === "last" && isDead(state, channel));
+    if (isStuck && !news.delivered) news.to = recipients(scene, news.service, "last");
   }
   state.news = state.news.filter(({ to }) => to.length > 0);
 }

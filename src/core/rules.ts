@@ -37,6 +37,8 @@ export interface Policy {
   /** Absent means all. */
   channels?: string[];
   urgent: boolean;
+  /** The ids of the urgent services that depend on this one, at any depth. */
+  urgentDependents?: string[];
   maintenance: Window[];
 }
 
@@ -95,5 +97,5 @@ export function nameFault(name: string): string | undefined {
   if (/[/\\]/.test(name)) return "must not have / or \\ in it";
   if (/^[._]/.test(name)) return "must not start with . or _";
   if (Buffer.byteLength(name) > 200) return "must be at most 200 bytes long";
-  return name.toLowerCase() === SELF ? `must not be "${SELF}", which is reserved` : undefined;
+  return name.toLowerCase() === SELF ? "must be another, since that one is reserved" : undefined;
 }

@@ -38,7 +38,8 @@ export interface Service {
   watchedSince: number;
   /** Set once it is turned off or gone. */
   unwatchedSince?: number;
-  observedAt?: number;
+  /** The start of the run that saw its latest result. */
+  resultAt?: number;
   /** Tells the job's last counted run from the next. */
   seen?: { mark: string; runs: number };
   streak?: Streak;
@@ -65,7 +66,7 @@ export interface Incident {
   since: number;
   status: Trouble;
   statusSince: number;
-  /** How often it has changed between degraded and failed. */
+  /** How often its status or its cause has changed. It keeps the ids of its notices apart. */
   turns: number;
   message: string;
   /** Channels that it is about, and that are therefore not told. */
@@ -120,6 +121,7 @@ export interface Missed {
 }
 
 export interface Mute {
+  since: number;
   until: number;
   reason?: string;
 }
@@ -138,7 +140,7 @@ export interface CheckState {
   enabled?: boolean;
   /** It was failing during a hold, and has not been probed since. */
   held?: boolean;
-  /** A service that depends on it has just failed. */
+  /** The notices of a service that depends on it turn on a fresh result. */
   wanted?: boolean;
   memo?: unknown;
   trigger?: { value?: string; firedAt?: number };
@@ -162,8 +164,8 @@ export interface Lease {
 export interface Claim extends Lease {
   /** How many wakes it saw. */
   wakes: number;
-  /** The agent, from the start of a call to it. */
-  calling?: string;
+  /** Set from the start of a call to an agent, with the news that the agent is to judge. */
+  call?: { agent: string; news?: string };
 }
 
 export interface ChannelState {
@@ -190,6 +192,9 @@ export interface News {
   notice: Notice;
   /** The channels that have yet to accept it. */
   to: string[];
+  target?: string;
+  /** Whether any channel has. */
+  delivered?: boolean;
 }
 
 /** A stretch in which a service was not known to be ok. Uptime is made of these. */

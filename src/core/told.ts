@@ -62,7 +62,7 @@ export function markTold(
   const { notice, about } = parcel;
   if (notice.kind === "news") {
     const news = state.news.find((news) => news.notice.id === notice.id);
-    if (news) news.to = news.to.filter((name) => name !== channel);
+    if (news) Object.assign(news, { to: news.to.filter((name) => name !== channel), delivered: true });
     state.news = state.news.filter(({ to }) => to.length > 0);
     return;
   }

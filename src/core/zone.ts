@@ -33,12 +33,17 @@ export function zoneName(zone: Zone): string {
   return zone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
 }
 
+let latest: { at: number; zone: string; offset: number } | undefined;
+
 /** How far the zone's clock is ahead of UTC at an instant. */
 export function offsetAt(at: number, zone: Zone): number {
   if (zone === undefined) return -new Date(at).getTimezoneOffset() * MINUTE;
   if (zone === "UTC") return 0;
+  // A plan asks about one instant for every service and channel.
+  if (latest?.at === at && latest.zone === zone) return latest.offset;
   const [, sign, hours = 0, minutes = 0] = /GMT([+−-])(\d\d):(\d\d)/.exec(offsetFormat(zone).format(at)) ?? [];
-  return (sign === "+" ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
+  latest = { at, zone, offset: (sign === "+" ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * MINUTE };
+  return latest.offset;
 }
 
 export function toWall(at: number, zone: Zone): number {

@@ -1,7 +1,7 @@
 /** What a finished turn changes: the check's state, its record, its history and the queue of news. */
 import type { Reply } from "../agents/runner.ts";
 import { settleCall } from "../core/budget.ts";
-import { finishTurn, noteResult, recordOf, redeem } from "../core/claims.ts";
+import { finishTurn, type Interruption, noteResult, recordOf, redeem } from "../core/claims.ts";
 import { plainRun, type Run } from "../core/history.ts";
 import { addFinding, addNews } from "../core/news.ts";
 import { readReply } from "../core/reply.ts";
@@ -34,16 +34,23 @@ export function applyOutcome(work: Work, outcome: Outcome, stage: Stage): void {
   work.records.set(check.name, recordOf(work, check));
 }
 
+export function applyInterruption(work: Work, { check, token, error }: Interruption): void {
+  const run = plainRun(token, work.now, 0, { status: "failed", message: error });
+  work.runs.push({ id: check.id, run: { ...run, l1_status: "Triggered", l2_status: "Error" }, count: 1 });
+  const record = recordOf(work, check);
+  if (record) work.records.set(check.name, record);
+}
+
 function tellNews(
   work: Work,
   service: Service,
   own: CheckState,
-  { result, ticket }: Outcome,
+  { result, ticket, isFresh }: Outcome,
   reply?: Reply,
 ): Partial<Run> {
   if (!result.news) return {};
   const isFinding = reply !== undefined && reply.error === undefined;
-  if (isFinding && !addFinding(own, result.news, work.now)) return { l2_status: "Deduped" };
+  if (isFinding && !addFinding(own, result.news, work.now) && !isFresh) return { l2_status: "Deduped" };
   const { id } = addNews(work, service, result.news, ticket.check.target);
   const delivery = work.state.news.at(-1)?.notice.id === id ? "NotDelivered" : "NotRequested";
   return { notice: id, delivery_status: delivery, ...(isFinding && { l2_status: "NotDelivered" }) };

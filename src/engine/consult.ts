@@ -12,8 +12,11 @@ import { stopwatch } from "../system/clock.ts";
 import { type Session, transact, type View } from "./session.ts";
 import { clean } from "./words.ts";
 
-/** Asked just before a call. It returns why the call may not be made, if it may not. */
-export type Gate = (ticket: Ticket<Check>, use: AgentUse) => string | undefined;
+/**
+ * Asked just before a call. It returns why the call may not be made, if it may not. `news` is what people get in place
+ * of the reply, should the call never end.
+ */
+export type Gate = (ticket: Ticket<Check>, use: AgentUse, news?: string) => string | undefined;
 
 export interface Consultation {
   prompt: string;
@@ -21,42 +24,41 @@ export interface Consultation {
   duration: number;
 }
 
-export function openLine(
-  view: View,
-  ticket: Ticket<Check>,
-  use: AgentUse,
-  gate: Gate,
-  noted: (call: Consultation) => void,
-): AgentLine {
+export interface Line extends AgentLine {
+  /** What was asked on it, if anything was. */
+  call?: Consultation;
+}
+
+export function openLine(view: View, ticket: Ticket<Check>, use: AgentUse, gate: Gate, news?: string): Line {
   const { rules, dir, now } = view;
   const { before, reason } = ticket;
   const { agent, model } = use;
   const guarded = [rules.path, dropInFolder(rules.path), dir, ...(rules.envFile ? [rules.envFile] : [])];
-  return {
+  const line: Line = {
     ...use,
     today: agentToday(view, agent.id),
     lastRan: before.startedAt,
     findings: recentFindings(before, now),
-    asked: reason === "wake" ? { reason: before.wake?.reason } : undefined,
+    isAskedFor: reason === "wake",
+    wake: reason === "wake" ? before.wake : undefined,
     async ask(text, signal, expected) {
       const prompt = clean(rules, text);
-      const notCalled = gate(ticket, use);
+      const notCalled = gate(ticket, use, news);
       const elapsed = stopwatch();
-      // Noted first as it will stand if the check's own deadline passes meanwhile.
-      noted({ prompt, answer: { text: "", error: "the check timed out" }, duration: ticket.check.timeout });
-      const answer =
-        notCalled === undefined
-          ? await callAgent({ agent, prompt, model, workspace: rules.workspace, guarded }, signal, expected)
-          : { notCalled };
-      noted({ prompt, answer, duration: elapsed() });
+      // This stands if the check's own deadline passes first.
+      line.call = { prompt, answer: { text: "", error: "the check timed out" }, duration: ticket.check.timeout };
+      const call = { agent, prompt, model, workspace: rules.workspace, guarded };
+      const answer = notCalled === undefined ? await callAgent(call, signal, expected) : { notCalled };
+      line.call = { prompt, answer, duration: elapsed() };
       return answer;
     },
   };
+  return line;
 }
 
 /** A run's gate. The attempt is saved, as an error, before it is made: a crash must not escape the cap or the back-off. */
 export function savingGate(session: Session): Gate {
-  return (ticket, { agent }) =>
+  return (ticket, { agent }, news) =>
     transact(session, (work) => {
       if (session.mode === "dry") return "this is a dry run";
       if (session.unsaved !== undefined) return "the state cannot be saved";
@@ -73,7 +75,7 @@ export function savingGate(session: Session): Gate {
       countCall(work, agent.id, ticket.token);
       useWakes(own);
       own.backoff = { errors: (own.backoff?.errors ?? 0) + 1, at: ticket.at };
-      own.claim.calling = agent.id;
+      own.claim.call = { agent: agent.id, news };
       own.claim.deadline = Math.max(own.claim.deadline, work.now + agent.timeout + MINUTE);
       return undefined;
     });

@@ -1,9 +1,9 @@
 /** One turn of one check: the probe, then its trigger and its agent. It stores nothing. */
-import type { AgentLine } from "../agents/agent-line.ts";
-import { triggerPrompt } from "../agents/prompt.ts";
+import { MOST_DATA, triggerPrompt } from "../agents/prompt.ts";
 import type { Check } from "../config/model.ts";
 import type { Ticket } from "../core/claims.ts";
 import { describeError } from "../core/errors.ts";
+import { unreadNews } from "../core/news.ts";
 import { DEFAULT_COOLDOWN } from "../core/plan.ts";
 import { describeRefusedTools, readReply } from "../core/reply.ts";
 import type { Result } from "../core/result.ts";
@@ -12,7 +12,7 @@ import { privatePath } from "../store/folder.ts";
 import { now, stopwatch } from "../system/clock.ts";
 import { withDeadline } from "../system/deadline.ts";
 import { matchWithinASecond } from "../system/pattern.ts";
-import { type Consultation, type Gate, openLine } from "./consult.ts";
+import { type Consultation, type Gate, type Line, openLine } from "./consult.ts";
 import type { View } from "./session.ts";
 import { cleanNews, cleanResult, excerpter } from "./words.ts";
 
@@ -23,60 +23,62 @@ export interface Outcome {
   /** Of the probe. */
   duration: number;
   fired: boolean;
+  /** The probe found something that it had not seen before, such as mail. Word of that is never a repeat. */
+  isFresh?: boolean;
   triggerMemory?: TriggerMemory;
   call?: Consultation;
 }
 
 export async function probe(view: View, ticket: Ticket<Check>, gate: Gate): Promise<Outcome> {
-  const { check, before } = ticket;
-  const { rules } = view;
-  let call: Consultation | undefined;
-  const agent =
-    check.callsAgent && check.agent
-      ? openLine(view, ticket, check.agent, gate, (made) => {
-          call = made;
-        })
-      : undefined;
-  const { zone, workspace, workspaceIsSet, env } = rules;
-  const context = { now: now(), zone, workspace, workspaceIsSet, env, agent, memo: before.memo };
-  const more = {
-    stateDir: privatePath(view.dir),
-    valueIsWatched: check.trigger !== undefined,
-    excerpt: excerpter(rules),
-  };
-
+  const { check } = ticket;
+  const line = check.callsAgent && check.agent ? openLine(view, ticket, check.agent, gate) : undefined;
   const elapsed = stopwatch();
+  const result = await look(view, ticket, line).catch(toFailure);
+  const seen = { ticket, duration: elapsed(), call: line?.call };
   try {
-    if (check.unusable) throw new Error(check.unusable);
-    const result = await withDeadline(check.timeout, (signal) =>
-      check.type.probe(check.keys, { ...context, ...more, signal }),
-    );
-    const duration = elapsed();
-    // An extra look for an alert's sake leaves whatever is new for the next proper turn to find.
-    if (ticket.reason === "recheck")
-      return {
-        ticket,
-        duration,
-        fired: false,
-        result: cleanResult(rules, { ...result, news: undefined, memo: undefined }),
-      };
-    return { ticket, duration, call, ...judge(view, ticket, result), ...(call && { fired: true }) };
+    return { ...seen, ...judge(view, ticket, result) };
   } catch (error) {
-    const failure: Result = { status: "failed", message: describeError(error) };
-    const judged = check.trigger === "failed" && ticket.reason !== "recheck" ? judge(view, ticket, failure) : undefined;
-    return { ticket, duration: elapsed(), call, fired: false, result: cleanResult(rules, failure), ...judged };
+    return { ...seen, fired: false, result: cleanResult(view.rules, toFailure(error)) };
   }
 }
 
-/** The trigger sees the value as it came. What it passes on, as news, has been cleaned. */
-function judge(
-  { rules }: View,
-  { check, before, reason, at }: Ticket<Check>,
-  result: Result,
-): Pick<Outcome, "result" | "fired" | "triggerMemory"> {
-  if (!check.trigger) return { result: cleanResult(rules, result), fired: result.news !== undefined };
-  const cooldown = check.policy.cooldown ?? DEFAULT_COOLDOWN;
-  const { fires, memory } = pullTrigger(check.trigger, {
+function toFailure(error: unknown): Result {
+  return { status: "failed", message: describeError(error) };
+}
+
+async function look({ rules, dir }: View, { check, before }: Ticket<Check>, agent: Line | undefined): Promise<Result> {
+  if (check.unusable) throw new Error(check.unusable);
+  const { zone, workspace, workspaceIsSet, env } = rules;
+  return withDeadline(check.timeout, (signal) =>
+    check.type.probe(check.keys, {
+      now: now(),
+      zone,
+      workspace,
+      workspaceIsSet,
+      stateDir: privatePath(dir),
+      env,
+      signal,
+      memo: before.memo,
+      valueIsWatched: check.trigger !== undefined,
+      excerpt: excerpter(rules),
+      agent,
+    }),
+  );
+}
+
+/** Decides what of a result is news. The trigger sees the value as it came, before it is cleaned. */
+function judge({ rules }: View, ticket: Ticket<Check>, result: Result): Omit<Outcome, "ticket" | "duration"> {
+  const { check, before, reason, at } = ticket;
+  const { trigger, policy, callsAgent } = check;
+  // An extra look for an alert's sake leaves whatever is new for the next proper turn to find.
+  if (reason === "recheck")
+    return { fired: false, result: cleanResult(rules, { ...result, news: undefined, memo: undefined }) };
+  const hasNews = result.news !== undefined;
+  const isFresh = hasNews && !callsAgent;
+  if (!trigger) return { fired: hasNews, isFresh, result: cleanResult(rules, result) };
+
+  const cooldown = policy.cooldown ?? DEFAULT_COOLDOWN;
+  const { fires, memory } = pullTrigger(trigger, {
     result,
     memory: before.trigger ?? {},
     cooldown,
@@ -84,8 +86,14 @@ function judge(
     matches: matchWithinASecond,
   });
   const fired = fires || reason === "wake";
-  const value = result.news ?? ((check.trigger !== "failed" && result.value) || result.message);
-  return { result: cleanResult(rules, { ...result, news: fired ? value : result.news }), fired, triggerMemory: memory };
+  const isFilteredOut = !fired && typeof trigger === "object";
+  const news = isFilteredOut ? undefined : (result.news ?? (fired ? subjectOf(check, result) : undefined));
+  return { fired, isFresh, triggerMemory: memory, result: cleanResult(rules, { ...result, news }) };
+}
+
+/** What a trigger passes on. */
+function subjectOf({ trigger }: Check, { value, message }: Result): string {
+  return trigger === "failed" || value === undefined ? message : value || `(empty: ${message})`;
 }
 
 export function wakesAgent({ ticket: { check }, fired }: Outcome): boolean {
@@ -94,32 +102,31 @@ export function wakesAgent({ ticket: { check }, fired }: Outcome): boolean {
 
 /** Hands what the probe found to the check's agent. If that does not work out, it goes to people as it is. */
 export async function consult(view: View, outcome: Outcome, gate: Gate): Promise<Outcome> {
-  const { ticket, result } = outcome;
-  const { agent: use, name } = ticket.check;
-  if (!use) return outcome;
-  let call: Consultation | undefined;
-  const line: AgentLine = openLine(view, ticket, use, gate, (made) => {
-    call = made;
+  const { rules } = view;
+  const { ticket, result, isFresh } = outcome;
+  const { check } = ticket;
+  if (!check.agent) return outcome;
+  const line = openLine(view, ticket, check.agent, gate, result.news);
+  const conclude = (changes: Partial<Result>): Outcome => ({
+    ...outcome,
+    call: line.call,
+    result: { ...result, ...changes },
   });
-  const value = result.news ?? "";
-  const answer = await line.ask(triggerPrompt(line, name, value, { now: now(), zone: view.rules.zone }));
+  const unread = (why: string): Outcome => conclude({ news: unreadNews(excerpter(rules)(why), result.news ?? "") });
 
-  const unread = (why: string): Outcome => ({
-    ...outcome,
-    call,
-    result: { ...result, news: `(not read by the agent: ${why})\n${value}` },
-  });
+  const data = subjectOf(check, result);
+  // An all-clear for mail that the agent saw only a part of would lose the rest.
+  if (isFresh && data.length > MOST_DATA) return unread("there is too much of it");
+  const answer = await line.ask(triggerPrompt(line, check, data, { now: now(), zone: rules.zone }));
   if ("notCalled" in answer) return unread(answer.notCalled);
-  if (answer.error !== undefined) return unread(excerpter(view.rules)(answer.error));
-  const { silent, text } = readReply(answer.text, use.ackMaxChars);
-  const refused =
-    result.status === "ok" && answer.refusedTools?.length
-      ? describeRefusedTools(use.agent.id, answer.refusedTools)
-      : undefined;
-  const degraded = refused && ({ status: "degraded", message: excerpter(view.rules)(refused) } as const);
-  return {
-    ...outcome,
-    call,
-    result: { ...result, ...degraded, news: silent ? undefined : cleanNews(view.rules, text) },
-  };
+  if (answer.error !== undefined) return unread(answer.error);
+
+  const { silent, text } = readReply(answer.text, line.ackMaxChars);
+  const news = silent ? undefined : cleanNews(rules, text);
+  if (result.status !== "ok" || !answer.refusedTools?.length) return conclude({ news });
+  return conclude({
+    news,
+    status: "degraded",
+    message: excerpter(rules)(describeRefusedTools(line.agent.id, answer.refusedTools)),
+  });
 }

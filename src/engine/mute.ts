@@ -18,7 +18,7 @@ export interface Muting {
 export function mute(place: Place, wanted: string | undefined, duration: number, reason?: string): Muting {
   return transact(openSession(place, "strict"), (work) => {
     const { rules, state, now } = work;
-    const mute = { until: now + duration, reason: reason && excerpter(rules)(reason) };
+    const mute = { since: now, until: now + duration, reason: reason && excerpter(rules)(reason) };
     const found = wanted === undefined ? undefined : findService(work, wanted);
     if (found) serviceOf(work, found.id, found.name).mute = mute;
     else state.muteAll = mute;

@@ -33,7 +33,8 @@ export function openReporter(place: Place, name: string, expectation: Expectatio
   if (checkNamed(config, name))
     throw new InputError(`"${name}" is the name of a check, whose record only "heartbeat run" writes`);
   const isExcused = standing === "missing" && !namedConfig(place.config);
-  return { name, dir: place.dir, config, expectation, warning: isExcused ? undefined : error };
+  const known = [...config.jobs.keys()].find((job) => job.toLowerCase() === name.toLowerCase());
+  return { name: known ?? name, dir: place.dir, config, expectation, warning: isExcused ? undefined : error };
 }
 
 export function reportStart(reporter: Reporter): void {

@@ -3,11 +3,11 @@ import { pingDeadman } from "../channels/deadman.ts";
 import { refusingChannels } from "../core/dispatch.ts";
 import { hasPassed } from "../core/duration.ts";
 import { describeError } from "../core/errors.ts";
-import { observe } from "../core/incidents.ts";
+import { observe, restartReminders } from "../core/incidents.ts";
 import { DEFAULT_COOLDOWN } from "../core/plan.ts";
 import { watch } from "../core/roster.ts";
 import { SELF } from "../core/rules.ts";
-import { type State, tickOf } from "../core/state.ts";
+import { newId, type State, tickOf } from "../core/state.ts";
 import { fingerprint, plural } from "../core/text.ts";
 import { readMarker, writeMarker } from "../store/marker.ts";
 import { readRecord, writeRecord } from "../store/records.ts";
@@ -29,14 +29,36 @@ export function observeSelf(work: Work, faults: string[], at: number): void {
     ...faults,
     ...dead.map(({ channel, error }) => `channel "${channel}" keeps refusing messages: ${error}`),
   ];
-  observe(work, watch(work, SELF), {
+  const service = watch(work, SELF);
+  const message = excerpter(work.rules)(all.join("; "), MESSAGE_LENGTH);
+  // All of heartbeat's faults share one incident, and a new one must not wait a day behind an old one.
+  if (message && message !== service.incident?.message) restartReminders(service);
+  observe(work, service, {
     at,
     seenAt: work.now,
     status: all.length > 0 ? "failed" : "ok",
-    message: excerpter(work.rules)(all.join("; "), MESSAGE_LENGTH) || "all is in order again",
+    message: message || "all is in order again",
     results: 0,
     except: faults.length === 0 && dead.length > 0 ? dead.map(({ channel }) => channel) : undefined,
   });
+}
+
+/** With the state lost, only the records tell what a pager may have open. Each gets a resolve unless it still fails. */
+export function doubtPagers(work: Work): void {
+  const pagers = work.rules.channels.filter(({ audience }) => audience === "pager");
+  for (const service of work.state.services.values()) {
+    const { status, detail = "", lastRun = work.now } = readRecord(work.dir, service.name).record ?? {};
+    if (status !== "failed" && status !== "degraded") continue;
+    const missed = {
+      incident: newId(work),
+      status,
+      message: detail,
+      count: 1,
+      since: lastRun,
+      until: work.now,
+    } as const;
+    service.links = pagers.map(({ name }) => ({ channel: name, missed }));
+  }
 }
 
 export function writeOwnRecord(view: View, errors: string[], troubles: Set<string>): void {

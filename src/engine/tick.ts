@@ -1,7 +1,7 @@
 /** One tick: load, claim, probe, apply, plan, save, deliver, record. */
 import type { Place } from "../config/load.ts";
 import type { Check } from "../config/model.ts";
-import { claim, recordOf, releaseAbandoned, type Ticket } from "../core/claims.ts";
+import { claim, releaseAbandoned, type Ticket } from "../core/claims.ts";
 import { prepareBatches, refusingChannels } from "../core/dispatch.ts";
 import { isAwaited, takeTurns } from "../core/due.ts";
 import { DAY, hasPassed, SECOND } from "../core/duration.ts";
@@ -11,13 +11,13 @@ import { sweepDrafts } from "../store/folder.ts";
 import { trimLogs } from "../store/logs.ts";
 import { now } from "../system/clock.ts";
 import { isAlive, ownIdentity } from "../system/identity.ts";
-import { applyOutcome } from "./apply.ts";
+import { applyInterruption, applyOutcome } from "./apply.ts";
 import { savingGate } from "./consult.ts";
 import type { Outcome } from "./examine.ts";
 import { findCheck } from "./lookup.ts";
 import { Probes, timeAllowances } from "./probes.ts";
 import { publish } from "./publish.ts";
-import { observeSelf, ownFaults, pingOwnDeadman, writeOwnRecord } from "./self.ts";
+import { doubtPagers, observeSelf, ownFaults, pingOwnDeadman, writeOwnRecord } from "./self.ts";
 import { claimChannels, type Sent, type Shipment, ship } from "./send.ts";
 import { attempt, openSession, type Session, transact, type View, type Work } from "./session.ts";
 import { surveyJobs } from "./survey.ts";
@@ -90,9 +90,11 @@ export async function tick(place: Place, { names, force, dryRun, onResult, print
 }
 
 /** Begins the run, and returns the checks that it may take. */
-function open(work: Work, { only, session }: Run): Check[] {
+function open(work: Work, { only, force, session }: Run): Check[] {
   const { rules, state, dir } = work;
-  for (const check of releaseAbandoned(work, isAlive)) work.records.set(check.name, recordOf(work, check));
+  for (const interruption of releaseAbandoned(work, isAlive)) applyInterruption(work, interruption);
+  if (state.damage !== undefined) doubtPagers(work);
+  if (force) for (const { refusal } of state.channels.values()) if (refusal) refusal.retryAt = undefined;
   if (!only && !rules.suspended) noteRun(work);
   if (hasPassed(DAY, state.tidiedAt, work.now)) {
     state.tidiedAt = work.now;

@@ -1,6 +1,6 @@
 /** A full or read-only disk is when a monitor is needed most, and when it can remember least. */
 import { type Batch, prepareBatches } from "../core/dispatch.ts";
-import { hasPassed } from "../core/duration.ts";
+import { hasPassed, MINUTE } from "../core/duration.ts";
 import { observe } from "../core/incidents.ts";
 import { DEFAULT_COOLDOWN } from "../core/plan.ts";
 import { markTold, type Parcel } from "../core/told.ts";
@@ -20,6 +20,12 @@ export function batchesWithoutState(work: Work, run: string): Batch[] {
       observe(work, service, { at, status, message, results: 0, decisive: true });
   }
   const sent = readMarker(work.dir)?.sent ?? [];
+  // Each run opens these incidents anew, but a channel must go on hearing of them under one id.
+  for (const { service, notice, about } of sent.flatMap(({ parcels }) => parcels)) {
+    const incident = state.services.get(service)?.incident;
+    if (incident && about)
+      Object.assign(incident, { id: about, since: notice.since, turns: Math.floor(work.now / MINUTE) });
+  }
   const cooldown = rules.policy.cooldown ?? DEFAULT_COOLDOWN;
   const isMirror = (channel: string): boolean =>
     rules.channels.some(({ name, audience }) => name === channel && audience === "mirror");

@@ -5,11 +5,11 @@ import type { Table } from "../core/json.ts";
 import { explain } from "../engine/explain.ts";
 import { listNotifications } from "../engine/notifications.ts";
 import { openView } from "../engine/session.ts";
-import { readStatus } from "../engine/status.ts";
+import { readHistory, readStatus } from "../engine/status.ts";
 import { surveyAll } from "../engine/survey.ts";
 import { explanationJson } from "../output/explanation.ts";
 import { notificationsJson } from "../output/notifications.ts";
-import { statusJson } from "../output/status-json.ts";
+import { overviewJson, statusJson } from "../output/status-json.ts";
 import { findFolder } from "../store/folder.ts";
 import { defineMethod, type Method } from "./method.ts";
 import { wholeNumber } from "./task-params.ts";
@@ -24,8 +24,8 @@ export const REPORT_METHODS: readonly Method[] = [
     call({ heartbeat_dir }, place) {
       const dir = heartbeat_dir === undefined ? place.dir : findFolder(heartbeat_dir);
       if (dir !== place.dir) return foreignStatus({ dir }, place);
-      const { view, rows, warning } = readStatus(place);
-      return { ...statusJson(rows, view.now), warning };
+      const { view, overview, warning } = readStatus(place);
+      return { ...overviewJson(overview, readHistory(view)), warning };
     },
   }),
   defineMethod({
@@ -55,5 +55,6 @@ export const REPORT_METHODS: readonly Method[] = [
 /** What the config expects is not to be found in another folder. Its secrets stay hidden all the same. */
 function foreignStatus(foreign: Place, own: Place): Table {
   const view = openView(foreign, { ...emptyConfig(""), redact: loadConfig(own).config.redact });
-  return statusJson(surveyAll(view), view.now);
+  const rows = surveyAll(view);
+  return { ...statusJson(rows, view.now), warning: rows.length === 0 ? `${foreign.dir} holds no records` : undefined };
 }

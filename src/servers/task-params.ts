@@ -62,7 +62,7 @@ type TaskParams = Values<typeof TASK_PARAMS>;
 
 export function keysOfNewTask(params: TaskParams): Table {
   const { name, agent_id = "main", enabled } = params;
-  const keys: Table = { name, ...probeKeys(params), ...paceKeys(params), ...otherKeys(params.options) };
+  const keys: Table = { name, ...probeKeys(params, "Always"), ...paceKeys(params), ...otherKeys(params.options) };
   if (keys.type === undefined) throw new InputError('"probe" is missing, or its "tool_name"');
   if ([keys.every, keys.interval_minutes, keys.schedule].every((pace) => pace === undefined))
     throw new InputError('"interval_ms" or "interval" is missing');
@@ -74,7 +74,8 @@ export function changesToTask(params: TaskParams, found: Found): Table {
   const { check } = found;
   const task = toTask(found);
   const { name, agent_id = task.agent_id, enabled = task.enabled } = params;
-  const probe = probeKeys(params);
+  // A plain check must not start to send every result as news because its URL was changed.
+  const probe = probeKeys(params, check.trigger && "Always");
   const isReplaced = "type" in probe || params.tool_params !== undefined;
   const replaced = Object.keys(check.entry.table).filter((key) => isReplaced && isProbeKey(check, key));
   const pace = paceKeys(params);
@@ -92,10 +93,10 @@ export function changesToTask(params: TaskParams, found: Found): Table {
 }
 
 /** With a `tool_name` they are a whole probe. Without one, `update` changes just the part that is given. */
-function probeKeys({ probe, ...params }: TaskParams): Table {
+function probeKeys({ probe, ...params }: TaskParams, defaultTrigger: string | undefined): Table {
   if (probe && Object.keys(PROBE_PARAMS).some((key) => key in params))
     throw new InputError('give either "probe" or its fields at the top level, not both');
-  const { tool_name: type, tool_params, trigger_condition = type && "Always" } = probe ?? params;
+  const { tool_name: type, tool_params, trigger_condition = type && defaultTrigger } = probe ?? params;
   return {
     ...(type !== undefined && { type }),
     ...otherKeys(tool_params),

@@ -100,6 +100,11 @@ export async function runProgram(program: string, args: string[], options: Comma
   });
 }
 
+/** The end of what it said on stderr, or else on stdout. */
+export function lastWords({ stdout, stderr }: Pick<Finished, "stdout" | "stderr">): string {
+  return (stderr.trim() || stdout.trim()).split("\n").slice(-3).join("\n");
+}
+
 /** "exit 3", "killed by SIGSEGV". */
 export function describeExit({ exitCode, signal }: Pick<Finished, "exitCode" | "signal">): string {
   return signal === undefined ? `exit ${exitCode}` : `killed by ${signal}`;

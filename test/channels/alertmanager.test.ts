@@ -56,9 +56,8 @@ test("a refusal is permanent only if every member's is", async () => {
   expect((await send("alertmanager", { urls: [locked.url] }, [notice()])).wait).toBe(HOUR);
 });
 
-test("needs a member, a tick, and label names that Alertmanager takes", () => {
+test("needs a member and a tick", () => {
   const keys = { urls: "http://am.example.org" };
   expect(conflictOf("alertmanager", { urls: [] }).key).toBe("urls");
   expect(conflictOf("alertmanager", keys, { tick: undefined }).message).toContain('"tick"');
-  expect(conflictOf("alertmanager", keys, { labels: { "data-centre": "a" } }).message).toContain('"data-centre"');
 });

@@ -73,6 +73,7 @@ type = "console"`;
     [check("a", 'agent = "mian"'), /unknown agent "mian". Did you mean "main"/],
     [check("a", 'target = "nowhere"'), /unknown channel/],
     [check("a", '[checks.config]\ncommand = "x"'), /set twice/],
+    ['[settings]\nlabels = { data-centre = "a" }', /must not have "data-centre"/],
     ['[defaults]\ncommand = "x"', /defaults: unknown key/],
   ])("%j", (toml, expected) => {
     expect(errorsOf(toml)).toEqual([expect.stringMatching(expected)]);

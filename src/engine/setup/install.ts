@@ -26,8 +26,8 @@ export interface Installed {
   findings: Finding[];
 }
 
-export async function installSchedule(place: Place, choice: Choice): Promise<Installed> {
-  const { config, scheduler, order } = await prepare(place, choice);
+export async function installSchedule(place: Place, choice: Choice, script: string): Promise<Installed> {
+  const { config, scheduler, order } = await prepare(place, choice, script);
   if (!scheduler.isAvailable()) {
     const lacking = choice.kind ? `no ${choice.kind}` : "neither cron nor systemd";
     throw new Error(`this machine has ${lacking}. Install one, or see with --print what a scheduler must run`);
@@ -49,8 +49,12 @@ export async function installSchedule(place: Place, choice: Choice): Promise<Ins
 }
 
 /** What `installSchedule` would write. */
-export async function previewSchedule(place: Place, choice: Choice): Promise<{ text: string; findings: Finding[] }> {
-  const { config, scheduler, order } = await prepare(place, choice);
+export async function previewSchedule(
+  place: Place,
+  choice: Choice,
+  script: string,
+): Promise<{ text: string; findings: Finding[] }> {
+  const { config, scheduler, order } = await prepare(place, choice, script);
   const env = scheduler.isAvailable() ? await environmentOf(scheduler) : process.env;
   return { text: scheduler.render(order), findings: judgeConfig(config, order.dir, scheduler, env) };
 }
@@ -68,15 +72,19 @@ export async function uninstallSchedule(
   return { removed, left: [...here.filter((booking) => !removed.includes(booking)), ...elsewhere] };
 }
 
-async function prepare(place: Place, choice: Choice): Promise<{ config: Config; scheduler: Scheduler; order: Order }> {
+async function prepare(
+  place: Place,
+  choice: Choice,
+  script: string,
+): Promise<{ config: Config; scheduler: Scheduler; order: Order }> {
   const config = loadValidConfig(place);
   const bookings = await findBookings(place.dir);
   const scheduler = choose(bookings, choice);
   const longest = Math.max(0, ...[...config.checks.values()].map((c) => c.timeout + (c.agent?.agent.timeout ?? 0)));
   const order = {
     node: findNode(),
-    // The file that node was started with, past npm's link to it.
-    script: realpathSync(process.argv[1] as string),
+    // Past npm's link to it.
+    script: realpathSync(script),
     config: config.path,
     // The folder may have been booked under another of its names.
     dir: bookings.here.find((booking) => booking.ours && booking.scheduler === scheduler)?.dir ?? place.dir,
