@@ -53,7 +53,7 @@ export function readCheck(reader: Reader, written: Entry, around: Surroundings):
     keys: own.values,
     enabled: values.enabled !== false && values.every !== 0,
     every:
-      values.every ?? (values.interval_minutes === undefined ? (type.every ?? 0) : values.interval_minutes * MINUTE),
+      values.every || (values.interval_minutes === undefined ? (type.every ?? 0) : values.interval_minutes * MINUTE),
     schedule: values.schedule,
     activeHours: values.active_hours ?? [],
     rotation: values.rotation,

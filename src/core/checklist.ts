@@ -23,6 +23,8 @@ interface Limit {
 const PARTS = { morning: [5, 12], afternoon: [12, 17], evening: [17, 24] } as const;
 type PartOfDay = keyof typeof PARTS;
 
+const FRONT_MATTER = /^---\n(?:[\w-]+:.*\n(?:[ \t].*\n){0,100}){1,100}---[ \t]*(?:\n|$)/;
+
 export function parseChecklist(markdown: string): Section[] {
   const sections: Section[] = [{ heading: "", key: "", text: "", hasContent: false, limits: [] }];
   const above: { level: number; heading: string; limit?: Limit }[] = [];
@@ -32,12 +34,20 @@ export function parseChecklist(markdown: string): Section[] {
     lines.length = 0;
   };
   for (const line of readableLines(markdown)) {
+    // A config that is plain TOML under a Markdown name holds no checklist, and may hold secrets.
+    if (line.kind === "prose" && /^\s*\[\[\s*checks\s*\]\]\s*(#|$)/.test(line.text)) return [];
     const [, marks, title = ""] = (line.kind === "prose" && /^ {0,3}(#{1,6})(?:\s+(.*))?$/.exec(line.text)) || [];
-    // A "# " line is as often a comment as a title, so it neither starts a section nor ends one.
-    if (marks && marks.length > 1) {
+    // A "# " line is as often a comment as a title. It ends a limit only where it stands apart, after some content.
+    const { hasContent, limits } = sections.at(-1) as Section;
+    const endsLimit = limits.length > 0 && hasContent && lines.at(-1)?.trim() === "";
+    if (marks && (marks.length > 1 || endsLimit)) {
       endSection();
       while ((above.at(-1)?.level ?? 0) >= marks.length) above.pop();
-      above.push({ level: marks.length, heading: title.trim(), limit: parseLimit(title) });
+      above.push({
+        level: marks.length,
+        heading: title.trim(),
+        limit: marks.length > 1 ? parseLimit(title) : undefined,
+      });
       const key = above.map(({ heading }) => heading).join(" > ");
       sections.push({
         heading: title.trim(),
@@ -62,7 +72,7 @@ export function parseChecklist(markdown: string): Section[] {
 function* readableLines(markdown: string): Generator<MarkdownLine> {
   // A TOML fence inside another fence is no config to us, but may hold a secret all the same.
   let inToml = false;
-  for (const line of readMarkdown(unwrap(markdown))) {
+  for (const line of readMarkdown(unwrap(markdown.replace(FRONT_MATTER, "")))) {
     const wasInToml: boolean = inToml;
     inToml = wasInToml ? !/^[\s>]*(`{3,}|~{3,})\s*$/.test(line.text) : /^[\s>]*(`{3,}|~{3,})\s*toml\b/i.test(line.text);
     if (line.tag !== "toml" && !inToml && !wasInToml) yield line;
@@ -84,7 +94,11 @@ function unwrap(markdown: string): string {
 }
 
 function parseLimit(heading: string): Limit | undefined {
-  const words = heading.toLowerCase();
+  const words = heading
+    .toLowerCase()
+    .replace(/\bhourly\b/, "every hour")
+    .replace(/\bevery day\b/, "daily");
+  if (/\bevery (heartbeat|run|time)\b/.test(words)) return undefined;
   const parts = [...new Set(words.match(/\b(morning|afternoon|evening)(?=s?\b)/g))] as PartOfDay[];
   const [, amount = "1", unit] =
     /\bevery\s+(?:~?(\d+(?:\.\d+)?)(?:\s*[-–]\s*\d+)?\s*)?(m|mins?|minutes?|h|hrs?|hours?)\b/.exec(words) ?? [];

@@ -19,7 +19,8 @@ export interface Markers {
 
 const TAG = /(?<![\p{L}\p{N}])@due(?:\s?\(|:|(?=\s+\d))/u;
 /** Not the end of "overdue:", nor of a URL's path. */
-const WORD = /[([]?(?<![\p{L}\p{N}/@_-])[*_]{0,2}due(?:[ _-]?date)?[*_]{0,2}\s?::?/u;
+const WORD =
+  /[([]?(?<![\p{L}\p{N}/@_-])[*_]{0,2}due(?:[ _-]?date)?[*_]{0,2}(?:\s?::?|(?: by| on)?(?= \d{4}-\d\d-\d\d))/u;
 const EMOJI = /(?<emoji>📅|📆|🗓)\ufe0f?/u;
 /** What may wrap a date: emphasis, code marks, or the brackets of a link to a daily note. */
 const MARKER = new RegExp(`(?:${TAG.source}|${WORD.source}|${EMOJI.source})[\\s*_\`[]*`, "giu");

@@ -45,10 +45,10 @@ export function formatDuration(ms: number, units = 2): string {
   let rest = Math.max(0, Math.round(ms));
   const first = SPOKEN.findIndex(([, size]) => rest >= size);
   if (first === -1) return "0 s";
+  if (units === 2 && rest >= SECOND && rest < MINUTE) return `${Math.floor(rest / 10) / 100} s`;
   const parts: string[] = [];
   for (const [name, size] of SPOKEN.slice(first, first + units)) {
-    if (rest >= size && (size >= SECOND || parts.length === 0 || units > 2))
-      parts.push(`${Math.floor(rest / size)} ${name}`);
+    if (rest >= size) parts.push(`${Math.floor(rest / size)} ${name}`);
     rest %= size;
   }
   return parts.join(" ");

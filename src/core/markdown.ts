@@ -10,10 +10,11 @@ export interface MarkdownLine {
 }
 
 const FENCE = /^\s*(`{3,}(?![^`]*`)|~{3,})\s*([^\s{]*)/;
+const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 
 /** One line at a time, since a file of 5 MB can have millions. */
 export function* readMarkdown(markdown: string): Generator<MarkdownLine> {
-  let fence: { mark: string; tag: string } | undefined;
+  let fence: { mark: string; tag: string; indent: number } | undefined;
   let inComment = false;
   const lines = markdown.split("\n");
   const lastCommentEnd = lines.findLastIndex((line) => line.includes("-->"));
@@ -21,12 +22,14 @@ export function* readMarkdown(markdown: string): Generator<MarkdownLine> {
   for (const [index, text] of lines.entries()) {
     const number = index + 1;
     const [, mark, tag = ""] = (!inComment && FENCE.exec(text)) || [];
+    // A fence in a list item ends with the item. Else one left open would hide all the items after it.
+    if (fence && fence.indent > 1 && LIST_ITEM.test(text) && text.search(/\S/) < fence.indent) fence = undefined;
     if (fence) {
       const closes = mark?.startsWith(fence.mark) && text.trim() === mark;
       yield { number, text, kind: closes ? "fence" : "code", tag: fence.tag };
       if (closes) fence = undefined;
     } else if (mark) {
-      fence = { mark, tag: tag.toLowerCase() };
+      fence = { mark, tag: tag.toLowerCase(), indent: text.search(/\S/) };
       yield { number, text, kind: "fence", tag: fence.tag };
     } else if (inComment || text.includes("<!--")) {
       const visible = withoutComments(inComment ? `<!-- ${text}` : text, index < lastCommentEnd);

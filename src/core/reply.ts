@@ -1,17 +1,17 @@
 export const ALL_CLEAR = "HEARTBEAT_OK";
 
-const MARKS = "[*_`~]*";
+const MARKS = '[*_`~"]*';
 const FENCED = `\`{3}\\w*\\n${ALL_CLEAR}\\n\`{3}`;
 /** The word with any bold or code marks around it, where no letter, digit or underscore goes on from it. */
 const AT_START = new RegExp(
   `^(?:${FENCED}|${MARKS}${ALL_CLEAR}${MARKS}(?![\\p{L}\\p{N}_])(?:[.!:,](?:${MARKS}(?!\\S))?)?)`,
   "u",
 );
-const AT_END = new RegExp(`(?:${FENCED}|(?<![\\p{L}\\p{N}_*\`~])${MARKS}${ALL_CLEAR}${MARKS}(?:[.!]${MARKS})?)$`, "u");
+const AT_END = new RegExp(`(?:${FENCED}|(?<![\\p{L}\\p{N}_*\`~"])${MARKS}${ALL_CLEAR}${MARKS}(?:[.!]${MARKS})?)$`, "u");
 
 /** Whether an agent's reply is silent, and its text without the word. */
 export function readReply(reply: string, ackMaxChars: number): { silent: boolean; text: string } {
-  const whole = reply.trim();
+  const whole = reply.trim().replaceAll("HEARTBEAT\\_OK", ALL_CLEAR);
   const rest = whole.replace(AT_START, "").replace(AT_END, "");
   return { silent: rest !== whole && [...rest.trim()].length <= ackMaxChars, text: rest.trim() };
 }

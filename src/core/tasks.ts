@@ -69,7 +69,15 @@ function readLine(written: string, number: number, zone: Zone): Line {
   const text = boxed.slice(brackets.length);
 
   const standing = text.replace(STRUCK, "");
-  const untagged = standing.replace(CLOSED_TAG, "");
+  // In a task whose box is open, a tick between two words is a part of the title.
+  const untagged = standing.replace(CLOSED_TAG, (tag, at: number) =>
+    box === " " &&
+    at > 0 &&
+    /^✅\ufe0f?$/.test(tag) &&
+    /^ *\p{L}(?!ue:)/u.test(standing.slice(at + tag.length, at + 20))
+      ? tag
+      : "",
+  );
   const markers = readMarkers(untagged.trim(), zone);
   const title = tidy(markers.rest);
   // A date that is struck out beside a new one is a change of plan, not the end of the task.

@@ -7,6 +7,7 @@ const UNPRINTABLE = /(?![\t\n])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu;
 
 /** Text that a terminal only shows. Line breaks stay. */
 export function printable(text: string): string {
+  if (!/[^ -~]/.test(text)) return text;
   return text
     .replace(TERMINAL_ESCAPE, "")
     .replace(/\r\n?|[\u2028\u2029]/g, "\n")
@@ -14,7 +15,7 @@ export function printable(text: string): string {
 }
 
 export function oneLine(text: string): string {
-  return printable(text).replace(/\s+/g, " ").trim();
+  return (/[^ -~]| {2}/.test(text) ? printable(text).replace(/\s+/g, " ") : text).trim();
 }
 
 /** At most `length` UTF-16 units, with an ellipsis where text is missing. Never splits a surrogate pair. */
@@ -41,12 +42,15 @@ export function listSome(items: readonly string[], most = 5): string {
 
 export function nearest(word: string, known: Iterable<string>): string | undefined {
   const wanted = word.toLowerCase();
+  // Two letters swapped count as two edits, but are a likelier slip than any other two.
+  const letters = (text: string): string => [...text].sort().join("");
   let best: string | undefined;
   let bestDistance = Math.max(2, wanted.length / 3) + 1;
   for (const candidate of known) {
     const lower = candidate.toLowerCase();
     const abbreviated = wanted.length > 2 && lower.includes(wanted);
-    const apart = Math.min(distance(wanted, lower), abbreviated ? 2.5 : Infinity);
+    const apart =
+      Math.min(distance(wanted, lower), abbreviated ? 2.5 : Infinity) - (letters(lower) === letters(wanted) ? 0.5 : 0);
     if (apart < bestDistance) [best, bestDistance] = [candidate, apart];
   }
   return best;
@@ -60,7 +64,8 @@ export function didYouMean(word: string, known: Iterable<string>): string {
 
 /** Reads a file's bytes as editors save them: UTF-8 or UTF-16, with or without a BOM, with any line ending. */
 export function decodeText(bytes: Buffer): string {
-  const [first, second] = bytes;
+  const first = bytes[0];
+  const second = bytes[1];
   const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
   const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
   const text =

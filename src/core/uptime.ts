@@ -34,7 +34,7 @@ export function historyOf(scene: Scene, ended: Span[]): History {
   return {
     uptime(service, from, to) {
       const uptime = { ok: 0, degraded: 0, failed: 0 };
-      if (service.observedAt === undefined) return uptime;
+      if (!service.streak) return uptime;
       // Each moment is counted once, though a crash may have logged a span twice.
       let reached = Math.max(from, service.watchedSince);
       const advance = (until: number): number => {

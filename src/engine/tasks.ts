@@ -80,7 +80,7 @@ function stateOfTask(view: View, check: Check): Task["state"] {
   const last = own?.last;
   const failures = last?.status === "failed" ? (streak?.count ?? 1) : 0;
   // A call counts as an error from its start, in case it never ends.
-  const agentErrors = (own?.backoff?.errors ?? 0) - (own?.backoff && own.claim?.calling ? 1 : 0);
+  const agentErrors = (own?.backoff?.errors ?? 0) - (own?.backoff && own.claim?.call ? 1 : 0);
   const agentError = agentErrors > 0 ? readRuns(view.dir, check.id, 1)[0]?.error : undefined;
   const next = own?.wake ? view.now : nextDue(view, check);
   return {

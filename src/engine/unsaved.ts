@@ -51,8 +51,7 @@ export function adoptMarker(work: Work): void {
   for (const { channel, at, parcels } of marker.sent) {
     for (const parcel of parcels) {
       const service = work.state.services.get(parcel.service);
-      // One that is failing but still undecided would be given a false all-clear.
-      if (!service || (!service.incident && service.streak?.status !== "ok")) continue;
+      if (!service) continue;
       if (parcel.about !== undefined && service.ending && service.ending.at < at) service.ending = undefined;
       markTold(work.state, channel, parcel, at);
     }

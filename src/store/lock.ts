@@ -27,7 +27,7 @@ export function takeLock(dir: string, patience = 30 * SECOND): () => void {
       break;
     if (waited() > patience)
       throw new Error(`process ${owner?.split(".")[1] ?? "?"} has held ${lock} for ${formatDuration(patience)}`);
-    if (owner !== undefined && owner !== FREE) pause(2 + Math.random() * 10);
+    if (owner !== undefined && owner !== FREE) pause(Math.min(100, 2 + waited() / 10) * (0.5 + Math.random()));
   }
   return () => renameSync(mine, join(lock, FREE));
 }

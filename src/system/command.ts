@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { LIMITS, overLimit } from "../core/limits.ts";
-import { adoptGroup, endGroup, releaseGroup } from "./process-group.ts";
+import { adoptGroup, endGroup, guardGroups, releaseGroup } from "./process-group.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -40,6 +40,7 @@ export async function runProgram(program: string, args: string[], options: Comma
   if (!existsSync(cwd)) throw new Error(`the folder ${cwd} does not exist`);
   // execa would refuse this too, but quotes the argument.
   if (args.some((arg) => arg.includes("\0"))) throw new Error(`cannot start ${program} (a NUL in an argument)`);
+  guardGroups();
   // execa's own timeout would end only the shell, so the command gets a process group and we end that.
   const child = execa(program, args, {
     cwd,

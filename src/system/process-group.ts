@@ -15,17 +15,20 @@ export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean
   }
 }
 
-/** From now until `release`, the group does not outlive heartbeat. */
-export function adoptGroup(leader: number): void {
-  if (!process.listeners("exit").includes(endAllGroups)) {
-    process.on("exit", endAllGroups);
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) {
-      process.once(signal, () => {
-        endAllGroups();
-        process.kill(process.pid, signal);
-      });
-    }
+/** Call it before starting a group: a signal that came between the start and `adoptGroup` would end only us. */
+export function guardGroups(): void {
+  if (process.listeners("exit").includes(endAllGroups)) return;
+  process.on("exit", endAllGroups);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) {
+    process.once(signal, () => {
+      endAllGroups();
+      process.kill(process.pid, signal);
+    });
   }
+}
+
+/** From now until `releaseGroup`, the group does not outlive heartbeat. */
+export function adoptGroup(leader: number): void {
   running.add(leader);
 }
 

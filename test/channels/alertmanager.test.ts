@@ -38,7 +38,7 @@ test("one member accepting is delivery, though another hangs and a third refuses
   const urls = [hung.url, refusing.url, `${working.url}/api/v2/alerts`];
   expect(await send("alertmanager", { urls }, [notice()], { timeout: 2000 })).toEqual({
     accepted: [notice()],
-    warning: `127.0.0.1:${hung.port}: timed out after 1 s 600 ms; 127.0.0.1:${refusing.port}: HTTP 500: Internal Server Error`,
+    warning: `127.0.0.1:${hung.port}: timed out after 1.6 s; 127.0.0.1:${refusing.port}: HTTP 500: Internal Server Error`,
   });
   expect(working.requests[0].url).toBe("/api/v2/alerts");
 });

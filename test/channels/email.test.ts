@@ -34,7 +34,7 @@ test.each([
 
 test("hangs up on a server that falls silent", async () => {
   const { keys, open } = await smtp("220 hello\r\n");
-  expect((await send("email", keys, [notice()], { timeout: 1500 })).error).toBe("timed out after 1 s 500 ms");
+  expect((await send("email", keys, [notice()], { timeout: 1500 })).error).toBe("timed out after 1.5 s");
   await eventually(() => open.size === 0, { seconds: 5 });
 });
 

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { readRuns } from "../../src/store/logs.ts";
+import { agentMail } from "../support/agentmail.ts";
 import { checkIn, promptsOf, standInAgent } from "../support/agents.ts";
 import { minute, shell } from "../support/configs.ts";
 import { scratchHome } from "../support/home.ts";
@@ -79,6 +80,25 @@ describe("the check-in", () => {
     rmSync(home.path("HEARTBEAT.md"));
     await home.cli(["run", "check-in", "--force"]);
     expect(promptsOf(home)).toHaveLength(1);
+  });
+
+  test("a wake calls the agent even where no section is due", async () => {
+    const { home, callsAfter } = await watching(checkIn() + standInAgent(), "## Evening\n- plan");
+    await home.cli(["wake", "check-in", "--reason", "prod is down"]);
+    expect(await callsAfter(0, 30)).toEqual([1, 1]);
+    expect(promptsOf(home)[0]).toMatch(/Woken because: prod is down.*- plan/s);
+  });
+
+  test('toggled on, one with every = "0m" keeps the usual pace', async () => {
+    const { home, callsAfter } = await watching(checkIn('every = "0m"') + standInAgent());
+    await home.cli(["toggle", "check-in"]);
+    expect(await callsAfter(0, 1, 30)).toEqual([1, 1, 2]);
+  });
+
+  test("a config that is plain TOML is no checklist", async () => {
+    const home = scratchHome();
+    home.write("HEARTBEAT.md", checkIn() + standInAgent());
+    expect((await home.json(["check", "check-in"])).message).toMatch(/checklist is empty/);
   });
 
   test("a dry run shows the very prompt, and why each section is in or out", async () => {
@@ -208,7 +228,7 @@ describe("triggers", () => {
         [2, "one"],
       ],
     );
-    expect(news).toEqual(["Seen"]);
+    expect(news).toEqual([expect.stringMatching(/heartbeat was stopped.*\none$/), "Seen"]);
   });
 
   test("the check's own alert does not wait for the agent", async () => {
@@ -219,5 +239,34 @@ describe("triggers", () => {
     home.write("go", "");
     await done;
     expect(hook.take()).toEqual(["failing probe", "news probe"]);
+  });
+});
+
+describe("mail for an agent", () => {
+  async function inbox(keys) {
+    const mail = await agentMail();
+    const account = Object.entries(mail.keys).map(([key, value]) => `${key} = "${value}"`);
+    const { home, hook } = await watching(
+      `[[checks]]\nname = "inbox"\ntype = "mail"\n${account.join("\n")}\n${keys}${standInAgent("echo Answer it")}`,
+    );
+    const arrive = async (...subjects) => {
+      for (const subject of subjects) mail.deliver(subject);
+      await home.cli(["run"]);
+      return hook.take();
+    };
+    await arrive();
+    return { home, arrive };
+  }
+
+  test("is listed whole, and the same reply about other mail is no repeat", async () => {
+    const { home, arrive } = await inbox('agent = "main"');
+    expect(await arrive("The contract", ...Array(11).fill("Newsletter"))).toEqual(["news inbox"]);
+    expect(promptsOf(home)[0]).toContain("The contract");
+    expect(await arrive("Another")).toEqual(["news inbox"]);
+  });
+
+  test("a condition lets only what meets it through", async () => {
+    const { arrive } = await inbox('trigger = "contains:urgent"');
+    expect([await arrive("Newsletter"), await arrive("Very urgent")]).toEqual([[], ["news inbox"]]);
   });
 });

@@ -147,6 +147,11 @@ describe("validate", () => {
     ['[[checks]]\nname = "a"\ntype = "agent"', /HEARTBEAT.md does not exist/],
     ['[[checks]]\nname = "a"\ntype = "agent"\nchecklist = "leaky.md"', /line 2 of .*leaky.md looks like a secret/],
     ['[[checks]]\nname = "a"\ntype = "agent"\n[agents.main]\ntools = ["Bash"]', /can write the config/],
+    [
+      `${shell("a", "true", 'trigger = "changed"')}[[channels]]\ntype = "console"\nmin_status = "failed"`,
+      /none of its channels takes news/,
+    ],
+    [`${shell("a", "true", 'depends_on = "b"')}${shell("b", "true", "channels = []")}`, /console hears of neither/],
     ['[settings]\nenv_file = "open.env"', /others can write .*open.env/],
   ])("warns of %j", async (toml, warning) => {
     const home = scratchHome(toml);

@@ -162,6 +162,25 @@ describe("a run alerts on jobs", () => {
     expect(await runAt(5)).toEqual(["recovered job"]);
   });
 
+  test("that missed a night, until a run has finished and not just started", async () => {
+    const { home, runAt } = await watching('[[services]]\nname = "Job"\nschedule = "0 10 * * *"\n');
+    expect([await runAt(0), await runAt(90)]).toEqual([[], ["failing Job"]]);
+    const { done } = home.start(job("touch ready; while [ -e ready ]; do sleep 0.1; done"), minute(100));
+    await eventually(() => existsSync(`${home.home}/ready`));
+    expect(await runAt(101)).toEqual([]);
+    rmSync(`${home.home}/ready`);
+    await done;
+    expect(await runAt(102)).toEqual(["recovered Job"]);
+  });
+
+  test("once for each failed run, where there is no cooldown", async () => {
+    const { home, runAt } = await watching("[settings]\ndefault_cooldown_minutes = 0\n");
+    await home.cli(job("false"), minute(0));
+    expect([await runAt(1), await runAt(2)]).toEqual([["failing job"], []]);
+    await home.cli(job("false"), minute(3));
+    expect([await runAt(4), await runAt(5)]).toEqual([["reminder job"], []]);
+  });
+
   test("of other writers, and a broken _thresholds.json ends no incident", async () => {
     const { home, runAt } = await watching();
     home.write(`${home.dir}/theirs.json`, '{"last_run": "2031-04-07 08:00:00.123456", "status": "SUCCESS"}');

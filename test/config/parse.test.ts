@@ -183,3 +183,19 @@ describe("variables", () => {
     expect(redact("eu-1 /var/backups/db")).toBe("eu-1 /var/backups/db");
   });
 });
+
+test("secrets are also found in commands, in variables named so, and inside a variable's value", () => {
+  const env = {
+    API_TOKEN: "from-the-crontab",
+    EDITOR: "/usr/bin/vim",
+    KEY: "first-line\nsecond-line",
+    DB: "postgres://u:inner-pw@db/x",
+  };
+  const toml = `[[checks]]\nname = "a"\ntype = "shell-command"\ncommand = "PGPASSWORD=written-in psql --host=db.example.org"\nmessage = "\${KEY} \${DB}"`;
+  expect(parse(toml, { env }).redact("from-the-crontab written-in second-line inner-pw db.example.org")).toBe(
+    `${"[redacted] ".repeat(4)}db.example.org`,
+  );
+  expect(
+    errorsOf('[[channels]]\ntype = "webhook"\nurl = "http://a.test"\nheaders = "Authorization: Bearer abc"').join(),
+  ).not.toContain("abc");
+});

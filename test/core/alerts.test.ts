@@ -199,6 +199,16 @@ describe("routing", () => {
     expect(w.until("09:09")).toEqual(["09:03 news web -> b"]);
   });
 
+  test("news for the last channel goes to another once that one is dead", () => {
+    const w = world(settings("") + check("web") + channel("a") + channel("b"));
+    w.set("failed", "web").until("09:00");
+    w.down.add("a");
+    w.news("web", "one", "last");
+    expect(w.until("09:10")).toEqual(["09:04 news web -> b"]);
+    w.down.clear();
+    expect(w.until("09:20")).toEqual([]);
+  });
+
   test("a check that is turned off or removed ends its incident", () => {
     const w = world(settings("") + check("web") + check("db")).set("failed", "web", "db");
     w.until("09:01");

@@ -88,3 +88,13 @@ test.each(["# Morning", "## Morningstar", "## Every mailbox", "## Morning\n## In
   "what stands under %j always goes",
   (heading) => expect(sendings(`${heading}\n- a`, CLOCK_CHANGES[0])).toHaveLength(144),
 );
+
+test.each([
+  ["## Morning\n- weather\n\n# Always\n- is it up?", [1, 0]],
+  ["## Morning\n\n# a comment\n- weather", [1]],
+  ["## Inbox (hourly)\n- mail\n## Daily backups (every run)\n- look", [1, 0]],
+  ["---\ntitle: Checklist\ntags:\n  - a\n---\n# Nothing yet", []],
+])("the limits on the sections of %j", (markdown, expected) => {
+  const sections = parseChecklist(markdown).filter(({ hasContent }) => hasContent);
+  expect(sections.map(({ limits }) => limits.length)).toEqual(expected);
+});

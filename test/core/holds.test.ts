@@ -110,10 +110,10 @@ describe("dependencies", () => {
     expect(w.set("failed", "router", "nas").until("09:30")).toEqual(["09:12 failing router"]);
   });
 
-  test("what still fails once the dependency is back is told", () => {
+  test("what still fails once the dependency is back is told, though that was not due", () => {
     const w = lan().set("failed", "router", "nas");
     w.until("09:30");
-    expect(w.set("ok", "router").until("10:05")).toEqual(["10:00 failing nas", "10:00 recovered router"]);
+    expect(w.set("ok", "router").until("10:05")).toEqual(["09:31 failing nas", "09:31 recovered router"]);
   });
 
   test.each(["ok", "degraded"])("a dependency that is %s holds nothing, and costs no time", (status) => {
@@ -129,7 +129,7 @@ test("holds rank as maintenance, mute, dependency, quiet hours, cooldown", () =>
     toml + check("web", 'maintenance = "09:01-09:10"\ndepends_on = "router"') + check("router", "urgent = true"),
   );
   w.set("failed", "web").until("09:00");
-  w.state.services.get("web").mute = { until: w.now + 20 * 60_000 };
+  w.state.services.get("web").mute = { since: w.now, until: w.now + 20 * 60_000 };
   const reasonAt = (time) => {
     w.until(time);
     return w.held()[0];
@@ -138,4 +138,35 @@ test("holds rank as maintenance, mute, dependency, quiet hours, cooldown", () =>
   expect(["09:05", "09:15", "09:25"].map(reasonAt)).toEqual(["web: maintenance", "web: mute", "web: dependency"]);
   w.set("ok", "router");
   expect(["09:35", "09:45"].map(reasonAt)).toEqual(["web: quiet hours", "web: cooldown"]);
+});
+
+test("a dependency that holds an urgent service passes quiet hours for it", () => {
+  const w = world(
+    night() +
+      check("web", 'urgent = true\ndepends_on = "nas"') +
+      check("nas", 'depends_on = "router"') +
+      check("router"),
+    "2031-04-07 23:00",
+  );
+  expect(w.set("failed", "router").until("23:05")).toEqual([]);
+  expect(w.set("failed", "nas", "web").until("23:30")).toEqual(["23:06 failing router"]);
+});
+
+test("a dependency that failed as its active hours ended holds no later failure", () => {
+  const w = world(day + check("web", 'depends_on = "vpn"') + check("vpn", 'active_hours = "09:00-09:05"'));
+  w.set("failed", "vpn").until("09:20");
+  expect(w.set("failed", "web").until("09:30")).toEqual(["09:21 failing web"]);
+});
+
+test("a held all-clear does not go out while the check is failing again, undecided", () => {
+  const w = world(night() + check("web", "fail_after = 3"), "2031-04-07 21:50");
+  w.set("failed", "web").until("22:59");
+  w.set("ok", "web").until("06:59");
+  expect(w.set("failed", "web").until("07:10")).toEqual(["07:02 reminder web"]);
+});
+
+test("a mute that was set under a clock far ahead ends when the clock is mended", () => {
+  const w = world(day + check("web")).set("failed", "web");
+  w.state.muteAll = { since: w.now + 69 * 86_400_000, until: w.now + 70 * 86_400_000 };
+  expect(w.until("09:01")).toEqual(["09:00 failing web"]);
 });

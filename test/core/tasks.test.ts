@@ -185,3 +185,12 @@ describe("properties", () => {
     );
   });
 });
+
+test.each([
+  "- [ ] snippet\n  ```\n  never closed\n- [ ] tax @due(2031-04-05)",
+  "- [ ] replace the ✅ icon @due(2031-04-05)",
+  "- [ ] rent (due 2031-04-05)",
+  "- [ ] rent, due by 2031-04-05",
+])("%j has an open deadline", (text) => {
+  expect([...readTasks(text, "UTC")].filter(({ closed, deadline }) => deadline && !closed)).toHaveLength(1);
+});

@@ -9,7 +9,7 @@ const span = (status, since, until, more = {}) => ({ service: "db", name: "db", 
 
 /** The time is 1000. Unless told otherwise, "db" has been watched and runs have come since 0. */
 function history({ coverage = [[0, 1000]], spans = [], ...own } = {}) {
-  const service = { id: "db", name: "db", watchedSince: 0, observedAt: 0, ...own };
+  const service = { id: "db", name: "db", watchedSince: 0, streak: {}, ...own };
   const state = { ...emptyState("test"), coverage, services: new Map([["db", service]]) };
   const { uptime, outages } = historyOf({ rules: { tick: TICK }, state, now: 1000 }, spans);
   return { uptime: (from = 0, to = Infinity) => uptime(service, from, to), outages: () => outages(service) };
@@ -42,11 +42,11 @@ test("nor is the time before a service was watched, while it was off, or before 
   expect(history({ watchedSince: 300, spans: [span("unwatched", 400, 600)], unwatchedSince: 900 }).uptime().ok).toBe(
     400,
   );
-  expect(history({ observedAt: undefined }).uptime().ok).toBe(0);
+  expect(history({ streak: undefined }).uptime().ok).toBe(0);
 });
 
 test("with no tick set, a long gap between the last two runs is not taken for one", () => {
-  const service = { id: "db", watchedSince: 0, observedAt: DAY };
+  const service = { id: "db", watchedSince: 0, streak: {} };
   const state = {
     ...emptyState("test"),
     coverage: [

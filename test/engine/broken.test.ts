@@ -2,7 +2,7 @@ import { existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { minute, shell, switchable } from "../support/configs.ts";
 import { scratchHome } from "../support/home.ts";
-import { receiver } from "../support/servers.ts";
+import { receiver, serve } from "../support/servers.ts";
 
 async function watching() {
   const hook = await receiver();
@@ -37,6 +37,15 @@ describe("the config", () => {
     home.write("heartbeat.toml", "");
     expect(await home.cli(["run"], minute(1))).toMatchObject({ code: 2, stderr: expect.stringMatching(/is empty/) });
     expect([hook.take(), home.read("disk.log").length]).toEqual([["failing heartbeat"], 2]);
+  });
+
+  test("a second fault is not kept waiting by the slow reminders of the first", async () => {
+    const { hook, home, toml } = await watching();
+    home.write("heartbeat.toml", `[settings]\nenv_file = "missing.env"\n${toml}`);
+    for (const hour of [1, 2.1, 4.2, 8.3]) await home.cli(["run"], minute(hour * 60));
+    home.write("heartbeat.toml", "[[");
+    await home.cli(["run"], minute(9.4 * 60));
+    expect(hook.notices().at(-1).message).toMatch(/not valid TOML/);
   });
 
   test("its last good text is kept private and unexpanded", async () => {
@@ -92,6 +101,22 @@ describe("the state", () => {
     await home.cli(["run"], minute(2));
     expect(hook.take()).toEqual(["failing heartbeat", "recovered heartbeat"]);
     expect(home.read(/kept as (\S+),/.exec(hook.notices()[0].message)[1])).toBe(text);
+  });
+
+  test("once it is lost, a pager still gets its resolve", async () => {
+    const pager = await serve((_, response) => response.writeHead(202).end("{}"));
+    const home = scratchHome(
+      `${switchable("disk")}[[channels]]\ntype = "pagerduty"\nrouting_key = "${"k".repeat(32)}"\nurl = "${pager.url}"`,
+    );
+    home.write("disk.down", "");
+    await home.cli(["run"], minute(0));
+    rmSync(home.path("disk.down"));
+    home.write(`${home.dir}/.state/state.json`, "{");
+    await home.cli(["run"], minute(1));
+    const events = pager.requests
+      .map(({ body }) => JSON.parse(body))
+      .filter(({ dedup_key }) => dedup_key.endsWith("/disk"));
+    expect(events.map(({ event_action }) => event_action)).toEqual(["trigger", "resolve"]);
   });
 
   test("of a newer version is left untouched; failures still go out, once a cooldown, and are cleared later", async () => {

@@ -45,7 +45,7 @@ export function model() {
   const dayOf = ({ dailyAt }) => Math.floor((clock.shown.getTime() / MINUTE - dailyAt) / DAY);
   const isHeld = (check, mutes) =>
     check.maintenance?.holds(clock) ||
-    mutes.get(check.name) > now ||
+    (mutes.get(check.name)?.until > now && mutes.get(check.name).since <= now + 5 * MINUTE) ||
     named(check.dependsOn)?.incident?.status === "failed" ||
     (isQuiet(clock) && !check.urgent);
 
@@ -86,6 +86,9 @@ export function model() {
     const trouble = troubleFor(check, listener);
     const cooldown = check.cooldown ?? 60;
     const isCool = hasPassed(cooldown, last?.at);
+    const mayBeBack = check.failAfter > 1 && !check.incident && check.results[0] !== "ok";
+    const mayBeOver = check.recoverAfter > 1 && check.incident && check.results[0] === "ok";
+    if (!trouble && (mayBeBack || mayBeOver)) return undefined;
     if (!trouble) return last && !last.cleared && (last.kind !== "flapping" || isCool) ? "recovered" : undefined;
     if (!last || last.cleared) return isCool ? "failing" : "flapping";
     const isWorse = last.status === "degraded" && trouble.status === "failed";

@@ -58,8 +58,8 @@ function simulate(seed, start, days) {
     core.down = new Set(reach.filter(([, next]) => !next()).map(([name]) => name));
     if (counts.ticks > 0 && roll.chance(1 / 700)) {
       const [name, until] = [roll.pick(Object.keys(CHECKS)), core.now + roll.pick([10, 120, 1440]) * MINUTE];
-      mutes.set(name, until);
-      core.state.services.get(name).mute = { until };
+      mutes.set(name, { since: core.now, until });
+      core.state.services.get(name).mute = { since: core.now, until };
       counts.mutes++;
     }
 

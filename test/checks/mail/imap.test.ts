@@ -91,6 +91,6 @@ test.runIf(process.platform === "linux")("with no STARTTLS on offer, only `insec
 test("a server that never greets is hung up on", async () => {
   const { port, sockets } = await serveTcp();
   const look = watchMail({ url: `imap://127.0.0.1:${port}`, user: "me", password: "secret" });
-  expect(await look({}, { timeout: 1500 })).toMatchObject({ status: "failed", message: "timed out after 1 s 500 ms" });
+  expect(await look({}, { timeout: 1500 })).toMatchObject({ status: "failed", message: "timed out after 1.5 s" });
   await eventually(() => sockets[0].closed, { seconds: 5 });
 });
