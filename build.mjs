@@ -63,7 +63,18 @@ const bundles = await Promise.all([
   build({ ...options, entryPoints: ["src/system/libraries/*.ts"], outdir: "dist/libraries", plugins: [deferModules] }),
 ]);
 writeLicences(bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs)));
+prepareForLoader("dist/main.cjs");
 fillCodeCache();
+
+/** bin/heartbeat.cjs takes the file for one function, and reads it as one byte a character, which is quickest. */
+function prepareForLoader(path) {
+  // esbuild escapes strings, but leaves regular expressions as they are.
+  const ascii = readFileSync(path, "utf8").replace(
+    /[^\0-~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  writeFileSync(path, `(function (require) {${ascii}\n})`);
+}
 
 /** The package has no dependencies, since all are bundled. Their licences must travel with them. */
 function writeLicences(inputs) {

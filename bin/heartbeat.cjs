@@ -8,7 +8,7 @@ const { Script } = require("node:vm");
 const filename = join(__dirname, "../dist/main.cjs");
 const cache = join(__dirname, "../dist/main.cache");
 
-const script = new Script(`(function (require) {${readFileSync(filename, "utf8")}\n})`, {
+const script = new Script(readFileSync(filename, "latin1"), {
   filename,
   cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
 });

@@ -1,17 +1,17 @@
 import { CommanderError, Command as Parser } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { type Command, complain, readFlag } from "./commands/command.ts";
-import { COMMANDS } from "./commands/index.ts";
+import { loadCommands } from "./commands/index.ts";
 import { describeError, InputError } from "./core/errors.ts";
 import { findFolder } from "./store/folder.ts";
-import { exitWhenDone } from "./system/terminal.ts";
+import { exit, openOutput } from "./system/terminal.ts";
 
 const [, script = "", ...words] = process.argv;
 
-main(words).then(exitWhenDone, (error: unknown) => {
-  if (error instanceof CommanderError) return exitWhenDone(error.exitCode === 0 ? 0 : 2);
+main(words).then(exit, (error: unknown) => {
+  if (error instanceof CommanderError) return exit(error.exitCode === 0 ? 0 : 2);
   complain(describeError(error));
-  exitWhenDone(error instanceof InputError ? 2 : 1);
+  return exit(error instanceof InputError ? 2 : 1);
 });
 
 async function main(argv: string[]): Promise<number> {
@@ -26,11 +26,13 @@ async function main(argv: string[]): Promise<number> {
       "after",
       examplesOf(["heartbeat init", "heartbeat install", "heartbeat status", "heartbeat <command> --help"]),
     )
+    .configureOutput({
+      writeOut: (text) => openOutput("stdout").write(text),
+      writeErr: (text) => openOutput("stderr").write(text),
+    })
     .exitOverride();
 
-  // Setting up a command takes time, and a start that names one needs no other.
-  const named = COMMANDS.filter(({ name }) => name === argv[0]);
-  for (const command of named.length > 0 ? named : COMMANDS) {
+  for (const command of await loadCommands(argv[0])) {
     const parser = addCommand(program, command);
     parser.action(async () => {
       exitCode = await invoke(command, parser, argv);

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { CHANNEL_TYPES } from "../src/channels/index.ts";
 import { CHECK_TYPES } from "../src/checks/index.ts";
-import { COMMANDS } from "../src/commands/index.ts";
+import { loadCommands } from "../src/commands/index.ts";
 import * as tables from "../src/config/keys.ts";
 import { parseConfig } from "../src/config/parse.ts";
 import { ROOT } from "./support/home.ts";
@@ -28,7 +28,7 @@ test.each(pages)("%s links only to files that exist", (page) => {
   expect(targets.filter((target) => !existsSync(join(ROOT, dirname(page), target)))).toEqual([]);
 });
 
-test("every type, key, command and flag is in the manual", () => {
+test("every type, key, command and flag is in the manual", async () => {
   const words = new Set(
     pages
       .map(textOf)
@@ -36,7 +36,7 @@ test("every type, key, command and flag is in the manual", () => {
       .split(/[^\w-]+/),
   );
   const types = [...CHECK_TYPES, ...CHANNEL_TYPES].flatMap(({ type, keys }) => [type, ...Object.keys(keys)]);
-  const commands = COMMANDS.flatMap(({ name, flags = {} }) => [
+  const commands = (await loadCommands()).flatMap(({ name, flags = {} }) => [
     name,
     ...Object.values(flags).map(({ usage }) => usage.split(" ")[0]),
   ]);

@@ -4,7 +4,7 @@ import { print } from "../system/terminal.ts";
 import { type Command, defineCommand } from "./command.ts";
 
 /** It is handed the list of commands, which it is one of. */
-export function completion(commands: () => readonly Command[]): Command {
+export function completion(loadCommands: () => Promise<Command[]>): Command {
   return defineCommand({
     name: "completion",
     args: "<shell>",
@@ -21,7 +21,7 @@ export function completion(commands: () => readonly Command[]): Command {
       else {
         const { findCandidates } = await import("./candidates.ts");
         const typed = splitLine(line);
-        const found = findCandidates(commands(), typed.words.slice(1));
+        const found = findCandidates(await loadCommands(), typed.words.slice(1));
         if (found === "files") print("/files");
         else for (const candidate of found) print(shell.spell(candidate, typed));
       }

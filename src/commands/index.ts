@@ -1,58 +1,38 @@
-import { beat } from "./beat.ts";
-import { check } from "./check.ts";
 import type { Command } from "./command.ts";
-import { completion } from "./completion.ts";
-import { create } from "./create.ts";
-import { remove } from "./delete.ts";
-import { doctor } from "./doctor.ts";
-import { exec } from "./exec.ts";
-import { explain } from "./explain.ts";
-import { get } from "./get.ts";
-import { init } from "./init.ts";
-import { install } from "./install.ts";
-import { list } from "./list.ts";
-import { mcp } from "./mcp.ts";
-import { mute, unmute } from "./mute.ts";
-import { notifications } from "./notifications.ts";
-import { rpc } from "./rpc.ts";
-import { run } from "./run.ts";
-import { runs } from "./runs.ts";
-import { schema } from "./schema.ts";
-import { status } from "./status.ts";
-import { testAlert } from "./test-alert.ts";
-import { toggle } from "./toggle.ts";
-import { uninstall } from "./uninstall.ts";
-import { update } from "./update.ts";
-import { validate } from "./validate.ts";
-import { wake } from "./wake.ts";
 
 /** In the order of the help. */
-export const COMMANDS: readonly Command[] = [
-  run,
-  status,
-  check,
-  exec,
-  beat,
-  init,
-  validate,
-  install,
-  uninstall,
-  testAlert,
-  doctor,
-  completion(() => COMMANDS),
-  explain,
-  notifications,
-  mute,
-  unmute,
-  list,
-  get,
-  create,
-  update,
-  remove,
-  toggle,
-  wake,
-  runs,
-  rpc,
-  mcp,
-  schema,
-];
+const LOADERS = new Map<string, () => Promise<Command>>([
+  ["run", async () => (await import("./run.ts")).run],
+  ["status", async () => (await import("./status.ts")).status],
+  ["check", async () => (await import("./check.ts")).check],
+  ["exec", async () => (await import("./exec.ts")).exec],
+  ["beat", async () => (await import("./beat.ts")).beat],
+  ["init", async () => (await import("./init.ts")).init],
+  ["validate", async () => (await import("./validate.ts")).validate],
+  ["install", async () => (await import("./install.ts")).install],
+  ["uninstall", async () => (await import("./uninstall.ts")).uninstall],
+  ["test-alert", async () => (await import("./test-alert.ts")).testAlert],
+  ["doctor", async () => (await import("./doctor.ts")).doctor],
+  ["completion", async () => (await import("./completion.ts")).completion(loadCommands)],
+  ["explain", async () => (await import("./explain.ts")).explain],
+  ["notifications", async () => (await import("./notifications.ts")).notifications],
+  ["mute", async () => (await import("./mute.ts")).mute],
+  ["unmute", async () => (await import("./mute.ts")).unmute],
+  ["list", async () => (await import("./list.ts")).list],
+  ["get", async () => (await import("./get.ts")).get],
+  ["create", async () => (await import("./create.ts")).create],
+  ["update", async () => (await import("./update.ts")).update],
+  ["delete", async () => (await import("./delete.ts")).remove],
+  ["toggle", async () => (await import("./toggle.ts")).toggle],
+  ["wake", async () => (await import("./wake.ts")).wake],
+  ["runs", async () => (await import("./runs.ts")).runs],
+  ["rpc", async () => (await import("./rpc.ts")).rpc],
+  ["mcp", async () => (await import("./mcp.ts")).mcp],
+  ["schema", async () => (await import("./schema.ts")).schema],
+]);
+
+/** Just the named command, since loading takes time. Without a name, or with one that is no command's, all. */
+export function loadCommands(name = ""): Promise<Command[]> {
+  const named = LOADERS.get(name);
+  return Promise.all((named ? [named] : [...LOADERS.values()]).map((load) => load()));
+}

@@ -52,6 +52,8 @@ export async function serveMcp(place: Place, allowWrite: boolean): Promise<void>
     if (data) transport.onmessage?.(data);
     else print(toJson(failure(id, INVALID_REQUEST, "Invalid Request")));
   }
+  // The SDK answers the last requests a moment later.
+  await new Promise((resolve) => setImmediate(resolve));
 }
 
 function toolName({ name }: Method): string {

@@ -4,11 +4,11 @@ import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants as system, tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Readable, Writable } from "node:stream";
+import type { Readable } from "node:stream";
 import { errorCode } from "../core/errors.ts";
 import { startTimer } from "./deadline.ts";
 import { signalGroup } from "./process-group.ts";
-import { isTerminal } from "./terminal.ts";
+import { isTerminal, openOutput } from "./terminal.ts";
 
 export interface JobEnd {
   /** As a shell gives it: 128 plus the number of a signal, 127 for no such program, 126 for one that cannot run. */
@@ -45,8 +45,8 @@ export async function runJob([program = "", ...args]: string[], timeout?: number
   for (const { writer } of pipes ?? []) closeSync(writer);
   const [stdout, stderr] = (pipes?.map(({ reader }) => reader) ?? [job.stdout, job.stderr]) as [Readable, Readable];
   const tails = { output: keepTail(stdout, stderr), stderr: keepTail(stderr) };
-  passOn(stdout, () => process.stdout);
-  passOn(stderr, () => process.stderr);
+  passOn(stdout, "stdout");
+  passOn(stderr, "stderr");
 
   let timedOut = false;
   const stop = (): void => {
@@ -96,9 +96,9 @@ function openPipes(): { reader: Readable; writer: number }[] | undefined {
 }
 
 /** Where our own output is closed, so is the job's, which then gets the SIGPIPE that it would have got without us. */
-function passOn(from: Readable, open: () => Writable): void {
+function passOn(from: Readable, name: "stdout" | "stderr"): void {
   from.once("data", (first: Buffer) => {
-    const to = open().once("error", () => from.destroy());
+    const to = openOutput(name).once("error", () => from.destroy());
     to.write(first);
     from.pipe(to, { end: false });
   });

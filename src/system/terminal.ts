@@ -17,31 +17,36 @@ export function terminalWidth(): number {
   return (isTerminal(1) && process.stdout.columns) || Number(process.env.COLUMNS) || 80;
 }
 
+const opened = new Set<NodeJS.WriteStream>();
+
+export function openOutput(name: "stdout" | "stderr"): NodeJS.WriteStream {
+  const stream = process[name];
+  // A reader that has had enough, such as `head`, is no error of ours.
+  if (!opened.has(stream)) stream.on("error", () => {});
+  opened.add(stream);
+  return stream;
+}
+
 /** Prints a text and a line break. */
 export function print(text: string): void {
-  writeLine(process.stdout, text);
+  openOutput("stdout").write(`${text}\n`);
 }
 
 export function printError(text: string): void {
-  writeLine(process.stderr, text);
-}
-
-function writeLine(stream: NodeJS.WriteStream, text: string): void {
-  // A reader that has had enough, such as `head`, is no error of ours.
-  if (stream.listenerCount("error") === 0) stream.on("error", () => {});
-  stream.write(`${text}\n`);
+  openOutput("stderr").write(`${text}\n`);
 }
 
 /**
- * Ends the process once its output is out: `process.exit` would cut a pipe short. A probe that was given up on may
- * still hold the event loop, though, and a thread stuck on a dead mount blocks even `process.exit`.
+ * Ends the process, whatever a probe that was given up on still holds open. First its output must be out, since
+ * `process.exit` cuts a pipe short.
  */
-export function exitWhenDone(code: number): void {
-  process.exitCode = code;
-  setInterval(() => {
-    if ([process.stdout, process.stderr].some((stream) => stream.writableLength > 0 && !stream.destroyed)) return;
-    if (process.getActiveResourcesInfo().some((resource) => resource.startsWith("FSReq")))
-      process.kill(process.pid, "SIGKILL");
-    process.exit();
-  }, 1000).unref();
+export async function exit(code: number): Promise<void> {
+  for (const stream of opened) if (stream.writableLength > 0) await new Promise((resolve) => stream.write("", resolve));
+  // A thread that is stuck on a dead mount blocks even `process.exit`.
+  const isReading = (): boolean => process.getActiveResourcesInfo().some((resource) => resource.startsWith("FSReq"));
+  for (let waited = 0; isReading(); waited += 20) {
+    if (waited >= 1000) process.kill(process.pid, "SIGKILL");
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  process.exit(code);
 }
