@@ -1,17 +1,16 @@
 #!/usr/bin/env node
-// Runs the bundle with the bytecode that the build saved, since compiling is most of an idle run. V8 ignores a cache
-// that another version made, and then compiles as usual.
+// Runs a bundle with the bytecode that the build saved for it, since compiling would be most of an idle run. V8 ignores
+// bytecode that another version made, and then compiles as usual.
 const { existsSync, readFileSync, writeFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { Script } = require("node:vm");
 
-const filename = join(__dirname, "../dist/main.cjs");
-const cache = join(__dirname, "../dist/main.cache");
+const dist = join(__dirname, "../dist");
+const program = ["run", "exec"].includes(process.argv[2]) ? process.argv[2] : "main";
+const [filename, cache] = [`${dist}/${program}.cjs`, `${dist}/${program}.cache`];
 
-const script = new Script(readFileSync(filename, "latin1"), {
-  filename,
-  cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
-});
-script.runInThisContext()((id) => require(id.startsWith(".") ? join(filename, "..", id) : id));
+const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
+const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+script.runInThisContext()((id) => require(id.startsWith(".") ? `${dist}/${id}` : id));
 
-exports.saveCodeCacheOnExit = () => process.on("exit", () => writeFileSync(cache, script.createCachedData()));
+exports.saveBytecodeOnExit = () => process.on("exit", () => writeFileSync(cache, script.createCachedData()));

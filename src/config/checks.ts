@@ -24,10 +24,12 @@ export interface Surroundings {
 
 export const CADENCE_KEYS = ["interval_minutes", "every", "schedule"] as const;
 
+const NAMING_KEYS = { id: CHECK_KEYS.id, name: CHECK_KEYS.name };
+
 export function readCheck(reader: Reader, written: Entry, around: Surroundings): Check | undefined {
   const entry = liftConfig(reader, written);
   const type = readType(reader, entry, CHECK_TYPES);
-  const naming = readKeys(reader, entry, { id: CHECK_KEYS.id, name: CHECK_KEYS.name });
+  const naming = readKeys(reader, entry, NAMING_KEYS);
   const common = readCommonKeys(reader, entry);
   if (!type) return undefined;
   rejectUnknownKeys(reader, entry, CHECK_KEYS, COMMON_KEYS, type.keys);
@@ -35,7 +37,7 @@ export function readCheck(reader: Reader, written: Entry, around: Surroundings):
   const conflict = own.whole ? type.conflict?.(own.values) : undefined;
   if (conflict) complain(reader, entry, conflict.key, conflict.message);
   const name = naming.values.name ?? entry.table.name;
-  if (typeof name !== "string" || nameFault(name)) return undefined;
+  if (typeof name !== "string" || (!naming.whole && nameFault(name))) return undefined;
 
   const values = withDefaults(common.values, around.defaults, name, Boolean(type.callsAgent));
   const agent = agentUse(
@@ -91,8 +93,8 @@ function fingerprints(table: Table, probeKeys: Keys, edition: string): Pick<Chec
 
 /** A type's keys may stand in `[checks.config]`. */
 function liftConfig(reader: Reader, entry: Entry): Entry {
-  const { config, ...flat } = entry.table;
-  if (!isTable(config)) return entry;
+  if (!isTable(entry.table.config)) return entry;
+  const { config, ...flat } = entry.table as { config: Table };
   for (const key of Object.keys(config)) {
     if (Object.hasOwn(flat, key)) complain(reader, entry, key, `"${key}" is set twice, once in [checks.config]`);
   }
@@ -100,6 +102,7 @@ function liftConfig(reader: Reader, entry: Entry): Entry {
 }
 
 function withDefaults(own: Common, defaults: Common, name: string, callsAgent: boolean): Common {
+  if (Object.keys(defaults).length === 0) return own;
   const inherited = { ...defaults };
   // A pace or a timeout meant for free probes must not set how often an agent is paid for, or cut its call short.
   if (callsAgent || CADENCE_KEYS.some((key) => own[key] !== undefined))

@@ -4,7 +4,7 @@ import { MAX_CHECKS } from "../core/limits.ts";
 import { fingerprint } from "../core/text.ts";
 import type { Source } from "../store/last-good.ts";
 import type { Env } from "../system/command.ts";
-import { redactor } from "../system/redact.ts";
+import { type Redact, redactor } from "../system/redact.ts";
 import { DEFAULT_AGENT, readAgent } from "./agents.ts";
 import { readChannel } from "./channels.ts";
 import { readCheck, readCommonKeys } from "./checks.ts";
@@ -18,8 +18,13 @@ import { readSettings } from "./settings.ts";
 
 /** Validates a config's files as one. Throws an `InputError` that has every error, one a line. */
 export function parseConfig(path: string, sources: Source[], env: Env): Config {
-  const reader: Reader = { env, errors: [], secrets: new Set() };
-  const redact = redactor(reader.secrets);
+  const reader: Reader = { env, errors: [], secrets: [] };
+  let hide: Redact | undefined;
+  const redact: Redact = (text) => {
+    if (text === "") return text;
+    hide ??= redactor(reader.secrets.flatMap((find) => find()));
+    return hide(text);
+  };
   const document = readDocuments(sources, reader.errors);
   if (document.checks.length > MAX_CHECKS) {
     throw new InputError(

@@ -12,7 +12,8 @@ import { expand } from "./variables.ts";
 export interface Reader {
   env: Env;
   errors: string[];
-  secrets: Set<string>;
+  /** Looked for only once there is a text to redact, which an idle run seldom has. */
+  secrets: (() => string[])[];
 }
 
 export interface Read<K extends Keys> {
@@ -42,10 +43,9 @@ export function rejectTogether(reader: Reader, entry: Entry, keys: readonly stri
 export function readKeys<K extends Keys>(reader: Reader, entry: Entry, keys: K): Read<K> {
   const values: Table = {};
   const read: Read<K> = { values: values as Read<K>["values"], whole: true };
-  for (const key in keys) {
+  for (const key of keysToRead(entry.table, keys)) {
     const schema = keys[key] as v.GenericSchema;
     const written = entry.table[key];
-    if (written === undefined && schema.type === "optional" && v.getDefault(schema) === undefined) continue;
     const { value, fault, fromVariable } = readValue(reader, entry, key, schema);
     if (fault === undefined) values[key] = value;
     else if (fromVariable) read.unusable ??= `"${key}" ${fault}`;
@@ -54,6 +54,16 @@ export function readKeys<K extends Keys>(reader: Reader, entry: Entry, keys: K):
     read.whole &&= fault === undefined;
   }
   return read;
+}
+
+const insistentKeys = new Map<Keys, string[]>();
+
+/** Those that are written, and those that are required or have a default. Of the many others, a check has few. */
+function keysToRead(table: Table, keys: Keys): string[] {
+  const isInsistent = (key: string): boolean => keys[key]?.type !== "optional" || v.getDefault(keys[key]) !== undefined;
+  const insistent = insistentKeys.get(keys) ?? Object.keys(keys).filter(isInsistent);
+  insistentKeys.set(keys, insistent);
+  return insistent.concat(Object.keys(table).filter((key) => Object.hasOwn(keys, key) && !insistent.includes(key)));
 }
 
 function readValue(
@@ -66,12 +76,12 @@ function readValue(
   const fill = (text: string, name: string): string => {
     // A command's variables are the shell's to expand, and so never become a part of its syntax.
     const filled = key === "command" || !text.includes("${") ? text : expand(text, reader.env, noteValue);
-    for (const secret of secretsIn(name, filled, entry.label.startsWith("channel"))) reader.secrets.add(secret);
+    reader.secrets.push(() => secretsIn(name, filled, entry.label.startsWith("channel")));
     return filled;
   };
   const noteValue = (value: string): void => {
     fromVariable = true;
-    for (const secret of secretsOfVariable("", value, true)) reader.secrets.add(secret);
+    reader.secrets.push(() => secretsOfVariable("", value, true));
   };
   try {
     const parsed = v.safeParse(schema, mapStrings(entry.table[key], fill, key));

@@ -21,9 +21,11 @@ export function readSettings(reader: Reader, entry: Entry, configPath: string): 
   const { variables = {}, problems = [] } = envFile ? readEnvFile(envFile) : {};
   // The file wins, so that a terminal sees what cron sees.
   reader.env = { ...reader.env, ...variables };
-  for (const [name, value = ""] of Object.entries(reader.env)) {
-    for (const secret of secretsOfVariable(name, value, Object.hasOwn(variables, name))) reader.secrets.add(secret);
-  }
+  reader.secrets.push(() =>
+    Object.entries(reader.env).flatMap(([name, value = ""]) =>
+      secretsOfVariable(name, value, Object.hasOwn(variables, name)),
+    ),
+  );
 
   const { values, unusable } = readKeys(reader, entry, otherKeys);
   const cooldown = values.default_cooldown_minutes;

@@ -8,13 +8,13 @@ export const DAY = 24 * HOUR;
 /** Longer than anyone means, and short enough that every sum of times is still a date. */
 export const MAX_DURATION = 36_500 * DAY;
 
-const UNITS: [RegExp, number][] = [
-  [/^ms$/, 1],
-  [/^(s|secs?|seconds?)$/, SECOND],
-  [/^(m|mins?|minutes?)$/, MINUTE],
-  [/^(h|hrs?|hours?)$/, HOUR],
-  [/^(d|days?)$/, DAY],
-  [/^(w|weeks?)$/, 7 * DAY],
+const UNITS: [string[], number][] = [
+  [["ms"], 1],
+  [["s", "sec", "secs", "second", "seconds"], SECOND],
+  [["m", "min", "mins", "minute", "minutes"], MINUTE],
+  [["h", "hr", "hrs", "hour", "hours"], HOUR],
+  [["d", "day", "days"], DAY],
+  [["w", "week", "weeks"], 7 * DAY],
 ];
 
 /** Milliseconds of "90s", "1h30m", "1.5 hours". */
@@ -22,7 +22,7 @@ export function parseDuration(text: string): number {
   let total = 0;
   const spelt = text.trim().toLowerCase();
   const rest = spelt.replace(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/gy, (part, amount: string, unit: string) => {
-    const size = UNITS.find(([names]) => names.test(unit))?.[1];
+    const size = UNITS.find(([names]) => names.includes(unit))?.[1];
     if (size === undefined) return part;
     total += Number(amount) * size;
     return "";

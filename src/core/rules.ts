@@ -92,9 +92,9 @@ export function policyOf(rules: Rules, id: string): Policy {
 
 /** What is wrong with the name of a check or a job, which becomes a file's name. It finishes the sentence "it …". */
 export function nameFault(name: string): string | undefined {
+  if (/^[a-zA-Z0-9][\w.-]{0,199}$/.test(name) && name.length !== SELF.length) return undefined;
   if (name.trim() === "") return "must not be empty";
-  if (/[^ -~]/.test(name) && /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/u.test(name))
-    return "must be printable text on one line";
+  if (/[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/u.test(name)) return "must be printable text on one line";
   if (/[/\\]/.test(name)) return "must not have / or \\ in it";
   if (/^[._]/.test(name)) return "must not start with . or _";
   if (Buffer.byteLength(name) > 200) return "must be at most 200 bytes long";

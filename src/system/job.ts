@@ -1,6 +1,6 @@
 /** Runs a user's job as if heartbeat were not there, and watches it. execa would double the time that this takes. */
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
-import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
+import { closeSync, constants, openSync, unlinkSync } from "node:fs";
 import { Socket } from "node:net";
 import { constants as system, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -79,19 +79,19 @@ function endOf(job: ChildProcess, program: string): Promise<Pick<JobEnd, "exitCo
 
 /** Node's own "pipes" are sockets, on which a script's `> /dev/stderr` fails. They serve where no FIFO can be made. */
 function openPipes(): { reader: Readable; writer: number }[] | undefined {
-  let folder: string | undefined;
+  const paths = ["out", "err"].map((name) =>
+    join(tmpdir(), `heartbeat-${name}-${Math.random().toString(36).slice(2)}`),
+  );
   try {
-    folder = mkdtempSync(join(tmpdir(), "heartbeat-"));
-    const paths = [join(folder, "out"), join(folder, "err")];
-    execFileSync("/usr/bin/mkfifo", paths, { stdio: "ignore" });
+    execFileSync("/usr/bin/mkfifo", ["-m", "600", ...paths], { stdio: "ignore", env: {} });
     return paths.map((path) => {
       const reader = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
-      return { reader, writer: openSync(path, constants.O_WRONLY) };
+      const writer = openSync(path, constants.O_WRONLY);
+      unlinkSync(path);
+      return { reader, writer };
     });
   } catch {
     return undefined;
-  } finally {
-    if (folder) rmSync(folder, { recursive: true, force: true });
   }
 }
 

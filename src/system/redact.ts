@@ -7,11 +7,8 @@ const SHORTEST_SECRET = 4;
 
 /** Hides each secret, as it is and as a URL or JSON would spell it. */
 export function redactor(secrets: Iterable<string>): Redact {
-  let pattern: RegExp | undefined;
-  return (text) => {
-    pattern ??= patternOf([...secrets]);
-    return text.replace(pattern, REDACTED);
-  };
+  const pattern = patternOf([...secrets]);
+  return (text) => text.replace(pattern, REDACTED);
 }
 
 function patternOf(secrets: string[]): RegExp {

@@ -253,7 +253,7 @@ test("an idle run loads no heavy library", async () => {
   const spy = home.write("spy.cjs", 'process.on("exit", () => console.log(Object.keys(require.cache).join("\\n")));');
   const libraries = async () =>
     (await home.cli(["run"], { env: { NODE_OPTIONS: `--require ${spy}` } })).stdout
-      .match(/(?<=libraries\/)\w+/g)
+      .match(/(?<=libraries\/)[\w-]+/g)
       ?.sort();
   expect(await libraries()).toEqual(["execa", "got"]);
   expect(await libraries()).toBeUndefined();
