@@ -18,7 +18,7 @@ import { readSettings } from "./settings.ts";
 
 /** Validates a config's files as one. Throws an `InputError` that has every error, one a line. */
 export function parseConfig(path: string, sources: Source[], env: Env): Config {
-  const reader: Reader = { env, errors: [], secrets: [] };
+  const reader: Reader = { env, errors: [], secrets: [], readings: new Map() };
   let hide: Redact | undefined;
   const redact: Redact = (text) => {
     if (text === "") return text;

@@ -14,6 +14,13 @@ export interface Reader {
   errors: string[];
   /** Looked for only once there is a text to redact, which an idle run seldom has. */
   secrets: (() => string[])[];
+  readings: Map<v.GenericSchema, Map<unknown, Reading>>;
+}
+
+interface Reading {
+  value?: unknown;
+  fault?: string;
+  fromVariable: boolean;
 }
 
 export interface Read<K extends Keys> {
@@ -46,7 +53,11 @@ export function readKeys<K extends Keys>(reader: Reader, entry: Entry, keys: K):
   for (const key of keysToRead(entry.table, keys)) {
     const schema = keys[key] as v.GenericSchema;
     const written = entry.table[key];
-    const { value, fault, fromVariable } = readValue(reader, entry, key, schema);
+    // Checks repeat each other, as in every = "5m".
+    const known = typeof written === "string" ? readBefore(reader, schema) : undefined;
+    const reading = known?.get(written) ?? readValue(reader, entry, key, schema);
+    known?.set(written, reading);
+    const { value, fault, fromVariable } = reading;
     if (fault === undefined) values[key] = value;
     else if (fromVariable) read.unusable ??= `"${key}" ${fault}`;
     else
@@ -54,6 +65,12 @@ export function readKeys<K extends Keys>(reader: Reader, entry: Entry, keys: K):
     read.whole &&= fault === undefined;
   }
   return read;
+}
+
+function readBefore({ readings }: Reader, schema: v.GenericSchema): Map<unknown, Reading> {
+  const known = readings.get(schema) ?? new Map<unknown, Reading>();
+  readings.set(schema, known);
+  return known;
 }
 
 const insistentKeys = new Map<Keys, string[]>();
@@ -66,12 +83,7 @@ function keysToRead(table: Table, keys: Keys): string[] {
   return insistent.concat(Object.keys(table).filter((key) => Object.hasOwn(keys, key) && !insistent.includes(key)));
 }
 
-function readValue(
-  reader: Reader,
-  entry: Entry,
-  key: string,
-  schema: v.GenericSchema,
-): { value?: unknown; fault?: string; fromVariable: boolean } {
+function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericSchema): Reading {
   let fromVariable = false;
   const fill = (text: string, name: string): string => {
     // A command's variables are the shell's to expand, and so never become a part of its syntax.

@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
+import type { Socket } from "node:net";
 import type { Method, PlainResponse } from "got";
 import { describeError, errorCode } from "../core/errors.ts";
 import { isAddress, withoutBrackets } from "../core/host.ts";
@@ -47,7 +48,7 @@ export async function request(first: HttpRequest): Promise<HttpResponse> {
   throw new Error(`${new URL(first.url).host}: more than ${MOST_REDIRECTS} redirects`);
 }
 
-type Client = [typeof import("./libraries/got.ts"), typeof import("node:tls"), unknown];
+type Client = [typeof import("./libraries/got.ts"), typeof import("node:tls"), typeof import("node:net")];
 let client: Promise<Client> | undefined;
 
 /** A caller that times its request awaits this first, so as not to count the loading. */
@@ -79,19 +80,22 @@ function redirected(sent: HttpRequest, response: HttpResponse): HttpRequest {
 }
 
 async function exchange(sent: HttpRequest): Promise<HttpResponse> {
-  const [{ got }, { checkServerIdentity }] = await loadHttpClient();
+  const [{ got }, { checkServerIdentity }, net] = await loadHttpClient();
   const { signal, body, read = LIMITS.body } = sent;
   const url = new URL(sent.url);
   const host = withoutBrackets(url.hostname);
   const proxy = proxyFor(url, sent.env);
   const agent = await agentsFor(proxy, signal);
   signal.throwIfAborted();
+  // Setting up an agent for one plain connection takes a tenth of a request's time. Without one, Node adds ":80" to Host.
+  const isPlain = proxy === undefined && url.protocol === "http:";
+  const createConnection = (): Socket => net.connect({ host, port: Number(url.port) || 80, noDelay: true });
   const stream = got.stream(url, {
     method: (sent.method ?? "GET") as Method,
-    headers: { "user-agent": "heartbeat", ...sent.headers },
+    headers: { "user-agent": "heartbeat", ...(isPlain && { host: url.host }), ...sent.headers },
     body,
     allowGetBody: body !== undefined,
-    agent,
+    ...(isPlain ? { createConnection } : { agent }),
     followRedirect: false,
     throwHttpErrors: false,
     https: {
