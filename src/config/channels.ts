@@ -26,7 +26,7 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, so
     minStatus: values.min_status ?? (audience === "pager" ? "failed" : "degraded"),
     timeout: values.timeout ?? 10 * SECOND,
     unusable: unusable ?? own.unusable ?? conflict?.message,
-    fingerprint: () => fingerprint(toJson([sources, own.values])),
+    fingerprint: () => fingerprint(toJson([sources.map(({ text }) => text), own.values])),
     entry,
   };
 }

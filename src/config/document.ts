@@ -37,8 +37,8 @@ export function readDocuments(sources: Source[], errors: string[]): Document {
 }
 
 function addSource(document: Document, source: Source, errors: string[]): void {
-  const toml = tomlOf(source);
-  const lineOf = lineFinder(toml);
+  source.table ??= parseToml(source.path, tomlOf(source));
+  const lineOf = lineFinder(() => tomlOf(source));
   const entry = (table: Table, label: string, ...path: (string | number)[]): Entry => {
     return {
       table,
@@ -72,7 +72,7 @@ function addSource(document: Document, source: Source, errors: string[]): void {
     return undefined;
   };
 
-  for (const [key, value] of Object.entries(parseToml(source.path, toml))) {
+  for (const [key, value] of Object.entries(source.table)) {
     const fault = add(key, value);
     if (fault) errors.push(`${source.path}:${lineOf([key])}: ${fault}`);
   }

@@ -7,10 +7,10 @@ const DOTTED = String.raw`\s*(${KEY}(?:\s*\.\s*${KEY})*)\s*`;
  * Finds the line of a path such as `["checks", 2, "url"]` in valid TOML, or that of its nearest parent. The parser
  * keeps no positions, so this scans for headers and keys, and only once an error needs it.
  */
-export function lineFinder(toml: string): (path: Path) => number {
+export function lineFinder(readToml: () => string): (path: Path) => number {
   let lines: Map<string, number> | undefined;
   return (path) => {
-    lines ??= scan(toml);
+    lines ??= scan(readToml());
     const inConfig = [...path.slice(0, -1), "config", ...path.slice(-1)];
     const parents = path.map((_, dropped) => path.slice(0, path.length - dropped));
     const candidates = [path, inConfig, inConfig.slice(0, -1), ...parents];

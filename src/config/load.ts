@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../core/errors.ts";
-import { readLastGood, type Source } from "../store/last-good.ts";
+import { isSameText, readLastGood, type Source } from "../store/last-good.ts";
 import type { Config } from "./model.ts";
 import { parseConfig } from "./parse.ts";
 import { configCandidates, describeNoConfig, readSources } from "./sources.ts";
@@ -12,7 +12,7 @@ export interface Place {
 }
 
 export type Loaded =
-  | { standing: "valid"; config: Config; error?: undefined }
+  | { standing: "valid"; config: Config; error?: undefined; isLastGood?: boolean }
   /**
    * `stale`: the files are broken, and `config` is the last text that was not. `gone`: the file is gone, and `config`
    * has only the channels of that text. With `broken` and `missing` there is no such text, and `config` is empty.
@@ -57,7 +57,9 @@ function loadFile(path: string, dir: string, previous?: Loaded): Loaded {
     const sources = readSources(path);
     if (previous?.standing === "valid" && isSameText(previous.config.sources, sources)) return previous;
     assertNotEmptied(path, dir, sources);
-    return { standing: "valid", config: parseConfig(path, sources, process.env) };
+    const known = readLastGood(dir, path);
+    const isLastGood = isSameText(sources, known);
+    return { standing: "valid", config: parseConfig(path, isLastGood ? known : sources, process.env), isLastGood };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const last = lastGood(path, dir);
@@ -83,10 +85,4 @@ function lastGood(path: string, dir: string): Config | undefined {
     if (error instanceof InputError) return undefined;
     throw error;
   }
-}
-
-function isSameText(a: Source[], b: Source[]): boolean {
-  return (
-    a.length === b.length && a.every(({ path, text }, index) => path === b[index]?.path && text === b[index]?.text)
-  );
 }

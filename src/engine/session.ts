@@ -42,8 +42,6 @@ export interface Session {
   memory?: State;
   /** Records and logs that could not be written. */
   troubles: Set<string>;
-  /** The config that is known to be stored as the last good one. */
-  kept?: Config;
 }
 
 export function openSession(place: Place, mode: Session["mode"]): Session {
@@ -134,9 +132,10 @@ function writeLogs(session: Session, { dir, rules, now, journal, runs, deliverie
     appendSpans(dir, journal.spans);
     for (const { id, run, count } of runs) appendRun(dir, id, run, count);
   });
-  if (session.loaded.standing !== "valid" || session.kept === rules) return;
+  const { loaded } = session;
+  if (loaded.standing !== "valid" || loaded.isLastGood) return;
   attempt(session.troubles, "a copy of the config", () => saveLastGood(dir, rules.path, rules.sources));
-  session.kept = rules;
+  loaded.isLastGood = true;
 }
 
 /** For a write whose failure is worth telling, and not worth stopping for. */

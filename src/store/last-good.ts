@@ -1,6 +1,6 @@
 /** The last text of each config that was valid, unexpanded, for a run to fall back on. */
 import { readFileSync } from "node:fs";
-import { isTable, parseJson } from "../core/json.ts";
+import { isTable, parseJson, type Table, toJson } from "../core/json.ts";
 import { fingerprint } from "../core/text.ts";
 import { draftPath, privatePath } from "./folder.ts";
 import { replaceFile } from "./replace.ts";
@@ -8,6 +8,8 @@ import { replaceFile } from "./replace.ts";
 export interface Source {
   path: string;
   text: string;
+  /** What the text parses to, once that is known. It is kept too, since JSON is read ten times as quickly as TOML. */
+  table?: Table;
 }
 
 const pathOf = (dir: string, config: string): string => privatePath(dir, `config-${fingerprint(config)}.json`);
@@ -20,9 +22,13 @@ export function readLastGood(dir: string, config: string): Source[] | undefined 
 }
 
 export function saveLastGood(dir: string, config: string, sources: Source[]): void {
-  const text = JSON.stringify(sources);
-  if (text !== readText(dir, config))
-    replaceFile(pathOf(dir, config), text, { draft: draftPath(dir), mode: 0o600, sync: true });
+  replaceFile(pathOf(dir, config), toJson(sources), { draft: draftPath(dir), mode: 0o600, sync: true });
+}
+
+export function isSameText(a: Source[], b: Source[] | undefined): b is Source[] {
+  return (
+    a.length === b?.length && a.every(({ path, text }, index) => path === b[index]?.path && text === b[index]?.text)
+  );
 }
 
 function readText(dir: string, config: string): string {

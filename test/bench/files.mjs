@@ -31,6 +31,7 @@ export async function benchFiles() {
   const home = mkdtempSync(join(tmpdir(), "heartbeat-bench-"));
   let allMet = true;
   try {
+    console.log();
     printRow(`Files (median of ${ROUNDS})`, "found", "time", "memory", "");
     for (const subject of SUBJECTS) {
       const [small, large] = [1, 10].map((scale) => measure(subject, scale, home));
