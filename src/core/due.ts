@@ -93,7 +93,7 @@ function turnAfter({ rules }: Scene, { schedule, every }: CheckRules, start: num
 const BACK_OFF = [30 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, 60 * MINUTE];
 
 /** When its agent may be called again after errors: a pause on top of the check's own interval. */
-export function backOffEnd(scene: Scene, check: CheckRules): number {
+function backOffEnd(scene: Scene, check: CheckRules): number {
   const backoff = stateOf(scene, check)?.backoff;
   if (!backoff || elapsed(backoff.at, scene.now) === Infinity) return -Infinity;
   return turnAfter(scene, check, backoff.at) + (BACK_OFF[Math.min(backoff.errors, BACK_OFF.length) - 1] ?? 0);

@@ -37,6 +37,8 @@ export class Probes {
   }
 
   start(view: View, tickets: Ticket<Check>[]): void {
+    // Node's four threads serve files and name lookups alike, and a probe on a dead mount keeps its thread for good.
+    process.env.UV_THREADPOOL_SIZE ??= `${2 * LOCAL_PROBES_AT_ONCE}`;
     this.#underWay += tickets.length;
     for (const ticket of tickets) {
       void this.#take(view, ticket).finally(() => {

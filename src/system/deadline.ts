@@ -1,7 +1,5 @@
 import { formatDuration } from "../core/duration.ts";
 
-export class TimeoutError extends Error {}
-
 /** Node takes a longer delay for one millisecond. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
@@ -10,14 +8,14 @@ export function startTimer(ms: number, action: () => void): NodeJS.Timeout {
 }
 
 /**
- * Rejects with a `TimeoutError` after `ms`, whether or not the work heeds its signal. The signal also fires once the
+ * Rejects after `ms`, whether or not the work heeds its signal. The signal also fires once the
  * work is done, so that it can close whatever is still open.
  */
 export async function withDeadline<T>(ms: number, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const expired = new Promise<never>((_, reject) => {
-    timer = startTimer(ms, () => reject(new TimeoutError(`timed out after ${formatDuration(ms)}`)));
+    timer = startTimer(ms, () => reject(new Error(`timed out after ${formatDuration(ms)}`)));
   });
   try {
     return await Promise.race([work(controller.signal), expired]);

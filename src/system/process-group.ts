@@ -44,7 +44,7 @@ export function endGroup(leader: number): void {
   }, GRACE).unref();
 }
 
-export function endAllGroups(): void {
+function endAllGroups(): void {
   const alive = [...running].filter((leader) => signalGroup(leader, "SIGTERM"));
   running.clear();
   for (let waited = 0; waited < GRACE && alive.some((leader) => signalGroup(leader, 0)); waited += POLL) pause(POLL);
