@@ -33,9 +33,7 @@ export function readCheck(reader: Reader, written: Entry, around: Surroundings):
   const common = readCommonKeys(reader, entry);
   if (!type) return undefined;
   rejectUnknownKeys(reader, entry, CHECK_KEYS, COMMON_KEYS, type.keys);
-  const own = readKeys(reader, entry, type.keys);
-  const conflict = own.whole ? type.conflict?.(own.values) : undefined;
-  if (conflict) complain(reader, entry, conflict.key, conflict.message);
+  const own = readKeys(reader, entry, type.keys, type.conflict);
   const name = naming.values.name ?? entry.table.name;
   if (typeof name !== "string" || (!naming.whole && nameFault(name))) return undefined;
 

@@ -1,7 +1,7 @@
 /** Holds a table against its keys, and gathers every error on the way. */
 import * as v from "valibot";
 import { InputError } from "../core/errors.ts";
-import type { Keys, Values } from "../core/fields.ts";
+import type { Conflict, Keys, Values } from "../core/fields.ts";
 import { mapStrings, type Table } from "../core/json.ts";
 import { cut, didYouMean } from "../core/text.ts";
 import type { Env } from "../system/command.ts";
@@ -47,7 +47,13 @@ export function rejectTogether(reader: Reader, entry: Entry, keys: readonly stri
   if (second) complain(reader, entry, second, `"${first}" and "${second}" cannot both be set`);
 }
 
-export function readKeys<K extends Keys>(reader: Reader, entry: Entry, keys: K): Read<K> {
+export function readKeys<K extends Keys>(
+  reader: Reader,
+  entry: Entry,
+  keys: K,
+  findConflict?: (values: Values<K>) => Conflict | undefined,
+): Read<K> {
+  let hasVariables = false;
   const values: Table = {};
   const read: Read<K> = { values: values as Read<K>["values"], whole: true };
   for (const key of keysToRead(entry.table, keys)) {
@@ -63,7 +69,12 @@ export function readKeys<K extends Keys>(reader: Reader, entry: Entry, keys: K):
     else
       complain(reader, entry, key, written === undefined ? `"${key}" is missing` : `${given(key, written)} ${fault}`);
     read.whole &&= fault === undefined;
+    hasVariables ||= fromVariable;
   }
+  const conflict = read.whole ? findConflict?.(values as Values<K>) : undefined;
+  // An error that a variable can cause would make the last good config fail too, and so stop all monitoring.
+  if (conflict && hasVariables) read.unusable = conflict.message;
+  else if (conflict) complain(reader, entry, conflict.key, conflict.message);
   return read;
 }
 

@@ -170,6 +170,12 @@ describe("variables", () => {
     ]);
   });
 
+  test("one that makes its keys conflict fails only its own channel", () => {
+    const toml = '[[channels]]\ntype = "ntfy"\ntopic = "${TOPIC}"';
+    expect(parse(toml, { env: { TOPIC: "two words" } }).channels[0].unusable).toMatch(/a topic must be/);
+    expect(errorsOf(toml.replace("${TOPIC}", "two words"))).toEqual([expect.stringMatching(/a topic must be/)]);
+  });
+
   test("secrets are redacted raw and URL-encoded; paths and short values are not", () => {
     const env = { LONG: "s3cret value&more", SHORT: "eu-1", PLACE: "/var/backups/db" };
     const { redact } = parse(
