@@ -80,17 +80,14 @@ function table(overview: Overview, history: History, style: Style, width: number
 function columnsOf({ scene, entries }: Overview, history: History, style: Style, width: number): Column[] {
   const stateWidth = entries.reduce((most, { row }) => Math.max(most, CLASS_WORDS[row.class].length), "STATE".length);
   const states = byClass((found) => paint(style, found, CLASS_WORDS[found].padEnd(stateWidth)));
+  const ageWidth = entries.reduce((most, entry) => Math.max(most, ageOf(entry).length), "LAST RUN".length);
   const results = entries.reduce((most, { service }) => Math.max(most, service?.recent.length ?? 0), 0);
   const stripWidth = Math.max("RECENT".length, Math.min(results, Math.floor((width - 20) / 5)));
   const uptimeTitle = `UP ${RECENT_DAYS}D`;
 
   const columns: Column[] = [
     { title: "STATE", width: stateWidth, cell: ({ row }) => states[row.class] },
-    {
-      title: "AGE".padStart(6),
-      width: 6,
-      cell: ({ row }) => (row.age === undefined ? "-" : formatDuration(row.age, 1)).padStart(6),
-    },
+    { title: "LAST RUN".padStart(ageWidth), width: ageWidth, cell: (entry) => ageOf(entry).padStart(ageWidth) },
   ];
   if (results > 0) {
     columns.push(
@@ -110,6 +107,11 @@ function columnsOf({ scene, entries }: Overview, history: History, style: Style,
     room -= GAP.length + column.width;
     return room >= 0;
   });
+}
+
+/** Another writer's clock may be a little ahead, but no last run is still to come. */
+function ageOf({ row: { age } }: Entry): string {
+  return age === undefined ? "-" : formatAge(Math.max(0, age));
 }
 
 /** The newest result is at the right. */

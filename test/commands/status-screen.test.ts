@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { HOUR, MINUTE } from "../../src/core/duration.ts";
+import { HOUR, MINUTE, SECOND } from "../../src/core/duration.ts";
 import { scratchHome } from "../support/home.ts";
 import { END, homeAfterAQuarter } from "../support/quarter.ts";
 import { receiver } from "../support/servers.ts";
@@ -18,17 +18,17 @@ test("the whole screen, after 90 days", async () => {
     "
     web-1 · 2 failed, 1 degraded, 4 ok · last run 2 min ago
 
-      SERVICE       STATE        AGE  RECENT        UP 30D  DETAIL
-    ✗ checkout      failed     2 min  ▁▁▁▁▁▁▁▁▇▇▇▇  99.95%  since 14:05 (17 min)
-        shop.example.org answered 500; expected 200
-    ✗ payments-api  failed     2 min  ▁▁▁▁▄▄▄▇▇▇▇▇  99.94%  since 14:00 (22 min)
-        pay.example.org answered 503 Service Unavailable; expected 200
-    ! root-disk     degraded   2 min  ▄▄▄▄▄▄▄▄▄▄▄▄    100%  since Mon 04:45 (1 d)
-        / is 84% full; expected under 80%
-    ✓ heartbeat     ok         2 min                  100%  watching 6 services
-    ✓ postgres      ok         2 min  ▁▁▁▁▁▁▁▁▁▁▁▁    100%  41 connections
-    ✓ search        ok         2 min  ▁▁▁▁▁▁▁▁▁▁▁▁    100%  200 OK in 49 ms
-    ✓ website       ok         2 min  ▁▁▁▁▁▁▁▁▁▁▁▁  99.94%  200 OK in 93 ms
+      SERVICE       STATE      LAST RUN  RECENT        UP 30D  DETAIL
+    ✗ checkout      failed    2 min ago  ▁▁▁▁▁▁▁▁▇▇▇▇  99.95%  since 14:05 (17 min)
+        shop.example.org answered HTTP 500; expected 200
+    ✗ payments-api  failed    2 min ago  ▁▁▁▁▄▄▄▇▇▇▇▇  99.94%  since 14:00 (22 min)
+        pay.example.org answered HTTP 503; expected 200
+    ! root-disk     degraded  2 min ago  ▄▄▄▄▄▄▄▄▄▄▄▄    100%  since Mon 04:45 (1 d)
+        / is 84% full (12.8 GB free); expected under 80%
+    ✓ heartbeat     ok        2 min ago                  100%  watching 6 services
+    ✓ postgres      ok        2 min ago  ▁▁▁▁▁▁▁▁▁▁▁▁    100%  41 connections
+    ✓ search        ok        2 min ago  ▁▁▁▁▁▁▁▁▁▁▁▁    100%  HTTP 200 in 49 ms
+    ✓ website       ok        2 min ago  ▁▁▁▁▁▁▁▁▁▁▁▁  99.94%  HTTP 200 in 93 ms
 
     Held          notices of checkout, by its dependency "payments-api", for as long
                   as that is failed
@@ -37,6 +37,19 @@ test("the whole screen, after 90 days", async () => {
     Agents today  main: 6 of 100 calls, 18,840 tokens, $0.13
     "
   `);
+});
+
+test("the last run is told as an age, within 80 columns", async () => {
+  const home = scratchHome();
+  const ages = { ahead: -MINUTE, backup: 5 * HOUR, queue: 42 * SECOND, sync: 59 * MINUTE };
+  for (const [name, age] of Object.entries(ages)) report(home, name, { last_run: END - age, detail: "x".repeat(99) });
+  const { stdout } = await home.cli(["status"], { at: END });
+  expect(stdout).toMatch(/SERVICE +STATE +LAST RUN {2}DETAIL/);
+  expect(stdout).toMatch(/ahead +ok +just now /);
+  expect(stdout).toMatch(/backup +\w+ +5 h ago /);
+  expect(stdout).toMatch(/queue +ok +42 s ago /);
+  expect(stdout).toMatch(/sync +\w+ +59 min ago /);
+  expect(stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
 });
 
 test("the JSON has what the screen has", async () => {
@@ -59,7 +72,7 @@ test("names narrow the rows, the notes and the exit code", async () => {
   const home = homeAfterAQuarter();
   const { code, stdout } = await home.cli(["status", "Website", "staging"], { at: END });
   expect(code).toBe(0);
-  expect(stdout).toMatch(/✓ website .*\n {4}200 OK in \d+ ms\n\nTurned off +staging\n$/);
+  expect(stdout).toMatch(/✓ website .*\n {4}HTTP 200 in \d+ ms\n\nTurned off +staging\n$/);
   expect(stdout).not.toContain("checkout");
   expect(await home.cli(["status", "websit"])).toMatchObject({
     code: 2,

@@ -21,31 +21,31 @@ const TICK = 5 * MINUTE;
 const CHECKS = {
   "payments-api": {
     latency: 140,
-    says: (ms) => `200 OK in ${ms} ms`,
+    says: (ms) => `HTTP 200 in ${ms} ms`,
     troubles: [
-      [61 * DAY, 35 * MINUTE, "failed", "pay.example.org answered 502 Bad Gateway; expected 200"],
-      [19.3 * DAY, 3 * HOUR, "degraded", "200 OK in 2 s 310 ms; expected within 1 s"],
-      [35 * MINUTE, 15 * MINUTE, "degraded", "200 OK in 1 s 870 ms; expected within 1 s"],
-      [20 * MINUTE, DAY, "failed", "pay.example.org answered 503 Service Unavailable; expected 200"],
+      [61 * DAY, 35 * MINUTE, "failed", "pay.example.org answered HTTP 502; expected 200"],
+      [19.3 * DAY, 3 * HOUR, "degraded", "HTTP 200 in 2.31 s; expected within 1 s"],
+      [35 * MINUTE, 15 * MINUTE, "degraded", "HTTP 200 in 1.87 s; expected within 1 s"],
+      [20 * MINUTE, DAY, "failed", "pay.example.org answered HTTP 503; expected 200"],
     ],
   },
   checkout: {
     latency: 210,
     keys: 'depends_on = ["payments-api"]',
-    says: (ms) => `200 OK in ${ms} ms`,
-    troubles: [[15 * MINUTE, DAY, "failed", "shop.example.org answered 500; expected 200"]],
+    says: (ms) => `HTTP 200 in ${ms} ms`,
+    troubles: [[15 * MINUTE, DAY, "failed", "shop.example.org answered HTTP 500; expected 200"]],
   },
   "root-disk": {
     latency: 3,
-    says: () => "/ is 62% full",
-    troubles: [[1.4 * DAY, 2 * DAY, "degraded", "/ is 84% full; expected under 80%"]],
+    says: () => "/ is 62% full (30.4 GB free)",
+    troubles: [[1.4 * DAY, 2 * DAY, "degraded", "/ is 84% full (12.8 GB free); expected under 80%"]],
   },
   website: {
     latency: 85,
-    says: (ms) => `200 OK in ${ms} ms`,
+    says: (ms) => `HTTP 200 in ${ms} ms`,
     troubles: [
-      [74.2 * DAY, 10 * MINUTE, "failed", "example.org: connection refused"],
-      [8.45 * DAY, 25 * MINUTE, "failed", "example.org: no answer within 10 s"],
+      [74.2 * DAY, 10 * MINUTE, "failed", "example.org: connection refused (ECONNREFUSED)"],
+      [8.45 * DAY, 25 * MINUTE, "failed", "timed out after 10 s"],
     ],
   },
   postgres: {
@@ -53,7 +53,7 @@ const CHECKS = {
     says: () => "41 connections",
     troubles: [[33.1 * DAY, 80 * MINUTE, "degraded", "183 connections; expected under 150"]],
   },
-  search: { latency: 48, age: 26.5 * DAY, says: (ms) => `200 OK in ${ms} ms`, troubles: [] },
+  search: { latency: 48, age: 26.5 * DAY, says: (ms) => `HTTP 200 in ${ms} ms`, troubles: [] },
 };
 /** The host was off. */
 const GAP = [48.2 * DAY, 2.5 * DAY];
@@ -88,7 +88,7 @@ export function homeAfterAQuarter() {
       if (ago > age) continue;
       const [, , status = "ok", message] = troubles.find((trouble) => covers(trouble, ago)) ?? [];
       const ms = Math.round(latency * (0.85 + 0.25 * random() + 0.9 * random() ** 14));
-      const took = message?.includes("200 OK") ? 1870 : ms;
+      const took = message?.includes("HTTP 200") ? 1870 : ms;
       const result = { status, message: message ?? says(ms) };
       noteResult(draft, service, own, result, draft.now, took);
       if (ago < 10 * HOUR) appendRun(home.dir, check.id, plainRun(`${ago}`, draft.now, took, result), 1);
