@@ -13,6 +13,9 @@ import { complain, defineCommand } from "./command.ts";
 
 const FORMATS = ["table", "json", "prometheus", "nagios", "html"] as const;
 
+/** Followed as a link, /dev/stdout may be someone's log, which must not be replaced. */
+const STDOUT = ["-", "/dev/stdout", "/dev/fd/1"];
+
 interface Options {
   format: (typeof FORMATS)[number];
   output?: string;
@@ -89,7 +92,7 @@ function asPlugin(place: Place, names: string[], output: string | undefined): nu
 
 function emit(report: string, output: string | undefined): void {
   try {
-    if (output === undefined || output === "-") print(report);
+    if (output === undefined || STDOUT.includes(output)) print(report);
     else writeReport(resolvePath(output, "."), report);
   } catch (error) {
     throw new Error(`cannot write ${output}: ${describeFileError(error)}`);

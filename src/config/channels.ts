@@ -7,7 +7,7 @@ import type { Source } from "../store/last-good.ts";
 import type { Entry } from "./document.ts";
 import { CHANNEL_KEYS } from "./keys.ts";
 import type { Channel, Settings } from "./model.ts";
-import { complain, type Reader, readKeys, readType, rejectUnknownKeys } from "./reader.ts";
+import { type Reader, readKeys, readType, rejectUnknownKeys } from "./reader.ts";
 
 export function readChannel(reader: Reader, entry: Entry, settings: Settings, sources: Source[]): Channel | undefined {
   const type = readType(reader, entry, CHANNEL_TYPES);

@@ -60,7 +60,7 @@ export function readCheck(reader: Reader, written: Entry, around: Surroundings):
     rotationSize: 1,
     timeout: values.timeout ?? type.timeout + (callsAgent ? (agent?.agent.timeout ?? 0) : 0),
     policy: toPolicy(values, around.settings.policy),
-    trigger: type.callsAgent ? undefined : values.trigger,
+    trigger: callsAgent ? undefined : values.trigger,
     agent,
     callsAgent,
     target: values.target ?? (agent && "last"),

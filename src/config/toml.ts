@@ -58,6 +58,8 @@ function hintFor(line: string): string {
   const list = /^\s*\[(checks|services|channels)\]/.exec(line)?.[1];
   if (list) return `. Write [[${list}]], with double brackets`;
   if (/^\s*(```|~~~)/.test(line)) return ". It has a Markdown fence; take that out, or name the file HEARTBEAT.md";
+  const table = /^\s*(\[(?:settings|defaults|agents\.[\w-]+)\])\s*(#|$)/.exec(line)?.[1];
+  if (table) return `. ${table} may stand only once; move these keys under the first`;
   if (/=\s*\[?\s*[“”‘’„]/.test(line)) return '. It has curly quotes; write plain ones (")';
   if (/^[^"']*\u00a0/.test(line)) return ". It has a no-break space; write a plain one";
   if (/=\s*(True|False|TRUE|FALSE)\b/.test(line)) return ". Write true or false in lower case";

@@ -59,6 +59,9 @@ function aboutCheck(config: Config, check: Check): string[] {
       every > 0 &&
       every < tick &&
       `its interval of ${formatDuration(every)} is below the tick, so it runs every ${formatDuration(tick)}`,
+    check.callsAgent &&
+      (entry.table.trigger ?? "always") !== "always" &&
+      'its "trigger" has no effect, since the check itself calls the agent',
     agentIsIdle && 'it has an "agent" but no "trigger", so the agent is never woken',
     entry.table.prompt !== undefined && !check.agent && 'it has a "prompt" but no "agent" to give it to',
     policy.channels?.length === 0 && "its list of channels is empty, so nobody is told when it fails",

@@ -5,6 +5,7 @@ import { replaceFile } from "./replace.ts";
 export function writeReport(path: string, text: string, modeIfNew?: number): void {
   const found = statSync(path, { throwIfNoEntry: false });
   // Renaming over /dev/null would replace the device.
+  if (/^\/dev\/(std|fd\/)/.test(path)) throw new Error("it is a stream");
   if (found && !found.isFile()) throw new Error(found.isDirectory() ? "it is a folder" : "it is not a regular file");
   replaceFile(found ? realpathSync(path) : path, `${text}\n`, { mode: found ? found.mode & 0o777 : modeIfNew });
 }

@@ -51,6 +51,7 @@ type = "console"`;
 
   test.each([
     ['[checks]\nname = "a"', /:1: write \[\[checks\]\], with double brackets/],
+    ["[settings]\n[settings]", /:2: .*\[settings\] may stand only once/],
     ["[[settings]]", /write \[settings\]/],
     ['[[check]]\nname = "a"', /unknown table "check". Did you mean "checks"/],
     ['tick = "1m"', /belongs under one/],

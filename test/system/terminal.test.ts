@@ -19,3 +19,10 @@ test("long output reaches a slow reader whole, and one that hangs up is no error
   expect(JSON.parse(through("{ sleep 1; cat; }").stdout).services).toHaveLength(1000);
   expect(through("head -c 1")).toMatchObject({ stdout: "{", stderr: "" });
 });
+
+test("--output /dev/stdout adds to the log that stdout is, and does not replace it", () => {
+  const home = scratchHome();
+  const log = home.write("app.log", "earlier\n");
+  spawnSync("sh", ["-c", 'node "$0" status --json --output /dev/stdout >> "$1"', BIN, log], { env: home.env });
+  expect(home.read(log)).toMatch(/^earlier\n\{/);
+});
