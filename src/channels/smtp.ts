@@ -1,19 +1,19 @@
 import type { NodemailerError, SendMailOptions, SMTPTransportOptions } from "nodemailer";
 import { describeError } from "../core/errors.ts";
+import { withoutBrackets } from "../core/host.ts";
+import { isThisHost, loginIn } from "../core/url.ts";
 import { readCertificates } from "../system/certificates.ts";
 import { prepareNet } from "../system/net.ts";
 import { redactor } from "../system/redact.ts";
 import { type Attempt, Refusal } from "./channel-type.ts";
 
-export interface MailServer {
+interface MailServer {
   url: string;
   user?: string;
   password?: string;
   ca_file?: string;
   insecure?: boolean;
 }
-
-const THIS_HOST = ["localhost", "127.0.0.1", "::1"];
 
 /** Hands over one mail. It counts as sent once one recipient is accepted, who would get it again on every retry. */
 export async function sendMail(mail: SendMailOptions, server: MailServer, attempt: Attempt): Promise<void> {
@@ -35,14 +35,14 @@ export async function sendMail(mail: SendMailOptions, server: MailServer, attemp
 
 function transportOptions(server: MailServer, ca: string | undefined): SMTPTransportOptions {
   const url = new URL(server.url);
-  const { user = decode(url.username), password = decode(url.password) } = server;
-  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const login = loginIn(url);
+  const { user = login.user, password = login.password } = server;
   const secure = url.protocol === "smtps:" || url.port === "465";
   // A local relay mostly has a self-signed certificate or none, and nobody can listen in on the way to it.
-  const trusting = server.insecure ?? (ca === undefined && THIS_HOST.includes(host));
+  const trusting = server.insecure ?? (ca === undefined && isThisHost(url));
   const plainPort = user ? 587 : 25;
   return {
-    host,
+    host: withoutBrackets(url.hostname),
     port: Number(url.port) || (secure ? 465 : plainPort),
     secure,
     auth: user ? { user, pass: password } : undefined,
@@ -52,9 +52,4 @@ function transportOptions(server: MailServer, ca: string | undefined): SMTPTrans
     // A server that has stopped answering would not answer a polite close either, and would keep the run alive.
     socketCloseTimeout: 0,
   };
-}
-
-/** A "%" that starts no escape is taken as itself. */
-function decode(part: string): string {
-  return part.replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString());
 }

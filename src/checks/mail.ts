@@ -2,8 +2,9 @@ import { MINUTE } from "../core/duration.ts";
 import type { Conflict } from "../core/fields.ts";
 import { isTable } from "../core/json.ts";
 import { fingerprint, plural } from "../core/text.ts";
+import { isThisHost } from "../core/url.ts";
 import { defineCheck } from "./check-type.ts";
-import { type Email, isThisHost, keys, type MailKeys } from "./mail/provider.ts";
+import { type Email, keys, type MailKeys } from "./mail/provider.ts";
 
 const PROVIDERS = {
   imap: {

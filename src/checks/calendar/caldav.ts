@@ -1,7 +1,7 @@
 /** CalDAV (RFC 4791), with discovery (RFC 6764). */
-import { unescape as decode } from "node:querystring";
 import { DAY } from "../../core/duration.ts";
 import type { Span } from "../../core/recurrence.ts";
+import { loginIn } from "../../core/url.ts";
 import { formatUtc } from "../../core/zone.ts";
 import { basicAuth } from "../../system/http.ts";
 import { type DavClient, davClient, NoMultistatus, type Resource, resolveHref, textIn } from "./dav-client.ts";
@@ -23,7 +23,8 @@ export async function queryCaldav(
   connection: Connection,
 ): Promise<Document[]> {
   const server = new URL(address.origin + address.pathname + address.search);
-  const ask = davClient(server, login ?? loginIn(address), connection);
+  const { user, password } = loginIn(address);
+  const ask = davClient(server, login ?? (user ? basicAuth(user, password) : undefined), connection);
   const calendars = await discover(server, ask);
   if (calendars.length === 0) throw new Error(`${server.host} has no calendar of events at that address for that user`);
 
@@ -105,8 +106,4 @@ function documentOf({ properties }: Resource, calendar: string): Document {
     return { name: `an event in ${calendar}`, isPart: true, read };
   }
   return { name: calendar, isPart: true, read: async () => data.replace(/\r\n?/g, "\n") };
-}
-
-function loginIn({ username, password }: URL): string | undefined {
-  return username ? basicAuth(decode(username), decode(password)) : undefined;
 }

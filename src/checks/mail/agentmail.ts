@@ -3,10 +3,11 @@ import * as v from "valibot";
 import { DAY, SECOND } from "../../core/duration.ts";
 import { isTable, parseJson } from "../../core/json.ts";
 import { fingerprint } from "../../core/text.ts";
+import { isThisHost } from "../../core/url.ts";
 import { readCertificates } from "../../system/certificates.ts";
 import { type HttpRequest, type HttpResponse, request } from "../../system/http.ts";
 import type { ProbeContext } from "../check-type.ts";
-import { isThisHost, type MailKeys, type Provider } from "./provider.ts";
+import type { MailKeys, Provider } from "./provider.ts";
 
 const Time = v.pipe(v.string(), v.transform(Date.parse), v.finite());
 const Message = v.object({

@@ -2,10 +2,11 @@ import type { ImapFlow, ImapFlowError, ImapFlowOptions, MailboxObject, MessageEn
 import * as v from "valibot";
 import { withoutBrackets } from "../../core/host.ts";
 import { LIMITS } from "../../core/limits.ts";
+import { isThisHost, loginIn } from "../../core/url.ts";
 import { readCertificates } from "../../system/certificates.ts";
 import { describeNetworkError } from "../../system/http.ts";
 import { prepareNet } from "../../system/net.ts";
-import { type Email, isThisHost, type MailKeys, type Provider, type Reading } from "./provider.ts";
+import type { Email, MailKeys, Provider, Reading } from "./provider.ts";
 
 const Position = v.object({ validity: v.string(), next: v.pipe(v.number(), v.integer(), v.minValue(1)) });
 
@@ -35,6 +36,7 @@ export const readImap: Provider = async (check, position, { workspace, signal, e
 };
 
 function optionsFor(url: URL, { user, password, insecure }: MailKeys, ca: string | undefined): ImapFlowOptions {
+  const login = loginIn(url);
   const secure = url.protocol === "imaps:";
   const mayBeClear = !secure && (insecure || (isThisHost(url) && ca === undefined));
   return {
@@ -44,7 +46,7 @@ function optionsFor(url: URL, { user, password, insecure }: MailKeys, ca: string
     // Left alone, imapflow logs in unencrypted whenever STARTTLS is not offered, which anyone on the way can arrange.
     doSTARTTLS: secure || mayBeClear ? undefined : true,
     tls: { ca, rejectUnauthorized: !insecure && !mayBeClear },
-    auth: { user: user ?? decodeURIComponent(url.username), pass: password ?? decodeURIComponent(url.password) },
+    auth: { user: user ?? login.user, pass: password ?? login.password },
     clientInfo: { name: "heartbeat" },
     logger: false,
     disableAutoIdle: true,

@@ -38,11 +38,6 @@ export interface Reading {
 /** `position` is what the last reading of this mailbox gave, if any. It has been on disk: validate it. */
 export type Provider = (check: MailKeys, position: unknown, context: ProbeContext) => Promise<Reading>;
 
-/** Whether what is sent there stays off the network. */
-export function isThisHost({ hostname }: URL): boolean {
-  return ["localhost", "127.0.0.1", "[::1]"].includes(hostname.toLowerCase());
-}
-
 function decodable(address: string): string {
   try {
     decodeURIComponent(address);
