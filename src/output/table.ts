@@ -1,11 +1,12 @@
-import { cut, oneLine } from "../core/text.ts";
+import { oneLine } from "../core/text.ts";
 import { terminalWidth } from "../system/terminal.ts";
+import { clip, widthOf } from "./columns.ts";
 import type { Style } from "./style.ts";
 
 /** A text, or a text and how to colour it once it has been cleaned and cut. */
 export type Cell = string | [text: string, colour: (text: string) => string];
 
-/** cli-table3 lines up wide characters, but takes seconds over thousands of rows. */
+/** cli-table3 measures emoji better than we do, but takes seconds over thousands of rows. */
 const MOST_ROWS_FOR_THE_LIBRARY = 200;
 const WIDEST_COLUMN = 40;
 const GAP = "  ";
@@ -22,17 +23,17 @@ export async function renderTable(head: string[], rows: Cell[][], style: Style):
   const widths = head.slice(0, -1).map((_, column) =>
     Math.min(
       WIDEST_COLUMN,
-      cells.reduce((widest, row) => Math.max(widest, row[column]?.text.length ?? 0), 0),
+      cells.reduce((widest, row) => Math.max(widest, widthOf(row[column]?.text ?? "")), 0),
     ),
   );
   widths.push(Math.max(20, terminalWidth() - widths.reduce((sum, width) => sum + width + GAP.length, 0)));
   const lines = cells.map((row) =>
-    row.map(({ text, colour }, column) => ({ text: cut(text, widths[column] ?? 0), colour })),
+    row.map(({ text, colour }, column) => ({ text: clip(text, widths[column] ?? 0), colour })),
   );
 
   if (rows.length > MOST_ROWS_FOR_THE_LIBRARY) {
     const padded = lines.map((row) =>
-      row.map(({ text, colour }, column) => colour(text) + " ".repeat((widths[column] ?? 0) - text.length)),
+      row.map(({ text, colour }, column) => colour(text) + " ".repeat((widths[column] ?? 0) - widthOf(text))),
     );
     return padded.map((row) => row.join(GAP).trimEnd()).join("\n");
   }
