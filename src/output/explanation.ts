@@ -10,20 +10,16 @@ import { type Scene, tickOf } from "../core/state.ts";
 import { plural, printable } from "../core/text.ts";
 import { formatWindows } from "../core/window.ts";
 import { formatNear, formatUtc } from "../core/zone.ts";
+import { formatCost } from "./cost.ts";
 import { describeWait, waitEnd } from "./waits.ts";
 
 export function renderExplanation(explanation: Explanation): string {
-  const { scene, service, hold, channels, agent } = explanation;
-  const cost = agent?.today.cost ? `, $${agent.today.cost.toFixed(2)}` : "";
-  const spent = agent?.today.tokens ? ` (${plural(agent.today.tokens, "token")}${cost})` : "";
+  const { scene, service, hold, channels } = explanation;
   const isSaidBelow = channels.some(({ decisions }) => decisions.some(({ wait }) => wait));
   const paragraphs = [
     [describeStanding(explanation), describeLastRun(explanation), describeIncident(explanation)],
     [describeNextRun(explanation), describeScheduler(scene)],
-    [
-      agent &&
-        `Its agent "${agent.id}" has been called ${plural(agent.today.calls, "time")} today${spent}; the cap is ${agent.cap}.`,
-    ],
+    [describeAgent(explanation)],
     [
       hold && !isSaidBelow && `Its notices are held ${describeWait(scene, service, hold)}.`,
       ...channels.map((standing) => describeChannel(explanation, standing)),
@@ -126,22 +122,23 @@ function describeScheduler(scene: Scene): string | undefined {
   return `But heartbeat itself ${last}, and nothing happens without a run. Try "heartbeat doctor".`;
 }
 
+function describeAgent({ agent }: Explanation): string | undefined {
+  if (!agent) return undefined;
+  const { calls, tokens, cost } = agent.today;
+  const price = cost ? `, ${formatCost(cost)}` : "";
+  const spent = tokens ? ` (${plural(tokens, "token")}${price})` : "";
+  return `Its agent "${agent.id}" has been called ${plural(calls, "time")} today${spent}; the cap is ${agent.cap}.`;
+}
+
 function describeChannel(explanation: Explanation, standing: ChannelStanding): string {
-  const { scene, service, policy } = explanation;
+  const { scene } = explanation;
   const { channel, told, decisions, refusal } = standing;
   const past =
     told &&
     `was told ${when(scene, told.at)} that it ${told.status === "failed" ? "had failed" : "was degraded"}${told.over === "announced" ? ", and later that it had recovered" : ""}.`;
-  const untold =
-    (policy.channels && !policy.channels.includes(channel.name) && "is not among its channels.") ||
-    (service.incident?.except?.includes(channel.name) && "is what the incident is about.") ||
-    (service.incident?.status === "degraded" &&
-      channel.minStatus === "failed" &&
-      "hears only of failures, and this is degraded.") ||
-    (decisions.length > 0 ? "has not been told yet." : "has no open alert about it, and is owed nothing.");
   const retry = refusal?.retryAt === undefined ? "on the next run" : when(scene, refusal.retryAt);
   return [
-    `${channel.name} ${past || untold}`,
+    `${channel.name} ${past ?? describeUntold(explanation, standing)}`,
     ...decisions.map((decision) => `  ${describeDecision(scene, decision, channel.audience === "mirror")}`),
     ...(refusal
       ? [
@@ -149,6 +146,17 @@ function describeChannel(explanation: Explanation, standing: ChannelStanding): s
         ]
       : []),
   ].join("\n");
+}
+
+function describeUntold(
+  { service: { incident }, policy }: Explanation,
+  { channel, decisions }: ChannelStanding,
+): string {
+  if (policy.channels && !policy.channels.includes(channel.name)) return "is not among its channels.";
+  if (incident?.except?.includes(channel.name)) return "is what the incident is about.";
+  if (incident?.status === "degraded" && channel.minStatus === "failed")
+    return "hears only of failures, and this is degraded.";
+  return decisions.length > 0 ? "has not been told yet." : "has no open alert about it, and is owed nothing.";
 }
 
 const NOTICE_WORDS = {

@@ -4,6 +4,7 @@ import type { Mute } from "../core/state.ts";
 import { listSome, plural } from "../core/text.ts";
 import { formatNear } from "../core/zone.ts";
 import { shown, wrap } from "./columns.ts";
+import { formatCost } from "./cost.ts";
 import type { Style } from "./style.ts";
 import { describeWait } from "./waits.ts";
 
@@ -67,7 +68,11 @@ function muted({ scene: { state, rules, now }, entries }: Overview): string[] {
 /** Lists together the names of which the same is said. */
 function together(pairs: [name: string, words: string][]): [names: string, words: string][] {
   const groups = new Map<string, string[]>();
-  for (const [name, words] of pairs) if (!groups.get(words)?.push(name)) groups.set(words, [name]);
+  for (const [name, words] of pairs) {
+    const names = groups.get(words) ?? [];
+    names.push(name);
+    groups.set(words, names);
+  }
   return [...groups].map(([words, names]) => [listSome(names, MOST_NAMES), words]);
 }
 
@@ -76,7 +81,7 @@ function describeUsage({ id, calls, cap, tokens, cost }: AgentUsage): string {
   const parts = [
     `${calls} of ${plural(cap, "call")}${calls >= cap ? " (capped)" : ""}`,
     tokens > 0 && `${tokens.toLocaleString("en-US")} tokens`,
-    cost > 0 && (cost < 0.01 ? "under $0.01" : `$${cost.toFixed(2)}`),
+    cost > 0 && formatCost(cost),
   ];
   return `${id}: ${parts.filter(Boolean).join(", ")}`;
 }
