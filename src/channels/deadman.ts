@@ -5,7 +5,7 @@ import { withDeadline } from "../system/deadline.ts";
 import type { SendContext } from "./channel-type.ts";
 import { endpoint, type Post, post } from "./post.ts";
 
-export interface Ping {
+interface Ping {
   ok: boolean;
   /** Shown in the service's log. */
   text: string;

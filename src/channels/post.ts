@@ -16,7 +16,7 @@ export interface Post {
   secondsToWait?(json: Table): unknown;
 }
 
-export interface Answer {
+interface Answer {
   status: number;
   text: string;
   /** Empty unless the text is a JSON object. */

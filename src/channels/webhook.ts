@@ -12,9 +12,9 @@ export const webhook = defineChannel({
     secret: optional(text("Signs the body with HMAC-SHA256, in the header X-Heartbeat-Signature.")),
   },
 
-  async send({ url, headers, secret }, message, context) {
+  async send({ url, headers, secret }, message, attempt) {
     const body = JSON.stringify(messageJson(message));
-    await post({ url, body, headers: { ...headers, ...(secret && (await signature(body, secret))) } }, context);
+    await post({ url, body, headers: { ...headers, ...(secret && (await signature(body, secret))) } }, attempt);
   },
 });
 

@@ -46,7 +46,10 @@ export const calendarConflicts = defineCheck({
 
 function judge({ events, failures, unreadable }: Agenda, ahead: number, context: ProbeContext): Result {
   const conflicts: Pair[] = [];
-  for (const pair of findConflicts(events)) if (conflicts.push(pair) === MOST_CONFLICTS) break;
+  for (const pair of findConflicts(events)) {
+    conflicts.push(pair);
+    if (conflicts.length === MOST_CONFLICTS) break;
+  }
   const overlaps = (now?: number): string[] =>
     conflicts.map((pair) => pair.map((event) => describe(event, context, now)).join(" overlaps "));
 

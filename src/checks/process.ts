@@ -32,11 +32,13 @@ export const processCheck = defineCheck({
     const path = resolvePath(pid_file, workspace);
     const pid = await readPid(path);
     const hasIt = (entry: ProcessEntry): boolean => entry.pid === pid;
-    const stranger = matches.some(hasIt) ? undefined : others.find(hasIt);
+    const match = matches.find(hasIt);
+    if (match) return report(`the process of ${path}`, [match]);
+    const stranger = others.find(hasIt);
     if (stranger) return absent(`process ${pid} of ${path} is "${excerpt(stranger.name)}"; expected "${name}"`);
     const isHidden = !all.some(hasIt) && belongsToAnother(pid);
-    if (!isHidden && !matches.some(hasIt)) return absent(`process ${pid} of ${path} is not running`);
-    return report(`the process of ${path}`, [matches.find(hasIt) ?? { pid, state: "" }]);
+    if (isHidden) return report(`the process of ${path}`, [{ pid, state: "" }]);
+    return absent(`process ${pid} of ${path} is not running`);
   },
 });
 

@@ -70,9 +70,8 @@ async function tryStore(stateDir: string): Promise<Step> {
 }
 
 function countFailures({ today }: AgentLine): Step {
-  const [succeeded = 0, failed = 0] = [true, false].map(
-    (outcome) => today.recent.filter(({ ok }) => ok === outcome).length,
-  );
+  const succeeded = today.recent.filter(({ ok }) => ok === true).length;
+  const failed = today.recent.filter(({ ok }) => ok === false).length;
   const note = `agent calls in the last hour: ${failed} failed, ${succeeded} succeeded`;
   return { step: "failure rate", ok: failed === 0 || failed < succeeded, note };
 }

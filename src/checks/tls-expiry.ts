@@ -38,14 +38,12 @@ export const tlsExpiry = defineCheck({
   },
 
   async probe({ host, port, warn_days, fail_days, ca_file, servername = host, insecure }, context) {
-    const { now, zone, excerpt } = context;
+    const { now, zone, signal, excerpt } = context;
     const endpoint = formatEndpoint(host, port);
     const ca = await readCertificates(ca_file, context.workspace);
-    const { own, issuers, distrust } = await shakeHands({ host, port, ca }, servername, context.signal).catch(
-      (error) => {
-        throw new Error(`${endpoint}: ${describeNetworkError(error)}`);
-      },
-    );
+    const { own, issuers, distrust } = await shakeHands({ host, port, ca }, servername, signal).catch((error) => {
+      throw new Error(`${endpoint}: ${describeNetworkError(error)}`);
+    });
 
     // Servers go on sending expired cross-signatures that no client needs, so one counts only if it broke the chain.
     const needed = issuers.filter(({ expires }) => expires > now || distrust === "CERT_HAS_EXPIRED");

@@ -9,7 +9,7 @@ export interface CheckIn {
   keys: Table;
 }
 
-export interface Starter {
+interface Starter {
   checkIns: CheckIn[];
   timezone?: string;
   /** For ntfy. It is the only secret that a public server asks for. */

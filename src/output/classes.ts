@@ -23,8 +23,12 @@ export function gravityOfAll(rows: Row[]): Status {
   return has("failed") ? "failed" : has("degraded") ? "degraded" : "ok";
 }
 
+export function byClass<T>(make: (found: Class) => T): Record<Class, T> {
+  return Object.fromEntries(CLASSES.map((found) => [found, make(found)])) as Record<Class, T>;
+}
+
 export function countClasses(rows: Row[]): Record<Class, number> {
-  const counts = Object.fromEntries(CLASSES.map((name) => [name, 0])) as Record<Class, number>;
+  const counts = byClass(() => 0);
   for (const row of rows) counts[row.class]++;
   return counts;
 }

@@ -14,7 +14,7 @@ export interface Message {
 }
 
 /** What a service asks of a text. */
-export interface TextRules {
+interface TextRules {
   /** Makes the text inert for this service. */
   escape?(text: string): string;
   /** Whether the service takes this text, already escaped. */

@@ -17,19 +17,14 @@ export function renderNagios(rows: Row[]): PluginOutput {
   if (rows.length === 0) return nagiosUnknown("there is no service");
   const [word, code] = STATES[gravityOfAll(rows)];
   const problems = rows.filter((row) => row.class !== "ok");
-  const names =
-    problems.length > 0
-      ? ` (${listSome(
-          problems.map(({ name }) => cut(name, 30)),
-          3,
-        )})`
-      : "";
+  const names = problems.map(({ name }) => cut(name, 30));
+  const which = names.length > 0 ? ` (${listSome(names, 3)})` : "";
   const perfdata = Object.entries(countClasses(rows)).map(([name, count]) => `${name}=${count};;;0;${rows.length}`);
   const lines = problems
     .slice(0, MOST_LINES)
     .map((row) => cut(inert(`${row.name} ${CLASS_WORDS[row.class]}: ${row.reason}`), LONGEST_LINE));
   if (problems.length > MOST_LINES) lines.push(`and ${problems.length - MOST_LINES} more`);
-  const first = `HEARTBEAT ${word}: ${inert(tallyClasses(rows) + names)} | ${perfdata.join(" ")}`;
+  const first = `HEARTBEAT ${word}: ${inert(tallyClasses(rows) + which)} | ${perfdata.join(" ")}`;
   return { text: [first, ...lines].join("\n"), code };
 }
 

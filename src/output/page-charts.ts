@@ -83,5 +83,6 @@ export function latencyPlot(runs: Run[]): Markup | undefined {
 }
 
 function latency(ms: number): string {
-  return ms >= SECOND && ms < MINUTE ? `${(ms / SECOND).toFixed(1)} s` : ms < SECOND ? `${ms} ms` : formatDuration(ms);
+  if (ms < SECOND) return `${ms} ms`;
+  return ms < MINUTE ? `${(ms / SECOND).toFixed(1)} s` : formatDuration(ms);
 }

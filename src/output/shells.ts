@@ -7,7 +7,7 @@ export interface Candidate {
   note?: string;
 }
 
-export interface Typed {
+interface Typed {
   /** Without their quotes. The last is the one under the cursor. */
   words: string[];
   /** The quote that the last word has left open. */

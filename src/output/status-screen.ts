@@ -1,11 +1,11 @@
 /** `heartbeat status` in a terminal: a headline, a line a service with the reason under each problem, and the notes. */
-import { CLASSES, type Class } from "../core/classify.ts";
+import type { Class } from "../core/classify.ts";
 import { formatAge, formatDuration, SECOND } from "../core/duration.ts";
 import { type Entry, type Overview, troubleSince } from "../core/overview.ts";
 import { printable } from "../core/text.ts";
 import { formatShare, type History, RECENT_DAYS, recentShare } from "../core/uptime.ts";
 import { formatNear } from "../core/zone.ts";
-import { CLASS_WORDS, gravityOf, tallyClasses } from "./classes.ts";
+import { byClass, CLASS_WORDS, gravityOf, tallyClasses } from "./classes.ts";
 import { clip, pad, shown, widthOf, wrap } from "./columns.ts";
 import { renderNotes } from "./status-notes.ts";
 import { paint, type Style } from "./style.ts";
@@ -143,8 +143,4 @@ function wordsOn(
   const lasted = formatDuration(Math.max(SECOND, scene.now - since), 1);
   const when = `since ${formatNear(since, scene.now, scene.rules.zone)} (${lasted})`;
   return when.length <= room ? { beside: when, under } : { under: [...under, when] };
-}
-
-function byClass(make: (found: Class) => string): Record<Class, string> {
-  return Object.fromEntries(CLASSES.map((found) => [found, make(found)])) as Record<Class, string>;
 }

@@ -1,8 +1,11 @@
 import { Chalk, type ChalkInstance } from "chalk";
 import type { Class } from "../core/classify.ts";
 import { usesColour } from "../system/terminal.ts";
+import { gravityOf } from "./classes.ts";
 
 export type Style = ChalkInstance;
+
+const COLOURS = { ok: "green", degraded: "yellow", failed: "red" } as const;
 
 /** chalk's own choice ignores `NO_COLOR`. */
 export function terminalStyle(): Style {
@@ -11,6 +14,5 @@ export function terminalStyle(): Style {
 
 /** Colours a text by a class or a status. */
 export function paint(style: Style, standing: Class, text: string = standing): string {
-  if (standing === "ok") return style.green(text);
-  return standing === "degraded" || standing === "unknown_age" ? style.yellow(text) : style.red(text);
+  return style[COLOURS[gravityOf(standing)]](text);
 }

@@ -2,7 +2,7 @@
 import { parseJson, type Table } from "../core/json.ts";
 import { LIMITS, overLimit } from "../core/limits.ts";
 
-export const PARSE_ERROR = -32700;
+const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
@@ -11,7 +11,7 @@ export const INTERNAL_ERROR = -32603;
 export type Id = string | number | null;
 
 /** A line's JSON, or the response to a line that has none. */
-export type Incoming = { message: unknown } | { refusal: Table };
+type Incoming = { message: unknown } | { refusal: Table };
 
 const NEWLINE = 0x0a;
 

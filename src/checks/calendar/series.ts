@@ -9,7 +9,7 @@ import { findTurns, isAmong, turnAt } from "./turns.ts";
 import { type Length, roughly, type Stamp } from "./values.ts";
 import type { Clock, Clocks } from "./zones.ts";
 
-export interface Expansion {
+interface Expansion {
   window: Span;
   clocks: Clocks;
   pace: Pace;

@@ -20,7 +20,7 @@ import type { Finding } from "./finding.ts";
 import { environmentOf, judgeBookings } from "./judge-bookings.ts";
 import { judgeConfig } from "./judge-config.ts";
 
-export interface Diagnosis {
+interface Diagnosis {
   configIsValid: boolean;
   findings: Finding[];
 }

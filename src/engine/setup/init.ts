@@ -10,7 +10,7 @@ import { InputError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { describeFileError, readTextSync, resolvePath } from "../../system/files.ts";
 
-export interface InitOptions {
+interface InitOptions {
   config?: string;
   from?: string;
   checklist?: string;

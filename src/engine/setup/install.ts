@@ -41,7 +41,7 @@ export async function installSchedule(place: Place, choice: Choice, script: stri
   if (changed) noteInstalled(order.dir, now());
 
   const { here } = await findBookings(order.dir);
-  const booking = here.find((found) => found.scheduler === scheduler && found.ours);
+  const booking = oursWith(scheduler, here);
   if (!booking) throw new Error(`${scheduler.kind} took the entry, but does not list it`);
   const env = await environmentOf(scheduler, booking.env);
   const findings = [...(await judgeBookings(here, config)), ...judgeConfig(config, order.dir, scheduler, env)];
@@ -80,16 +80,16 @@ async function prepare(
   const config = loadValidConfig(place);
   const bookings = await findBookings(place.dir);
   const scheduler = choose(bookings, choice);
-  const longest = Math.max(0, ...[...config.checks.values()].map((c) => c.timeout + (c.agent?.agent.timeout ?? 0)));
+  const timeouts = [...config.checks.values()].map(({ timeout, agent }) => timeout + (agent?.agent.timeout ?? 0));
   const order = {
     node: findNode(),
     // Past npm's link to it.
     script: realpathSync(script),
     config: config.path,
     // The folder may have been booked under another of its names.
-    dir: bookings.here.find((booking) => booking.ours && booking.scheduler === scheduler)?.dir ?? place.dir,
+    dir: oursWith(scheduler, bookings.here)?.dir ?? place.dir,
     tick: config.tick ?? MINUTE,
-    cap: Math.max(HOUR, 2 * longest),
+    cap: Math.max(HOUR, 2 * Math.max(0, ...timeouts)),
   };
   const unfit = wordsOf(order).find((word) => /\p{Cc}/u.test(word));
   if (unfit) throw new InputError(`a scheduler cannot take the control character in the path ${JSON.stringify(unfit)}`);
@@ -99,8 +99,12 @@ async function prepare(
 /** The one that has it already, else the first that this machine has. */
 function choose({ here }: Bookings, choice: Choice): Scheduler {
   const fitting = SCHEDULERS.filter((scheduler) => fits(scheduler, choice));
-  const inUse = fitting.find((scheduler) => here.some((booking) => booking.ours && booking.scheduler === scheduler));
+  const inUse = fitting.find((scheduler) => oursWith(scheduler, here));
   return inUse ?? fitting.find((scheduler) => scheduler.isAvailable()) ?? (fitting[0] as Scheduler);
+}
+
+function oursWith(scheduler: Scheduler, bookings: Booked[]): Booked | undefined {
+  return bookings.find((booking) => booking.ours && booking.scheduler === scheduler);
 }
 
 function fits({ kind, system }: Scheduler, choice: Choice): boolean {

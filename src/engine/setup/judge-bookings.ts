@@ -31,8 +31,8 @@ export async function judgeBookings(bookings: Booked[], config: Config): Promise
     // Started by its own name, the script looks for node on PATH.
     else if (others.length === 0 && !findProgram("node", where))
       add("problem", `node is not on the PATH of ${scheduler.kind} (${where.env.PATH}): ${mend}`);
-    for (const path of others.slice(-1).filter((word) => word.startsWith("/") && !existsSync(word)))
-      add("problem", `${path} is gone: ${mend}`);
+    const script = others.at(-1);
+    if (script?.startsWith("/") && !existsSync(script)) add("problem", `${script} is gone: ${mend}`);
     const fleeting = [first, ...others].find((word) => FLEETING_PATH.test(word) && existsSync(word));
     if (fleeting) add("warning", `the next upgrade may remove ${fleeting}, and no run would start: then ${mend}`);
 

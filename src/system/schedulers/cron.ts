@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
 import { SECOND } from "../../core/duration.ts";
-import { oneLine } from "../../core/text.ts";
-import { describeExit, type Env } from "../command.ts";
+import type { Env } from "../command.ts";
 import { listProcesses } from "../process-table.ts";
 import { cronLine, readCrontab, replaceLine } from "./crontab.ts";
 import { filesIn, HEADER, putFile, readIfAllowed, removeFile } from "./files.ts";
 import {
   ask,
+  complaintOf,
   fileNameFor,
   locate,
   loginEnvironment,
@@ -25,7 +25,9 @@ export const userCron: Scheduler = {
   isAvailable: () => locate("crontab") !== undefined,
   render: (order) => cronLine(order),
   install: (order) => editCrontab(order.dir, cronLine(order)),
-  uninstall: async (dir) => void (await editCrontab(dir)),
+  async uninstall(dir) {
+    await editCrontab(dir);
+  },
   list: async () =>
     locate("crontab") ? readCrontab(await readOwnCrontab()).map((found) => ({ ...found, where: "your crontab" })) : [],
   environment,
@@ -72,7 +74,7 @@ async function readOwnCrontab(): Promise<string> {
   if (listed.exitCode === 0) return listed.stdout;
   // The second is how BusyBox says it.
   if (/no crontab for|can't open .*No such file/.test(listed.stderr)) return "";
-  throw new Error(`cannot read your crontab: ${oneLine(listed.stderr) || describeExit(listed)}`);
+  throw new Error(`cannot read your crontab: ${complaintOf(listed)}`);
 }
 
 async function environment(): Promise<Env> {

@@ -46,7 +46,7 @@ function quoteForCron(word: string): string {
     .replaceAll("%", "\\%");
 }
 
-export interface CronBooking extends Omit<Booking, "where"> {
+interface CronBooking extends Omit<Booking, "where"> {
   /** Counted from 0. */
   line: number;
 }
@@ -58,14 +58,16 @@ export function readCrontab(text: string, user?: string): CronBooking[] {
     const [, name, value = ""] = /^\s*(\w+)\s*=\s*(.*?)\s*$/.exec(content) ?? [];
     if (name) variables[name] = value.replace(/^(["'])(.*)\1$/, "$2");
     const [, schedule, rest = ""] = /^\s*(@\w+|[\d*]\S*(?:\s+\S+){4})\s+(.*)/.exec(content) ?? [];
-    const [, owner, command = ""] = user === undefined ? [rest, user, rest] : (/^(\S+)\s+(.*)/.exec(rest) ?? []);
+    const [, owner, afterOwner = ""] = /^(\S+)\s+(.*)/.exec(rest) ?? [];
+    const command = user === undefined ? rest : afterOwner;
+    const isAnothers = user !== undefined && owner !== user;
     const tick = [...SCHEDULES].find(([, written]) => written === schedule?.replace(/\s+/g, " "))?.[0];
 
     return splitCommands(command.replace(/(?<!\\)%.*/, "").replaceAll("\\%", "%")).flatMap((words) => {
       const start = words.findIndex((word) => !/^\w+=/.test(word));
       const env = { ...variables, ...Object.fromEntries(words.slice(0, start).map((word) => word.split(/=(.*)/s))) };
       const call = readWords(words.slice(start), env);
-      if (!call || (owner !== user && !command.includes(call.dir))) return [];
+      if (!call || (isAnothers && !command.includes(call.dir))) return [];
       return [{ ...call, line, tick, env, ours: content.trimEnd().endsWith(MARK) }];
     });
   });

@@ -102,5 +102,9 @@ export async function ask(program: string, args: string[], input?: string): Prom
 export async function tell(program: string, args: string[], input?: string): Promise<string> {
   const finished = await ask(program, args, input);
   if (finished.exitCode === 0) return finished.stdout;
-  throw new Error(`${[program, ...args].join(" ")} failed: ${oneLine(finished.stderr) || describeExit(finished)}`);
+  throw new Error(`${[program, ...args].join(" ")} failed: ${complaintOf(finished)}`);
+}
+
+export function complaintOf(finished: Finished): string {
+  return oneLine(finished.stderr) || describeExit(finished);
 }
