@@ -1,4 +1,5 @@
 /** Which parts of a config must never be shown. */
+import { loginIn } from "../core/url.ts";
 
 /** Config keys, and also the names of headers, variables and query parameters. */
 const SECRET_NAME = /pass(word|wd|phrase)|^pass$|token|secret|key$|auth(?!or$)|cookie|^sig(nature)?$|^deadman_url$/i;
@@ -16,8 +17,9 @@ export function secretsIn(key: string, value: string, inChannel: boolean): strin
   if (!isWhollySecret && !/[@?]/.test(value)) return found;
   for (const [address] of value.matchAll(/\b\w+:\/\/[^\s"']+/g)) {
     if (!URL.canParse(address)) continue;
-    const { href, password, pathname, search, searchParams } = new URL(address);
-    if (password) found.push(password, decode(password));
+    const url = new URL(address);
+    const { href, password, pathname, search, searchParams } = url;
+    if (password) found.push(password, loginIn(url).password);
     for (const [name, parameter] of searchParams) if (isSecretName(name)) found.push(parameter);
     // A server that refuses a request often quotes its path.
     if (isWhollySecret)
@@ -49,12 +51,4 @@ export function secretsOfVariable(name: string, value: string, suspect: boolean)
 /** Of the values that come from the environment, all are taken for secrets but short ones and paths. */
 function looksSecret(value: string): boolean {
   return value.length >= 8 && !/^(~|\.\.?)?\//.test(value);
-}
-
-function decode(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }

@@ -36,7 +36,7 @@ export function renderNotes(overview: Overview, style: Style, width: number): st
 function notRunning({ scene, lastRun, stopped }: Overview): string[] {
   if (stopped) return ['runs have stopped, and alerts with them; see "heartbeat doctor"'];
   return lastRun === undefined && !scene.rules.suspended
-    ? ['no alerts until "heartbeat install" schedules the runs']
+    ? ['no run has come yet, and so no alert can; "heartbeat doctor" tells whether one is scheduled']
     : [];
 }
 

@@ -53,8 +53,8 @@ function table(overview: Overview, history: History, style: Style, width: number
   const { entries } = overview;
   const columns = columnsOf(overview, history, style, width);
   const room = width - columns.reduce((sum, column) => sum + GAP.length + column.width, GAP.length);
-  const longestName = entries.reduce((most, { row }) => Math.max(most, widthOf(shown(row.name))), "SERVICE".length);
-  const nameWidth = Math.min(longestName, room);
+  const fitting = entries.map(({ row }) => widthOf(shown(row.name))).filter((length) => length <= room);
+  const nameWidth = fitting.reduce((most, length) => Math.max(most, length), "SERVICE".length);
   const detailWidth = room - nameWidth - GAP.length;
   const hasDetail = detailWidth >= NARROWEST.detail;
   const marks = byClass((found) => paint(style, found, MARKS[gravityOf(found)]));
