@@ -89,7 +89,7 @@ test("a service that only _thresholds.json names can be asked for", async () => 
 test("it says when runs have not begun, and when they have stopped", async () => {
   const home = scratchHome(`[settings]\ntick = "1m"\n${failing("db")}`);
   const screen = async (at) => (await home.cli(["status", "db"], { at })).stdout;
-  expect(await screen(END)).toMatch(/no run yet.*Not running .*heartbeat install/s);
+  expect(await screen(END)).toMatch(/no run yet.*Not running .*heartbeat doctor/s);
   await home.cli(["run"], { at: END });
   expect(await screen(END + MINUTE)).not.toContain("Not running");
   expect(await screen(END + 2.5 * HOUR)).toMatch(/last run 2 h ago.*Not running .*heartbeat doctor/s);
