@@ -1,10 +1,10 @@
-// Debian's cron, in mount and PID namespaces of its own: the machine's crontabs are out of its reach, and of ours.
+// Debian's cron, in namespaces of its own: the machine's crontabs are out of its reach, and of ours.
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { ROOT, scratchFolder } from "../support/home.ts";
-import { inside } from "../support/namespace.ts";
+import { namespace } from "../support/namespace.ts";
 import { daemon, eventually, freePort, receiver } from "../support/servers.ts";
 
 const PRIVATE_CRON = `
@@ -12,16 +12,7 @@ const PRIVATE_CRON = `
   mkdir -m 1730 /var/spool/cron/crontabs && chgrp crontab /var/spool/cron/crontabs
   : > /run/crontab && mount --bind /run/crontab /etc/crontab
   echo "root:x:0:0:root:$HOME:/bin/sh" > /run/passwd && mount --bind /run/passwd /etc/passwd
-  exec cron -f`;
-
-async function privateCron(home) {
-  const env = { HOME: home, PATH: "/usr/bin:/bin:/usr/sbin:/sbin" };
-  const flags = ["--mount", "--pid", "--fork", "--kill-child", "--mount-proc"];
-  const server = await daemon("unshare", [...flags, "sh", "-ec", PRIVATE_CRON], { env });
-  // unshare ignores the usual signal while it waits. Its child, and so all in the namespace, goes with it.
-  onTestFinished(() => void process.kill(server.pid, "SIGKILL"));
-  return inside(server, "cron", env);
-}
+  cron -f &`;
 
 function nginx(folder, port) {
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`);
@@ -38,7 +29,8 @@ test("four real minutes under cron: healthy, down, still down, up again", { time
   const odd = join(home, "100% it's a \\%dir");
   for (const part of ["bin", "dist"]) cpSync(join(ROOT, part), join(odd, part), { recursive: true });
   const [script, config, dir] = ["bin/heartbeat.cjs", "heartbeat.toml", "records"].map((name) => join(odd, name));
-  const [hook, port, { sh }] = [await receiver(), await freePort(), await privateCron(home)];
+  const [hook, port] = [await receiver(), await freePort()];
+  const sh = await namespace(PRIVATE_CRON, { HOME: home, PATH: "/usr/bin:/bin:/usr/sbin:/sbin" });
   const cli = (...args) => sh(process.execPath, [script, "--config", config, "--dir", dir, ...args]);
   const check = `[[checks]]\nname = "site"\ntype = "url-health"\nurl = "http://127.0.0.1:${port}"\n`;
   writeFileSync(config, `[settings]\ntick = "1m"\n${check}${hook.toml()}`);
@@ -60,7 +52,7 @@ test("four real minutes under cron: healthy, down, still down, up again", { time
 
   // All of it must be in place before the same minute.
   if (new Date().getSeconds() > 45) await sleep(16_000);
-  expect(await sh("crontab", ["-"], theirs)).toMatchObject({ code: 0 });
+  expect(await sh("crontab", ["-"], { input: theirs })).toMatchObject({ code: 0 });
   expect(await cli("install", "--cron")).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Installed/) });
   const installed = (await sh("crontab", ["-l"])).stdout;
   expect(installed).toBe(theirs + (await cli("install", "--cron", "--print")).stdout);

@@ -1,23 +1,42 @@
-import { execFile } from "node:child_process";
-import { listProcesses } from "../../src/system/process-table.ts";
-import { BIN } from "./home.ts";
-import { eventually } from "./servers.ts";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { ROOT } from "./home.ts";
 
-/** Waits for a server's child to become `program`, and then runs others inside its namespaces, with nothing but `env`. */
-export async function inside(server, program, env) {
-  const { pid } = await eventually(async () => {
-    const processes = await listProcesses(new AbortController().signal);
-    const child = processes.find(({ parent, name }) => parent === server.pid && name === program);
-    if (!child) throw new Error(`${program} has not started: ${server.log()}`);
-    return child;
+const KEEPER = join(ROOT, "test/support/keeper.cjs");
+const ONCE_MAPPED = 'echo && read _ && exec unshare --mount --pid --fork --kill-child --mount-proc sh -ec "$@"';
+
+/**
+ * Runs the script `setup` in new user, mount and PID namespaces, and returns a function that runs programs there.
+ * Root's powers end at the user namespace, so a slip cannot remount the machine's disks or signal its processes.
+ * All that was started there ends with the test.
+ */
+export async function namespace(setup, env) {
+  const first = [`${setup}\n"$0" "$1"; exit`, process.execPath, KEEPER];
+  const child = spawn("unshare", ["--user", "sh", "-c", ONCE_MAPPED, "sh", ...first], {
+    env,
+    stdio: ["pipe", "pipe", "inherit", "ipc"],
   });
-  const sh = (program, args, input = "") =>
-    new Promise((resolve) => {
-      const line = [`--target=${pid}`, "--all", "--", program, ...args];
-      const child = execFile("nsenter", line, { env }, (error, stdout, stderr) =>
-        resolve({ code: error?.code ?? 0, stdout, stderr }),
-      );
-      child.stdin.on("error", () => {}).end(input);
-    });
-  return { sh, cli: (args) => sh(process.execPath, [BIN, ...args]) };
+  const exited = once(child, "exit");
+  const ended = exited.then(() => Promise.reject(new Error("the namespace has ended; it needs root to start")));
+  const next = (emitter, event) => Promise.race([once(emitter, event), ended]);
+  onTestFinished(async () => {
+    child.stdin.end();
+    await exited;
+  });
+
+  // Every id stands for itself, since cron changes its user and groups. Only the machine's root may map so many.
+  await next(child.stdout, "data");
+  for (const map of ["uid_map", "gid_map"]) writeFileSync(`/proc/${child.pid}/${map}`, "0 0 65536");
+  child.stdin.write("\n");
+  await next(child, "message");
+
+  /** One at a time. */
+  return async (program, args, options = {}) => {
+    child.send({ program, args, options: { ...options, env: { ...env, ...options.env } } });
+    const [outcome] = await next(child, "message");
+    return outcome;
+  };
 }
