@@ -1,7 +1,6 @@
 // Debian's cron, in namespaces of its own: the machine's crontabs are out of its reach, and of ours.
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { ROOT, scratchFolder } from "../support/home.ts";
 import { namespace } from "../support/namespace.ts";
@@ -11,8 +10,7 @@ const PRIVATE_CRON = `
   for folder in /run /etc/cron.d /var/spool/cron; do mount -t tmpfs -o mode=755 tmpfs $folder; done
   mkdir -m 1730 /var/spool/cron/crontabs && chgrp crontab /var/spool/cron/crontabs
   : > /run/crontab && mount --bind /run/crontab /etc/crontab
-  echo "root:x:0:0:root:$HOME:/bin/sh" > /run/passwd && mount --bind /run/passwd /etc/passwd
-  cron -f &`;
+  echo "root:x:0:0:root:$HOME:/bin/sh" > /run/passwd && mount --bind /run/passwd /etc/passwd`;
 
 function nginx(folder, port) {
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`);
@@ -50,8 +48,6 @@ test("four real minutes under cron: healthy, down, still down, up again", { time
   const system = (...args) =>
     sh(process.execPath, [script, ...args, "--system", "--config", join(systemDir, "c.toml"), "--dir", systemDir]);
 
-  // All of it must be in place before the same minute.
-  if (new Date().getSeconds() > 45) await sleep(16_000);
   expect(await sh("crontab", ["-"], { input: theirs })).toMatchObject({ code: 0 });
   expect(await cli("install", "--cron")).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Installed/) });
   const installed = (await sh("crontab", ["-l"])).stdout;
@@ -60,6 +56,8 @@ test("four real minutes under cron: healthy, down, still down, up again", { time
   expect((await sh("crontab", ["-l"])).stdout).toBe(installed);
   expect((await system("install", "--cron")).stdout).toMatch(/^Installed in \/etc\/cron.d\/heartbeat-run-/);
   expect((await system("install", "--cron")).stdout).toMatch(/^Already installed/);
+  // Only now, so that all entries share their first minute. cron also misses a change made in the second of its start.
+  expect(await sh("cron", [])).toMatchObject({ code: 0 });
 
   let lastRun: string;
   const noticesOfNextRun = async () => {
