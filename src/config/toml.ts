@@ -7,9 +7,13 @@ import type { Source } from "../store/last-good.ts";
 
 const HEADER = /^[\s>]*(\[\[?\s*(?:checks|services|channels|settings|defaults|agents\.[^\]]+)\s*\]\]?)\s*(#.*)?$/;
 
+export function isMarkdown(path: string): boolean {
+  return /\.(md|markdown)$/i.test(path);
+}
+
 /** A file's TOML. For Markdown that is its TOML fences, with every other line left blank so that line numbers hold. */
 export function tomlOf({ path, text }: Source): string {
-  if (!/\.(md|markdown)$/i.test(path)) return text;
+  if (!isMarkdown(path)) return text;
   const toml: string[] = [];
   const headers: MarkdownLine[] = [];
   let fenced = false;

@@ -50,12 +50,16 @@ export function toWall(at: number, zone: Zone): number {
   return at + offsetAt(at, zone);
 }
 
-/** The instant of a wall time. A time shown twice means the first; one that is skipped moves on by the gap. */
 export function fromWall(wall: number, zone: Zone): number {
-  const early = wall - offsetAt(wall - DAY, zone);
-  if (toWall(early, zone) === wall) return early;
-  const late = wall - offsetAt(wall + DAY, zone);
-  return toWall(late, zone) === wall ? late : early;
+  return instantOf(wall, (at) => offsetAt(at, zone));
+}
+
+/** The instant of a wall time. A time shown twice means the first; one that is skipped moves on by the gap. */
+export function instantOf(wall: number, offset: (at: number) => number): number {
+  const early = wall - offset(wall - DAY);
+  if (early + offset(early) === wall) return early;
+  const late = wall - offset(wall + DAY);
+  return late + offset(late) === wall ? late : early;
 }
 
 /** Days since 1970 on the zone's calendar. */

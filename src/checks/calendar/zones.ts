@@ -1,6 +1,6 @@
 import { DAY } from "../../core/duration.ts";
 import { expandRule } from "../../core/recurrence.ts";
-import { fromWall, isZone, toWall, type Zone } from "../../core/zone.ts";
+import { fromWall, instantOf, isZone, toWall, type Zone } from "../../core/zone.ts";
 import { type Component, propertiesOf, textOf } from "./components.ts";
 import { parseOffset, parseRule, parseStamp } from "./values.ts";
 import { WINDOWS_ZONES } from "./windows-zones.ts";
@@ -66,13 +66,7 @@ function definedClock(definition: Component): Clock {
     }
     return changes.findLast((change) => change.at <= at)?.after ?? changes[0]?.before ?? 0;
   };
-  return {
-    toWall: (at) => at + offsetAt(at),
-    fromWall(wall) {
-      const [early, late] = [wall - offsetAt(wall - DAY), wall - offsetAt(wall + DAY)];
-      return early + offsetAt(early) !== wall && late + offsetAt(late) === wall ? late : early;
-    },
-  };
+  return { toWall: (at) => at + offsetAt(at), fromWall: (wall) => instantOf(wall, offsetAt) };
 }
 
 /** The changes of one STANDARD or DAYLIGHT part. */

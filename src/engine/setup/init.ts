@@ -5,7 +5,7 @@ import { type Imported, readOpenClaw } from "../../config/openclaw.ts";
 import { parseConfig } from "../../config/parse.ts";
 import { configCandidates } from "../../config/sources.ts";
 import { type CheckIn, starterConfig } from "../../config/starter.ts";
-import { tomlOf } from "../../config/toml.ts";
+import { isMarkdown, tomlOf } from "../../config/toml.ts";
 import { InputError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { describeFileError, readTextSync, resolvePath } from "../../system/files.ts";
@@ -59,10 +59,6 @@ function isConfig(path: string): boolean {
   } catch {
     return true;
   }
-}
-
-function isMarkdown(path: string): boolean {
-  return /\.(md|markdown)$/i.test(path);
 }
 
 function withChecklist(checkIns: CheckIn[], given: string | undefined): CheckIn[] {
