@@ -25,7 +25,7 @@ const RUN_ON_FIRST_USE = [...Object.keys(SMALL_LIBRARIES), "http2-wrapper", "nod
 rmSync("dist", { recursive: true, force: true });
 const bundles = await Promise.all([
   ...Object.keys(PROGRAMS).map((name) => bundle({ [name]: "src/main.ts" }, "dist", [leaveOut(name), deferModules()])),
-  bundle(["src/system/libraries/*.ts"], "dist/libraries", [deferModules()]),
+  bundle(["src/system/libraries/*.ts"], "dist/libraries", [deferModules(), deferListFormats()]),
   bundle(
     Object.entries(SMALL_LIBRARIES).map(([path, out]) => ({ in: path, out })),
     "dist/libraries",
@@ -84,6 +84,19 @@ function deferModules() {
         const getters = names.map((name) => `get ${name}() { return require("${path}").${name}; }`);
         return { contents: `module.exports = { ${getters.join(", ")} };`, resolveDir: "." };
       });
+    },
+  };
+}
+
+/** A helper of got's starts `Intl` as it loads, only to word its errors. That is half the time that got takes to load. */
+function deferListFormats() {
+  const deferred = "({ format: (list) => $&.format(list) })";
+  return {
+    name: "defer-list-formats",
+    setup(bundler) {
+      bundler.onLoad({ filter: /@sindresorhus\/is\/distribution\/index\.js$/ }, ({ path }) => ({
+        contents: readFileSync(path, "utf8").replace(/new Intl\.ListFormat\([^()]*\)/g, deferred),
+      }));
     },
   };
 }
