@@ -10,17 +10,19 @@ const ONCE_MAPPED = 'echo && read _ && exec unshare --mount --pid --fork --kill-
 
 /**
  * Runs the script `setup` in new user, mount and PID namespaces, and returns a function that runs programs there.
- * Root's powers end at the user namespace, so a slip cannot remount the machine's disks or signal its processes.
- * All that was started there ends with the test.
+ * A slip there cannot remount the machine's disks or signal its processes. Its files stay writable, except where
+ * `setup` mounts over them. All that was started there ends with the test.
  */
 export async function namespace(setup, env) {
+  if (process.getuid() !== 0) throw new Error("this test needs root");
   const first = [`${setup}\n"$0" "$1"; exit`, process.execPath, KEEPER];
   const child = spawn("unshare", ["--user", "sh", "-c", ONCE_MAPPED, "sh", ...first], {
     env,
+    detached: true,
     stdio: ["pipe", "pipe", "inherit", "ipc"],
   });
   const exited = once(child, "exit");
-  const ended = exited.then(() => Promise.reject(new Error("the namespace has ended; it needs root to start")));
+  const ended = exited.then(() => Promise.reject(new Error("the namespace has ended, or the kernel allows none")));
   const next = (emitter, event) => Promise.race([once(emitter, event), ended]);
   onTestFinished(async () => {
     child.stdin.end();
