@@ -1,7 +1,6 @@
 import { CHANNEL_TYPES } from "../channels/index.ts";
 import { SECOND } from "../core/duration.ts";
-import type { Conflict } from "../core/fields.ts";
-import { type Table, toJson } from "../core/json.ts";
+import { toJson } from "../core/json.ts";
 import { fingerprint } from "../core/text.ts";
 import type { Source } from "../store/last-good.ts";
 import type { Entry } from "./document.ts";
@@ -14,9 +13,14 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, so
   if (!type) return undefined;
   rejectUnknownKeys(reader, entry, CHANNEL_KEYS, type.keys);
   const { values, unusable } = readKeys(reader, entry, CHANNEL_KEYS);
-  const findConflict = (keys: Table): Conflict | undefined => type.conflict?.(keys, settings);
   // The setting that it lacks may be one whose variable is not set, and that is no config error.
-  const own = readKeys(reader, entry, type.keys, settings.problems.length === 0 ? findConflict : undefined);
+  const own = readKeys(
+    reader,
+    entry,
+    type.keys,
+    (keys) => type.conflict?.(keys, settings),
+    settings.problems.length > 0,
+  );
   const { audience = "people" } = type;
   return {
     name: values.name ?? type.type,
@@ -25,7 +29,7 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, so
     audience,
     minStatus: values.min_status ?? (audience === "pager" ? "failed" : "degraded"),
     timeout: values.timeout ?? 10 * SECOND,
-    unusable: unusable ?? own.unusable ?? (own.whole ? findConflict(own.values)?.message : undefined),
+    unusable: unusable ?? own.unusable,
     fingerprint: () => fingerprint(toJson([sources.map(({ text }) => text), own.values])),
     entry,
   };

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { InputError } from "../core/errors.ts";
-import { isSameText, readLastGood, type Source } from "../store/last-good.ts";
+import { readLastGood, type Source } from "../store/last-good.ts";
 import type { Config } from "./model.ts";
 import { parseConfig } from "./parse.ts";
 import { configCandidates, describeNoConfig, readSources } from "./sources.ts";
@@ -85,4 +85,10 @@ function lastGood(path: string, dir: string): Config | undefined {
     if (error instanceof InputError) return undefined;
     throw error;
   }
+}
+
+function isSameText(a: Source[], b: Source[] | undefined): b is Source[] {
+  return (
+    a.length === b?.length && a.every(({ path, text }, index) => path === b[index]?.path && text === b[index]?.text)
+  );
 }

@@ -47,13 +47,15 @@ export function rejectTogether(reader: Reader, entry: Entry, keys: readonly stri
   if (second) complain(reader, entry, second, `"${first}" and "${second}" cannot both be set`);
 }
 
+/** Pass `hasVariables` where a conflict can come of a variable outside this entry. */
 export function readKeys<K extends Keys>(
   reader: Reader,
   entry: Entry,
   keys: K,
   findConflict?: (values: Values<K>) => Conflict | undefined,
+  hasVariables = false,
 ): Read<K> {
-  let hasVariables = false;
+  let dependsOnVariables = hasVariables;
   const values: Table = {};
   const read: Read<K> = { values: values as Read<K>["values"], whole: true };
   for (const key of keysToRead(entry.table, keys)) {
@@ -69,11 +71,11 @@ export function readKeys<K extends Keys>(
     else
       complain(reader, entry, key, written === undefined ? `"${key}" is missing` : `${given(key, written)} ${fault}`);
     read.whole &&= fault === undefined;
-    hasVariables ||= fromVariable;
+    dependsOnVariables ||= fromVariable;
   }
   const conflict = read.whole ? findConflict?.(values as Values<K>) : undefined;
   // An error that a variable can cause would make the last good config fail too, and so stop all monitoring.
-  if (conflict && hasVariables) read.unusable = conflict.message;
+  if (conflict && dependsOnVariables) read.unusable = conflict.message;
   else if (conflict) complain(reader, entry, conflict.key, conflict.message);
   return read;
 }

@@ -25,12 +25,6 @@ export function saveLastGood(dir: string, config: string, sources: Source[]): vo
   replaceFile(pathOf(dir, config), toJson(sources), { draft: draftPath(dir), mode: 0o600, sync: true });
 }
 
-export function isSameText(a: Source[], b: Source[] | undefined): b is Source[] {
-  return (
-    a.length === b?.length && a.every(({ path, text }, index) => path === b[index]?.path && text === b[index]?.text)
-  );
-}
-
 function readText(dir: string, config: string): string {
   try {
     return readFileSync(pathOf(dir, config), "utf8");

@@ -177,6 +177,13 @@ describe("variables", () => {
     expect(errorsOf(toml.replace("${TOPIC}", "two words"))).toEqual([expect.stringMatching(/a topic must be/)]);
   });
 
+  test("one that is missing from a setting fails only the channel that needs the setting", () => {
+    const talk = '[[channels]]\ntype = "talk"\nurl = "https://example.org"\nsecret = "abcdefghij"';
+    const { channels } = parse(`[settings]\nconversation_token = "\${ROOM}"\n${talk}`);
+    expect(channels[0].unusable).toMatch(/needs "room"/);
+    expect(errorsOf(talk)).toEqual([expect.stringMatching(/needs "room"/)]);
+  });
+
   test("secrets are redacted raw and URL-encoded; paths and short values are not", () => {
     const env = { LONG: "s3cret value&more", SHORT: "eu-1", PLACE: "/var/backups/db" };
     const { redact } = parse(
