@@ -1,6 +1,7 @@
 import { CommanderError, Command as Parser } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { type Command, complain, type Flag, PLACE_FLAGS, readFlag } from "./commands/command.ts";
+import { loadCommands } from "./commands/index.ts";
 import { argsBeforeJob, withJobMasked, wrappedArgs, wrappedJob } from "./commands/wrapped-line.ts";
 import { nagiosUnknown } from "./output/nagios.ts";
 import { findFolder } from "./store/folder.ts";
@@ -8,30 +9,24 @@ import { exit, openOutput, print } from "./system/terminal.ts";
 import { describeError, InputError } from "./text/errors.ts";
 import { faultsIn } from "./text/faults.ts";
 
-const [, script = "", ...words] = process.argv;
+const words = process.argv.slice(2);
 
-/** Gives the commands that a command line with this first word may need. */
-type LoadCommands = (firstWord?: string) => Promise<Command[]>;
-
-/** Runs the command line, and ends the process. Each file in entries/ calls it. */
-export function main(loadCommands: LoadCommands): void {
-  dispatch(words, loadCommands).then(exit, (error: unknown) => {
-    const isUsage = error instanceof CommanderError;
-    if (isUsage && error.exitCode === 0) return exit(0);
-    if (!isUsage) complain(faultsIn(error));
-    if (!isPlugin(words)) return exit(isUsage || error instanceof InputError ? 2 : 1);
-    const { text, code } = nagiosUnknown(describeError(error).replace(/^error: /, ""));
-    print(text);
-    return exit(code);
-  });
-}
+dispatch(words).then(exit, (error: unknown) => {
+  const isUsage = error instanceof CommanderError;
+  if (isUsage && error.exitCode === 0) return exit(0);
+  if (!isUsage) complain(faultsIn(error));
+  if (!isPlugin(words)) return exit(isUsage || error instanceof InputError ? 2 : 1);
+  const { text, code } = nagiosUnknown(describeError(error).replace(/^error: /, ""));
+  print(text);
+  return exit(code);
+});
 
 /** To Nagios, 2 means CRITICAL. The words are read as they stand, since they may be what could not be parsed. */
 function isPlugin(argv: string[]): boolean {
   return argv.includes("status") && !argv.includes("--") && / --format[ =]nagios /i.test(` ${argv.join(" ")} `);
 }
 
-async function dispatch(argv: string[], loadCommands: LoadCommands): Promise<number> {
+async function dispatch(argv: string[]): Promise<number> {
   let exitCode = 0;
   const program = withPlaceFlags(new Parser("heartbeat"))
     .description("Tells you once when something you rely on breaks or goes quiet.")
@@ -114,6 +109,5 @@ function invoke(command: Command, parser: Parser, argv: string[], job: string[])
       return { config: given.config, dir: findFolder(given.dir) };
     },
     json: given.json === true,
-    script,
   });
 }

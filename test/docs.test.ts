@@ -111,9 +111,9 @@ describe("the reference", () => {
     ["jobs.md#services", without(SERVICE_KEYS, POLICY_KEYS, AGENT_USE_KEYS, CHECK_KEYS)],
     ["channels.md#keys-of-any-channel", Object.keys({ ...tables.CHANNEL_KEYS, ...TRUST_KEYS })],
     ["status-pages.md", Object.keys(PAGE_KEYS)],
-    ["agent-runners.md", Object.keys(Object.assign({}, tables.AGENT_KEYS, ...RUNNERS.all().map(({ keys }) => keys)))],
-    ...CHECK_TYPES.all().map(({ type, keys }) => [linkTo(type, "checks.md"), Object.keys(keys)]),
-    ...CHANNEL_TYPES.all().map(({ type, keys }) => [linkTo(type, "channels.md"), without(keys, TRUST_KEYS)]),
+    ["agent-runners.md", Object.keys(Object.assign({}, tables.AGENT_KEYS, ...RUNNERS.map(({ keys }) => keys)))],
+    ...CHECK_TYPES.map(({ type, keys }) => [linkTo(type, "checks.md"), Object.keys(keys)]),
+    ...CHANNEL_TYPES.map(({ type, keys }) => [linkTo(type, "channels.md"), without(keys, TRUST_KEYS)]),
   ])("%s has each of its keys", (link, keys) => {
     expect(textAt(link), "the section").not.toBe("");
     expect(missingKeys(keys, textAt(link))).toEqual([]);

@@ -9,7 +9,7 @@ function start(edit = (toml) => toml) {
   const [{ home, env }, copy, temporary] = [scratchHome(), scratchFolder(), scratchFolder()];
   const example = join(copy, "fixtures/example");
   cpSync(join(ROOT, "fixtures/example"), example, { recursive: true });
-  symlinkSync(join(ROOT, "bin"), join(copy, "bin"));
+  symlinkSync(join(ROOT, "dist"), join(copy, "dist"));
   writeFileSync(join(example, "heartbeat.toml"), edit(readFileSync(join(example, "heartbeat.toml"), "utf8")));
   const options = { env: { ...env, TMPDIR: temporary }, encoding: "utf8" };
   const result = spawnSync(process.execPath, [join(example, "start.mjs")], options);

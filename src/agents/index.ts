@@ -1,4 +1,3 @@
-import { catalogue } from "../schema/catalogue.ts";
 import { claude } from "./claude.ts";
 import { command } from "./command.ts";
 import { openai } from "./openai.ts";
@@ -7,8 +6,4 @@ import type { Runner } from "./runner.ts";
 /** For an agent that names no type. */
 export const DEFAULT_RUNNER = "claude";
 
-export const RUNNERS = catalogue<Runner>({
-  claude: () => claude,
-  command: () => command,
-  openai: () => openai,
-});
+export const RUNNERS: readonly Runner[] = [claude, command, openai];

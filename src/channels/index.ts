@@ -1,4 +1,3 @@
-import { catalogue } from "../schema/catalogue.ts";
 import { alertmanager } from "./alertmanager.ts";
 import type { ChannelType } from "./channel-type.ts";
 import { command } from "./command.ts";
@@ -15,16 +14,16 @@ import { webhook } from "./webhook.ts";
 /** For a config that has no channel. */
 export const DEFAULT_CHANNEL = "console";
 
-export const CHANNEL_TYPES = catalogue<ChannelType>({
-  console: () => consoleChannel,
-  webhook: () => webhook,
-  ntfy: () => ntfy,
-  email: () => email,
-  talk: () => talk,
-  slack: () => slack,
-  discord: () => discord,
-  telegram: () => telegram,
-  command: () => command,
-  pagerduty: () => pagerduty,
-  alertmanager: () => alertmanager,
-});
+export const CHANNEL_TYPES: readonly ChannelType[] = [
+  consoleChannel,
+  webhook,
+  ntfy,
+  email,
+  talk,
+  slack,
+  discord,
+  telegram,
+  command,
+  pagerduty,
+  alertmanager,
+];

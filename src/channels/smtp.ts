@@ -26,7 +26,7 @@ export async function sendMail(
 ): Promise<void> {
   const { signal, waitingFor } = attempt;
   const { connect } = await prepareNet();
-  const { createTransport } = await import("../system/libraries/nodemailer.ts");
+  const { createTransport } = await import("nodemailer");
   const options = await transportOptions(server, attempt.trust);
   const redact = redactor([options.auth?.pass ?? ""]);
   const endpoint = formatEndpoint(options.host, options.port);

@@ -22,7 +22,7 @@ export async function findPaths(pattern: string, { workspace, signal }: ProbeCon
   const literal = await inspect(resolvePath(pattern, workspace));
   if (literal || !isGlob(pattern)) return literal ? [literal] : [];
 
-  const { glob } = await import("../system/libraries/glob.ts");
+  const { glob } = await import("tinyglobby");
   const { folder: cwd, rest } = splitGlob(pattern, workspace);
   // As in a shell, these are plain characters: "copy (2) *.txt".
   const plain = rest.replace(/[()|]|^!/g, "\\$&");

@@ -1,4 +1,3 @@
-import { catalogue } from "../schema/catalogue.ts";
 import { agenda } from "./agenda.ts";
 import { agent } from "./agent.ts";
 import { calendarConflicts } from "./calendar-conflicts.ts";
@@ -22,26 +21,26 @@ import { tcp } from "./tcp.ts";
 import { tlsExpiry } from "./tls-expiry.ts";
 import { urlHealth } from "./url-health.ts";
 
-export const CHECK_TYPES = catalogue<CheckType>({
-  agenda: () => agenda,
-  agent: () => agent,
-  "calendar-conflicts": () => calendarConflicts,
-  container: () => container,
-  disk: () => disk,
-  dns: () => dns,
-  "file-watch": () => fileWatch,
-  load: () => load,
-  log: () => log,
-  mail: () => mail,
-  memory: () => memory,
-  nagios: () => nagios,
-  ping: () => ping,
-  process: () => processCheck,
-  "self-check": () => selfCheck,
-  "shell-command": () => shellCommand,
-  systemd: () => systemd,
-  "task-deadline": () => taskDeadline,
-  tcp: () => tcp,
-  "tls-expiry": () => tlsExpiry,
-  "url-health": () => urlHealth,
-});
+export const CHECK_TYPES: readonly CheckType[] = [
+  agenda,
+  agent,
+  calendarConflicts,
+  container,
+  disk,
+  dns,
+  fileWatch,
+  load,
+  log,
+  mail,
+  memory,
+  nagios,
+  ping,
+  processCheck,
+  selfCheck,
+  shellCommand,
+  systemd,
+  taskDeadline,
+  tcp,
+  tlsExpiry,
+  urlHealth,
+];

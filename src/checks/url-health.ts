@@ -105,8 +105,8 @@ export const urlHealth = defineCheck({
   },
 });
 
-function loadCharsets(): Promise<typeof import("../system/libraries/charset.ts")> {
-  return import("../system/libraries/charset.ts");
+async function loadCharsets(): Promise<typeof import("encoding-sniffer") & typeof import("whatwg-mimetype")> {
+  return { ...(await import("encoding-sniffer")), ...(await import("whatwg-mimetype")) };
 }
 
 async function decode({ url, body, headers }: HttpResponse): Promise<string> {

@@ -83,7 +83,7 @@ function valuesOf({ usage, choices = [] }: Flag, line: TypedLine): Completions {
   if (!/<key(=value)?>/.test(usage)) return choices.map((word) => ({ word }));
   const check = checkNamed(loadConfig(placeOf(line)).config, line.args[0] ?? "");
   if (usage.endsWith("<key>")) return Object.keys(check?.entry.table ?? {}).map((word) => ({ word }));
-  const type = CHECK_TYPES.find(line.given.get("--type")) ?? check?.type;
+  const type = CHECK_TYPES.find(({ type }) => type === line.given.get("--type")) ?? check?.type;
   return Object.keys({ ...type?.keys, ...COMMON_KEYS }).map((key) => ({ word: `${key}=` }));
 }
 

@@ -8,7 +8,7 @@ import { InputError } from "../text/errors.ts";
 import { isTable, type Table } from "../text/json.ts";
 import type { Invocation } from "./command.ts";
 
-const ALL_KEYS: Keys[] = [COMMON_KEYS, ...CHECK_TYPES.all().map(({ keys }) => keys)];
+const ALL_KEYS: Keys[] = [COMMON_KEYS, ...CHECK_TYPES.map(({ keys }) => keys)];
 const word = text("");
 
 export const CHECK_FLAGS = {
@@ -16,7 +16,7 @@ export const CHECK_FLAGS = {
     usage: "--type <type>",
     help: "the type of check, such as url-health or shell-command",
     field: word,
-    choices: CHECK_TYPES.names,
+    choices: CHECK_TYPES.map(({ type }) => type),
   },
   set: {
     usage: "--set <key=value>",

@@ -43,8 +43,6 @@ export interface Invocation<F extends Flags> {
   /** Reading it throws where the folder cannot be worked out, as without a home. */
   place: Place;
   json: boolean;
-  /** The file that node was started with. */
-  script: string;
 }
 
 export interface Command<F extends Flags = Flags> {

@@ -12,15 +12,15 @@ export const install = defineCommand({
   examples: ["heartbeat install", "heartbeat install --cron --print", "sudo heartbeat install --systemd --system"],
   flags: { ...SCHEDULER_FLAGS, print: { usage: "--print", help: "show what it would write, and change nothing" } },
 
-  async run({ flags, place, script }) {
+  async run({ flags, place }) {
     const { installSchedule, previewSchedule } = await import("../setup/install.ts");
     if (flags.print) {
-      const { text, findings } = await previewSchedule(place, readChoice(flags), script);
+      const { text, findings } = await previewSchedule(place, readChoice(flags));
       print(text);
       for (const finding of findings) complain(`warning: ${finding.text}`);
       return 0;
     }
-    const { config, entry, tick, changed, findings } = await installSchedule(place, readChoice(flags), script);
+    const { config, entry, tick, changed, findings } = await installSchedule(place, readChoice(flags));
     const { commandFor } = await import("./next-step.ts");
     const style = terminalStyle();
     const onlyConsole = config.channels.every(({ type }) => type.onlyPrints);

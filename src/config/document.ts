@@ -71,7 +71,7 @@ export function readDocuments(sources: Source[], errors: Fault[]): Document {
 }
 
 function addSource(document: Document, source: Source, errors: Fault[]): void {
-  source.table ??= parseToml(source.path, tomlOf(source));
+  const parsed = parseToml(source.path, tomlOf(source));
   const lineOf = lineFinder(() => tomlOf(source));
   const entry = (table: Table, label: string, ...path: (string | number)[]): Entry => {
     return {
@@ -107,7 +107,7 @@ function addSource(document: Document, source: Source, errors: Fault[]): void {
     return undefined;
   };
 
-  for (const [key, value] of Object.entries(source.table)) {
+  for (const [key, value] of Object.entries(parsed)) {
     const fault = add(key, value);
     if (fault) errors.push({ at: { path: source.path, line: lineOf([key]) }, text: fault });
   }

@@ -38,15 +38,15 @@ export async function configSchema(): Promise<Table> {
       defaults: { description: "Keys for every check that does not set them.", ...closed(COMMON_KEYS) },
       checks: list(
         "The checks that heartbeat runs.",
-        typed(convert, { ...CHECK_KEYS, ...COMMON_KEYS, config }, CHECK_TYPES.all()),
+        typed(convert, { ...CHECK_KEYS, ...COMMON_KEYS, config }, CHECK_TYPES),
       ),
       services: list("Jobs that must keep reporting.", closed(SERVICE_KEYS)),
-      channels: list("Where notices go.", typed(convert, CHANNEL_KEYS, CHANNEL_TYPES.all())),
+      channels: list("Where notices go.", typed(convert, CHANNEL_KEYS, CHANNEL_TYPES)),
       pages: list("Status pages, written after each run.", closed(PAGE_KEYS)),
       agents: {
         description: "The language models that checks can call, each under its id.",
         type: "object",
-        additionalProperties: typed(convert, AGENT_KEYS, RUNNERS.all(), DEFAULT_RUNNER),
+        additionalProperties: typed(convert, AGENT_KEYS, RUNNERS, DEFAULT_RUNNER),
       },
     },
   };
@@ -54,7 +54,7 @@ export async function configSchema(): Promise<Table> {
 
 /** Gives the JSON Schema of a table with these keys, as it is written. */
 export async function loadConverter(): Promise<Convert> {
-  const { toJsonSchema } = await import("../system/libraries/json-schema.ts");
+  const { toJsonSchema } = await import("@valibot/to-json-schema");
   const convert = (schema: v.GenericSchema): Table => {
     const {
       $schema: _,

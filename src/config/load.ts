@@ -74,9 +74,8 @@ function loadFile(path: string, dir: string, previous?: Loaded): Loaded {
     const sources = readSources(path);
     if (previous?.standing === "valid" && isSameText(previous.config.sources, sources)) return previous;
     assertNotEmptied(path, dir, sources);
-    const known = readLastGood(dir, path);
-    const isLastGood = isSameText(sources, known);
-    const config = parseConfig(path, isLastGood ? known : sources, process.env);
+    const isLastGood = isSameText(sources, readLastGood(dir, path));
+    const config = parseConfig(path, sources, process.env);
     return { standing: "valid", config: isLastGood ? config : withFormer(config, lastGood(path, dir)), isLastGood };
   } catch (error) {
     const faults = error instanceof InputError ? faultsIn(error) : [`cannot load ${path}: ${describeError(error)}`];
@@ -115,7 +114,7 @@ function lastGood(path: string, dir: string): FullConfig | undefined {
   }
 }
 
-function isSameText(a: Source[], b: Source[] | undefined): b is Source[] {
+function isSameText(a: Source[], b: Source[] | undefined): boolean {
   return (
     a.length === b?.length && a.every(({ path, text }, index) => path === b[index]?.path && text === b[index]?.text)
   );

@@ -1,4 +1,5 @@
 /** `[[pages]]`, and `status_page`, which is a page of everything. */
+import picomatch from "picomatch";
 import * as v from "valibot";
 import { type PageConfig, type PageGroup, SELF } from "../core/model/config.ts";
 import { holding } from "../schema/content.ts";
@@ -11,8 +12,6 @@ import { whereIs } from "./document.ts";
 import { title } from "./keys.ts";
 import type { Page, Settings } from "./model.ts";
 import { addError, type Reader, readKeys, rejectUnknownKeys } from "./reader.ts";
-
-const loadPicomatch = (): typeof import("picomatch") => require("picomatch");
 
 const groups = tableOf(
   oneOrMore(text("The name of a check or service, or a glob.")),
@@ -61,7 +60,7 @@ function toMember(pattern: string): PageGroup["members"][number] {
   let isMatch: ((name: string) => boolean) | undefined;
   const matchesAsGlob = (name: string): boolean => {
     // A leading "!" would publish all that it does not name.
-    isMatch ??= loadPicomatch()(pattern, { nonegate: true, noextglob: true });
+    isMatch ??= picomatch(pattern, { nonegate: true, noextglob: true });
     return isMatch(name);
   };
   return { pattern, matches: (name) => name === pattern || (isGlob(pattern) && name !== SELF && matchesAsGlob(name)) };

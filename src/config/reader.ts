@@ -1,7 +1,6 @@
 /** Holds a table against its keys, and gathers every error on the way. */
 
 import * as v from "valibot";
-import type { Catalogue } from "../schema/catalogue.ts";
 import { contentOf } from "../schema/content.ts";
 import type { Conflict, Keys, Values } from "../schema/fields.ts";
 import type { Env } from "../system/command.ts";
@@ -165,12 +164,17 @@ function given(key: string, schema: v.GenericSchema, written: unknown): string {
   return `"${key}" is ${typeof written === "string" ? JSON.stringify(cut(written, 60)) : written}, but`;
 }
 
-/** The type that an entry names, out of a catalogue. */
-export function readType<T>(reader: Reader, entry: Entry, types: Catalogue<T>, fallback?: string): T | undefined {
+/** The type that an entry names. */
+export function readType<T extends { type: string }>(
+  reader: Reader,
+  entry: Entry,
+  types: readonly T[],
+  fallback?: string,
+): T | undefined {
   const name = entry.table.type ?? fallback;
-  const found = types.find(name);
+  const found = types.find(({ type }) => type === name);
   if (found) return found;
-  const { names } = types;
+  const names = types.map(({ type }) => type);
   const all = ` The types are ${names.join(", ")}`;
   const message =
     typeof name === "string" ? `unknown type "${name}".${suggest(name, names) || all}` : `"type" is missing.${all}`;

@@ -21,6 +21,7 @@ import type { Check, FullConfig, JobEntry, Page } from "./model.ts";
 import { checksAndJobs, enabledChecks } from "./model.ts";
 import { unmatchedPatterns } from "./pages.ts";
 import { dropInFolder } from "./sources.ts";
+import { parseToml } from "./toml.ts";
 import type { Unusable } from "./unusable.ts";
 import { findUnusable, ifUnusable } from "./unusable.ts";
 
@@ -81,9 +82,7 @@ function aboutChannels(config: FullConfig): string[] {
         quietHours.length > 0 &&
         sayAbout(entry, `"quiet_hours" has no effect, since it gets every open incident on every run`, "quiet_hours"),
     ),
-    ...CHANNEL_TYPES.all()
-      .filter((type) => !used.includes(type))
-      .flatMap((type) => type.warningsIfUnused?.(config) ?? []),
+    ...CHANNEL_TYPES.filter((type) => !used.includes(type)).flatMap((type) => type.warningsIfUnused?.(config) ?? []),
   ].filter((warning) => warning !== false);
 }
 
@@ -105,9 +104,9 @@ function aboutQuotas({ channels, tick = MINUTE }: FullConfig, checks: Check[]): 
 
 function aboutDefaults({ path, sources, checks }: FullConfig): string[] {
   return sources.flatMap((source) => {
-    const keys = Object.keys(source.table?.defaults ?? {});
+    const keys = Object.keys(source.path === path ? {} : (parseToml(source.path, source.text).defaults ?? {}));
     const others = [...checks.values()].filter(({ entry }) => entry.source.path !== source.path);
-    if (source.path === path || keys.length === 0 || others.length === 0) return [];
+    if (keys.length === 0 || others.length === 0) return [];
     const names = listSome(others.map(({ name }) => name));
     return `${source.path}: its [defaults] (${listSome(keys)}) also apply to the checks of other files: ${names}. If that is meant, move them to ${path}`;
   });

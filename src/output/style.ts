@@ -1,20 +1,19 @@
 import type { ChalkInstance } from "chalk";
+import { Chalk } from "chalk";
 import { type Class, statusOfClass } from "../core/services/classify.ts";
 import { usesColour } from "../system/terminal.ts";
 
 export type Style = ChalkInstance;
 
-const loadChalk = (): typeof import("chalk") => require("chalk");
-
 const COLOURS = { ok: "green", degraded: "yellow", failed: "red" } as const;
 
 /** chalk's own choice ignores `NO_COLOR`. */
 export function terminalStyle(): Style {
-  return usesColour() ? new (loadChalk().Chalk)({ level: 1 }) : plainStyle();
+  return usesColour() ? new Chalk({ level: 1 }) : plainStyle();
 }
 
 export function plainStyle(): Style {
-  return new (loadChalk().Chalk)({ level: 0 });
+  return new Chalk({ level: 0 });
 }
 
 /** Colours a text by a class or a status. */

@@ -32,7 +32,7 @@ function renderCell(cell: Cell, width: number): string {
 }
 
 async function align(rows: string[][]): Promise<string[]> {
-  const { Table } = await import("../system/libraries/table.ts");
+  const { default: Table } = await import("cli-table3");
   const chars = { ...Object.fromEntries(BORDERS.split(" ").map((border) => [border, ""])), middle: GAP };
   const table = new Table({ chars, style: { "padding-left": 0, "padding-right": 0, border: [], compact: true } });
   table.push(...rows);

@@ -19,10 +19,11 @@ const INSTRUCTIONS =
 
 /** Serves until stdin ends. The SDK's `McpServer` takes only zod's schemas, so this uses the `Server` under it. */
 export async function serveMcp(place: Place, allowWrite: boolean): Promise<void> {
-  const sdk = await import("../system/libraries/mcp.ts");
+  const { Server } = await import("@modelcontextprotocol/sdk/server/index.js");
+  const sdk = await import("@modelcontextprotocol/sdk/types.js");
   const convert = await loadConverter();
   const methods = TOOLS.filter(({ writes }) => allowWrite || !writes);
-  const server = new sdk.Server(
+  const server = new Server(
     { name: "heartbeat", version: manifest.version },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );

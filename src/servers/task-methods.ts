@@ -13,9 +13,7 @@ import { changesToTask, keysOfNewTask, TASK_PARAMS, wholeNumber } from "./task-p
 
 const task_id = text("The check's id or name.");
 const ignored = optional(v.pipe(v.unknown(), v.description("Ignored, so that a whole task can be sent back.")));
-const types = CHECK_TYPES.all()
-  .map(({ type, keys }) => `${type} (${Object.keys(keys).join(", ")})`)
-  .join("; ");
+const types = CHECK_TYPES.map(({ type, keys }) => `${type} (${Object.keys(keys).join(", ")})`).join("; ");
 
 export const TASK_METHODS: readonly Method[] = [
   defineMethod({

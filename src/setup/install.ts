@@ -1,4 +1,3 @@
-import { realpathSync } from "node:fs";
 import { loadValidConfig, type Place } from "../config/load.ts";
 import type { FullConfig } from "../config/model.ts";
 import { checksAndJobs } from "../config/model.ts";
@@ -6,6 +5,7 @@ import { ensureFolder } from "../store/folder.ts";
 import { noteInstalled } from "../store/installed.ts";
 import { now } from "../system/clock.ts";
 import { describeFileError } from "../system/files.ts";
+import { IS_EXECUTABLE, ownCommand } from "../system/runtime.ts";
 import { InputError } from "../text/errors.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
 import type { Finding } from "./finding.ts";
@@ -27,8 +27,8 @@ export interface Installed {
   findings: Finding[];
 }
 
-export async function installSchedule(place: Place, choice: Choice, script: string): Promise<Installed> {
-  const { config, scheduler, order } = await prepare(place, choice, script);
+export async function installSchedule(place: Place, choice: Choice): Promise<Installed> {
+  const { config, scheduler, order } = await prepare(place, choice);
   if (!scheduler.isAvailable()) {
     const lacking = choice.kind ? `no ${choice.kind}` : "neither cron nor systemd";
     throw new Error(`this machine has ${lacking}. Install one, or see with --print what a scheduler must run`);
@@ -50,12 +50,8 @@ export async function installSchedule(place: Place, choice: Choice, script: stri
 }
 
 /** What `installSchedule` would write. */
-export async function previewSchedule(
-  place: Place,
-  choice: Choice,
-  script: string,
-): Promise<{ text: string; findings: Finding[] }> {
-  const { config, scheduler, order } = await prepare(place, choice, script);
+export async function previewSchedule(place: Place, choice: Choice): Promise<{ text: string; findings: Finding[] }> {
+  const { config, scheduler, order } = await prepare(place, choice);
   const env = scheduler.isAvailable() ? await environmentOf(scheduler) : process.env;
   return { text: scheduler.render(order), findings: judgeConfig(config, order.dir, scheduler, env) };
 }
@@ -76,7 +72,6 @@ export async function uninstallSchedule(
 async function prepare(
   place: Place,
   choice: Choice,
-  script: string,
 ): Promise<{ config: FullConfig; scheduler: Scheduler; order: Order }> {
   const config = loadValidConfig(place);
   const entries = await findScheduleEntries(place.dir);
@@ -84,9 +79,7 @@ async function prepare(
   const timeouts = [...config.checks.values()].map(({ timeout, agent }) => timeout + (agent?.agent.timeout ?? 0));
   for (const { policy } of checksAndJobs(config)) timeouts.push(policy.action?.timeout ?? 0);
   const order = {
-    node: findNode(),
-    // Past npm's link to it.
-    script: realpathSync(script),
+    launcher: findLauncher(),
     config: config.path,
     // The folder may have been scheduled under another of its names.
     dir: oursWith(scheduler, entries.here)?.dir ?? place.dir,
@@ -113,8 +106,10 @@ function fits({ kind, system }: Scheduler, choice: Choice): boolean {
   return system === choice.system && (choice.kind ?? kind) === kind;
 }
 
-/** Where this node has a version in its path, a link to it that has none outlasts an upgrade. */
-export function findNode(): string {
-  const link = FLEETING_PATH.test(process.execPath) ? locate("node") : undefined;
-  return link && !FLEETING_PATH.test(link) && isSamePath(link, process.execPath) ? link : process.execPath;
+/** The words with which a scheduler can start this program. */
+export function findLauncher(): string[] {
+  const [program, ...script] = ownCommand();
+  // Where the program has a version in its path, a link to it that has none outlasts an upgrade.
+  const link = FLEETING_PATH.test(program) ? locate(IS_EXECUTABLE ? "heartbeat" : "node") : undefined;
+  return [link && !FLEETING_PATH.test(link) && isSamePath(link, program) ? link : program, ...script];
 }

@@ -85,7 +85,7 @@ export async function readOpenClaw(file: string): Promise<Imported> {
 }
 
 async function readJson5(file: string): Promise<Table> {
-  const { JSON5 } = await import("../system/libraries/json5.ts");
+  const { default: JSON5 } = await import("json5");
   let value: unknown;
   try {
     value = JSON5.parse(readTextSync(file, LIMITS.config));

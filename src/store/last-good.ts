@@ -1,15 +1,13 @@
 /** The last text of each config that was valid, unexpanded, for a run to fall back on. */
 import { dirname } from "node:path";
 import { otherOwnerOf } from "../system/owner.ts";
-import { isTable, parseJson, type Table, toJson } from "../text/json.ts";
+import { isTable, parseJson, toJson } from "../text/json.ts";
 import { fingerprint } from "../text/text.ts";
 import { privatePath, readPrivate, writePrivate } from "./folder.ts";
 
 export interface Source {
   path: string;
   text: string;
-  /** What the text parses to, once that is known. It is kept too, since JSON is read ten times as quickly as TOML. */
-  table?: Table;
 }
 
 const fileOf = (config: string): string => `config-${fingerprint(config)}.json`;

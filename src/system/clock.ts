@@ -14,9 +14,13 @@ export const systemClock: Clock = {
   },
 };
 
+/** Tests cannot load a clock of their own into the executable, so they give a time, from which it runs on or not. */
+const { HEARTBEAT_TEST_NOW, HEARTBEAT_TEST_CLOCK_STOPPED } = process.env;
+const shift = HEARTBEAT_TEST_NOW ? Number(HEARTBEAT_TEST_NOW) - Date.now() : 0;
+
 /** The one place that reads the wall clock. */
 export function now(): number {
-  return Date.now();
+  return HEARTBEAT_TEST_NOW && HEARTBEAT_TEST_CLOCK_STOPPED ? Number(HEARTBEAT_TEST_NOW) : Date.now() + shift;
 }
 
 /** Starts timing. The function it returns gives the milliseconds since, whatever happens to the wall clock. */

@@ -45,8 +45,8 @@ const PIPE_GRACE = 200;
 /** Both ends of three streams, and of the pipe on which Node learns that the program has started. */
 const DESCRIPTORS_TO_START = 8;
 
-export function loadExeca(): Promise<typeof import("./libraries/execa.ts")> {
-  return import("./libraries/execa.ts");
+export function loadExeca(): Promise<typeof import("execa")> {
+  return import("execa");
 }
 
 export function runShell(command: string, options: CommandOptions): Promise<Finished> {

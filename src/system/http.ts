@@ -25,7 +25,7 @@ export async function request(first: HttpRequest): Promise<HttpResponse> {
     latency += response.latency;
     if (!isRedirect(next, response.status) || !response.headers.location) return Object.assign(response, { latency });
     for (const cookie of response.headers["set-cookie"] ?? []) {
-      jar ??= new (await import("./libraries/cookies.ts")).CookieJar(null, { looseMode: true });
+      jar ??= new (await import("tough-cookie")).CookieJar(null, { looseMode: true });
       jar.setCookieSync(cookie, siteUrl(next).href, { ignoreError: true });
     }
     next = redirected(first, next, response);

@@ -21,7 +21,10 @@ export function proxyFor(url: URL, env: Env): string | undefined {
 
 /** `signal` closes a connection to the proxy that the request does not have yet. */
 export async function agentFor(url: URL, proxy: string, { trust, family, signal }: HttpRequest): Promise<Agent> {
-  const { HttpProxyAgent, HttpsProxyAgent } = await import("./libraries/proxy.ts");
+  const [{ HttpProxyAgent }, { HttpsProxyAgent }] = await Promise.all([
+    import("http-proxy-agent"),
+    import("https-proxy-agent"),
+  ]);
   const address = new URL(proxy);
   const { user, password } = loginIn(address);
   // The agents fail on a bare "%".

@@ -1,11 +1,8 @@
 /** Our own stdout, stderr and exit. The streams are opened on first use: an idle run has no need of them. */
-import { fstatSync } from "node:fs";
-
-const loadTty = (): typeof import("node:tty") => require("node:tty");
+import { isatty } from "node:tty";
 
 export function isTerminal(fd: 0 | 1 | 2): boolean {
-  // Under cron it is a pipe, which can be told without loading Node's terminal code.
-  return fstatSync(fd).isCharacterDevice() && loadTty().isatty(fd);
+  return isatty(fd);
 }
 
 export function usesColour(): boolean {

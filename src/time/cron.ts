@@ -1,11 +1,9 @@
-import type { Cron } from "croner";
+import { Cron } from "croner";
 import { InputError } from "../text/errors.ts";
 import { clockChange } from "./clock-change.ts";
 import { type Draw, FIELDS, spellOut } from "./cron-fields.ts";
 import { DAY } from "./duration.ts";
 import { fromWall, offsetAt, toWall, type Zone } from "./zone.ts";
-
-const loadCroner = (): typeof import("croner") => require("croner");
 
 const AT_BOOT = "@reboot";
 
@@ -28,7 +26,6 @@ function fieldsOf(schedule: string): string[] {
 }
 
 function compile(fields: string[], draw: Draw): Cron {
-  const { Cron } = loadCroner();
   const pattern = fields.length === 1 ? fields : FIELDS.map((field, at) => spellOut(fields[at] ?? "", field, draw));
   // cron takes the day of the month or that of the week, but both where either starts with `*`, even with a step.
   const domAndDow = [fields[2], fields[4]].some((field) => field?.startsWith("*"));

@@ -21,42 +21,9 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat {
   return format;
 }
 
-/** A time in which a zone has one offset. `to` is not a part of it. */
-export interface Stretch {
-  from: number;
-  to: number;
-  offset: number;
-}
-
-const remembered = new Map<string, Stretch[]>();
-
-/** Takes what `listOffsets` gave an earlier process. The first use of `Intl` takes about as long as the start of Node. */
-export function rememberOffsets(zone: string, stretches: Stretch[]): void {
-  remembered.set(zone, stretches);
-}
-
-export function rememberedOffset(at: number, zone: string): number | undefined {
-  return remembered.get(zone)?.find(({ from, to }) => from <= at && at < to)?.offset;
-}
-
-/** No zone changes its clocks and changes them back within a day. */
-export function listOffsets(zone: string, from: number, end: number): Stretch[] {
-  if (from >= end) return [];
-  const offset = offsetAt(from, zone);
-  let last = from;
-  for (let step = DAY; step >= 1; step = step === 1 ? 0 : Math.ceil(step / 2))
-    while (last + step < end && offsetAt(last + step, zone) === offset) last += step;
-  return [{ from, to: last + 1, offset }, ...listOffsets(zone, last + 1, end)];
-}
-
-let listed: Set<string> | undefined;
-
 export function isZone(name: string): boolean {
-  if (remembered.has(name)) return true;
-  // The list lacks aliases, but comes ten times as quickly as the first format, which an idle run may never need.
-  listed ??= new Set(["UTC", ...Intl.supportedValuesOf("timeZone")]);
   try {
-    return listed.has(name) || Boolean(offsetFormat(name));
+    return name === "UTC" || Boolean(offsetFormat(name));
   } catch {
     return false;
   }
@@ -79,8 +46,6 @@ let latest: { at: number; zone: string; offset: number } | undefined;
 export function offsetAt(at: number, zone: Zone): number {
   if (zone === undefined) return -new Date(at).getTimezoneOffset() * MINUTE;
   if (zone === "UTC") return 0;
-  const known = rememberedOffset(at, zone);
-  if (known !== undefined) return known;
   // A plan asks about one instant for every service and channel.
   if (latest?.at === at && latest.zone === zone) return latest.offset;
   const [, sign, hours = 0, minutes = 0] = /GMT([+−-])(\d\d):(\d\d)/.exec(offsetFormat(zone).format(at)) ?? [];

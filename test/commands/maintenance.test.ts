@@ -58,7 +58,7 @@ describe("for a time", () => {
 describe("around a command", () => {
   test("it passes on the streams and the exit code, and ends with the command", async () => {
     const { home, hook, run } = await failingHost();
-    const deploy = ["sh", "-c", `cat; echo oops >&2; node "$0" run; exit 7`, BIN];
+    const deploy = ["sh", "-c", `cat; echo oops >&2; "$0" run; exit 7`, BIN];
     const result = await home.cli(["maintenance", "shop", "api", "--", ...deploy], { input: "hello" });
     expect(result).toMatchObject({ code: 7, stdout: "hello", stderr: "oops\n" });
     expect(hook.take()).toEqual(["failing db"]);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { scratchHome } from "../support/home.ts";
 
 const check = (name) => `[[checks]]\nname = '${name}'\ntype = "shell-command"\ncommand = "test ! -e down"\n`;
-const at = (time) => ({ at: `2031-04-07T${time}Z`, env: { TEST_CLOCK_STOPPED: "1" } });
+const at = (time) => ({ at: `2031-04-07T${time}Z`, env: { HEARTBEAT_TEST_CLOCK_STOPPED: "1" } });
 
 test("a table, JSON and CSV give the same figures, and name the gap", async () => {
   const { cli, json, write, dir } = scratchHome(`[settings]\ntick = "10m"\n${check('=1+1,"x"')}`);

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { tellingBundles } from "../support/bytecode.ts";
 import { minute, shell, switchable } from "../support/configs.ts";
 import { scratchHome } from "../support/home.ts";
 import { eventually, receiver, serve } from "../support/servers.ts";
@@ -244,15 +243,4 @@ test("a secret is gone before text is cut, stored or sent", async () => {
   const everything = JSON.stringify([printed, hook.bodies, stored.map(home.read)]);
   expect(everything).toContain("[redacted]");
   expect(everything).not.toContain("zq7");
-});
-
-test("an idle run loads no heavy library", async () => {
-  const site = await serve((_, response) => response.end());
-  const home = scratchHome(
-    `${shell("a", "true", 'every = "1h"')}[[checks]]\nname = "b"\ntype = "url-health"\nurl = "${site.url}"\nevery = "1h"`,
-  );
-  const env = tellingBundles(home.write);
-  const libraries = async () => (await home.cli(["run"], { env })).stderr.match(/(?<=libraries\/)[\w-]+/g)?.sort();
-  expect(await libraries()).toEqual(["execa", "got"]);
-  expect(await libraries()).toBeUndefined();
 });

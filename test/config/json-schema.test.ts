@@ -12,7 +12,7 @@ const validate = new Ajv({ strictTypes: false }).compile(shipped);
 
 test("the shipped schema is up to date", async () => {
   const { stdout } = await scratchHome().cli(["schema"]);
-  const advice = "run: node build.mjs && node bin/heartbeat.cjs schema > config.schema.json && npm run format";
+  const advice = "run: npm run build:exe && dist/heartbeat schema > config.schema.json && npm run format";
   expect(shipped, advice).toEqual(JSON.parse(stdout));
 });
 

@@ -37,7 +37,7 @@ test("a type needs the programs that it names, and those in its keys", () => {
 });
 
 test("a command says what it holds", () => {
-  const commands = [...CHECK_TYPES.all(), ...CHANNEL_TYPES.all()].filter(({ keys }) => keys.command);
+  const commands = [...CHECK_TYPES, ...CHANNEL_TYPES].filter(({ keys }) => keys.command);
   expect(commands.length).toBeGreaterThan(0);
   for (const { type, keys } of commands) expect(["shell", "program"], type).toContain(contentOf(keys.command));
 });

@@ -7,7 +7,7 @@ import { check, world } from "../support/world.ts";
 
 test("a check whose runs are all ended before it finishes fails, and the other results are kept", async () => {
   const hook = await receiver();
-  const hanging = shell("hangs", "sleep 0.5; touch started.$TEST_NOW; sleep 60", 'timeout = "2m"');
+  const hanging = shell("hangs", "sleep 0.5; touch started.$HEARTBEAT_TEST_NOW; sleep 60", 'timeout = "2m"');
   const home = scratchHome(hanging + shell("quick", "true") + hook.toml());
   for (const minutes of [0, 2, 4, 6]) {
     const { child, done } = home.start(["run"], minute(minutes));

@@ -1,9 +1,8 @@
 // A small tmpfs, in a mount namespace that only this test's processes see. Root ignores modes, so read-only is a mount.
 import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { minute, shell, switchable } from "../support/configs.ts";
-import { BIN, ROOT, scratchHome } from "../support/home.ts";
+import { BIN, scratchHome } from "../support/home.ts";
 import { namespace } from "../support/namespace.ts";
 import { receiver } from "../support/servers.ts";
 
@@ -40,9 +39,8 @@ async function onSmallDisk() {
   }
   /** One run, at that minute. */
   async function run(minutes) {
-    const args = ["--require", join(ROOT, "test/support/clock.cjs"), BIN, "run"];
-    const { code, stdout, stderr } = await inside(process.execPath, args, {
-      env: { TEST_NOW: `${minute(minutes).at}` },
+    const { code, stdout, stderr } = await inside(BIN, ["run"], {
+      env: { HEARTBEAT_TEST_NOW: `${minute(minutes).at}` },
     });
     return { code, output: stdout + stderr, told: hook.take().sort() };
   }

@@ -32,7 +32,7 @@ async function underCron(prepare) {
 test("imported lines do under Debian's cron what they did before", { timeout: 120_000 }, async () => {
   const plain = await underCron(() => {});
   const wrapped = await underCron(async (sh) => {
-    expect((await sh(process.execPath, [BIN, "import", "crontab", "--write"])).stdout).toMatch(/^Wrapped 6 jobs/);
+    expect((await sh(BIN, ["import", "crontab", "--write"])).stdout).toMatch(/^Wrapped 6 jobs/);
   });
   const names = ["backup", "echo", "cat", "date", "printf", "echo-2"];
   const hasRun = () => names.every((name) => wrapped.record(name).status === "ok");

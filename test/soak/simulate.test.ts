@@ -90,7 +90,7 @@ async function liveThrough({ tick, jobEvery, periods }, home, hooks) {
   const isIn = (flag, wanted, at) =>
     periods[flag].some(({ name, since, minutes }) => name === wanted && since <= at && at < since + minutes * MINUTE);
   const statusOf = (name, at) => (isIn("fail", name, at) ? "failed" : isIn("degrade", name, at) ? "degraded" : "ok");
-  const cli = (args, at) => home.cli(args, { at, env: { TEST_CLOCK_STOPPED: "1" } });
+  const cli = (args, at) => home.cli(args, { at, env: { HEARTBEAT_TEST_CLOCK_STOPPED: "1" } });
 
   await cli(["beat", "backup"], FROM - 1);
   for (let at = FROM; at < FROM + TICKS * tick * MINUTE; at += tick * MINUTE) {

@@ -8,7 +8,7 @@ import { BIN } from "./home.ts";
 
 /** `heartbeat rpc` behind a client library that knows nothing of heartbeat. */
 export function rpcClient({ env }) {
-  const child = spawn(process.execPath, [BIN, "rpc"], { env });
+  const child = spawn(BIN, ["rpc"], { env });
   onTestFinished(() => void child.kill());
   const client = new JSONRPCClient((request) => void child.stdin.write(`${JSON.stringify(request)}\n`));
   createInterface(child.stdout).on("line", (line) => client.receive(JSON.parse(line)));
@@ -19,7 +19,7 @@ export function rpcClient({ env }) {
 /** `heartbeat mcp` behind the SDK's client. `call` gives a tool's structured content, or throws its error. */
 export async function mcpClient({ env }, ...flags) {
   const client = new Client({ name: "test", version: "1" });
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [BIN, "mcp", ...flags], env }));
+  await client.connect(new StdioClientTransport({ command: BIN, args: ["mcp", ...flags], env }));
   onTestFinished(() => client.close());
   const call = async (name, args = {}) => {
     const { isError, content, structuredContent } = await client.callTool({

@@ -6,13 +6,16 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const BIN = join(ROOT, "bin/heartbeat.cjs");
+/** Which build the CLI tests run: the executable, or with TEST_BUILD=node the Node package. */
+export const ON_NODE = process.env.TEST_BUILD === "node";
+export const BIN = join(ROOT, ON_NODE ? "bin/heartbeat.cjs" : "dist/heartbeat");
+/** The words that start it whatever PATH holds. */
+export const LAUNCHER = ON_NODE ? [process.execPath, BIN] : [BIN];
 /**
  * Where the CLI finds programs. Not the caller's PATH, which may lead to a real agent. `.ci/run` narrows it. The guards
  * hide the machine's systemctl, docker and podman.
  */
 export const SYSTEM_PATH = `${join(ROOT, "test/support/guards")}:${process.env.TEST_SYSTEM_PATH ?? "/usr/bin:/bin"}`;
-const CLOCK = join(ROOT, "test/support/clock.cjs");
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
@@ -43,10 +46,9 @@ export function scratchHome(config?: string) {
 
   /** Starts the CLI. `at` sets its clock; `done` resolves to its exit code and output. */
   const start = (args: string[], { at, input = "", ...options }: Record<string, unknown> = {}) => {
-    const clock = at === undefined ? [] : ["--require", CLOCK];
-    const child = spawn(process.execPath, [...clock, BIN, ...args], {
+    const child = spawn(LAUNCHER[0], [...LAUNCHER.slice(1), ...args], {
       cwd: options.cwd ?? home,
-      env: { ...env, ...(at !== undefined && { TEST_NOW: `${new Date(at).getTime()}` }), ...options.env },
+      env: { ...env, ...(at !== undefined && { HEARTBEAT_TEST_NOW: `${new Date(at).getTime()}` }), ...options.env },
     });
     onTestFinished(() => void child.kill());
     const output = { stdout: "", stderr: "" };

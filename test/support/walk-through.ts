@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect } from "vitest";
-import { BIN, ROOT, SYSTEM_PATH } from "./home.ts";
+import { BIN, SYSTEM_PATH } from "./home.ts";
 import { fencesOf, textOf } from "./manual.ts";
 import { scheduledHome } from "./schedulers.ts";
 
@@ -33,13 +33,13 @@ export async function followWalkThrough(ntfy: Ntfy): Promise<number> {
   const touch = SYSTEM_PATH.split(":").map((folder) => join(folder, "touch"));
   symlinkSync(touch.find(existsSync), inHome("bin/touch"));
   symlinkSync(BIN, inHome("bin/heartbeat"));
-  const clock = { NODE_OPTIONS: `--require "${ROOT}test/support/clock.cjs"`, TEST_CLOCK_STOPPED: "1" };
+  const clock = { HEARTBEAT_TEST_CLOCK_STOPPED: "1" };
   let now = Date.parse("2031-04-07T09:00Z");
   let topic: string;
   const shown = [];
 
   const shell = async (command) => {
-    const options = { cwd: home, env: { ...env, ...clock, TEST_NOW: `${now}` } };
+    const options = { cwd: home, env: { ...env, ...clock, HEARTBEAT_TEST_NOW: `${now}` } };
     const script = `exec 2>&1; ${command} || echo "exit $?"`;
     return (await promisify(execFile)("/bin/sh", ["-c", script], options)).stdout;
   };

@@ -57,7 +57,7 @@ test("with too few file descriptors, a command says that it cannot start, and th
   const { env } = scratchHome(
     `[[checks]]\nname = "c{item}"\nfor_each = ${items}\ntype = "shell-command"\ncommand = "sleep 2"`,
   );
-  const limited = ["-c", 'ulimit -n 40; exec "$@"', "sh", process.execPath, BIN, "run"];
+  const limited = ["-c", 'ulimit -n 40; exec "$@"', "sh", BIN, "run"];
   const { status, stdout, stderr } = spawnSync("/bin/sh", limited, { env, encoding: "utf8" });
   expect(stdout).toContain("cannot start /bin/sh (too many open files; see ulimit -n)");
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });

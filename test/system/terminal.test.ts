@@ -15,7 +15,7 @@ test("long output reaches a slow reader whole, and one that hangs up is no error
   const home = scratchHome();
   for (let index = 0; index < 1000; index++) home.write(`${home.dir}/job-${index}.json`, "{}");
   const through = (reader) =>
-    spawnSync("sh", ["-c", `node "$0" status --json | ${reader}`, BIN], { env: home.env, encoding: "utf8" });
+    spawnSync("sh", ["-c", `"$0" status --json | ${reader}`, BIN], { env: home.env, encoding: "utf8" });
   expect(JSON.parse(through("{ sleep 1; cat; }").stdout).services).toHaveLength(1000);
   expect(through("head -c 1")).toMatchObject({ stdout: "{", stderr: "" });
 });
@@ -23,6 +23,6 @@ test("long output reaches a slow reader whole, and one that hangs up is no error
 test("--output /dev/stdout adds to the log that stdout is, and does not replace it", () => {
   const home = scratchHome();
   const log = home.write("app.log", "earlier\n");
-  spawnSync("sh", ["-c", 'node "$0" status --json --output /dev/stdout >> "$1"', BIN, log], { env: home.env });
+  spawnSync("sh", ["-c", '"$0" status --json --output /dev/stdout >> "$1"', BIN, log], { env: home.env });
   expect(home.read(log)).toMatch(/^earlier\n\{/);
 });

@@ -2,7 +2,7 @@
  * The outline of an iCalendar file. ical.js parses each line, but only when it is asked for: given a whole file, it
  * holds the thread throughout and gives up on all events at the first bad line.
  */
-import { ICAL } from "../../system/libraries/ical.ts";
+import ICAL from "ical.js";
 import type { Pace } from "../../system/pace.ts";
 
 export interface Component {

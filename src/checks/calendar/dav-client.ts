@@ -1,9 +1,9 @@
 /** tsdav writes and reads the XML. The requests are ours, so that deadline, size limit and proxy hold for them. */
 
 import type { DAVResponse } from "tsdav";
+import { davRequest } from "tsdav";
 import { ErrorAnswer } from "../../system/http/error-answer.ts";
 import { describeLoginOffer, type HttpRequest, type HttpResponse, request } from "../../system/http.ts";
-import { davRequest } from "../../system/libraries/tsdav.ts";
 import { isTable } from "../../text/json.ts";
 import type { Connection } from "./document.ts";
 import { decodeCalendar } from "./folds.ts";

@@ -66,7 +66,7 @@ async function openPath(path: string, signal: AbortSignal): Promise<CalendarText
 
 /** Hidden files and folders are left out: sync tools and servers keep caches and old versions in them. */
 async function findCalendarFiles(folder: string, signal: AbortSignal): Promise<string[]> {
-  const { readdirp } = await import("../../system/libraries/readdirp.ts");
+  const { readdirp } = await import("readdirp");
   const isCalendar = (path: string): boolean => /^[^.].*\.(ics|ical)$/is.test(basename(path));
   const entries = readdirp(folder, {
     fileFilter: ({ path }) => isCalendar(path),

@@ -1,6 +1,6 @@
 /** The values that iCalendar has for time. */
 
-import { ICAL } from "../../system/libraries/ical.ts";
+import ICAL from "ical.js";
 import { DAY, HOUR, MAX_DURATION, MINUTE, SECOND } from "../../time/duration.ts";
 import type { Rule } from "./recurrence.ts";
 

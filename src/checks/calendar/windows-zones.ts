@@ -1,4 +1,4 @@
-import { cldr } from "../../system/libraries/windows-zones.ts";
+import cldr from "cldr-core/supplemental/windowsZones.json" with { type: "json" };
 
 /** The Unicode CLDR maps a name once for each country, and once for the whole world. */
 const WORLD = "001";

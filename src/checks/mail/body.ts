@@ -35,7 +35,7 @@ const PADDING = /(?:[\u200b\u200c\u00ad\ufeff]|\u034f)(?=[\s\u200b\u200c\u00ad\u
 
 async function textOf({ text = "", html = "" }: Body): Promise<string> {
   if (text.trim() || !html) return text.replace(PADDING, "");
-  const { convert } = await import("../../system/libraries/html-to-text.ts");
+  const { convert } = await import("html-to-text");
   const selectors = [
     { selector: "a", options: { ignoreHref: true } },
     { selector: "img", format: "skip" },

@@ -32,7 +32,7 @@ export const readImap: Provider = async (check, position, context) => {
   const url = new URL(check.url ?? "");
   const folder = check.mailbox ?? (decodeURIComponent(url.pathname.slice(1)) || "INBOX");
   const options = await optionsFor(url, check, trust);
-  const { ImapFlow } = await import("../../system/libraries/imap.ts");
+  const { ImapFlow } = await import("imapflow");
   await prepareNet();
   signal.throwIfAborted();
   const client = new ImapFlow(options);

@@ -20,7 +20,7 @@ export async function withSpreadsheetAsList(text: string, path: string): Promise
 }
 
 async function asList(text: string, delimiter: string, headerLine: number): Promise<string> {
-  const { parse } = await import("../../system/libraries/csv.ts");
+  const { parse } = await import("csv-parse/sync");
   const [names = [], ...rows] = parse(text, {
     delimiter,
     from_line: headerLine,

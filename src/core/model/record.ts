@@ -162,16 +162,9 @@ export function formatRecord(service: string, record: ServiceRecord): string {
   return `${JSON.stringify(file, undefined, 2)}\n`;
 }
 
-const OUR_FORM = /^2\d{3}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/;
-
 /** Any ISO 8601 form (with no zone, the host's time), or epoch seconds or milliseconds. */
 export function parseTime(value: unknown): number | undefined {
   if (typeof value !== "string" && typeof value !== "number") return undefined;
-  if (typeof value === "string" && OUR_FORM.test(value)) {
-    // Ten times as quick as `toDate`, but it takes 30 February for a day in March.
-    const date = new Date(value);
-    if (date.getUTCDate() === Number(value.slice(8, 10))) return date.getTime();
-  }
   const text = `${value}`.trim().toUpperCase();
   let time = NaN;
   if (typeof value === "number" || /^\d{9,}(\.\d+)?$/.test(text))

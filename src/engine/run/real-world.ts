@@ -7,7 +7,6 @@ import { cooldownOf } from "../../core/model/config.ts";
 import type { Evidence } from "../../core/model/result.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { privatePath } from "../../store/folder.ts";
-import { keepOffsets, recallOffsets } from "../../store/offsets-file.ts";
 import type { Store } from "../../store/store.ts";
 import { now, stopwatch } from "../../system/clock.ts";
 import { describeOutput } from "../../system/command.ts";
@@ -27,7 +26,6 @@ import type { Probed, World } from "./world.ts";
 
 /** `print` is the console channel. */
 export function realWorld(place: Place, print: (text: string) => void = () => {}): World {
-  recallOffsets(place.dir);
   const pools = new Map<string, Pool>();
   return {
     ...storageAt(place),
@@ -54,10 +52,7 @@ export function realWorld(place: Place, print: (text: string) => void = () => {}
       }),
     act: { callAgent: runAgent, runAction: async (order) => (await import("../../system/action.ts")).runAction(order) },
     takeInbox: (config, trouble) => takeInbox(place.dir, config, trouble),
-    publish(snapshot, failedWrites) {
-      keepOffsets(place.dir, snapshot.config.zone, snapshot.now);
-      return publish(snapshot, failedWrites);
-    },
+    publish,
     pingDeadman: (config, url, ping) =>
       pingDeadman(url, ping, { env: config.env, trust: { common: config.trust }, excerpt: excerpter(config) }),
   };

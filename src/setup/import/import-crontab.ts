@@ -1,5 +1,5 @@
 /** `import crontab`: where the text comes from, how its jobs reach heartbeat, and putting the result in its place. */
-import { realpathSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, resolve } from "node:path";
 import { loadConfig, type Place } from "../../config/load.ts";
@@ -18,7 +18,7 @@ import { LIMITS, overLimit } from "../../text/limits.ts";
 import { quoteWord } from "../../text/shell.ts";
 import { decodeText } from "../../text/text.ts";
 import { formatUtc } from "../../time/zone.ts";
-import { findNode } from "../install.ts";
+import { findLauncher } from "../install.ts";
 import { FLEETING_PATH } from "../judge-schedule.ts";
 import { readOwnCrontab } from "../schedulers/cron.ts";
 import { type CronJob, readCronJobs } from "../schedulers/cron-jobs.ts";
@@ -55,11 +55,11 @@ async function readStdin(): Promise<string> {
   return decodeText(bytes);
 }
 
-export function importCrontab(place: Place, crontab: Crontab, script: string, isSystem = false): Import {
+export function importCrontab(place: Place, crontab: Crontab, isSystem = false): Import {
   const { text } = crontab;
   if (/[\ufffd\0]/.test(text)) throw new InputError("the crontab is not all UTF-8, so rewriting it would damage it");
   const { config } = loadConfig(place);
-  const launcher = [findNode(), realpathSync(script)];
+  const launcher = findLauncher();
   const isAnothers = (user?: string): boolean => user !== undefined && user !== userInfo().username;
 
   function flagsFor({ user, env }: CronJob): string[] {

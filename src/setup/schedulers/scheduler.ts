@@ -28,8 +28,8 @@ export interface Scheduler {
 
 /** What a scheduler is asked to do. All paths are absolute. */
 export interface Order {
-  node: string;
-  script: string;
+  /** The words that start heartbeat. */
+  launcher: string[];
   config: string;
   dir: string;
   tick: number;
@@ -56,8 +56,8 @@ export interface ScheduleEntry {
   env: Env;
 }
 
-export function wordsOf({ node, script, config, dir }: Order): string[] {
-  return [node, script, "run", "--config", config, "--dir", dir];
+export function wordsOf({ launcher, config, dir }: Order): string[] {
+  return [...launcher, "run", "--config", config, "--dir", dir];
 }
 
 /** A command line that starts heartbeat. */

@@ -32,7 +32,7 @@ export function loadClient(): ReturnType<typeof importClient> {
 
 async function importClient() {
   const [{ got }, http, https, tls, net] = await Promise.all([
-    import("../libraries/got.ts"),
+    import("got"),
     import("node:http"),
     import("node:https"),
     import("node:tls"),

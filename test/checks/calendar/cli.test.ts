@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tellingBundles } from "../../support/bytecode.ts";
 import { NOW } from "../../support/calendars.ts";
 import { ROOT, scratchHome } from "../../support/home.ts";
 import { serve } from "../../support/servers.ts";
@@ -24,17 +23,6 @@ test("a task file is found in the workspace", async () => {
     status: "failed",
     details: { overdue: [{ title: "Pay the rent", line: 1, due: "2031-04-01T21:59:59Z" }] },
   });
-});
-
-test("ical.js is loaded only for a check that is due, and tsdav only for CalDAV", async () => {
-  const { cli, write } = scratchHome(calendarCheck('source = "week.ics"\nevery = "1h"'));
-  write("week.ics", week);
-  const loaded = async (at) => {
-    const { stderr } = await cli(["run"], { at, env: tellingBundles(write) });
-    return stderr.match(/\b(ical|tsdav)(?=\.cjs)/g) ?? [];
-  };
-  expect(await loaded(NOW)).toEqual(["ical"]);
-  expect(await loaded(NOW + 60_000)).toEqual([]);
 });
 
 test.each([

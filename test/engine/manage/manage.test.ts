@@ -104,7 +104,7 @@ test("a change that cannot be saved leaves everything as it was", async () => {
   await home.cli(["run"]);
   const before = [dropIns(home), readdirSync(home.dir)];
   // A limit on the size of files, which the state is over and a drop-in is not.
-  const limited = ["-c", 'ulimit -f 1; exec "$@"', "sh", process.execPath, BIN];
+  const limited = ["-c", 'ulimit -f 1; exec "$@"', "sh", BIN];
   for (const args of [creating("b"), ["update", "a", "--name", "b"], ["delete", "a"]]) {
     const failed = spawnSync("/bin/sh", [...limited, ...args], { env: home.env, encoding: "utf8" });
     expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining("state.json: file too large") });

@@ -5,12 +5,12 @@ import { cronLine, readCrontab, replaceLine } from "../../../src/setup/scheduler
 import { readUnits, serviceUnit, timerUnit } from "../../../src/setup/schedulers/units.ts";
 import { parseDuration } from "../../../src/time/duration.ts";
 
-const ORDER = { node: "/n/node", script: "/s/heartbeat.cjs", config: "/c.toml", dir: "/d", tick: 60_000, cap: 1000 };
+const ORDER = { launcher: ["/n/node", "/s/heartbeat.cjs"], config: "/c.toml", dir: "/d", tick: 60_000, cap: 1000 };
 
 test("an order reads back as it was written, whatever its paths hold", () => {
   const folder = fc.string({ unit: fc.constantFrom(..."a é'\"\\$`%#;&-="), minLength: 1 }).map((name) => `/${name}`);
   const property = fc.property(folder, (dir) => {
-    const order = { ...ORDER, dir, node: `${dir}/node`, script: `${dir}/heartbeat.cjs`, config: `${dir}/c` };
+    const order = { ...ORDER, dir, launcher: [`${dir}/node`, `${dir}/heartbeat.cjs`], config: `${dir}/c` };
     const entry = { launcher: [order.node, order.script], config: order.config, dir, tick: 60_000, ours: true };
     expect(readCrontab(cronLine(order))).toMatchObject([entry]);
     expect(readCrontab(cronLine(order, "vixie", "root"), "root")).toMatchObject([entry]);

@@ -1,4 +1,0 @@
-import { loadCommands } from "../commands/index.ts";
-import { main } from "../main.ts";
-
-main(loadCommands);

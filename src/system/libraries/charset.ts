@@ -1,2 +1,0 @@
-export { decodeBuffer } from "encoding-sniffer";
-export { MIMEType } from "whatwg-mimetype";

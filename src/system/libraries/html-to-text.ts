@@ -1,1 +1,0 @@
-export { convert } from "html-to-text";

@@ -1,1 +1,0 @@
-export { default as ICAL } from "ical.js";

@@ -1,1 +1,0 @@
-export { ImapFlow } from "imapflow";

@@ -1,1 +1,0 @@
-export { toJsonSchema } from "@valibot/to-json-schema";

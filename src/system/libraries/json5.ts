@@ -1,1 +1,0 @@
-export { default as JSON5 } from "json5";

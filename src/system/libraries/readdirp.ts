@@ -1,1 +1,0 @@
-export { readdirp } from "readdirp";

@@ -1,1 +1,0 @@
-export { default as cldr } from "cldr-core/supplemental/windowsZones.json" with { type: "json" };
