@@ -1,4 +1,4 @@
-// Builds dist/heartbeat, the executable for this machine.
+// Builds dist/heartbeat, the executable for this machine. With --quick it takes a tenth of the time, and runs slower.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { enterProject } from "./tools.mjs";
@@ -12,7 +12,8 @@ if (!existsSync(bun)) {
   process.exit(1);
 }
 
-const flags = ["--compile", "--aot", "--trim", "--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"];
+const form = process.argv.includes("--quick") ? ["--bytecode"] : ["--aot", "--trim"];
+const flags = ["--compile", ...form, "--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"];
 const built = spawnSync(bun, ["build", "src/main.ts", ...flags, "--outfile=dist/heartbeat"], { encoding: "utf8" });
 if (built.status !== 0) console.error(built.error?.message ?? built.stdout + built.stderr);
 process.exitCode = built.status === 0 ? 0 : 1;
