@@ -23,3 +23,8 @@ export function licencesOf(inputs) {
   });
   return notices.join(`\n${"-".repeat(80)}\n`);
 }
+
+export function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
