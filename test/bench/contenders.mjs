@@ -1,34 +1,36 @@
-// The same probes, as heartbeat, the floor and each peer would make them.
+// The same probes, as heartbeat and each peer would make them.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { race, repeat, scratch } from "./measure.mjs";
 
-export const PEERS = {
-  curl: "/usr/bin/curl",
-  monit: "/usr/bin/monit",
-  check_http: "/usr/lib/nagios/plugins/check_http",
-};
+export const PEERS = { curl: "/usr/bin/curl", monit: "/usr/bin/monit" };
 
 export const CURL_AT_ONCE = ["--no-progress-meter", "-Z", "--parallel-immediate", "--parallel-max", "64"];
 
-const FLOOR = fileURLToPath(new URL("floor.cjs", import.meta.url));
+export const STRICT_RUN = ["run", "--strict"];
+
+function configOf({ urls, commands, disks, processes, caFile }) {
+  const checks = [
+    ...urls.map((url) => `type = "url-health"\nurl = "${url}"`),
+    ...commands.map((command) => `type = "shell-command"\ncommand = "${command}"\ncondition = "< 90"`),
+    ...disks.map((path) => `type = "disk"\npath = "${path}"\nwarn_percent = 100\nfail_percent = 100`),
+    ...processes.map((name) => `type = "process"\nprocess = "${name}"`),
+  ];
+  const entries = repeat(checks.length, (index) => `[[checks]]\nname = "c${index}"\n${checks[index]}`);
+  return caFile ? `[settings]\nca_file = "${caFile}"\n${entries}` : entries;
+}
 
 /** Each gives a function that makes all the probes once, and throws unless it says that all passed. */
 export const CONTENDERS = {
-  heartbeat({ urls, commands, disks, processes, caFile }, { write, heartbeat }) {
-    const checks = [
-      ...urls.map((url) => `type = "url-health"\nurl = "${url}"`),
-      ...commands.map((command) => `type = "shell-command"\ncommand = "${command}"\ncondition = "< 90"`),
-      ...disks.map((path) => `type = "disk"\npath = "${path}"\nwarn_percent = 100\nfail_percent = 100`),
-      ...processes.map((name) => `type = "process"\nprocess = "${name}"`),
-    ];
-    const entries = repeat(checks.length, (index) => `[[checks]]\nname = "c${index}"\n${checks[index]}`);
-    write("heartbeat.toml", caFile ? `[settings]\nca_file = "${caFile}"\n${entries}` : entries);
-    return heartbeat(["run", "--strict"]);
+  heartbeat(probes, { write, heartbeat }) {
+    write("heartbeat.toml", configOf(probes));
+    return heartbeat(STRICT_RUN);
   },
 
-  floor: (probes, { write, node }) => node([FLOOR, write("probes.json", JSON.stringify(probes))]),
+  package(probes, { write, nodePackage }) {
+    write("heartbeat.toml", configOf(probes));
+    return nodePackage(STRICT_RUN);
+  },
 
   monit({ urls, commands, disks, processes, caFile }, { home, write, command }) {
     const checks = [
@@ -56,17 +58,12 @@ export const CONTENDERS = {
     const ask = command(PEERS.curl, [...CURL_AT_ONCE, ...targets]);
     return () => expectCount("blackbox", "passes", ask().split("\nprobe_success 1\n").length - 1, urls.length);
   },
-
-  check_http({ urls }, { command }) {
-    const { hostname, port } = new URL(urls[0]);
-    const input = urls.map((url) => new URL(url).pathname).join("\n");
-    return command("xargs", ["-P64", "-n1", PEERS.check_http, "-I", hostname, "-p", port, "-u"], { input });
-  },
 };
 
 /**
  * The median times of the named contenders, after a round that warms them up. Their word is not taken for it: nginx
- * must have answered each URL in each round, and each command must have left its mark.
+ * must have answered each URL in each round, as the first request of a connection that resumed no TLS session, and
+ * each command must have left its mark.
  */
 export function raceProbes(servers, work, rounds, names) {
   const entrants = names.map((name) => {
@@ -80,7 +77,14 @@ export function raceProbes(servers, work, rounds, names) {
   const times = race(rounds, commands);
   const answers = servers.takeAnswers();
   for (const { name, probes, marks } of entrants) {
-    expectEach(name, answers, (index) => `200 /${name}/${index}`, probes.urls.length, rounds + 1);
+    const session = work.scheme === "http" ? "-" : ".";
+    expectEach(
+      name,
+      answers,
+      (index) => `200 /${name}/${index} request=1 resumed=${session}`,
+      probes.urls.length,
+      rounds + 1,
+    );
     const marked = existsSync(marks) ? readFileSync(marks, "utf8").split("\n") : [];
     expectEach(name, marked, (index) => `command ${index}`, probes.commands.length, rounds + 1);
   }

@@ -1,11 +1,6 @@
 // What a large calendar and a large task file cost, through the built CLI, at one and ten times the size.
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { heading, median, report, scratch } from "./measure.mjs";
 
-const BIN = fileURLToPath(new URL("../../bin/heartbeat.cjs", import.meta.url));
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
 const ROUNDS = 3;
@@ -13,68 +8,44 @@ const TARGET = { seconds: 2, megabytes: 300, growth: 10 };
 
 const SUBJECTS = [
   {
-    label: (scale) => `calendar, ${10_000 * scale} events, ${200 * scale} rules`,
+    label: "A calendar of 10,000 events and 200 rules",
     keys: 'type = "calendar-conflicts"\nsource = "input"',
     generate: calendar,
     found: (details) => details.events.length,
   },
   {
-    label: (scale) => `task file, ${10_000 * scale} lines`,
+    label: "A task file of 10,000 lines",
     keys: 'type = "task-deadline"\npath = "input"',
     generate: taskFile,
     found: (details) => details.overdue.length + details.due_soon.length,
   },
 ];
 
-/** Prints one row for each file and size, and returns whether all targets were met. */
-export async function benchFiles() {
-  const home = mkdtempSync(join(tmpdir(), "heartbeat-bench-"));
-  let allMet = true;
-  try {
-    console.log();
-    printRow(`Files (median of ${ROUNDS})`, "found", "time", "memory", "");
-    for (const subject of SUBJECTS) {
-      const [small, large] = [1, 10].map((scale) => measure(subject, scale, home));
-      const growth = { time: large.seconds / small.seconds, memory: large.megabytes / small.megabytes };
-      const fits = small.seconds < TARGET.seconds && small.megabytes < TARGET.megabytes;
-      const linear = Math.max(growth.time, growth.memory) <= TARGET.growth;
-      const cells = ({ found, seconds, megabytes }) => [found, `${seconds.toFixed(2)} s`, `${megabytes.toFixed(0)} MB`];
-      printRow(
-        subject.label(1),
-        ...cells(small),
-        verdict(fits, `under ${TARGET.seconds} s and ${TARGET.megabytes} MB`),
-      );
-      printRow(subject.label(10), ...cells(large), "");
-      printRow("  growth", "", `${growth.time.toFixed(1)}×`, `${growth.memory.toFixed(1)}×`, verdict(linear, "linear"));
-      allMet &&= fits && linear;
-    }
-    return allMet;
-  } finally {
-    rmSync(home, { recursive: true, force: true });
+export function benchFiles() {
+  for (const subject of SUBJECTS) {
+    const [small, large] = [1, 10].map((scale) => measure(subject, scale));
+    heading(subject.label, { small: 1000 * small.seconds, "ten times as large": 1000 * large.seconds });
+    report("time", small.seconds, TARGET.seconds, "s");
+    report("peak memory", small.megabytes, TARGET.megabytes, "MB");
+    report("ten times as large, in time", large.seconds / small.seconds, TARGET.growth);
+    report("ten times as large, in memory", large.megabytes / small.megabytes, TARGET.growth);
   }
 }
 
-function measure({ keys, generate, found }, scale, home) {
-  const [config, meter, peak] = ["heartbeat.toml", "meter.cjs", "peak"].map((name) => join(home, name));
-  writeFileSync(join(home, "input"), generate(scale, Date.now()));
-  writeFileSync(config, `[settings]\ntimezone = "Europe/Berlin"\n[[checks]]\nname = "big"\n${keys}\n`, { mode: 0o600 });
-  writeFileSync(
-    meter,
-    'process.on("exit", () => require("fs").writeFileSync(process.env.PEAK, `${process.resourceUsage().maxRSS}`));',
-  );
+function measure({ keys, generate, found }, scale) {
+  const { write, metered } = scratch(`[settings]\ntimezone = "Europe/Berlin"\n[[checks]]\nname = "big"\n${keys}\n`);
+  write("input", generate(scale, Date.now()));
   const runs = Array.from({ length: ROUNDS }, () => {
     const start = performance.now();
-    const args = ["--require", meter, BIN, "check", "big", "--json", "--config", config];
-    const run = spawnSync(process.execPath, args, { env: { HOME: home, PEAK: peak }, maxBuffer: 2 ** 30 });
+    const { stdout, megabytes } = metered(["check", "big", "--json"], { exit: 1 });
     const seconds = (performance.now() - start) / 1000;
-    const { details } = JSON.parse(`${run.stdout}` || "{}");
+    const { details } = JSON.parse(stdout);
     // A run that gave up early would look fast.
     if (details?.unreadable?.length !== 0 || found(details) === 0)
-      throw new Error(`the check did not read its file: ${`${run.stderr}${run.stdout}`.slice(0, 500)}`);
-    return { seconds, megabytes: Number(readFileSync(peak, "utf8")) / 1024, found: found(details) };
+      throw new Error(`the check did not read its file: ${stdout.slice(0, 500)}`);
+    return { seconds, megabytes };
   });
-  const median = (key) => runs.map((run) => run[key]).sort((a, b) => a - b)[Math.floor(ROUNDS / 2)];
-  return { seconds: median("seconds"), megabytes: median("megabytes"), found: median("found") };
+  return { seconds: median(runs.map((run) => run.seconds)), megabytes: median(runs.map((run) => run.megabytes)) };
 }
 
 const ZONES = ["Europe/Berlin", "America/New_York", "W. Europe Standard Time", "Asia/Tokyo"];
@@ -127,14 +98,3 @@ function taskFile(scale, now) {
     return TASKS[index % TASKS.length].replace(/(?<= )#/, index).replace("%", day);
   }).join("\n");
 }
-
-function verdict(isMet, target) {
-  return `${isMet ? "met" : "MISSED"}: ${target}`;
-}
-
-function printRow(label, found, time, memory, note) {
-  const figures = [found, time, memory].map((cell) => `${cell}`.padStart(9)).join("");
-  console.log(`${label.padEnd(38)}${figures}  ${note}`.trimEnd());
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) await benchFiles();

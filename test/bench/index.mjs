@@ -1,27 +1,49 @@
-// `npm run bench [-- start writes probes urls status growth page files simulate]`. Only ratios within one run mean anything.
+// `npm run bench [-- PART...]`, or `-- all`. Only ratios within one run mean anything.
 import { cpus } from "node:os";
 import { benchFiles } from "./files.mjs";
 import { benchGrowth } from "./growth.mjs";
+import { printTable } from "./measure.mjs";
 import { benchPage } from "./page.mjs";
-import { benchProbes } from "./probes.mjs";
+import { benchCommands, benchHttps, benchLatency, benchMinute, benchPlain } from "./probes.mjs";
 import { benchSimulate } from "./simulate.mjs";
 import { benchStart } from "./start.mjs";
 import { benchStatus } from "./status.mjs";
 import { benchUrls } from "./urls.mjs";
 import { benchWrites } from "./writes.mjs";
 
-const BENCHMARKS = {
+const BY_DEFAULT = {
+  minute: benchMinute,
+  https: benchHttps,
+  plain: benchPlain,
+  commands: benchCommands,
   start: benchStart,
   writes: benchWrites,
-  probes: benchProbes,
-  urls: benchUrls,
+};
+const PARTS = {
+  ...BY_DEFAULT,
+  latency: benchLatency,
+  slow: benchUrls,
   status: benchStatus,
   growth: benchGrowth,
   page: benchPage,
   files: benchFiles,
   simulate: benchSimulate,
 };
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
 
-console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}. Times are medians.`);
-for (const name of wanted) await BENCHMARKS[name]();
+const named = process.argv.slice(2).flatMap((name) => (name === "all" ? Object.keys(PARTS) : name));
+const unknown = named.find((name) => !Object.hasOwn(PARTS, name));
+if (unknown !== undefined) {
+  console.error(`There is no part "${unknown}". Name any of: ${Object.keys(PARTS).join(", ")}, all.`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}. Times are medians.\n`);
+for (const name of named.length > 0 ? named : Object.keys(BY_DEFAULT)) {
+  try {
+    await PARTS[name]();
+  } catch (error) {
+    console.error(`${name} failed: ${error.message}`);
+    process.exitCode = 1;
+  }
+}
+printTable();

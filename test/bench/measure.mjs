@@ -4,7 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const BIN = fileURLToPath(new URL("../../bin/heartbeat.cjs", import.meta.url));
+const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const EXECUTABLE = process.env.BENCH_EXECUTABLE ?? inProject("dist/heartbeat");
+const NODE_PACKAGE = inProject("bin/heartbeat.cjs");
+export const GNU_TIME = "/usr/bin/time";
 
 /** A scratch HOME with this config. It goes when the benchmarks end. */
 export function scratch(config = "") {
@@ -32,18 +35,14 @@ export function scratch(config = "") {
       return `${stdout}`;
     };
   const node = (args, options) => command(process.execPath, args, options);
-  const heartbeat = (args, options) => node([BIN, ...args], options);
-  /** The peak resident memory of one more run. */
-  const megabytes = (args) => {
-    const meter = write(
-      "meter.cjs",
-      'const fs = require("fs"); process.on("exit", () => fs.writeFileSync("peak", fs.readFileSync("/proc/self/status")));',
-    );
-    rmSync(join(home, "peak"), { force: true });
-    node(["--require", meter, BIN, ...args])();
-    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(join(home, "peak"), "utf8"))[1]) / 1024;
+  const heartbeat = (args, options) => command(EXECUTABLE, args, options);
+  const nodePackage = (args) => node([NODE_PACKAGE, ...args]);
+  /** One more run, with its peak resident memory. */
+  const metered = (args, options) => {
+    const stdout = command(GNU_TIME, ["-q", "-f", "%M", "-o", "peak", EXECUTABLE, ...args], options)();
+    return { stdout, megabytes: Number(readFileSync(join(home, "peak"), "utf8")) / 1024 };
   };
-  return { home, write, command, node, heartbeat, megabytes };
+  return { home, write, command, node, heartbeat, nodePackage, metered };
 }
 
 /** The median milliseconds of each command. They take turns, so that a busy moment falls on all alike. */
@@ -56,22 +55,38 @@ export function race(rounds, commands) {
       times[index].push(performance.now() - start);
     }
   }
-  return Object.fromEntries(
-    Object.keys(commands).map((name, index) => [name, times[index].sort((a, b) => a - b)[rounds >> 1]]),
-  );
+  return Object.fromEntries(Object.keys(commands).map((name, index) => [name, median(times[index])]));
 }
 
-export function heading(title, times) {
-  console.log(
-    `\n${title}\n  ${Object.entries(times)
-      .map(([name, ms]) => `${name} ${ms.toFixed(0)} ms`)
-      .join(", ")}`,
-  );
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+const rows = [];
+let work = "";
+
+/** Begins a piece of work, whose figures follow. */
+export function heading(title, times = {}) {
+  work = title;
+  const each = Object.entries(times).map(([name, ms]) => `${name} ${ms.toFixed(ms < 100 ? 1 : 0)} ms`);
+  console.log([title, each.join(", ")].filter(Boolean).join(": "));
 }
 
-export function report(label, value, most, unit = "×") {
-  const verdict = most === undefined ? "" : `at most ${most}${unit}: ${value <= most ? "met" : "NOT MET"}`;
-  console.log(`  ${label.padEnd(34)}${`${value.toFixed(2)}${unit}`.padStart(10)}  ${verdict}`.trimEnd());
+/** A row of the table. With no unit, the value is a ratio. */
+export function report(label, value, most, unit) {
+  const [figure, suffix] = unit
+    ? [value.toFixed(value < 10 ? 1 : 0), ` ${unit}`]
+    : [value.toFixed(value < 0.1 ? 3 : 2), ""];
+  const verdict = most === undefined ? ["", ""] : [`at most ${most}${suffix}`, value <= most ? "met" : "NOT MET"];
+  rows.push([work, label, figure + suffix, ...verdict]);
+  work = "";
+}
+
+/** In Markdown, for docs/performance.md. */
+export function printTable() {
+  const head = ["Work", "Measure", "Result", "Target", "Verdict"];
+  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column].length)));
+  console.log();
+  for (const row of [head, widths.map((width) => "-".repeat(width)), ...rows])
+    console.log(`| ${row.map((cell, column) => cell.padEnd(widths[column])).join(" | ")} |`);
 }
 
 export const repeat = (count, text) => Array.from({ length: count }, (_, index) => text(index)).join("\n");

@@ -25,7 +25,7 @@ export function benchPage() {
       "the day's first": first,
     });
     report("a run with it against one without", times.page / times["no page"], 1.5);
-    report("the same for memory", paged.megabytes(["run"]) / bare.megabytes(["run"]), 1.5);
+    report("the same for memory", paged.metered(["run"]).megabytes / bare.metered(["run"]).megabytes, 1.5);
   }
 }
 

@@ -1,50 +1,51 @@
-// Runs in which every check is due, beside a bare Node script (floor.cjs) and the peers, against nginx on loopback.
+// Runs in which every check is due, beside the peers, against nginx on loopback.
 import { existsSync } from "node:fs";
-import { CONTENDERS, PEERS, probesOf, raceProbes } from "./contenders.mjs";
-import { heading, report, scratch } from "./measure.mjs";
+import { CONTENDERS, PEERS, probesOf, raceProbes, STRICT_RUN } from "./contenders.mjs";
+import { GNU_TIME, heading, median, report, scratch } from "./measure.mjs";
 import { SERVERS, withServers } from "./servers.mjs";
 
-const PACKAGES = "curl, monit, monitoring-plugins-basic, nginx-light, openssl, prometheus-blackbox-exporter";
+const PACKAGES = "curl monit nginx-light openssl prometheus-blackbox-exporter time";
+const TYPICAL_MINUTE = { urls: 20, commands: 5, host: true };
 
-/** `most` is the target against the floor, and for each peer the target against it, where there is one. */
-const ROWS = [
-  {
-    title: "A typical minute: 20 HTTPS URLs, 5 commands, a disk, a process",
-    work: { urls: 20, commands: 5, host: true },
-    rounds: 15,
-    most: { floor: 1.3, monit: undefined },
-  },
-  {
-    title: "200 HTTPS URLs",
-    work: { urls: 200 },
-    rounds: 5,
-    most: { floor: 1.15, blackbox: undefined },
-  },
-  { title: "200 commands", work: { commands: 200 }, rounds: 7, most: { floor: 1.4, monit: undefined } },
-  {
-    title: "1,000 plain URLs that answer at once",
-    work: { scheme: "http", urls: 1000 },
-    rounds: 5,
-    most: { floor: 1.3, check_http: 1, blackbox: undefined, monit: undefined },
-  },
-];
+export const benchMinute = onServers((servers) => {
+  const times = raceProbes(servers, TYPICAL_MINUTE, 9, ["heartbeat", "monit", "package"]);
+  heading("A typical minute", times);
+  report("against Monit", times.heartbeat / times.monit, 0.08);
+  const folder = scratch();
+  CONTENDERS.heartbeat(probesOf(servers, TYPICAL_MINUTE, "heartbeat", folder.home), folder)();
+  report("peak memory", median([1, 2, 3].map(() => folder.metered(STRICT_RUN).megabytes)), 60, "MB");
+  report("the Node package against Monit", times.package / times.monit);
+});
 
-export async function benchProbes() {
-  const missing = Object.values({ ...PEERS, ...SERVERS }).filter((path) => !existsSync(path));
-  if (missing.length > 0)
-    return console.log(`\nProbes: skipped, for lack of ${missing.join(", ")} (Debian: ${PACKAGES})`);
-  await withServers((servers) => {
-    for (const { title, work, rounds, most } of ROWS) {
-      const times = raceProbes(servers, work, rounds, ["heartbeat", ...Object.keys(most)]);
-      heading(title, times);
-      for (const name of Object.keys(most)) report(`against ${name}`, times.heartbeat / times[name], most[name]);
-    }
-    benchLatency(servers);
-  });
+export const benchHttps = onServers((servers) => {
+  const times = raceProbes(servers, { urls: 200 }, 9, ["heartbeat", "blackbox"]);
+  heading("200 HTTPS URLs", times);
+  report("against blackbox_exporter", times.heartbeat / times.blackbox, 0.8);
+});
+
+export const benchPlain = onServers((servers) => {
+  const times = raceProbes(servers, { scheme: "http", urls: 1000 }, 9, ["heartbeat", "blackbox", "monit"]);
+  heading("1,000 plain URLs that answer at once", times);
+  report("against blackbox_exporter", times.heartbeat / times.blackbox, 0.5);
+  report("against Monit", times.heartbeat / times.monit, 3);
+});
+
+export const benchCommands = onServers((servers) => {
+  const times = raceProbes(servers, { commands: 200 }, 5, ["heartbeat", "monit"]);
+  heading("200 commands", times);
+  report("against Monit", times.heartbeat / times.monit, 0.3);
+});
+
+function onServers(bench) {
+  return () => {
+    const missing = [...Object.values({ ...PEERS, ...SERVERS }), GNU_TIME].filter((path) => !existsSync(path));
+    if (missing.length > 0) throw new Error(`${missing.join(", ")} not found. On Debian: apt install ${PACKAGES}`);
+    return withServers(bench);
+  };
 }
 
 /** What heartbeat says that a server took, alone and among other checks, beside what curl says. */
-function benchLatency(servers) {
+export const benchLatency = onServers((servers) => {
   const latencyIn = (work) => {
     const folder = scratch();
     const run = CONTENDERS.heartbeat(probesOf(servers, work, "heartbeat", folder.home), folder);
@@ -60,7 +61,7 @@ function benchLatency(servers) {
   const curl = scratch().command(PEERS.curl, ["-fsS", "--cacert", servers.caFile, "-w", " %{time_total}", url]);
   const meters = {
     alone: latencyIn({ urls: 1 }),
-    "in the typical minute": latencyIn(ROWS[0].work),
+    "in the typical minute": latencyIn(TYPICAL_MINUTE),
     curl: () => 1000 * Number(curl().split(" ")[1]),
   };
   const rounds = Array.from({ length: 9 }, () => Object.values(meters).map((meter) => meter()));
@@ -68,10 +69,6 @@ function benchLatency(servers) {
     Object.keys(meters).map((name, index) => [name, median(rounds.map((round) => round[index]))]),
   );
   heading("The latency reported for an HTTPS URL", times);
-  report("alone, more than curl", times.alone - times.curl, 15, " ms");
-  report("in the typical minute", times["in the typical minute"] - times.curl, undefined, " ms");
-}
-
-function median(values) {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}
+  report("alone, more than curl", times.alone - times.curl, 15, "ms");
+  report("in the typical minute", times["in the typical minute"] - times.curl, undefined, "ms");
+});

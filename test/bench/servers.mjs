@@ -26,7 +26,8 @@ export async function withServers(work) {
     "nginx.conf",
     `daemon off; master_process off; pid nginx.pid; events {}
     http {
-      log_format brief "$status $uri"; access_log ${log} brief; ${temporary.join(" ")}
+      log_format brief "$status $uri request=$connection_requests resumed=$ssl_session_reused";
+      access_log ${log} brief; ${temporary.join(" ")}
       server {
         listen 127.0.0.1:${plain}; listen 127.0.0.1:${secure} ssl;
         ssl_protocols TLSv1.3; ssl_certificate cert.pem; ssl_certificate_key key.pem;
@@ -48,7 +49,7 @@ export async function withServers(work) {
     await work({
       ports: { http: plain, https: secure, exporter },
       caFile,
-      /** What nginx has answered since the last call, each as "STATUS PATH". */
+      /** What nginx has answered since the last call, in the `brief` format. `resumed` is "r", "." for no, or "-". */
       takeAnswers() {
         const lines = readFileSync(log, "utf8").split("\n").filter(Boolean);
         truncateSync(log);

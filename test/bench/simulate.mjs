@@ -7,5 +7,5 @@ export function benchSimulate() {
   const outages = ["--fail", "c1@03:00+2d", "--degrade", "c2@12:00+5h", "--fail", "c3@23:00+1h"];
   const times = race(3, { week: heartbeat(["simulate", "--for", "7d", ...outages]) });
   heading("simulate: a week of one-minute ticks, with 50 checks due on each", times);
-  report("a week", times.week / 1000, 10, " s");
+  report("a week", times.week / 1000, 10, "s");
 }

@@ -1,6 +1,6 @@
 // What a run writes to the disk, which is what wears an SD card out.
 import { readFileSync, statSync } from "node:fs";
-import { fileChecks, report, scratch } from "./measure.mjs";
+import { fileChecks, heading, median, report, scratch } from "./measure.mjs";
 
 /** Linux counts each page that is made dirty, and adds a child's count to its parent's when it ends. */
 const kilobytesWritten = () => Number(/^write_bytes: (\d+)/m.exec(readFileSync("/proc/self/io", "utf8"))[1]) / 1024;
@@ -30,17 +30,14 @@ export function benchWrites() {
   // The first makes each service's own file.
   cycle();
   const runs = cycle();
-  console.log("\nBlocks written, with a sync between runs");
-  if (runs[0] === 0) return console.log("  The temporary folder is on no disk. Set TMPDIR to one that is.");
+  if (runs[0] === 0) throw new Error("The temporary folder is on no disk. Set TMPDIR to one that is.");
+  heading("Blocks written by a run of 100 checks");
+  report(`all due, the mean of ${runs.length} runs`, runs.reduce((sum, each) => sum + each) / runs.length, 600, "KB");
+  report("none due", measure(heartbeat(["run"])), undefined, "KB");
   report(
-    `100 checks, the mean of ${runs.length} runs`,
-    runs.reduce((sum, each) => sum + each) / runs.length,
-    600,
-    " KB",
+    "a script that only writes the records",
+    median([1, 2, 3, 4, 5].map(() => measure(node(["-e", FLOOR])))),
+    undefined,
+    "KB",
   );
-  report("  the least", Math.min(...runs), undefined, " KB");
-  report("  the most", Math.max(...runs), undefined, " KB");
-  report("100 checks, none due", measure(heartbeat(["run"])), undefined, " KB");
-  const floors = [1, 2, 3, 4, 5].map(() => measure(node(["-e", FLOOR]))).sort((a, b) => a - b);
-  report("a bare script, 100 records only", floors[2], undefined, " KB");
 }
