@@ -5,11 +5,13 @@ import { loadCommands } from "./commands/index.ts";
 import { argsBeforeJob, withJobMasked, wrappedArgs, wrappedJob } from "./commands/wrapped-line.ts";
 import { nagiosUnknown } from "./output/nagios.ts";
 import { findFolder } from "./store/folder.ts";
-import { exit, openOutput, print } from "./system/terminal.ts";
+import { restoreRuntimeVariables } from "./system/runtime.ts";
+import { exit, print, write } from "./system/terminal.ts";
 import { describeError, InputError } from "./text/errors.ts";
 import { faultsIn } from "./text/faults.ts";
 
 const words = process.argv.slice(2);
+restoreRuntimeVariables();
 
 dispatch(words).then(exit, (error: unknown) => {
   const isUsage = error instanceof CommanderError;
@@ -39,8 +41,8 @@ async function dispatch(argv: string[]): Promise<number> {
       examplesOf(["heartbeat init", "heartbeat install", "heartbeat status", "heartbeat <command> --help"]),
     )
     .configureOutput({
-      writeOut: (text) => openOutput("stdout").write(text),
-      writeErr: (text) => openOutput("stderr").write(text),
+      writeOut: (text) => write("stdout", text),
+      writeErr: (text) => write("stderr", text),
     })
     .exitOverride();
 

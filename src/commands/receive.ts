@@ -1,5 +1,5 @@
 import type { PingAnswer } from "../servers/ping.ts";
-import { openOutput } from "../system/terminal.ts";
+import { write } from "../system/terminal.ts";
 import { describeError, InputError } from "../text/errors.ts";
 import { complain, defineCommand } from "./command.ts";
 
@@ -35,7 +35,7 @@ export const receive = defineCommand({
         `Allow: ${METHODS.join(", ")}`,
         `Ping-Body-Limit: ${BODY_LIMIT}`,
       ];
-      openOutput("stdout").write([...headers, "", method === "HEAD" ? "" : text].join("\r\n"));
+      write("stdout", [...headers, "", method === "HEAD" ? "" : text].join("\r\n"));
     };
     try {
       // Also that of a request that is refused: fcgiwrap fails if a large one is left unread.

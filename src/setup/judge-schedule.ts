@@ -1,5 +1,5 @@
 /** Whether what a scheduler has been asked to run would start. */
-import { existsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import type { FullConfig } from "../config/model.ts";
 import { checksAndJobs } from "../config/model.ts";
@@ -28,9 +28,10 @@ export async function judgeSchedule(entries: FoundEntry[], config: FullConfig): 
     const where = { env: await environmentOf(scheduler, entry.env), cwd: fromHome(".") };
     const [first = "", ...others] = launcher.map((word) => (word.includes("/") ? fromHome(word) : word));
 
-    if (!findProgram(first, where)) add("problem", `${scheduler.kind} cannot start ${first}: ${mend}`);
-    // Started by its own name, the script looks for node on PATH.
-    else if (others.length === 0 && !findProgram("node", where))
+    const program = findProgram(first, where);
+    if (!program) add("problem", `${scheduler.kind} cannot start ${first}: ${mend}`);
+    // Started by its own name, the Node package's script looks for node on PATH.
+    else if (realpathSync(program).endsWith(".cjs") && !findProgram("node", where))
       add("problem", `node is not on the PATH of ${scheduler.kind} (${where.env.PATH}): ${mend}`);
     const script = others.at(-1);
     if (script?.startsWith("/") && !existsSync(script)) add("problem", `${script} is gone: ${mend}`);

@@ -3,12 +3,12 @@
 import type { ChildProcess } from "node:child_process";
 import { execFileSync, spawn } from "node:child_process";
 import { closeSync, constants, fstatSync, openSync, unlinkSync } from "node:fs";
-import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { MB } from "../text/limits.ts";
-import { openOutput } from "./terminal.ts";
+import { pipeReader } from "./runtime.ts";
+import { write } from "./terminal.ts";
 
 export const OUTPUT_KEPT = 16 * 1024;
 const OUTPUT_HELD = 32 * MB;
@@ -20,8 +20,11 @@ interface Pipes {
   readersOf(child: ChildProcess): [stdout: Readable, stderr: Readable];
 }
 
-export function openPipes(): Pipes {
-  const fifos = openFifos();
+/** For each FIFO, a second reading end. It blocks, as `cat` expects. */
+const spareEnds = new WeakMap<Readable, number>();
+
+export async function openPipes(): Promise<Pipes> {
+  const fifos = openFifos(await pipeReader());
   return {
     stdio: fifos?.map(({ writer }) => writer) ?? ["pipe", "pipe"],
     readersOf({ stdout, stderr }) {
@@ -32,16 +35,19 @@ export function openPipes(): Pipes {
 }
 
 /** Node's own "pipes" are sockets, on which a script's `> /dev/stderr` fails. They serve where no FIFO can be made. */
-function openFifos(): { reader: Readable; writer: number }[] | undefined {
+function openFifos(read: (fd: number) => Readable): { reader: Readable; writer: number }[] | undefined {
   const paths = ["out", "err"].map((name) =>
     join(tmpdir(), `heartbeat-${name}-${Math.random().toString(36).slice(2)}`),
   );
   try {
     execFileSync("/usr/bin/mkfifo", ["-m", "600", ...paths], { stdio: "ignore", env: {} });
     return paths.map((path) => {
-      const reader = new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
+      const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
       const writer = openSync(path, constants.O_WRONLY);
+      const spare = openSync(path, constants.O_RDONLY);
       unlinkSync(path);
+      const reader = read(fd).once("close", () => closeSync(spare));
+      spareEnds.set(reader, spare);
       return { reader, writer };
     });
   } catch {
@@ -51,10 +57,10 @@ function openFifos(): { reader: Readable; writer: number }[] | undefined {
 
 /** Where our own output is closed, so is the job's, which then gets the SIGPIPE that it would have got without us. */
 export function passOn(from: Readable, name: "stdout" | "stderr"): void {
-  from.once("data", (first: Buffer) => {
-    const to = openOutput(name).once("error", () => from.destroy());
-    to.write(first);
-    from.pipe(to, { end: false });
+  from.on("data", async (chunk: Buffer) => {
+    from.pause();
+    if (await write(name, chunk)) from.resume();
+    else from.destroy();
   });
 }
 
@@ -70,8 +76,8 @@ export function holdBack(streams: Record<"stdout" | "stderr", Readable>): () => 
     });
   }
   return () => {
-    if (dropped > 0) openOutput("stderr").write(`heartbeat: the first ${dropped} bytes of the output are left out\n`);
-    for (const { name, chunk } of held) openOutput(name).write(chunk);
+    if (dropped > 0) write("stderr", `heartbeat: the first ${dropped} bytes of the output are left out\n`);
+    for (const { name, chunk } of held) write(name, chunk);
   };
 }
 
@@ -101,7 +107,7 @@ export function leaveReader(from: Readable, fd?: 1 | 2): void {
   if (from.destroyed) return;
   const ours = fd && fstatSync(fd);
   const to = !ours || ours.isFIFO() || ours.isSocket() ? "ignore" : fd;
-  spawn("/bin/cat", [], { stdio: [from, to, "ignore"], detached: true, cwd: "/", env: {} })
+  spawn("/bin/cat", [], { stdio: [spareEnds.get(from) ?? from, to, "ignore"], detached: true, cwd: "/", env: {} })
     .on("error", () => {})
     .unref();
   from.destroy();

@@ -36,7 +36,7 @@ export async function runJob(
   [program = "", ...args]: string[],
   { timeout, showOutputIf, onSpawn }: JobOptions,
 ): Promise<JobEnd> {
-  const pipes = openPipes();
+  const pipes = await openPipes();
   const started = start(program, args, ["inherit", ...pipes.stdio]);
   if ("exitCode" in started) return { ...started, ...NEVER_RAN };
   const { job, signals } = started;

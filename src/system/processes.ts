@@ -1,4 +1,5 @@
 import { scriptArgument } from "./interpreters.ts";
+import { isOwnName } from "./runtime.ts";
 
 export interface ProcessEntry {
   pid: number;
@@ -11,8 +12,6 @@ export interface ProcessEntry {
   /** Its resident memory, in bytes. */
   memory: number;
 }
-
-const HEARTBEAT = /(^|[\s/'"])heartbeat(\.cjs)?($|[\s'"])/;
 
 /** A plain word must be the whole name of the program or script. Other text may be anywhere in the command line. */
 export function isCalled(entry: ProcessEntry, wanted: string): boolean {
@@ -45,11 +44,26 @@ export function othersThan(self: number, all: readonly ProcessEntry[]): ProcessE
   };
   const ancestors = lineOf(self);
   const isOurs = (entry: ProcessEntry): boolean =>
-    lineOf(entry.pid).has(self) || HEARTBEAT.test(ancestors.has(entry.pid) ? entry.args.join(" ") : scriptOf(entry));
-  const runs = all.filter((entry) => HEARTBEAT.test(scriptOf(entry)) && !entry.args.includes("exec"));
+    lineOf(entry.pid).has(self) ||
+    isHeartbeat(entry) ||
+    (ancestors.has(entry.pid) &&
+      entry.args
+        .join(" ")
+        .split(/[\s'"]/)
+        .map(baseName)
+        .some(isOwnName));
+  const runs = all.filter((entry) => isHeartbeat(entry) && !entry.args.includes("exec"));
   const isShellOfRun = (entry: ProcessEntry): boolean =>
     isInlineShell(entry) && runs.some(({ pid }) => lineOf(entry.pid).has(pid));
   return all.filter((entry) => !/^[ZX]/.test(entry.state) && !isOurs(entry) && !isShellOfRun(entry));
+}
+
+/** The daemons of Linux-HA and Elastic have our name too, but are started with flags alone, not with a command. */
+function isHeartbeat(entry: ProcessEntry): boolean {
+  const [program, ...args] = entry.args;
+  const isCommand = (word: string, index: number): boolean =>
+    /^[a-z]+$/.test(word) && !/^-[^=]*$/.test(args[index - 1] ?? "");
+  return isOwnName(scriptOf(entry)) || (isOwnName(baseName(program)) && args.some(isCommand));
 }
 
 function isInlineShell({ args: [program, option = ""] }: ProcessEntry): boolean {

@@ -7,3 +7,50 @@ export const IS_EXECUTABLE = process.versions.bun !== undefined;
 export function ownCommand(): [program: string, ...script: string[]] {
   return IS_EXECUTABLE ? [process.execPath] : [process.execPath, realpathSync(process.argv[1] ?? "")];
 }
+
+/** Whether a program or script of this name is heartbeat. The executable may have been given another. */
+export function isOwnName(name: string): boolean {
+  return /^heartbeat(\.cjs)?$/.test(name) || (IS_EXECUTABLE && process.execPath.endsWith(`/${name}`));
+}
+
+/** The variables that change or stop this build as it starts. Where they are set, they are meant for a job. */
+export const RUNTIME_VARIABLES = IS_EXECUTABLE ? ["BUN_OPTIONS", "BUN_BE_BUN"] : ["NODE_OPTIONS"];
+
+/** The name under which a scheduler's line carries such a variable past our start. */
+export function carrierOf(variable: string): string {
+  return `HEARTBEAT_${variable}`;
+}
+
+/** Puts them back, for the programs that we start. */
+export function restoreRuntimeVariables(): void {
+  for (const variable of RUNTIME_VARIABLES) {
+    const value = process.env[carrierOf(variable)];
+    if (value === undefined) continue;
+    delete process.env[carrierOf(variable)];
+    if (value === "") delete process.env[variable];
+    else process.env[variable] = value;
+  }
+}
+
+declare const Bun: { file(fd: number): { stream(): import("node:stream/web").ReadableStream } };
+
+/** Reads a pipe without blocking, and closes it in the end. Bun's sockets take no pipe. */
+export async function pipeReader(): Promise<(fd: number) => import("node:stream").Readable> {
+  if (IS_EXECUTABLE) {
+    const { Readable } = await import("node:stream");
+    return (fd) => Readable.fromWeb(Bun.file(fd).stream());
+  }
+  const { Socket } = await import("node:net");
+  return (fd) => new Socket({ fd, writable: false });
+}
+
+/**
+ * Both runtimes make a pipe that they write to non-blocking, but only Node undoes that as it exits. The next program
+ * to write to that pipe would fail as soon as it is full.
+ */
+export function restoreBlocking(stream: NodeJS.WriteStream): void {
+  if (IS_EXECUTABLE) (stream as { _handle?: { setBlocking?(on: boolean): void } })._handle?.setBlocking?.(true);
+}
+
+/** Node's `vm` watchdog interrupts a pattern in the middle of a text. Bun's waits for it. */
+export const CAN_INTERRUPT_PATTERNS = !IS_EXECUTABLE;

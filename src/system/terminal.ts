@@ -1,5 +1,6 @@
 /** Our own stdout, stderr and exit. The streams are opened on first use: an idle run has no need of them. */
 import { isatty } from "node:tty";
+import { restoreBlocking } from "./runtime.ts";
 
 export function isTerminal(fd: 0 | 1 | 2): boolean {
   return isatty(fd);
@@ -15,23 +16,30 @@ export function terminalWidth(): number {
   return (isTerminal(1) && process.stdout.columns) || Number(process.env.COLUMNS) || 80;
 }
 
-const opened = new Set<NodeJS.WriteStream>();
+type OutputName = "stdout" | "stderr";
 
-export function openOutput(name: "stdout" | "stderr"): NodeJS.WriteStream {
-  const stream = process[name];
+/** For each stream that is in use, when its last write is out. */
+const written = new Map<OutputName, Promise<unknown>>();
+
+/** All output goes through here, so that `exit` can wait for it. Resolves to whether the reader took it. */
+export function write(name: OutputName, data: string | Buffer): Promise<boolean> {
   // A reader that has had enough, such as `head`, is no error of ours.
-  if (!opened.has(stream)) stream.on("error", () => {});
-  opened.add(stream);
-  return stream;
+  if (!written.has(name)) process[name].on("error", () => {});
+  const taken = new Promise<boolean>((resolve) => process[name].write(data, (error) => resolve(!error)));
+  written.set(
+    name,
+    Promise.all([written.get(name), taken]).then(() => {}),
+  );
+  return taken;
 }
 
 /** Prints a text and a line break. */
 export function print(text: string): void {
-  openOutput("stdout").write(`${text}\n`);
+  write("stdout", `${text}\n`);
 }
 
 export function printError(text: string): void {
-  openOutput("stderr").write(`${text}\n`);
+  write("stderr", `${text}\n`);
 }
 
 /**
@@ -39,8 +47,9 @@ export function printError(text: string): void {
  * `process.exit` cuts a pipe short.
  */
 export async function exit(code: number): Promise<void> {
-  for (const stream of opened) if (stream.writableLength > 0) await new Promise((resolve) => stream.write("", resolve));
-  // A thread that is stuck on a dead mount blocks even `process.exit`.
+  await Promise.all(written.values());
+  for (const name of written.keys()) restoreBlocking(process[name]);
+  // On Node, a thread that is stuck on a dead mount blocks even `process.exit`. Bun lists none, and waits for none.
   const isReading = (): boolean => process.getActiveResourcesInfo().some((resource) => resource.startsWith("FSReq"));
   for (let waited = 0; isReading(); waited += 20) {
     if (waited >= 1000) process.kill(process.pid, "SIGKILL");

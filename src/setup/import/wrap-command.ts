@@ -15,7 +15,7 @@ const DISCARD = /(?:\s+2>&1)?(?:(?:\s+[12]?|(?<![\d\s]))>>?\s*\/dev\/null(?:\s+2
 const DISCARD_IN_BASH = /\s*&>\s*\/dev\/null$/;
 /** A program named by its path, and plain arguments: no shell of its own is needed. */
 const PLAIN = /^[\w.~-]*\/[\w./-]+(\s[^;&|<>()`#]*)?$/;
-/** These would find the wrapper: it is a `node`, and its command line holds the job's. */
+/** These would find the wrapper: its command line holds the job's, and in the Node package it is a `node`. */
 const SEARCHES_PROCESSES = anyOf([
   /\bp(grep|kill)\s([^;&|]*\s)?(-[a-zA-Z]*f|--full\b)/,
   /\bpidof\s([^;&|]*\s)?-[a-z]*x/,

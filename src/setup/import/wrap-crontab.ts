@@ -4,7 +4,7 @@ import { InputError, naming } from "../../text/errors.ts";
 import { uniqueName } from "../../text/text.ts";
 import { parseJobSchedule } from "../../time/cron.ts";
 import { type CronJob, commandsOf, crontabLines, readCronJobs } from "../schedulers/cron-jobs.ts";
-import { MOST_COMMAND_BYTES, quoteForCron } from "../schedulers/crontab.ts";
+import { cronCommand, MOST_COMMAND_BYTES } from "../schedulers/crontab.ts";
 import { readCommandLine } from "../schedulers/scheduler.ts";
 import { suggestName } from "./job-name.ts";
 import { wrapCommand } from "./wrap-command.ts";
@@ -64,7 +64,7 @@ function wrapJob(job: CronJob, name: string, { launch }: Wrapping): string {
   naming("its schedule", () => parseJobSchedule(schedule));
   const { launcher, flags } = launch(job);
   const words = [...launcher, "exec", name, "--schedule", schedule, ...flags, "--"];
-  const wrapped = `${words.map(quoteForCron).join(" ")} ${wrapCommand(command, env.SHELL ?? "/bin/sh")}${input}`;
+  const wrapped = `${cronCommand(words)} ${wrapCommand(command, env.SHELL ?? "/bin/sh")}${input}`;
   if (Buffer.byteLength(wrapped) > MOST_COMMAND_BYTES)
     throw new InputError(`wrapped, it would be over the ${MOST_COMMAND_BYTES} bytes that cron takes`);
   return head + wrapped;

@@ -25,7 +25,7 @@ export const userCron: Scheduler = {
   system: false,
   isAvailable: () => locate("crontab") !== undefined,
   render: (order) => cronLine(order, findCronKind()),
-  install: (order) => editCrontab(order.dir, cronLine(order, findCronKind())),
+  install: (order) => editCrontab(order.dir, (shell) => cronLine(order, findCronKind(), { shell })),
   async uninstall(dir) {
     await editCrontab(dir);
   },
@@ -75,12 +75,13 @@ export async function readAllCrontabs(): Promise<{ where: string; text: string; 
 }
 
 function systemFile(order: Order): string {
-  return `${HEADER}\n${cronLine(order, findCronKind(), userInfo().username)}`;
+  return `${HEADER}\n${cronLine(order, findCronKind(), { user: userInfo().username })}`;
 }
 
-async function editCrontab(dir: string, line?: string): Promise<boolean> {
+async function editCrontab(dir: string, lineFor?: (shell?: string) => string): Promise<boolean> {
   const before = await readOwnCrontab();
-  const after = replaceLine(before, dir, line);
+  const shells = before.match(/(?<=^\s*SHELL\s*=\s*["']?)[^\s"']+/gm);
+  const after = replaceLine(before, dir, lineFor?.(shells?.find((shell) => shell.endsWith("csh"))));
   if (after === before) return false;
   if (before.includes("\ufffd"))
     throw new Error('your crontab is not all UTF-8, so rewriting it would damage it: use --print and "crontab -e"');

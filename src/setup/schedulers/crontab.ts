@@ -1,5 +1,6 @@
 /** The text of a crontab. */
 
+import { carrierOf, RUNTIME_VARIABLES } from "../../system/runtime.ts";
 import { InputError } from "../../text/errors.ts";
 import { quoteWord } from "../../text/shell.ts";
 import { DAY, formatDuration, HOUR, MINUTE } from "../../time/duration.ts";
@@ -21,15 +22,26 @@ const SCHEDULES = new Map([
   [DAY, "0 0 * * *"],
 ]);
 
-/** `user` is the field that only the machine's crontabs have. */
-export function cronLine(order: Order, kind: CronKind, user?: string): string {
+/** `user` is the field that only the machine's crontabs have. A C shell cannot set a variable for one command. */
+export function cronLine(
+  order: Order,
+  kind: CronKind,
+  { user, shell = "" }: { user?: string; shell?: string } = {},
+): string {
   const cut = kind === "busybox" && wordsOf(order).find((word) => word.includes("#"));
   if (cut) throw new InputError(`BusyBox's crond ends a line at "#", so it cannot take the path ${cut}`);
   // BusyBox starts no line that is still running. Other crons do, and would not mail what a background run prints.
-  const command = wordsOf(order).map(quoteForCron).join(" ") + (kind === "busybox" ? " &" : "") + MARK;
+  const start = /csh$/.test(shell) ? wordsOf(order).map(quoteForCron).join(" ") : cronCommand(wordsOf(order));
+  const command = start + (kind === "busybox" ? " &" : "") + MARK;
   if (Buffer.byteLength(command) > MOST_COMMAND_BYTES)
     throw new InputError(`the paths make a command of over ${MOST_COMMAND_BYTES} bytes, which is too long for cron`);
   return [scheduleFor(order.tick), user, command].filter(Boolean).join(" ");
+}
+
+/** Starts heartbeat with `words`, out of reach of the variables that are meant for a job's runtime. */
+export function cronCommand(words: string[]): string {
+  const shield = RUNTIME_VARIABLES.map((variable) => `${carrierOf(variable)}=$${variable} ${variable}=`);
+  return [...shield, ...words.map(quoteForCron)].join(" ");
 }
 
 function scheduleFor(tick: number): string {

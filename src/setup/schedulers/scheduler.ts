@@ -2,6 +2,7 @@ import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
 import { DEFAULT_FOLDER } from "../../store/folder.ts";
 import { describeExit, type Env, type Finished, findProgram, runProgram } from "../../system/command.ts";
+import { isOwnName } from "../../system/runtime.ts";
 import { describeError } from "../../text/errors.ts";
 import { fingerprint, oneLine } from "../../text/text.ts";
 import { SECOND } from "../../time/duration.ts";
@@ -43,7 +44,7 @@ export interface ScheduleEntry {
   where: string;
   /** `install` wrote it, and so may change it. */
   ours: boolean;
-  /** The words before `run`: node and the script, or just "heartbeat". */
+  /** The words before `run`: the executable, node and the script, or just "heartbeat". */
   launcher: string[];
   config?: string;
   dir: string;
@@ -69,7 +70,7 @@ export interface CommandLine extends Pick<ScheduleEntry, "launcher" | "config" |
 
 /** The reverse of `wordsOf`, which also takes what a person would write. */
 export function readCommandLine(words: string[], env: Env): CommandLine | undefined {
-  const at = words.findIndex((word) => /(^|\/)heartbeat(\.cjs)?$/.test(word));
+  const at = words.findIndex((word) => isOwnName(word.replace(/.*\//s, "")));
   const own = words.slice(at + 1, words.includes("--", at) ? words.indexOf("--", at) : undefined);
   const args = own.flatMap((word) => /^(--[\w-]+)=(.*)/s.exec(word)?.slice(1) ?? word);
   const command = args.find((word, index) => !word.startsWith("-") && !args[index - 1]?.startsWith("--"));

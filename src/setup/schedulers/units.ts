@@ -1,4 +1,5 @@
 /** The text of a service and its timer. */
+import { carrierOf, RUNTIME_VARIABLES } from "../../system/runtime.ts";
 import { SECOND } from "../../time/duration.ts";
 import { HEADER } from "./files.ts";
 import { type Order, readRunCommand, type ScheduleEntry, wordsOf } from "./scheduler.ts";
@@ -17,8 +18,9 @@ export function serviceUnit(order: Order, systemdRun: string, user?: string): st
     "--property=SyslogIdentifier=heartbeat",
     SPARE_BACKGROUND,
     `--property=RuntimeMaxSec=${Math.ceil(order.cap / SECOND)}`,
-    "--",
   ];
+  // systemd puts in the manager's value as it starts this unit.
+  const shield = RUNTIME_VARIABLES.map((name) => `--setenv=${carrierOf(name)}=\${${name}} --setenv=${name}=`);
   // The transient unit expands variables in its arguments a second time, though not in the program's path.
   const run = wordsOf(order).map((word, index) => (index === 0 ? word : doubleDollars(word)));
   return `${HEADER}
@@ -30,7 +32,7 @@ StartLimitIntervalSec=0
 Type=oneshot
 TimeoutStartSec=60
 # A timer never starts a second copy of its service, so each run gets a unit of its own: a slow one holds up nothing.
-ExecStart=${[...handOver, ...run].map(quoteForUnit).join(" ")}
+ExecStart=${[...handOver.map(quoteForUnit), ...shield, "--", ...run.map(quoteForUnit)].join(" ")}
 `;
 }
 
