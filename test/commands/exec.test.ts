@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, openSync, rmSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { minute, shell } from "../support/configs.ts";
 import { BIN, scratchHome } from "../support/home.ts";
@@ -34,18 +35,18 @@ describe("exec", () => {
     });
   });
 
-  test("streams 200 MB through a small heap, and keeps the error that follows", async () => {
+  test("streams 200 MB to a slow reader in little memory, and keeps the error that follows", async () => {
     const home = scratchHome();
-    const args = [
-      "--max-old-space-size=64",
-      BIN,
-      ...job("head -c 200000000 /dev/zero; echo 'disk full' >&2; exit 3", "--warn-exit", "3"),
-    ];
-    const child = spawn(process.execPath, args, { env: home.env, stdio: ["ignore", "pipe", "ignore"] });
+    const script = "head -c 200000000 /dev/zero; grep VmHWM /proc/$PPID/status > peak; echo 'disk full' >&2; exit 3";
+    const options = { env: home.env, cwd: home.home, stdio: ["ignore", "pipe", "ignore"] };
+    const child = spawn(BIN, job(script, "--warn-exit", "3"), options);
     const closed = once(child, "close");
+    await sleep(500);
     let bytes = 0;
     for await (const chunk of child.stdout) bytes += chunk.length;
     expect([bytes, (await closed)[0]]).toEqual([200_000_000, 3]);
+    if (process.platform === "linux")
+      expect(Number(/\d+/.exec(home.read(`${home.home}/peak`))[0])).toBeLessThan(170 * 1024);
     expect(home.record("job")).toMatchObject({ status: "degraded", detail: expect.stringMatching(/disk full$/) });
   });
 
@@ -116,7 +117,7 @@ describe("exec", () => {
     const log = home.write("log", "");
     const script = "(until [ -e go ]; do sleep 0.1; done; echo late; echo late >&2; touch finished) &";
     const stdio = ["ignore", openSync(log, "a"), "pipe"];
-    await once(spawn(process.execPath, [BIN, ...job(script)], { env: home.env, cwd: home.home, stdio }), "exit");
+    await once(spawn(BIN, job(script), { env: home.env, cwd: home.home, stdio }), "exit");
     home.write(`${home.home}/go`, "");
     await eventually(() => existsSync(`${home.home}/finished`) && home.read(log) === "late\n");
   });
@@ -126,7 +127,7 @@ describe("exec", () => {
     async () => {
       const home = scratchHome();
       const script = "read word < /dev/tty; echo $word > word; nohup sleep 60 & echo $! > pid; wait";
-      const line = `node ${BIN} exec job --timeout 2s -- sh -c '${script}' < /dev/null`;
+      const line = `${BIN} exec job --timeout 2s -- sh -c '${script}' < /dev/null`;
       const terminal = spawn("script", ["-qec", line, "/dev/null"], { env: home.env, cwd: home.home });
       terminal.stdin.write("sesame\n");
       expect((await once(terminal, "exit"))[0]).toBe(124);

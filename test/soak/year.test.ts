@@ -3,7 +3,6 @@ import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { acknowledge } from "../../src/core/incidents/escalation.ts";
 import { addOneOffs } from "../../src/core/incidents/one-offs.ts";
-import { listOffsets, rememberOffsets } from "../../src/time/zone.ts";
 import { dice, IS_LONG } from "../support/seeded.ts";
 import { check, world } from "../support/world.ts";
 import { CHANNELS, CHECKS, QUIET_HOURS, ZONE } from "./model/setup.ts";
@@ -76,8 +75,6 @@ async function simulate({ seed, start, days, ...settings }) {
     counts[what] = (counts[what] ?? 0) + 1;
   };
   const end = core.now + days * 1440 * MINUTE;
-  // Like a real run, it has the zone's offsets at hand. The model asks `Intl`.
-  rememberOffsets(ZONE, listOffsets(ZONE, core.now - 30 * DAY * MINUTE, end + 30 * DAY * MINUTE));
 
   for (let minute = core.now; minute < end; minute += MINUTE, counts.ticks++) {
     if (roll.chance(1 / 1000)) {

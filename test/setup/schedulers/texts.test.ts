@@ -13,7 +13,7 @@ test("an order reads back as it was written, whatever its paths hold", () => {
     const order = { ...ORDER, dir, launcher: [`${dir}/node`, `${dir}/heartbeat.cjs`], config: `${dir}/c` };
     const entry = { launcher: [order.node, order.script], config: order.config, dir, tick: 60_000, ours: true };
     expect(readCrontab(cronLine(order))).toMatchObject([entry]);
-    expect(readCrontab(cronLine(order, "vixie", "root"), "root")).toMatchObject([entry]);
+    expect(readCrontab(cronLine(order, "vixie", { user: "root" }), "root")).toMatchObject([entry]);
     expect(readUnits(serviceUnit(order, "systemd-run"), timerUnit(order))).toMatchObject(entry);
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
@@ -25,7 +25,7 @@ test.each([
   ["6h", "0 */6 * * *"],
   ["24h", "0 0 * * *"],
 ])("a tick of %s is %s", (tick, schedule) => {
-  expect(cronLine({ ...ORDER, tick: parseDuration(tick) }).split(" /n/")[0]).toBe(schedule);
+  expect(cronLine({ ...ORDER, tick: parseDuration(tick) }).split(" HEARTBEAT_")[0]).toBe(schedule);
 });
 
 test.each([

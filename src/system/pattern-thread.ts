@@ -1,0 +1,63 @@
+/** Matching in a thread of its own, which can be left behind where the runtime cannot interrupt a pattern. */
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
+
+/** The cells of the memory that both threads see. */
+const [PHASE, PATTERN] = [0, 1];
+const [ASKED, MATCHING, DONE] = [0, 1, 2];
+const TIME_TO_START = 10_000;
+
+/**
+ * As text, since the executable loads no second file.
+ *
+ * Bun's engine gives up on some patterns, and calls that a miss. So a slow miss is tried again with an alternative that
+ * always matches. If that misses too, or is slow on a short text, no answer is given, and the limit passes as on Node.
+ */
+const THREAD = `
+  const { port, cells } = require("node:worker_threads").workerData;
+  const enter = (phase) => (Atomics.store(cells, ${PHASE}, phase), Atomics.notify(cells, ${PHASE}));
+  const isSlowSince = (start) => performance.now() - start > 50;
+  function matches(pattern, text) {
+    const start = performance.now();
+    if (pattern.test(text)) return true;
+    if (!isSlowSince(start)) return false;
+    const again = performance.now();
+    const gaveUp = !new RegExp("(?:" + pattern.source + ")|(?![^])", pattern.flags).test(text);
+    if (gaveUp || (text.length < 1000 && isSlowSince(again))) Atomics.wait(cells, ${PHASE}, ${MATCHING});
+    return false;
+  }
+  port.on("message", ({ patterns, texts }) => {
+    enter(${MATCHING});
+    const firstIn = (text) => patterns.findIndex((each, index) => ((cells[${PATTERN}] = index), matches(each, text)));
+    port.postMessage(texts.map(firstIn));
+    enter(${DONE});
+  });`;
+
+let thread: { worker: Worker; port: MessagePort; cells: Int32Array } | undefined;
+
+/** For each text, the index of the first pattern that matches it, or -1. Past the limit, the pattern that was running. */
+export function matchInThread(patterns: RegExp[], texts: string[], limit: number): number[] | RegExp {
+  thread ??= startThread();
+  const { worker, port, cells } = thread;
+  Atomics.store(cells, PHASE, ASKED);
+  port.postMessage({ patterns, texts });
+  if (Atomics.wait(cells, PHASE, ASKED, TIME_TO_START) === "timed-out") {
+    thread = undefined;
+    throw new Error("cannot start the thread that matches patterns");
+  }
+  // The notice that matching has begun may come late, and end the first wait.
+  while (Atomics.load(cells, PHASE) !== DONE) {
+    if (Atomics.wait(cells, PHASE, MATCHING, limit) !== "timed-out") continue;
+    thread = undefined;
+    void worker.terminate();
+    return patterns[Atomics.load(cells, PATTERN)] as RegExp;
+  }
+  return receiveMessageOnPort(port)?.message;
+}
+
+function startThread(): NonNullable<typeof thread> {
+  const { port1, port2 } = new MessageChannel();
+  const cells = new Int32Array(new SharedArrayBuffer(8));
+  const worker = new Worker(THREAD, { eval: true, workerData: { port: port2, cells }, transferList: [port2] });
+  worker.unref();
+  return { worker, port: port1, cells };
+}
