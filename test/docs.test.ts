@@ -120,7 +120,7 @@ describe("the reference", () => {
   });
 
   test("a key that is an ordinary word is missed once its section has it only in sentences", () => {
-    const keys = Object.keys(CHECK_TYPES.find("dns").keys);
+    const keys = Object.keys(CHECK_TYPES.find(({ type }) => type === "dns").keys);
     const page = textAt("checks.md").replace(/`record`|^record = /gm, "the record ");
     const elsewhere = `${page}\n## Another type\n\nIt takes \`record\`.\n`;
     expect(missingKeys(keys, elsewhere)).toEqual([]);

@@ -35,7 +35,7 @@ async function run({ command, cwd, env, timeout }: ActionOrder): Promise<ActionR
   if (!existsSync(cwd)) throw new Error(`the folder ${cwd} does not exist`);
   // Node would refuse this too, but quotes the command.
   if (command.includes("\0")) throw new Error("a NUL in the command");
-  const pipes = openPipes();
+  const pipes = await openPipes();
   guardGroups();
   const shell = spawn("/bin/sh", ["-c", command], {
     cwd,

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { ROOT } from "../support/home.ts";
 import { scheduledHome } from "../support/schedulers.ts";
 import { receiver } from "../support/servers.ts";
 
@@ -62,11 +63,14 @@ test("it sees an entry that no longer fits", async () => {
   expect(await problems()).toEqual([expect.stringContaining("every 5 min, but tick is 1 min")]);
   edit("heartbeat.toml", "other.toml");
   expect(await problems()).toEqual([expect.stringMatching(/runs the config \S+other.toml/)]);
-  edit("/bin/heartbeat.cjs", "/old/heartbeat.cjs");
+  const startWith = (launcher) => edit(/ \/.* run /, ` ${launcher} run `);
+  startWith("/old/heartbeat");
+  expect(await problems()).toEqual([expect.stringContaining("cron cannot start /old/heartbeat")]);
+  startWith(`${process.execPath} /old/heartbeat.cjs`);
   expect(await problems()).toEqual([expect.stringContaining("heartbeat.cjs is gone")]);
 
   const node = write(inHome(".nvm/versions/node/v20.1.0/bin/node"), "", 0o755);
-  edit(/\/\S*node /, `${node} `);
+  startWith(`${node} ${ROOT}bin/heartbeat.cjs`);
   expect(await found("warning")).toContainEqual(expect.stringContaining(`next upgrade may remove ${node}`));
   rmSync(node);
   expect(await problems()).toEqual([expect.stringContaining(`cron cannot start ${node}`)]);

@@ -164,7 +164,7 @@ test("--write installs the result, and the command that it names goes back", asy
   expect((await home.cli(["import", "crontab"])).stdout).toContain("exec backup");
   expect(home.changes()).toBe("");
   const { stdout } = await home.cli(["import", "crontab", "--write"]);
-  expect(home.crontab()).toMatch(/^@daily \S+ \S+ exec backup --schedule @daily -- \/bin\/backup\n$/);
+  expect(home.crontab()).toMatch(/^@daily (\S+ )+exec backup --schedule @daily -- \/bin\/backup\n$/);
   expect(home.read(/run "crontab (\S+)"/.exec(stdout)[1])).toBe("@daily /bin/backup\n");
   expect((await home.cli(["import", "crontab", "--write"])).stdout).toBe("No job was left to wrap.\n");
 });
@@ -181,14 +181,14 @@ test("a file in cron.d is rewritten in place, with its backup elsewhere", async 
   const home = scratchHome();
   const file = home.write("cron.d/db", "\ufeff@daily root /bin/dump\r\n", 0o644);
   await home.cli(["import", "crontab", file, "--write"]);
-  expect(home.read(file)).toMatch(/^@daily root \S+ \S+ exec dump .*-- \/bin\/dump\n$/);
+  expect(home.read(file)).toMatch(/^@daily root (\S+ )+exec dump .*-- \/bin\/dump\n$/);
   expect([readdirSync(home.path("cron.d")), statSync(file).mode & 0o777]).toEqual([["db"], 0o644]);
 });
 
 test("a stray root does not make the other lines' programs users", async () => {
   const home = scheduledHome();
   const file = home.write(home.inHome("crontab"), "@daily /bin/backup --all\n@daily root /bin/dump\n");
-  expect((await home.cli(["import", "crontab"])).stdout).toMatch(/^@daily \S+ \S+ exec .* -- \/bin\/backup --all$/m);
+  expect((await home.cli(["import", "crontab"])).stdout).toMatch(/^@daily (\S+ )+exec .* -- \/bin\/backup --all$/m);
   expect(await home.cli(["import", "crontab", file])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('line 2 names the user root, but "/bin/backup" in line 1 is no user here'),

@@ -27,7 +27,7 @@ export const flood = (filler = "x") =>
 export const message = (notices, fields = {}) => ({ host: "web-1", sentAt: NOW, zone: "UTC", notices, ...fields });
 
 function configured(typeName, keys) {
-  const type = CHANNEL_TYPES.find(typeName);
+  const type = CHANNEL_TYPES.find(({ type }) => type === typeName);
   return { type, keys: v.parse(v.strictObject(type.keys), keys) };
 }
 
