@@ -3,8 +3,12 @@
 const { existsSync } = require("node:fs");
 const { dirname, join } = require("node:path");
 
-if (existsSync(join(__dirname, "../dist/node/main.js"))) import("../dist/node/main.js");
+const root = dirname(__dirname);
+if (existsSync(join(root, "dist/node/main.js"))) import("../dist/node/main.js");
 else {
-  console.error(`heartbeat: it is not built. Run "npm run build" in ${dirname(__dirname)}`);
+  const advice = existsSync(join(root, "scripts"))
+    ? `Run "npm run build" in ${root}`
+    : 'Install it again without --ignore-scripts, or run "npm run build" and "npm install -g ." in a clone';
+  console.error(`heartbeat: it is not built. ${advice}`);
   process.exitCode = 1;
 }

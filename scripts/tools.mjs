@@ -9,7 +9,8 @@ export function enterProject() {
   process.chdir(fileURLToPath(new URL("..", import.meta.url)));
   if (["esbuild", "bun"].every((tool) => existsSync(`node_modules/${tool}`))) return;
   const install = ["ci", "--global=false", "--prefix", ".", "--include=dev", "--include=optional", "--ignore-scripts"];
-  execFileSync("npm", install, { stdio: ["ignore", 2, 2] });
+  // Without --force, npm refuses Bun on a processor that it lacks, and so the Node package could not be built there.
+  execFileSync("npm", [...install, "--force"], { stdio: ["ignore", 2, 2] });
 }
 
 /** The licences of the packages that these bundled files belong to. */
