@@ -49,7 +49,8 @@ for (const target of targets) {
   console.error(`Packaging ${target}`);
   const name = `heartbeat-${version}-${target}`;
   const executable = join(WORK, name, "heartbeat");
-  compile(executable, { quick: false, extraFlags: crossFlags(target) });
+  // Bun compiles to machine code only for the machine that it runs on.
+  compile(executable, { quick: target !== HOST, extraFlags: crossFlags(target) });
   chmodSync(executable, 0o755);
   writeTarball(name);
   if (TARGETS[target]) writeDeb(executable, TARGETS[target]);

@@ -56,7 +56,7 @@ spec:
             fsGroupChangePolicy: OnRootMismatch
           containers:
             - name: heartbeat
-              image: registry.example.org/heartbeat:1.0.0
+              image: registry.example.org/heartbeat:2.0.0
               args: [run, --config, /etc/heartbeat/heartbeat.toml, --dir, /data/heartbeat]
               envFrom:
                 - secretRef: { name: heartbeat }

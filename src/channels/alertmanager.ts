@@ -12,7 +12,7 @@ import { type ChannelSettings, defineChannel, Refusal, type SendAttempt } from "
 import { endpoint, post } from "./post.ts";
 
 const API = "api/v2/alerts";
-/** An alert that is not sent again resolves itself after so many ticks. */
+/** An alert that is not sent again resolves itself after so many ticks, or minutes if that is longer. */
 const TICKS_TO_LIVE = 4;
 /** A resolve that lies in the server's future is lost, and our clock may be ahead of its clock. */
 const BACKDATE = MINUTE;
@@ -61,7 +61,9 @@ function toAlert(notice: Notice, message: Message, { labels, tick = MINUTE }: Ch
   const { kind, name, status, since, until = sentAt } = notice;
   const over = kind === "recovered";
   const startsAt = Math.min(since, sentAt);
-  const endsAt = over ? Math.max(startsAt, Math.min(until, sentAt - BACKDATE)) : sentAt + TICKS_TO_LIVE * tick;
+  const endsAt = over
+    ? Math.max(startsAt, Math.min(until, sentAt - BACKDATE))
+    : sentAt + TICKS_TO_LIVE * Math.max(tick, MINUTE);
   const alias = notice.alias ?? { host, name, labels };
   return {
     labels: { ...alias.labels, alertname: "HeartbeatServiceDown", host: alias.host, service: alias.name },

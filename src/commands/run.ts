@@ -12,7 +12,9 @@ import type { StoreSnapshot } from "../engine/store-access/snapshot.ts";
 import { describeNotice, noticeJson } from "../output/message.ts";
 import { paint, terminalStyle } from "../output/style.ts";
 import { describeWait, waitEnd } from "../output/waits.ts";
+import { guardGroups } from "../system/process-group.ts";
 import { isTerminal, print, printError } from "../system/terminal.ts";
+import { InputError } from "../text/errors.ts";
 import type { Table } from "../text/json.ts";
 import { plural } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";
@@ -24,16 +26,25 @@ export const run = defineCommand({
   args: "[names...]",
   group: "Watch",
   summary: "run the checks that are due, and send any alerts",
-  examples: ["heartbeat run", "heartbeat run website --force", "heartbeat run --dry-run"],
+  examples: ["heartbeat run", "heartbeat run website --force", "heartbeat run --dry-run", "heartbeat run --loop"],
   reports: true,
   flags: {
     force: { usage: "--force", help: "run the checks even if they are not due" },
     dryRun: { usage: "--dry-run", help: "store nothing, send nothing, call no agent and run no on_fail" },
     strict: { usage: "--strict", help: "exit 1 when anything is not ok" },
     verbose: { usage: "--verbose", help: "print progress even if the output is not a terminal" },
+    loop: { usage: "--loop", help: "stay in the foreground, and start a run every tick" },
   },
 
-  async run({ args: names, flags: { force = false, dryRun = false, strict, verbose }, place, json }) {
+  async run({ args: names, flags: { force = false, dryRun = false, strict, verbose, loop }, place, json }) {
+    if (loop) {
+      if (names.length > 0 || force || dryRun || strict)
+        throw new InputError("--loop cannot be used with names, --force, --dry-run or --strict");
+      const { runLoop } = await import("./run-loop.ts");
+      return runLoop(place, [...(verbose ? ["--verbose"] : []), ...(json ? ["--json"] : [])]);
+    }
+    // PID 1 gets only the signals that it listens for.
+    if (process.pid === 1) guardGroups();
     const talkative = !json && (dryRun || verbose === true || isTerminal(1));
     const outcomes: Outcome[] = [];
     const onResult = (outcome: Outcome): void => {

@@ -28,6 +28,7 @@ import {
 import { InputError } from "../text/errors.ts";
 import { didYouMean } from "../text/text.ts";
 import { parseJobSchedule, parseSchedule } from "../time/cron.ts";
+import { SECOND } from "../time/duration.ts";
 import { parseDate } from "../time/when.ts";
 import { isZone } from "../time/zone.ts";
 
@@ -82,9 +83,14 @@ function checkItems(items: string[]): string[] {
   return items;
 }
 
+function checkTick(tick: number): number {
+  if (tick < SECOND) throw new InputError("must be 1 s or more");
+  return tick;
+}
+
 export const SETTINGS_KEYS = {
   timezone: optional(parsed(text("The time zone, such as Europe/Berlin. Default: the host's."), parseZone)),
-  tick: optional(period("How often the scheduler calls `heartbeat run`.")),
+  tick: optional(parsed(period("The time between runs, under a scheduler or `run --loop`. At least 1 s."), checkTick)),
   quiet_hours: optional(windows("The hours in which only urgent notices are sent. Others wait.")),
   quiet_summary: optional(
     flag("Also report incidents that began and ended while alerts were held, as in quiet hours."),

@@ -4,6 +4,10 @@ import { pause } from "./clock.ts";
 const GRACE = 500;
 const POLL = 10;
 
+/** The signals that end heartbeat, with their numbers. */
+const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 };
+export const STOP_SIGNALS = Object.keys(SIGNAL_NUMBERS) as (keyof typeof SIGNAL_NUMBERS)[];
+
 const running = new Set<number>();
 const lastActs = new Set<() => void>();
 
@@ -24,13 +28,17 @@ export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean
 export function guardGroups(): void {
   if (process.listeners("exit").includes(endAllGroups)) return;
   process.on("exit", endAllGroups);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) {
-    process.once(signal, () => {
+  for (const signal of STOP_SIGNALS) {
+    // It listens until the groups have ended, so that a second signal does not cut that short.
+    process.on(signal, function stop() {
       try {
         for (const act of lastActs) act();
       } finally {
         endAllGroups();
+        process.off(signal, stop);
         process.kill(process.pid, signal);
+        // PID 1 survives that, and would go on to report the commands that it has just ended as failed.
+        if (process.pid === 1) process.exit(128 + SIGNAL_NUMBERS[signal]);
       }
     });
   }

@@ -51,8 +51,8 @@ export async function followWalkThrough(ntfy: Ntfy): Promise<number> {
       .replace(ABOUT_THE_HOST, "");
 
   const follow = {
-    /** Installing takes a registry, so test/services/package.test.ts does it. */
-    sh: (code) => expect(code).toMatch(/^npm install .*\n$/),
+    /** `npm test` has built it, and the link above stands for the copy. */
+    sh: (code) => expect(code).toMatch(/^npm run build:exe\nsudo install dist\/heartbeat \S+\n$/),
     async console(code) {
       for (const [, command, output] of code.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm))
         expect(comparable(await shell(command)), command).toBe(comparable(output));

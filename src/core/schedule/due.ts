@@ -1,7 +1,7 @@
 /** Which checks a run probes, and when the others come next. */
 
 import { nextScheduled } from "../../time/cron.ts";
-import { elapsed, hasPassed, SECOND } from "../../time/duration.ts";
+import { elapsed, SECOND } from "../../time/duration.ts";
 import { nextEdge } from "../../time/window.ts";
 import { awaitsResult } from "../incidents/actions.ts";
 import { escalationTime } from "../incidents/escalation.ts";
@@ -12,6 +12,7 @@ import { backOffAfter } from "../model/attempts.ts";
 import { type ChannelConfig, type CheckConfig, isInActiveHours } from "../model/config.ts";
 import type { CheckState, Service } from "../model/service.ts";
 import { type Snapshot, tickOf } from "../model/snapshot.ts";
+import { isIntervalOver } from "./pace.ts";
 
 /** A `recheck` is an extra look that an alert or `on_fail` waits for. It moves no schedule and calls no agent. */
 export type DueReason = "wake" | "forced" | "new" | "changed" | "schedule" | "undecided" | "recheck";
@@ -55,7 +56,7 @@ function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean): DueD
   if (own?.startedAt === undefined) return { due: true, reason: "new" };
   const scheduled =
     check.schedule === undefined
-      ? hasPassed(check.every, own.startedAt, snapshot.now) || check.every === 0
+      ? isIntervalOver(check.every, own.startedAt, snapshot.now, snapshot.config.tick) || check.every === 0
       : dueAt(snapshot, check) <= snapshot.now;
   if (scheduled) return { due: true, reason: "schedule" };
   if (own.probed !== check.probeFingerprint && !check.callsAgent) return { due: true, reason: "changed" };

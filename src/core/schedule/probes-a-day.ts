@@ -4,6 +4,7 @@ import { nextScheduled } from "../../time/cron.ts";
 import { DAY, hasPassed, MINUTE } from "../../time/duration.ts";
 import { fromWall, localDay } from "../../time/zone.ts";
 import { type CheckConfig, type Config, isInActiveHours } from "../model/config.ts";
+import { isIntervalOver } from "./pace.ts";
 
 /** The most probes that a check gets on any day of the coming week, with calls at least `spacing` apart. */
 export function mostProbesADay({ zone, tick = MINUTE }: Config, check: CheckConfig, now: number, spacing = 0): number {
@@ -13,7 +14,8 @@ export function mostProbesADay({ zone, tick = MINUTE }: Config, check: CheckConf
   let last: number | undefined;
   let next = start;
   for (let at = start; at < start + 7 * DAY; at += tick) {
-    if (at < next || !hasPassed(Math.max(spacing, check.schedule === undefined ? check.every : 0), last, at)) continue;
+    if (at < next || !hasPassed(spacing, last, at)) continue;
+    if (check.schedule === undefined && !isIntervalOver(check.every, last, at, tick)) continue;
     if (!isInActiveHours(check, at, zone)) continue;
     // A schedule's first probe is the one that any new check gets, and is not counted.
     if (check.schedule === undefined || last !== undefined)

@@ -58,7 +58,7 @@ export function gapBefore({ state: { gap } }: Snapshot, at: number): Gap | undef
   return gap && gap.since < at && at <= gap.until ? gap : undefined;
 }
 
-/** Whether a run now follows that one with no gap. */
+/** Whether a run now follows that one with no gap. A busy host can miss a few of the shortest ticks. */
 export function isSteady(snapshot: Snapshot, lastRun: number): boolean {
-  return snapshot.now - lastRun <= 3 * tickOf(snapshot);
+  return snapshot.now - lastRun <= Math.max(3 * tickOf(snapshot), MINUTE);
 }

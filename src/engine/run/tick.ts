@@ -2,6 +2,7 @@
 
 import type { Channel } from "../../config/model.ts";
 import type { Batch } from "../../core/notify/dispatch.ts";
+import { loopTick } from "../../core/schedule/pace.ts";
 import { probingStanding } from "../../core/services/abandoned.ts";
 import { SECOND } from "../../time/duration.ts";
 import { findCheck } from "../store-access/lookup.ts";
@@ -58,7 +59,9 @@ export async function tick(
 
   takeInbox(run);
   let step = transact(session, (tx) => advance(tx, run, open(tx, run)));
-  let patience = probingStanding(step.snapshot) === "sound" ? PATIENCE : HASTE;
+  // A check is claimed until its result is saved, so that must happen before the next run comes for it.
+  const usualPatience = Math.min(PATIENCE, loopTick(config) / 3);
+  let patience = probingStanding(step.snapshot) === "sound" ? usualPatience : Math.min(HASTE, usualPatience);
   const withdraw = step.claims.length > 0 ? world.onStop?.(() => keepResults(run)) : undefined;
   while (!isLast(step, run)) {
     if (!hasWork(step) && !probes.busy) await run.actions.nextEnd();
@@ -69,7 +72,7 @@ export async function tick(
     const batches = step.attempts.length > 0 ? await act(run, step) : step.batches;
     run.sent.push(...(await sendBatches(world, session, batches)));
     const finished = await probes.collect(patience);
-    patience = PATIENCE;
+    patience = usualPatience;
     takeInbox(run);
     step = transact(session, (tx) => {
       for (const { outcome, stage } of finished) applyOutcome(tx, outcome, stage);

@@ -52,7 +52,7 @@ function scheduleFor(tick: number): string {
     other ? `"${formatDuration(other).replace(" ", "")}"` : [],
   );
   throw new InputError(
-    `cron cannot run with a tick of ${formatDuration(tick)}: it takes whole minutes that divide an hour, or hours that divide a day. Set tick = ${near.join(" or ")}, or install with --systemd`,
+    `cron cannot run with a tick of ${formatDuration(tick)}: it takes whole minutes that divide an hour, or hours that divide a day. Set tick = ${near.join(" or ")}, or install with --systemd${tick < MINUTE ? ', or keep "heartbeat run --loop" running instead' : ""}`,
   );
 }
 

@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { scratchHome } from "../support/home.ts";
+import { eventually, receiver } from "../support/servers.ts";
+
+const check = (name, command, keys = "") =>
+  `[[checks]]\nname = "${name}"\ntype = "shell-command"\ncommand = '${command}'\n${keys}\n`;
+const TICK = '[settings]\ntick = "1s"\n';
+
+test("each tick is a fresh run that a slow check does not hold up, and SIGTERM ends all with no alert", async () => {
+  const hook = await receiver();
+  const slow = check("slow", "echo $$ >> slow; exec sleep 80", 'timeout = "85s"');
+  const { start, read, cli, write } = scratchHome(
+    TICK + slow + check("quick", "echo $PPID >> quick", 'every = "1s"') + hook.toml(),
+  );
+  const { child, done } = start(["run", "--loop"]);
+  const lines = (file) => read(file).trim().split("\n");
+  await eventually(() => lines("quick").length >= 3);
+  expect(new Set([...lines("quick").slice(0, 3), `${child.pid}`]).size).toBe(4);
+  expect(lines("slow")).toHaveLength(1);
+
+  child.kill("SIGTERM");
+  expect(await done).toEqual({ code: 0, signal: null, stdout: "", stderr: "" });
+  await eventually(() => !existsSync(`/proc/${lines("slow")[0]}/fd/0`));
+  write("heartbeat.toml", read("heartbeat.toml").replace("exec sleep 80", "true"));
+  expect((await cli(["run", "--strict"])).code).toBe(0);
+  expect(hook.take()).toEqual([]);
+});
+
+test("it alerts and recovers, and outlives a broken config", async () => {
+  const hook = await receiver();
+  const config = TICK + check("drill", "test ! -e alarm") + hook.toml();
+  const { start, write } = scratchHome(config);
+  write("alarm", "");
+  start(["run", "--loop"]);
+  const told = (notice) => eventually(() => hook.notices().some(({ kind, name }) => `${kind} ${name}` === notice));
+  await told("failing drill");
+  write("heartbeat.toml", "nonsense");
+  await told("failing heartbeat");
+  write("heartbeat.toml", config.replace("! -e", "-e"));
+  await told("recovered drill");
+  expect(hook.take().filter((notice) => notice.endsWith("drill"))).toEqual(["failing drill", "recovered drill"]);
+});
+
+test.each([["--force"], ["--dry-run"], ["--strict"], ["site"]])("--loop with %s is refused", async (word) => {
+  const { code, stderr } = await scratchHome(TICK).cli(["run", "--loop", word]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("--loop cannot be used with")]);
+});
+
+test("a tick under a second is refused", async () => {
+  const { code, stderr } = await scratchHome('[settings]\ntick = "0.5s"').cli(["validate"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("must be 1 s or more")]);
+});
