@@ -1,10 +1,7 @@
 /** Times as people type them. */
-import { toDate } from "date-fns-tz/toDate";
 import { InputError } from "../text/errors.ts";
 import { DAY, MINUTE } from "./duration.ts";
 import { fromWall, localDay, type Zone } from "./zone.ts";
-
-/** It starts `Intl` as it loads, which an idle run must be spared. */
 
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)$/;
 
@@ -42,6 +39,8 @@ function readDate(text: string, zone: Zone, examples: string): number {
 /** Any ISO 8601 form, in capitals, or `NaN`. One with no offset of its own is on the zone's clock. */
 export function parseIso(text: string, zone: Zone): number {
   if (!/^\d{4}-?[\dW]/.test(text)) return NaN;
+  // Loaded here, since it starts `Intl` as it loads, which would make an idle run a sixth slower.
+  const { toDate }: typeof import("date-fns-tz/toDate") = require("date-fns-tz/toDate");
   const readIn = (timeZone: string): number => toDate(text, { timeZone }).getTime();
   // The library takes 24:00 for the start of the day, where it is the end.
   const time = readIn("Z") + (/[T ]24/.test(text) ? DAY : 0);
