@@ -36,13 +36,13 @@ export function cleanEvidence(config: Redacting, evidence: Evidence = {}): Evide
 
 export function cleanResult(config: Redacting, result: Result): Result {
   const { message, value, details, items, evidence, news } = result;
-  // A literal that starts with a spread and then adds keys is many times slower in Node 20.
-  return Object.assign({}, result, {
+  return {
+    ...result,
     message: excerpter(config)(message, MESSAGE_LENGTH),
     value: value && clean(config, value),
     details: mapStrings(details, (text) => cut(clean(config, text), DETAIL_LENGTH)),
     evidence: evidence && cleanEvidence(config, evidence),
     items: items?.map((item) => ({ ...item, message: excerpter(config)(item.message) })),
     news: news && cleanNews(config, news),
-  });
+  };
 }
