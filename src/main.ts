@@ -46,7 +46,7 @@ async function dispatch(argv: string[]): Promise<number> {
     })
     .exitOverride();
 
-  const commands = argv[0] === "--version" ? [] : await loadCommands(argv[0]);
+  const commands = await loadCommands(argv[0]);
   const job = wrappedJob(argv, commands);
   for (const command of commands) {
     const parser = addCommand(program, command).allowUnknownOption(job.length > 0);

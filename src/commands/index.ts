@@ -38,7 +38,8 @@ const LOADERS = new Map<string, () => Promise<Command>>([
 ]);
 
 /** Just the named command, since loading takes time. Without a name, or with one that is no command's, all. */
-export function loadCommands(name = ""): Promise<Command[]> {
+export async function loadCommands(name = ""): Promise<Command[]> {
+  if (name === "--version") return [];
   const named = LOADERS.get(name);
   return Promise.all((named ? [named] : [...LOADERS.values()]).map((load) => load()));
 }
