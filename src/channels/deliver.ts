@@ -2,6 +2,7 @@ import type { DeliveryResult, Notice } from "../core/model/notice.ts";
 import type { Message } from "../output/message.ts";
 import { stopwatch } from "../system/clock.ts";
 import { withDeadline } from "../system/deadline.ts";
+import { failedInHandshake } from "../system/network-errors.ts";
 import { describeError, errorCodes } from "../text/errors.ts";
 import type { Table } from "../text/json.ts";
 import { cut } from "../text/text.ts";
@@ -31,7 +32,7 @@ const MOST_OBJECTIONS = 20;
 const SHORTENED_LENGTH = 200;
 const ERROR_LENGTH = 300;
 /** The codes of a connection that failed, or of a certificate that was refused, before anything was sent. */
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|EPROTO)$|CERT|^UNABLE_TO_/;
+const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)$|CERT|^UNABLE_TO_/;
 
 /** The longest that `deliver` can take. */
 export function deliveryTime({ timeout }: Pick<Destination, "timeout">): number {
@@ -58,7 +59,10 @@ export async function deliver(
   const failure = (error: unknown): DeliveryResult => ({
     ...delivery,
     error: context.excerpt(describeError(error), ERROR_LENGTH),
-    rejected: error instanceof Refusal || errorCodes(error).some((code) => NEVER_CONNECTED.test(code)),
+    rejected:
+      error instanceof Refusal ||
+      failedInHandshake(error) ||
+      errorCodes(error).some((code) => NEVER_CONNECTED.test(code)),
     permanent: (error instanceof Refusal && error.grounds.permanent) || undefined,
     wait: waitAfter(error),
   });

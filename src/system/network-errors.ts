@@ -1,5 +1,5 @@
 /** Plain words for the errors of sockets, name lookups and TLS. */
-import { describeError, errorCode } from "../text/errors.ts";
+import { describeError, errorCode, errorCodes } from "../text/errors.ts";
 import { readCommonFiles } from "./certificates.ts";
 import type { Trust } from "./trust.ts";
 
@@ -56,10 +56,23 @@ export function describeNetworkError(error: unknown, circumstances: Circumstance
   const said = describeError(error);
   const distrust = describeDistrust(`${code} ${said}`, circumstances);
   if (distrust) return `the certificate ${distrust}`;
-  const [, fault, keys = []] = HANDSHAKE_FAULTS.find(([reason]) => reason.test(said)) ?? [];
+  const spelt = inWords(said);
+  const [, fault, keys = []] = HANDSHAKE_FAULTS.find(([reason]) => reason.test(spelt)) ?? [];
   if (fault) return `${fault}${suggest(keys, trust)}`;
-  const reason = /SSL routines:[^:]*:([^:]+)/.exec(said)?.[1];
+  const reason = /ssl routines:[^:]*:([^:]+)/.exec(spelt)?.[1];
   return reason ? `the TLS handshake failed: ${reason}` : said;
+}
+
+/** Whether TLS could not be set up, so that nothing was sent. Node's code for that is EPROTO, and Bun's names the reason. */
+export function failedInHandshake(error: unknown): boolean {
+  return errorCodes(error).some(
+    (code) => code === "EPROTO" || HANDSHAKE_FAULTS.some(([reason]) => reason.test(inWords(code))),
+  );
+}
+
+/** OpenSSL writes "wrong version number", and BoringSSL "WRONG_VERSION_NUMBER". */
+function inWords(reason: string): string {
+  return reason.toLowerCase().replaceAll("_", " ");
 }
 
 /** Why a client refuses a certificate, from OpenSSL's or Node's code or words for it. */

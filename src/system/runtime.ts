@@ -54,3 +54,6 @@ export function restoreBlocking(stream: NodeJS.WriteStream): void {
 
 /** Node's `vm` watchdog interrupts a pattern in the middle of a text. Bun's waits for it. */
 export const CAN_INTERRUPT_PATTERNS = !IS_EXECUTABLE;
+
+/** Every cipher that the TLS library has. BoringSSL, in the executable, has no security levels and refuses the word. */
+export const ALL_CIPHERS = IS_EXECUTABLE ? "ALL" : "ALL:!aNULL:@SECLEVEL=0";

@@ -5,6 +5,7 @@ import { domainToASCII } from "node:url";
 import { isAddress } from "../schema/host.ts";
 import { describeError, errorCode } from "../text/errors.ts";
 import { distinct, readCertificates, readCommonFiles, readPrivateKey, withSystemStore } from "./certificates.ts";
+import { ALL_CIPHERS } from "./runtime.ts";
 import type { Trust } from "./trust.ts";
 
 export interface Tls {
@@ -34,7 +35,7 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
   const authorities = distinct([...(own ?? tls.rootCertificates), ...readCommonFiles(shared).certificates]);
   const outdated: SecureContextOptions = {
     minVersion: "TLSv1",
-    ciphers: `${tls.DEFAULT_CIPHERS}:@SECLEVEL=0`,
+    ciphers: ALL_CIPHERS,
     secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
   };
   try {

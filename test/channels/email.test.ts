@@ -4,7 +4,8 @@ import { createServer } from "node:net";
 import { hostname } from "node:os";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { conflictOf, notice, send } from "../support/send.ts";
+import { sendHere } from "../support/calls.ts";
+import { conflictOf, message, notice, send } from "../support/send.ts";
 import { eventually } from "../support/servers.ts";
 
 const ADDRESSES = { from: "heartbeat@example.org", to: "ops@example.org" };
@@ -67,7 +68,8 @@ test("the system resolves the server's name, and a dead address is passed over",
   const lookup = vi.spyOn(dns, "lookup").mockImplementation((_name, _options, done) => done(null, addresses));
   onTestFinished(() => lookup.mockRestore());
   const url = keys.url.replace("127.0.0.1", "localhost");
-  expect((await send("email", { ...keys, url }, [notice()])).accepted).toHaveLength(1);
+  const delivery = await sendHere("email", { ...keys, url }, message([notice()]), { timeout: 10_000 });
+  expect(delivery.accepted).toHaveLength(1);
   expect(lookup).toHaveBeenCalledOnce();
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { authority, serveTls } from "../support/authority.ts";
-import { scratchHome } from "../support/home.ts";
+import { ON_NODE, scratchHome } from "../support/home.ts";
 
 /** A private CA, and its server, which notes each path that is asked for. */
 async function privateServer() {
@@ -56,7 +56,8 @@ test("validate warns of a ca_file that cannot be read", async () => {
   expect(stdout + stderr).toContain(`cannot read ca_file ${path("gone.pem")}`);
 });
 
-test("only a run that speaks TLS makes a context, and all its checks share one", async () => {
+// Only Node lets a spy in.
+test.runIf(ON_NODE)("only a run that speaks TLS makes a context, and all its checks share one", async () => {
   const { ca, url } = await privateServer();
   const { cli, write } = scratchHome();
   const spy = write(

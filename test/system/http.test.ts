@@ -1,13 +1,12 @@
 import { connect } from "node:net";
 import { expect, test } from "vitest";
-import { withDeadline } from "../../src/system/deadline.ts";
-import { basicAuth, request } from "../../src/system/http.ts";
+import { basicAuth } from "../../src/system/http.ts";
 import { authority, serveTls } from "../support/authority.ts";
+import { call } from "../support/bun.ts";
 import { eventually, freePort, serve } from "../support/servers.ts";
 import { serveTcp } from "../support/sockets.ts";
 
-const ask = (url, more = {}, timeout = 20_000) =>
-  withDeadline(timeout, (signal) => request({ url, env: {}, trust: { common: {} }, signal, ...more }));
+const ask = (url, more = {}) => call("ask", url, more);
 const redirect = (status, location) => (request, response) =>
   request.url === "/" ? response.writeHead(status, { location }).end() : response.end("there");
 
@@ -184,15 +183,6 @@ test.each([
 ])("the deadline closes the connection to a silent %s", async (_, scheme, proxied) => {
   const { port, sockets } = await serveTcp();
   const env = proxied ? { all_proxy: `127.0.0.1:${port}` } : {};
-  const controller = new AbortController();
-  const answer = request({
-    url: `${scheme}://127.0.0.1:${port}`,
-    env,
-    trust: { common: {} },
-    signal: controller.signal,
-  });
-  await eventually(() => sockets.length === 1);
-  controller.abort();
-  await expect(answer).rejects.toThrow("no answer in time");
+  await expect(ask(`${scheme}://127.0.0.1:${port}`, { env, timeout: 700 })).rejects.toThrow("timed out");
   await eventually(() => sockets[0].closed, { seconds: 5 });
 });

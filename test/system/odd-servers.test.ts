@@ -7,6 +7,7 @@ import { calendarConflicts } from "../../src/checks/calendar-conflicts.ts";
 import { urlHealth } from "../../src/checks/url-health.ts";
 import { basicAuth } from "../../src/system/http.ts";
 import { authority } from "../support/authority.ts";
+import { ON_BUN } from "../support/bun.ts";
 import { ODD_SERVERS, serveOdd } from "../support/odd-servers.ts";
 import { probe } from "../support/probe.ts";
 import { notice, send } from "../support/send.ts";
@@ -79,6 +80,8 @@ test.each([
 });
 
 const PAGE = `<html><title>Fatal error</title>${randomBytes(50_000).toString("hex")}`;
+/** A frame with one block that is stored as it is. */
+const ZSTD = Buffer.concat([Buffer.from("28b52ffd200b590000", "hex"), Buffer.from("Fatal error")]);
 
 test.each([
   ["compress", PAGE, 'the body\'s encoding "compress" is not supported'],
@@ -90,7 +93,7 @@ test.each([
   ],
   ["br", zlib.brotliCompressSync(PAGE).subarray(0, 2000), "cannot be decoded as br"],
   ["gzip,".repeat(6), PAGE, "more than 5 encodings"],
-  ["zstd", zlib.zstdCompressSync?.(PAGE) ?? PAGE, zlib.zstdCompressSync ? "found" : '"zstd" is not supported'],
+  ["zstd", ZSTD, ON_BUN || zlib.zstdCompressSync ? "found" : '"zstd" is not supported'],
   ["UTF-8", PAGE, 'found "Fatal error"'],
   ["none", PAGE, 'found "Fatal error"'],
 ])("a body in %s is judged only if all of it is decoded (%#)", async (encoding, body, words) => {

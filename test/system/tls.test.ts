@@ -8,6 +8,7 @@ import { tlsExpiry } from "../../src/checks/tls-expiry.ts";
 import { urlHealth } from "../../src/checks/url-health.ts";
 import { loadTls } from "../../src/system/tls.ts";
 import { authority, serveTls } from "../support/authority.ts";
+import { ON_BUN } from "../support/bun.ts";
 import { scratchFolder } from "../support/home.ts";
 import { probe } from "../support/probe.ts";
 import { notice, send } from "../support/send.ts";
@@ -154,6 +155,12 @@ test("an error suggests no key that the type lacks", async () => {
   expect((await send("webhook", { url, ca_file: ca.file }, [notice()])).error).toMatch(/is not for 127.0.0.1$/);
 });
 
+test("an alert to a port that speaks no TLS has surely not arrived", async () => {
+  const { port } = await serve((_, response) => response.end());
+  const delivery = await send("webhook", { url: `https://127.0.0.1:${port}` }, [notice()]);
+  expect(delivery).toMatchObject({ error: expect.stringContaining("the answer is not TLS"), rejected: true });
+});
+
 test("family picks the version of IP", async () => {
   const ca = await authority();
   const [plain, { port }] = [await serve((_, response) => response.end()), await serveTls(await ca.issue())];
@@ -172,7 +179,10 @@ test("insecure goes on with a server that lacks secure renegotiation", async () 
   const hello = Buffer.from(`160303002a020000260303${"01".repeat(32)}00c02f00`, "hex");
   const { port } = await serveTcp((socket) => socket.once("data", () => socket.end(hello)));
   const url = `https://127.0.0.1:${port}`;
-  expect(await verdict({ url })).toBe('the server\'s TLS lacks secure renegotiation (see "insecure")');
+  // BoringSSL goes on with it in any case, as browsers do.
+  expect(await verdict({ url })).toBe(
+    ON_BUN ? "connection reset (ECONNRESET)" : 'the server\'s TLS lacks secure renegotiation (see "insecure")',
+  );
   expect(await verdict({ url, insecure: true })).toBe("connection reset (ECONNRESET)");
 });
 

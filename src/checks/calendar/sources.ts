@@ -4,7 +4,7 @@ import { addAbortSignal } from "node:stream";
 import { describeFileError, readFileBytes, resolvePath } from "../../system/files.ts";
 import { ErrorAnswer } from "../../system/http/error-answer.ts";
 import { basicAuth, describeLoginOffer, type HttpResponse, request } from "../../system/http.ts";
-import { errorCodes } from "../../text/errors.ts";
+import { failedInHandshake } from "../../system/network-errors.ts";
 import { LIMITS } from "../../text/limits.ts";
 import { listSome } from "../../text/text.ts";
 import type { ProbeContext } from "../check-type.ts";
@@ -101,7 +101,7 @@ async function download(url: URL, login: string | undefined, connection: Connect
   } catch (error) {
     // webcal: does not say whether its port speaks TLS. A password never takes the second try.
     const mayBePlain = url.protocol === "webcal:" && !["", "443"].includes(url.port) && !login && !url.username;
-    if (mayBePlain && errorCodes(error).includes("EPROTO")) return get("http:");
+    if (mayBePlain && failedInHandshake(error)) return get("http:");
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { WINDOWS_ZONES } from "../../../src/checks/calendar/windows-zones.ts";
+import { call } from "../../support/bun.ts";
 import { calendar, event, eventsOf, probeText } from "../../support/calendars.ts";
 
 /** The rules of Central Europe, as Outlook writes them. */
@@ -75,7 +76,7 @@ test("every Windows zone gives its local time, in winter and in summer", async (
   const { details } = await probeText(calendar(...events), { from: "2031-01-01", hours: 8760 });
   expect(details.events).toHaveLength(2 * WINDOWS_ZONES.size);
   for (const { summary, start } of details.events) {
-    const local = new Date(start).toLocaleString("sv", { timeZone: WINDOWS_ZONES.get(summary) });
+    const local = await call("localTime", start, WINDOWS_ZONES.get(summary));
     expect(local, summary).toMatch(/^2031-0[17]-15 12:00:00$/);
   }
 });
