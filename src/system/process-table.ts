@@ -1,6 +1,5 @@
-import { existsSync, readdirSync, readFile, readFileSync } from "node:fs";
+import { existsSync, promises, readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { promisify } from "node:util";
 import { errorCode } from "../text/errors.ts";
 import { describeExit, runProgram } from "./command.ts";
 import type { ProcessEntry } from "./processes.ts";
@@ -45,7 +44,7 @@ async function readEntry(pid: string): Promise<ProcessEntry | undefined> {
       /^Name:\t(.*)$[\s\S]*?^State:\s+(\S)[\s\S]*?^PPid:\s+(\d+)/m.exec(status) ?? [];
     const kilobytes = /^VmRSS:\s+(\d+)/m.exec(status)?.[1];
     // The arguments lie in the process's memory, so reading them can hang with it. The kernel's threads have neither.
-    const cmdline = kilobytes ? await promisify(readFile)(`/proc/${pid}/cmdline`, "utf8") : "";
+    const cmdline = kilobytes ? await promises.readFile(`/proc/${pid}/cmdline`, "utf8") : "";
     const args = cmdline.split("\0").filter(Boolean);
     const memory = Number(kilobytes ?? 0) * 1024;
     return state ? { pid: Number(pid), parent: Number(parent), state, name, args, memory } : undefined;

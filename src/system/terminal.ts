@@ -21,11 +21,15 @@ type OutputName = "stdout" | "stderr";
 /** For each stream that is in use, when its last write is out. */
 const written = new Map<OutputName, Promise<unknown>>();
 
+function streamOf(name: OutputName): NodeJS.WriteStream {
+  return name === "stdout" ? process.stdout : process.stderr;
+}
+
 /** All output goes through here, so that `exit` can wait for it. Resolves to whether the reader took it. */
 export function write(name: OutputName, data: string | Buffer): Promise<boolean> {
   // A reader that has had enough, such as `head`, is no error of ours.
-  if (!written.has(name)) process[name].on("error", () => {});
-  const taken = new Promise<boolean>((resolve) => process[name].write(data, (error) => resolve(!error)));
+  if (!written.has(name)) streamOf(name).on("error", () => {});
+  const taken = new Promise<boolean>((resolve) => streamOf(name).write(data, (error) => resolve(!error)));
   written.set(
     name,
     Promise.all([written.get(name), taken]).then(() => {}),
@@ -48,7 +52,7 @@ export function printError(text: string): void {
  */
 export async function exit(code: number): Promise<void> {
   await Promise.all(written.values());
-  for (const name of written.keys()) restoreBlocking(process[name]);
+  for (const name of written.keys()) restoreBlocking(streamOf(name));
   // On Node, a thread that is stuck on a dead mount blocks even `process.exit`. Bun lists none, and waits for none.
   const isReading = (): boolean => process.getActiveResourcesInfo().some((resource) => resource.startsWith("FSReq"));
   for (let waited = 0; isReading(); waited += 20) {

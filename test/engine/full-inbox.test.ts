@@ -21,7 +21,9 @@ test("two runs that take turns at a long inbox record each report once, in order
       renameSync(from, to);
     };`,
   );
-  const runs = await Promise.all([1, 2].map(() => cli(["run"], { env: { NODE_OPTIONS: `--require ${slow}` } })));
+  // Only the Node package can be given such a disk.
+  const options = { build: "node", env: { NODE_OPTIONS: `--require ${slow}` } };
+  const runs = await Promise.all([1, 2].map(() => cli(["run"], options)));
   const turns = runs.flatMap(({ stderr }) => stderr.split(" ").map(({ length }) => length));
   expect(Math.max(...turns)).toBeLessThanOrEqual(21);
   expect([turns.reduce((sum, each) => sum + each), record("job").runs]).toEqual([60, 60]);

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PRIVATE_CRON } from "../support/crontab.ts";
-import { ROOT, scratchFolder } from "../support/home.ts";
+import { LAUNCHER, scratchFolder } from "../support/home.ts";
 import { namespace } from "../support/namespace.ts";
 import { eventually } from "../support/servers.ts";
 
@@ -17,7 +17,7 @@ test("a slow check costs no tick, and a path may hold %", { timeout: 200_000 }, 
   writeFileSync(join(odd, "c.toml"), check("slow", "sleep 200") + check("quick", `echo tick >> ${home}/ticks`));
   const sh = await namespace(PRIVATE_CRON, { HOME: home, PATH: `${bin}:/usr/bin:/bin` });
   const cli = (...args) =>
-    sh(process.execPath, [join(ROOT, "bin/heartbeat.cjs"), "--config", join(odd, "c.toml"), "--dir", odd, ...args]);
+    sh(LAUNCHER[0], [...LAUNCHER.slice(1), "--config", join(odd, "c.toml"), "--dir", odd, ...args]);
 
   expect(await cli("install", "--cron")).toMatchObject({ code: 0 });
   expect(await sh("busybox", ["crond", "-L", join(home, "log")])).toMatchObject({ code: 0 });

@@ -1,9 +1,9 @@
 // Debian's cron, in namespaces of its own: the machine's crontabs are out of its reach, and of ours.
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PRIVATE_CRON } from "../support/crontab.ts";
-import { ROOT, scratchFolder } from "../support/home.ts";
+import { copyBuild, LAUNCHER, scratchFolder } from "../support/home.ts";
 import { namespace } from "../support/namespace.ts";
 import { daemon, eventually, freePort, receiver } from "../support/servers.ts";
 
@@ -20,11 +20,12 @@ function nginx(folder, port) {
 test("four real minutes under cron: healthy, down, still down, up again", { timeout: 330_000 }, async () => {
   const home = scratchFolder();
   const odd = join(home, "100% it's a \\%dir");
-  for (const part of ["bin", "dist"]) cpSync(join(ROOT, part), join(odd, part), { recursive: true });
-  const [script, config, dir] = ["bin/heartbeat.cjs", "heartbeat.toml", "records"].map((name) => join(odd, name));
+  const launcher = [...LAUNCHER.slice(0, -1), copyBuild(odd)];
+  const [program, ...script] = launcher;
+  const [config, dir] = ["heartbeat.toml", "records"].map((name) => join(odd, name));
   const [hook, port] = [await receiver(), await freePort()];
   const sh = await namespace(PRIVATE_CRON, { HOME: home, PATH: "/usr/bin:/bin:/usr/sbin:/sbin" });
-  const cli = (...args) => sh(process.execPath, [script, "--config", config, "--dir", dir, ...args]);
+  const cli = (...args) => sh(program, [...script, "--config", config, "--dir", dir, ...args]);
   const check = `[[checks]]\nname = "site"\ntype = "url-health"\nurl = "http://127.0.0.1:${port}"\n`;
   writeFileSync(config, `[settings]\ntick = "1m"\n${check}${hook.toml()}`);
   const server = await nginx(home, port);
@@ -32,7 +33,7 @@ test("four real minutes under cron: healthy, down, still down, up again", { time
   // What cron would mail goes to a file. The job runs once, and then no more.
   const output = join(home, "output");
   writeFileSync(join(home, "shell"), `#!/bin/sh\nexec /bin/sh "$@" >> ${output} 2>&1\n`, { mode: 0o755 });
-  const job = `"${process.execPath}" "${script}" --dir "${dir}" exec backup --max-age 90s -- touch done`;
+  const job = `${launcher.map((word) => `"${word}"`).join(" ")} --dir "${dir}" exec backup --max-age 90s -- touch done`;
   writeFileSync(join(home, "backup.sh"), `[ -f done ] || ${job}\n`);
   const theirs = `SHELL=${home}/shell\n* * * * * sh backup.sh\n`;
 
@@ -41,7 +42,7 @@ test("four real minutes under cron: healthy, down, still down, up again", { time
   mkdirSync(systemDir);
   writeFileSync(join(systemDir, "c.toml"), '[[checks]]\nname = "ok"\ntype = "shell-command"\ncommand = "true"\n');
   const system = (...args) =>
-    sh(process.execPath, [script, ...args, "--system", "--config", join(systemDir, "c.toml"), "--dir", systemDir]);
+    sh(program, [...script, ...args, "--system", "--config", join(systemDir, "c.toml"), "--dir", systemDir]);
 
   expect(await sh("crontab", ["-"], { input: theirs })).toMatchObject({ code: 0 });
   expect(await cli("install", "--cron")).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Installed/) });

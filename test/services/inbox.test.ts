@@ -1,18 +1,8 @@
 import { execFile, execFileSync } from "node:child_process";
-import {
-  chmodSync,
-  chownSync,
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { readRuns } from "../../src/store/runs.ts";
-import { ROOT, scratchHome } from "../support/home.ts";
+import { copyBuild, ROOT, scratchHome } from "../support/home.ts";
 import { daemon, eventually, freePort, receiver } from "../support/servers.ts";
 
 const [GROUP, ALICE, BOB, WEB, STRANGER] = [54_400, 54_401, 54_402, 54_403, 54_404];
@@ -34,8 +24,7 @@ async function host(more = "") {
   const hook = await receiver();
   const home = scratchHome(`[settings]\nreport_group = ${GROUP}\n${more}\n${hook.toml()}`);
   chmodSync(home.home, 0o755);
-  for (const part of ["bin", "dist"]) cpSync(`${ROOT}/${part}`, `${home.home}/app/${part}`, { recursive: true });
-  const program = `${home.home}/app/bin/heartbeat.cjs`;
+  const program = copyBuild(`${home.home}/app`);
   const env = { PATH: home.env.PATH, HOME: "/nonexistent", HEARTBEAT_DIR: home.dir };
   const as = (uid, ...words) => run("setpriv", [...idsOf(uid), ...words], env);
   const tick = async () => {

@@ -1,7 +1,7 @@
 // `simulate` against the real thing: the built CLI, run tick by tick with real probes, records and webhooks.
 import { expect, test } from "vitest";
 import { shell } from "../support/configs.ts";
-import { scratchHome } from "../support/home.ts";
+import { BUILDS, scratchHome } from "../support/home.ts";
 import { dice, IS_LONG } from "../support/seeded.ts";
 import { receiver } from "../support/servers.ts";
 
@@ -17,14 +17,8 @@ test.each(seeds)("scenario %i: simulate gives the messages that real runs send",
   const hooks = new Map(await Promise.all(CHANNELS.map(async (name) => [name, await receiver()])));
   const scenario = randomScenario(seed, hooks);
   const home = scratchHome(scenario.config);
-  const flags = Object.entries(scenario.periods).flatMap(([flag, periods]) =>
-    periods.flatMap(({ name, since, minutes }) => [
-      `--${flag}`,
-      `${name}@${new Date(since).toISOString()}+${minutes}m`,
-    ]),
-  );
-  const span = ["--from", new Date(FROM).toISOString(), "--for", `${TICKS * scenario.tick}m`];
-  const { messages } = await home.json(["simulate", ...span, ...flags]);
+  const flags = flagsOf(scenario);
+  const { messages } = await home.json(["simulate", ...flags]);
 
   await liveThrough(scenario, home, hooks);
 
@@ -35,6 +29,30 @@ test.each(seeds)("scenario %i: simulate gives the messages that real runs send",
   expect(sent).not.toEqual([]);
   expect(comparable(simulated), `${scenario.config}\n${flags.join(" ")}`).toEqual(comparable(sent));
 });
+
+test.each(Array.from({ length: IS_LONG ? 100 : 10 }, (_, index) => index + 1))(
+  "scenario %i: both builds give the same messages",
+  async (seed) => {
+    const hook = await receiver();
+    const scenario = randomScenario(seed, new Map(CHANNELS.map((name) => [name, hook])));
+    const home = scratchHome(scenario.config);
+    const [executable, node] = await Promise.all(
+      Object.keys(BUILDS).map((build) => home.json(["simulate", ...flagsOf(scenario)], { build })),
+    );
+    expect(node.messages).not.toEqual([]);
+    expect(comparable(executable.messages)).toEqual(comparable(node.messages));
+  },
+);
+
+function flagsOf(scenario) {
+  const flags = Object.entries(scenario.periods).flatMap(([flag, periods]) =>
+    periods.flatMap(({ name, since, minutes }) => [
+      `--${flag}`,
+      `${name}@${new Date(since).toISOString()}+${minutes}m`,
+    ]),
+  );
+  return ["--from", new Date(FROM).toISOString(), "--for", `${TICKS * scenario.tick}m`, ...flags];
+}
 
 function randomScenario(seed, hooks) {
   const { chance, pick, fraction } = dice(seed);

@@ -1,14 +1,15 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** Which build the CLI tests run: the executable, or with TEST_BUILD=node the Node package. */
 export const ON_NODE = process.env.TEST_BUILD === "node";
-export const BIN = join(ROOT, ON_NODE ? "bin/heartbeat.cjs" : "dist/heartbeat");
+export const BUILDS = { executable: join(ROOT, "dist/heartbeat"), node: join(ROOT, "bin/heartbeat.cjs") };
+export const BIN = ON_NODE ? BUILDS.node : BUILDS.executable;
 /** The words that start it whatever PATH holds. */
 export const LAUNCHER = ON_NODE ? [process.execPath, BIN] : [BIN];
 /**
@@ -16,6 +17,13 @@ export const LAUNCHER = ON_NODE ? [process.execPath, BIN] : [BIN];
  * hide the machine's systemctl, docker and podman.
  */
 export const SYSTEM_PATH = `${join(ROOT, "test/support/guards")}:${process.env.TEST_SYSTEM_PATH ?? "/usr/bin:/bin"}`;
+
+/** Copies the build under test into `folder`, and returns the path that starts it. */
+export function copyBuild(folder: string) {
+  for (const part of ON_NODE ? ["bin", "dist/node", "package.json"] : ["dist/heartbeat"])
+    cpSync(join(ROOT, part), join(folder, part), { recursive: true });
+  return join(folder, relative(ROOT, BIN));
+}
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
@@ -44,9 +52,10 @@ export function scratchHome(config?: string) {
     return path(file);
   };
 
-  /** Starts the CLI. `at` sets its clock; `done` resolves to its exit code and output. */
+  /** Starts the CLI. `at` sets its clock, and `build` picks one of `BUILDS`; `done` resolves to its exit code and output. */
   const start = (args: string[], { at, input = "", ...options }: Record<string, unknown> = {}) => {
-    const child = spawn(LAUNCHER[0], [...LAUNCHER.slice(1), ...args], {
+    const [program, ...script] = options.build ? [BUILDS[options.build]] : LAUNCHER;
+    const child = spawn(program, [...script, ...args], {
       cwd: options.cwd ?? home,
       env: { ...env, ...(at !== undefined && { HEARTBEAT_TEST_NOW: `${new Date(at).getTime()}` }), ...options.env },
     });
