@@ -28,7 +28,7 @@ test("install is repeatable and follows the tick, and uninstall gives the cronta
 test("--print changes nothing, and keeps its warnings off stdout", async () => {
   const { cli, changes, dir } = scheduledHome(CONFIG);
   const { stdout, stderr } = await cli(["install", "--system", "--print"]);
-  expect(stdout).toMatch(/^# Written by .*\n\* \* \* \* \* [\w-]+ \/.* run --config .*\n$/);
+  expect(stdout).toMatch(/^# Written by .*\n\* \* \* \* \* [\w-]+ (\w+=\S* )+\/.* run --config .*\n$/);
   expect(stderr).toContain("warning: the only channel");
   expect([changes(), existsSync(dir)]).toEqual(["", false]);
 });

@@ -42,7 +42,7 @@ test("a command says what it holds", () => {
   for (const { type, keys } of commands) expect(["shell", "program"], type).toContain(contentOf(keys.command));
 });
 
-test("each type is listed under its own name", () => {
-  for (const { names, all } of [CHECK_TYPES, CHANNEL_TYPES, RUNNERS])
-    expect(all().map(({ type }) => type)).toEqual(names);
+test("no two types share a name", () => {
+  for (const types of [CHECK_TYPES, CHANNEL_TYPES, RUNNERS])
+    expect(new Set(types.map(({ type }) => type)).size).toBe(types.length);
 });

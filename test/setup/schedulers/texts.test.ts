@@ -11,7 +11,7 @@ test("an order reads back as it was written, whatever its paths hold", () => {
   const folder = fc.string({ unit: fc.constantFrom(..."a é'\"\\$`%#;&-="), minLength: 1 }).map((name) => `/${name}`);
   const property = fc.property(folder, (dir) => {
     const order = { ...ORDER, dir, launcher: [`${dir}/node`, `${dir}/heartbeat.cjs`], config: `${dir}/c` };
-    const entry = { launcher: [order.node, order.script], config: order.config, dir, tick: 60_000, ours: true };
+    const entry = { launcher: order.launcher, config: order.config, dir, tick: 60_000, ours: true };
     expect(readCrontab(cronLine(order))).toMatchObject([entry]);
     expect(readCrontab(cronLine(order, "vixie", { user: "root" }), "root")).toMatchObject([entry]);
     expect(readUnits(serviceUnit(order, "systemd-run"), timerUnit(order))).toMatchObject(entry);
