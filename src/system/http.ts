@@ -1,6 +1,6 @@
 import type { CookieJar } from "tough-cookie";
 import { exchange, loadClient } from "./http/exchange.ts";
-import { type HttpRequest, type HttpResponse, isRedirect, siteUrl } from "./http/message.ts";
+import { findHeader, type HttpRequest, type HttpResponse, isRedirect, siteUrl } from "./http/message.ts";
 import { loadTls } from "./tls.ts";
 import type { Trust } from "./trust.ts";
 
@@ -45,11 +45,14 @@ export function prepareRequest(url: string, trust: Trust): Promise<unknown> {
 function withCookies(sent: HttpRequest, jar: CookieJar | undefined): HttpRequest {
   const kept = jar?.getCookieStringSync(siteUrl(sent).href);
   if (!kept) return sent;
-  const [name, own] = Object.entries(sent.headers ?? {}).find(([name]) => /^cookie$/i.test(name)) ?? ["cookie"];
+  const [name, own] = findHeader(sent.headers, "cookie") ?? ["cookie"];
   return { ...sent, headers: { ...sent.headers, [name]: own ? `${own}; ${kept}` : kept } };
 }
 
-/** We follow redirects ourselves, since got would hand headers such as `x-api-key` to another origin. */
+/**
+ * got's own redirects hand headers such as `x-api-key` to another origin, repeat a POST after a 302, garble a Location
+ * that is not UTF-8, and read the redirect's body for as long as it lasts. Its cookies replace a check's own.
+ */
 function redirected(first: HttpRequest, sent: HttpRequest, response: HttpResponse): HttpRequest {
   const from = new URL(sent.url);
   // Each byte goes back as it came, whatever charset the server meant.

@@ -1,7 +1,6 @@
 /** One TLS context for each set of trust options. Making one takes longer than most requests, so all are kept. */
 import { statSync } from "node:fs";
 import type { ConnectionOptions, SecureContext, SecureContextOptions } from "node:tls";
-import { domainToASCII } from "node:url";
 import { isAddress } from "../schema/host.ts";
 import { describeError, errorCode } from "../text/errors.ts";
 import { distinct, readCertificates, readCommonFiles, readPrivateKey, withSystemStore } from "./certificates.ts";
@@ -62,7 +61,8 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
 export function askingFor(name: string): Required<Pick<ConnectionOptions, "servername" | "checkServerIdentity">> {
   const { checkServerIdentity } = loadNodeTls();
   // Certificates spell an umlaut in Punycode, and have no dot at the end.
-  const servername = isAddress(name) ? "" : (domainToASCII(name) || name).replace(/\.$/, "");
+  const ascii = URL.canParse(`https://${name}`) ? new URL(`https://${name}`).hostname : name;
+  const servername = isAddress(name) ? "" : ascii.replace(/\.$/, "");
   return {
     servername,
     checkServerIdentity(_, certificate) {

@@ -1,6 +1,5 @@
 /** got decodes only a single encoding in its usual spelling, and hands on any other body as it came. */
 import type { IncomingHttpHeaders } from "node:http";
-import { promisify } from "node:util";
 import type { ZlibOptions } from "node:zlib";
 import { describeError, errorCode } from "../../text/errors.ts";
 import { overLimit, type SizeLimit } from "../../text/limits.ts";
@@ -49,6 +48,7 @@ export async function decompress(
 
 async function loadDecoders(options: ZlibOptions): Promise<Map<string, Decoder | undefined>> {
   const zlib: Zlib = await import("node:zlib");
+  const { promisify } = await import("node:util");
   const decoder =
     (run: Decompress): Decoder =>
     (body) =>

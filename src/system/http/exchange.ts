@@ -1,4 +1,5 @@
 /** One request and its answer, on a connection of their own. */
+import type { OutgoingHttpHeaders } from "node:http";
 import type { RequestOptions } from "node:https";
 import type { Socket } from "node:net";
 import type { Method, PlainResponse } from "got";
@@ -11,7 +12,7 @@ import { agentFor, proxyFor } from "../proxy.ts";
 import { askingFor, loadTls } from "../tls.ts";
 import { readAll, readStart } from "./body.ts";
 import { ACCEPT_ENCODING } from "./encodings.ts";
-import { basicAuth, type HttpRequest, type HttpResponse, isRedirect, siteUrl } from "./message.ts";
+import { basicAuth, findHeader, type HttpRequest, type HttpResponse, isRedirect, siteUrl } from "./message.ts";
 import {
   describeParseError,
   LENIENT,
@@ -38,7 +39,14 @@ async function importClient() {
     import("node:tls"),
     prepareNet(),
   ]);
-  return { got, http, https, tls, net };
+  const client = got.extend({
+    allowGetBody: true,
+    decompress: false,
+    followRedirect: false,
+    throwHttpErrors: false,
+    headers: { "user-agent": undefined },
+  });
+  return { got: client, http, https, tls, net };
 }
 
 export async function exchange(sent: HttpRequest): Promise<HttpResponse> {
@@ -46,25 +54,20 @@ export async function exchange(sent: HttpRequest): Promise<HttpResponse> {
   const { signal, body, read = LIMITS.body } = sent;
   const url = new URL(sent.url);
   const proxy = proxyFor(url, sent.env);
-  const headers = headersFor(sent, url);
-  const names = tlsNamesFor(sent, url, headers.host);
+  const names = tlsNamesFor(sent, url);
   const connection = await connectionFor(sent, url, proxy, names);
   const raw: RawAnswer = { start: "", hasHungUp: false, latency: 0 };
-  signal.throwIfAborted();
 
-  // The login has gone into a header: got fails on a password with a bare "%".
-  if (url.username || url.password) [url.username, url.password] = ["", ""];
-  const stream = got.stream(url, {
+  // Without the login, which goes into a header: got fails on a password with a bare "%".
+  const stream = got(url.origin, {
+    isStream: true,
     method: (sent.method ?? "GET") as Method,
-    headers,
+    headers: sent.headers,
     body,
-    allowGetBody: body !== undefined,
-    decompress: false,
-    followRedirect: false,
-    throwHttpErrors: false,
-    request(address, { method, headers }) {
-      const options = { method, headers: withUsualCapitals(headers), ...connection, ...LENIENT };
-      const request = (url.protocol === "https:" ? https : http).request(address, options);
+    signal,
+    request(_, { method, headers }) {
+      const options = { method, headers: headersFor(sent, url, headers), ...connection, ...LENIENT };
+      const request = (url.protocol === "https:" ? https : http).request(options);
       // The agent would replay the proxy's refusal as if the site had said it.
       request.once("proxyConnect", ({ statusCode }: { statusCode: number }) => {
         if (statusCode !== 200) fail(new Error(`the tunnel was refused with HTTP ${statusCode}`));
@@ -73,9 +76,7 @@ export async function exchange(sent: HttpRequest): Promise<HttpResponse> {
     },
   });
   const fail = (error: Error): void => void stream.destroy(error);
-  const abort = (): void => fail(new Error("no answer in time"));
   if (body === undefined) stream.end();
-  signal.addEventListener("abort", abort);
 
   const readBody = async ({ statusCode, headers }: PlainResponse): Promise<Buffer> => {
     if (statusCode === 101 || (isRedirect(sent, statusCode) && headers.location)) return NO_BODY;
@@ -105,21 +106,19 @@ export async function exchange(sent: HttpRequest): Promise<HttpResponse> {
     const words = describeParseError(error, raw) ?? describeNetworkError(error, { ...sent, name: names.checked });
     throw new Error(`${url.host}${route}: ${words}`, { cause: error });
   } finally {
-    signal.removeEventListener("abort", abort);
     stream.destroy();
   }
 }
 
-function headersFor(sent: HttpRequest, url: URL): Record<string, string> {
-  const { headers = {} } = sent;
+function headersFor(sent: HttpRequest, url: URL, own: RequestOptions["headers"]): OutgoingHttpHeaders {
   const { user, password } = loginIn(url);
   return {
-    host: siteUrl(sent).host,
-    "user-agent": "heartbeat",
-    accept: "*/*",
-    "accept-encoding": ACCEPT_ENCODING,
-    ...Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
-    ...((user || password) && { authorization: basicAuth(user, password) }),
+    Host: (sent.servername ? siteUrl(sent) : url).host,
+    "User-Agent": "heartbeat",
+    Accept: "*/*",
+    "Accept-Encoding": ACCEPT_ENCODING,
+    ...withUsualCapitals(own),
+    ...((user || password) && { Authorization: basicAuth(user, password) }),
   };
 }
 
@@ -134,22 +133,26 @@ async function connectionFor(
   const { family } = sent;
   const host = withoutBrackets(url.hostname);
   const secure = url.protocol === "https:" ? await tlsOptionsFor(sent, names) : undefined;
+  const port = Number(url.port) || (secure ? 443 : 80);
+  const path = url.pathname + url.search;
+  const options = { host, port, family, ...secure };
   if (proxy !== undefined) {
     // Given only a path, the agent would ask the proxy for the host in the Host header.
-    const target = secure ?? { path: url.origin + url.pathname + url.search };
-    return { agent: await agentFor(url, proxy, sent), family, ...target };
+    const target = { protocol: url.protocol, path: secure ? path : url.origin + path };
+    return { ...options, ...target, agent: await agentFor(url, proxy, sent) };
   }
-  const options = { host, port: Number(url.port) || (secure ? 443 : 80), family, ...secure };
   // With Nagle's delay, the request would wait for the server to acknowledge the end of the handshake.
-  return { createConnection: () => (secure ? tls.connect(options) : net.connect(options)).setNoDelay() };
+  return { path, createConnection: () => (secure ? tls.connect(options) : net.connect(options)).setNoDelay() };
 }
 
 /** The name that the server is asked for, and the one that its certificate must have. */
 type TlsNames = { asked: string; checked: string };
 
-function tlsNamesFor({ servername }: HttpRequest, url: URL, hostHeader = url.host): TlsNames {
+function tlsNamesFor({ servername, headers }: HttpRequest, url: URL): TlsNames {
   if (servername) return { asked: servername, checked: servername };
   const host = withoutBrackets(url.hostname);
+  const [, hostHeader] = findHeader(headers, "host") ?? [];
+  if (hostHeader === undefined) return { asked: host, checked: host };
   const asked = withoutBrackets(hostHeader.replace(/:\d+$/, ""));
   // A Host header picks the site, but stands in for the URL's host only where both are names.
   return { asked, checked: isAddress(host) || isAddress(asked) ? host : asked };

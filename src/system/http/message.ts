@@ -47,6 +47,11 @@ export function siteUrl({ url, servername }: HttpRequest): URL {
   return Object.assign(new URL(url), servername && { hostname: servername });
 }
 
+/** A header's name as it is written, and its value. */
+export function findHeader(headers: HttpRequest["headers"], name: string): [string, string] | undefined {
+  return headers && Object.entries(headers).find(([written]) => written.toLowerCase() === name);
+}
+
 export function basicAuth(user: string, password: string): string {
   return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 }
