@@ -32,13 +32,15 @@ test("it alerts and recovers, and outlives a broken config", async () => {
   const config = TICK + check("drill", "test ! -e alarm") + hook.toml();
   const { start, write } = scratchHome(config);
   write("alarm", "");
-  start(["run", "--loop"]);
+  const { child, done } = start(["run", "--loop"]);
   const told = (notice) => eventually(() => hook.notices().some(({ kind, name }) => `${kind} ${name}` === notice));
   await told("failing drill");
   write("heartbeat.toml", "nonsense");
   await told("failing heartbeat");
   write("heartbeat.toml", config.replace("! -e", "-e"));
   await told("recovered drill");
+  child.kill();
+  await done;
   expect(hook.take().filter((notice) => notice.endsWith("drill"))).toEqual(["failing drill", "recovered drill"]);
 });
 

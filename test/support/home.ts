@@ -10,8 +10,10 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ON_NODE = process.env.TEST_BUILD === "node";
 export const BUILDS = { executable: join(ROOT, "dist/heartbeat"), node: join(ROOT, "bin/heartbeat.cjs") };
 export const BIN = ON_NODE ? BUILDS.node : BUILDS.executable;
+/** The Node that runs the package. TEST_NODE names another than the one that runs the tests. */
+const NODE = process.env.TEST_NODE ?? process.execPath;
 /** The words that start it whatever PATH holds. */
-export const LAUNCHER = ON_NODE ? [process.execPath, BIN] : [BIN];
+export const LAUNCHER = ON_NODE ? [NODE, BIN] : [BIN];
 /**
  * Where the CLI finds programs. Not the caller's PATH, which may lead to a real agent. `.ci/run` narrows it. The guards
  * hide the machine's systemctl, docker and podman.
@@ -41,7 +43,7 @@ export function scratchHome(config?: string) {
   const workspace = join(home, ".config/heartbeat");
   const dir = join(home, ".heartbeats");
   mkdirSync(join(home, "bin"));
-  symlinkSync(process.execPath, join(home, "bin/node"));
+  symlinkSync(NODE, join(home, "bin/node"));
   const env = { HOME: home, PATH: `${home}/bin:${SYSTEM_PATH}`, TZ: "UTC", XDG_RUNTIME_DIR: home };
 
   const path = (file) => (file.startsWith("/") ? file : join(workspace, file));
