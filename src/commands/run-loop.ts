@@ -3,7 +3,7 @@ import { type Loaded, loadConfig, type Place } from "../config/load.ts";
 import { loopTick } from "../core/schedule/pace.ts";
 import { runUnderInit } from "../system/first-process.ts";
 import { loop } from "../system/loop.ts";
-import { ownCommand } from "../system/runtime.ts";
+import { ownCommand, ownEnvironment } from "../system/runtime.ts";
 import { describeError } from "../text/errors.ts";
 import { MINUTE } from "../time/duration.ts";
 import { complain } from "./command.ts";
@@ -12,8 +12,9 @@ import { complain } from "./command.ts";
 export async function runLoop(place: Place, flags: string[]): Promise<number> {
   const config = place.config === undefined ? [] : ["--config", place.config];
   const command: [string, ...string[]] = [...ownCommand(), "run", ...config, "--dir", place.dir, ...flags];
+  const env = ownEnvironment();
   if (process.pid === 1) {
-    const obstacle = runUnderInit([...command, "--loop"]);
+    const obstacle = runUnderInit([...command, "--loop"], env);
     complain(`warning: this is PID 1, and ${obstacle} collect orphaned processes. Start the container with --init`);
   }
 
@@ -26,6 +27,6 @@ export async function runLoop(place: Place, flags: string[]): Promise<number> {
     }
     return loaded ? loopTick(loaded.config) : MINUTE;
   };
-  await loop({ command, pace, warn: complain });
+  await loop({ command, env, pace, warn: complain });
   return 0;
 }

@@ -2,11 +2,12 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { loadConfig, type Place } from "../config/load.ts";
-import { SELF } from "../core/model/config.ts";
+import { type Config, SELF } from "../core/model/config.ts";
 import { tickOf } from "../core/model/snapshot.ts";
 import { refusingChannels } from "../core/notify/channels.ts";
 import { plan } from "../core/notify/plan.ts";
 import { isOwed } from "../core/notify/planned.ts";
+import { loopTick } from "../core/schedule/pace.ts";
 import { clean } from "../engine/store-access/clean.ts";
 import { type StoreSnapshot, takeSnapshot } from "../engine/store-access/snapshot.ts";
 import { privatePath } from "../store/folder.ts";
@@ -20,6 +21,7 @@ import { judgeConfig } from "./judge-config.ts";
 import { judgeInbox } from "./judge-inbox.ts";
 import { environmentOf, judgeSchedule } from "./judge-schedule.ts";
 import { type FindMistakes, judgeWrappedJobs } from "./judge-wrapped-jobs.ts";
+import { findLoop, LOOP } from "./running-loop.ts";
 import { describeEntry, type FoundEntries, findScheduleEntries } from "./schedule-entries.ts";
 import { userCron } from "./schedulers/cron.ts";
 
@@ -33,7 +35,8 @@ export async function judgeSetup(place: Place, findJobMistakes: FindMistakes): P
   const snapshot = takeSnapshot(place, config);
   const entries = await findScheduleEntries(place.dir);
   const [entry] = entries.here;
-  const scheduler = entry?.scheduler ?? userCron;
+  const loop = entry ? undefined : await findLoop(place.dir);
+  const scheduler = entry?.scheduler ?? (loop ? LOOP : userCron);
   const tick = entry?.tick ?? tickOf(snapshot);
 
   const aboutConfig = error
@@ -46,11 +49,11 @@ export async function judgeSetup(place: Place, findJobMistakes: FindMistakes): P
   const findings: Finding[] = [
     { topic: "config", level: error ? "problem" : "ok", text: error?.message ?? `${config.path} is valid` },
     ...about("config"),
-    ...aboutSchedule(snapshot, entries, tick),
+    ...(loop ? [aboutLoop(loop, config)] : aboutSchedule(snapshot, entries, tick)),
     ...(await judgeSchedule(entries.here, config)),
     ...aboutFolder(place.dir),
     ...(snapshot.faults ?? []).map((text): Finding => ({ topic: "last run", level: "problem", text })),
-    aboutLastRun(snapshot, tick, entry !== undefined),
+    aboutLastRun(snapshot, tick, entry !== undefined || loop !== undefined),
     ...orElse("variables", `none is missing under ${scheduler.kind}`),
     ...orElse("commands", `none is missing under ${scheduler.kind}`),
     ...(await judgeWrappedJobs(entries, snapshot.now, findJobMistakes)),
@@ -61,6 +64,11 @@ export async function judgeSetup(place: Place, findJobMistakes: FindMistakes): P
     configIsValid: error === undefined,
     findings: findings.map((finding) => ({ ...finding, text: clean(config, finding.text) })),
   };
+}
+
+function aboutLoop(pid: number, config: Config): Finding {
+  const text = `"heartbeat run --loop" (PID ${pid}) calls it every ${formatDuration(loopTick(config))}`;
+  return { topic: "schedule", level: "ok", text };
 }
 
 function aboutSchedule(

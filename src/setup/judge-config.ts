@@ -16,10 +16,10 @@ import { describeFault } from "../text/faults.ts";
 import { toJson } from "../text/json.ts";
 import { programsOf } from "../text/shell.ts";
 import type { Finding } from "./finding.ts";
-import type { Scheduler } from "./schedulers/scheduler.ts";
+import type { Starter } from "./schedulers/scheduler.ts";
 import { compareProxy, compareTrust, envFileAdvice, programsNeeded } from "./terminal-only.ts";
 
-export function judgeConfig(config: FullConfig, dir: string, scheduler: Scheduler, env: Env): Finding[] {
+export function judgeConfig(config: FullConfig, dir: string, scheduler: Starter, env: Env): Finding[] {
   const seen = parseConfig(config.path, config.sources, env, { ifUnset: envFileAdvice(config, scheduler) });
   const faults = [
     ...seen.problems.map(describeFault),
@@ -50,7 +50,7 @@ function aboutEnvFile({ path, sources, envFile, envFileNames }: FullConfig, env:
   ];
 }
 
-function aboutNetwork(here: FullConfig, seen: FullConfig, scheduler: Scheduler): string[] {
+function aboutNetwork(here: FullConfig, seen: FullConfig, scheduler: Starter): string[] {
   const types = [
     ...[...enabledChecks(seen), ...seen.channels].map(({ type }) => type),
     ...usedAgents(seen, now()).map(({ runner }) => runner),
@@ -59,7 +59,7 @@ function aboutNetwork(here: FullConfig, seen: FullConfig, scheduler: Scheduler):
   return usesNetwork ? [compareTrust, compareProxy].flatMap((compare) => compare(here, seen, scheduler) ?? []) : [];
 }
 
-function commandFaults(seen: FullConfig, { kind }: Scheduler): string[] {
+function commandFaults(seen: FullConfig, { kind }: Starter): string[] {
   const cwd = seen.workspace;
   const wantedBy = (entry: Entry, key: string, name: string) => ({
     name: name.startsWith("~/") ? resolvePath(name, cwd) : name,

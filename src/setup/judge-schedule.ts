@@ -8,12 +8,12 @@ import { type Env, findProgram } from "../system/command.ts";
 import { formatDuration } from "../time/duration.ts";
 import type { Finding } from "./finding.ts";
 import { describeEntry, type FoundEntry, flagsFor, isSamePath } from "./schedule-entries.ts";
-import { fromHome, type Scheduler } from "./schedulers/scheduler.ts";
+import { fromHome, type Starter } from "./schedulers/scheduler.ts";
 
 /** A path with a version in it, or in a cache: the work of nvm, fnm, Volta, asdf, Homebrew, snap, pnpm or npx. */
 export const FLEETING_PATH = /[/@-]v?\d+\.\d+\.\d+[^/]*\/|\/(_npx|fnm_multishells|snap\/node\/\d+)\//;
 
-export async function environmentOf(scheduler: Scheduler, own: Env = {}): Promise<Env> {
+export async function environmentOf(scheduler: Starter, own: Env = {}): Promise<Env> {
   // cron gets this file's variables through PAM, but sets a PATH of its own.
   const { variables } = scheduler.kind === "cron" ? readEnvFile("/etc/environment") : { variables: {} };
   return { ...variables, ...(await scheduler.environment()), ...own };

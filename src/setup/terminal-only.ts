@@ -8,13 +8,14 @@ import { distinct, readCommonFiles, withSystemStore } from "../system/certificat
 import { findProgram } from "../system/command.ts";
 import { TRUST_VARIABLES } from "../system/trust.ts";
 import { environmentOf } from "./judge-schedule.ts";
+import { findLoop, LOOP } from "./running-loop.ts";
 import { findScheduleEntries } from "./schedule-entries.ts";
 import { userCron } from "./schedulers/cron.ts";
-import type { Scheduler } from "./schedulers/scheduler.ts";
+import type { Starter } from "./schedulers/scheduler.ts";
 
 export async function findUnderScheduler(here: FullConfig, dir: string): Promise<UnderScheduler> {
   const [entry] = (await findScheduleEntries(dir)).here;
-  const scheduler = entry?.scheduler ?? userCron;
+  const scheduler = entry?.scheduler ?? ((await findLoop(dir)) ? LOOP : userCron);
   const seen = parseConfig(here.path, here.sources, await environmentOf(scheduler, entry?.env));
   const advice = envFileAdvice(seen, scheduler);
   const isInstalled = entry !== undefined;
@@ -37,11 +38,11 @@ function speaksHttp({ type, keys }: Channel): boolean {
   return "ca_file" in type.keys && /^https?:/i.test(`${keys.url ?? "https:"}`);
 }
 
-export function envFileAdvice({ envFile = "an env_file" }: FullConfig, { kind }: Scheduler): string {
+export function envFileAdvice({ envFile = "an env_file" }: FullConfig, { kind }: Starter): string {
   return `${kind} reads no profile, so put it in ${envFile}`;
 }
 
-export function compareProxy(here: FullConfig, seen: FullConfig, scheduler: Scheduler): string | undefined {
+export function compareProxy(here: FullConfig, seen: FullConfig, scheduler: Starter): string | undefined {
   const [own, scheduled] = [here, seen].map(({ env }) =>
     Object.keys(env).find((name) => /^(https?|all)_proxy$/i.test(name) && env[name]),
   );
@@ -51,7 +52,7 @@ export function compareProxy(here: FullConfig, seen: FullConfig, scheduler: Sche
 export function compareTrust(
   { trust: here }: FullConfig,
   { trust: scheduled }: FullConfig,
-  { kind }: Scheduler,
+  { kind }: Starter,
 ): string | undefined {
   const others = TRUST_VARIABLES.filter((name) => here[name] !== scheduled[name]);
   const name = others.findLast((name) => {

@@ -15,9 +15,9 @@ exit $code`;
 type Execve = (program: string, args: string[], env: NodeJS.ProcessEnv) => never;
 
 /** Replaces this process with a shell that runs `command` and passes signals on. If it returns, it says why it cannot. */
-export function runUnderInit(command: string[]): string {
+export function runUnderInit(command: string[], env: NodeJS.ProcessEnv): string {
   const { execve } = process as { execve?: Execve };
   if (!execve) return `Node ${process.versions.node} cannot`;
   if (!existsSync(SHELL)) return `without ${SHELL} it cannot`;
-  return execve.call(process, SHELL, ["sh", "-c", INIT, "init", ...command], process.env);
+  return execve.call(process, SHELL, ["sh", "-c", INIT, "init", ...command], env);
 }

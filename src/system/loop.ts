@@ -7,6 +7,7 @@ import { STOP_SIGNALS } from "./process-group.ts";
 
 export interface LoopOrder {
   command: [program: string, ...args: string[]];
+  env: NodeJS.ProcessEnv;
   /** The time from this start to the next. It is asked at each start. */
   pace(): number;
   warn(text: string): void;
@@ -18,7 +19,7 @@ const MOST_AT_ONCE = 100;
 const GRACE = 4 * SECOND;
 
 /** Resolves when a signal has come and the runs have ended. */
-export function loop({ command: [program, ...args], pace, warn }: LoopOrder): Promise<void> {
+export function loop({ command: [program, ...args], env, pace, warn }: LoopOrder): Promise<void> {
   const runs = new Set<ChildProcess>();
   const age = fullStopwatch();
   let timer: NodeJS.Timeout;
@@ -32,7 +33,7 @@ export function loop({ command: [program, ...args], pace, warn }: LoopOrder): Pr
       runs.delete(oldest);
       oldest.kill("SIGKILL");
     }
-    const run = spawn(program, args, { stdio: ["ignore", "inherit", "inherit"] });
+    const run = spawn(program, args, { env, stdio: ["ignore", "inherit", "inherit"] });
     runs.add(run);
     run.on("error", (error) => warn(`cannot start a run: ${describeError(error)}`));
     run.once("close", (_code, signal) => {

@@ -32,6 +32,16 @@ export function restoreRuntimeVariables(): void {
   }
 }
 
+/** The variables with which to start this very program again. Those that it has put back are carried once more. */
+export function ownEnvironment(): NodeJS.ProcessEnv {
+  const env = { ...process.env };
+  for (const variable of RUNTIME_VARIABLES) {
+    env[carrierOf(variable)] = env[variable] ?? "";
+    delete env[variable];
+  }
+  return env;
+}
+
 declare const Bun: { file(fd: number): { stream(): import("node:stream/web").ReadableStream } };
 
 /** Reads a pipe without blocking, and closes it in the end. Bun's sockets take no pipe. */

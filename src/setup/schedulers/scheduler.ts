@@ -8,6 +8,12 @@ import { fingerprint, oneLine } from "../../text/text.ts";
 import { SECOND } from "../../time/duration.ts";
 import type { Finding } from "../finding.ts";
 
+/** Whatever starts runs: its name in messages, and the variables that it gives them. */
+export interface Starter {
+  kind: string;
+  environment: Scheduler["environment"];
+}
+
 export interface Scheduler {
   kind: "cron" | "systemd";
   /** Whether it is the machine's, and not this user's. */
