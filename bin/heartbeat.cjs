@@ -4,7 +4,7 @@ const { existsSync } = require("node:fs");
 const { dirname, join } = require("node:path");
 
 const root = dirname(__dirname);
-if (existsSync(join(root, "dist/node/main.js"))) import("../dist/node/main.js");
+if (existsSync(join(root, "dist/node/main.cjs"))) require("../dist/node/main.cjs");
 else {
   const advice = existsSync(join(root, "scripts"))
     ? `Run "npm run build" in ${root}`

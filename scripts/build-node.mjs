@@ -8,14 +8,12 @@ const { build } = await import("esbuild");
 rmSync("dist/node", { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: ["src/main.ts"],
-  outdir: "dist/node",
+  outfile: "dist/node/main.cjs",
   bundle: true,
-  splitting: true,
-  format: "esm",
+  // Not split into chunks: `import()` of a CommonJS library would then lack its named exports.
+  format: "cjs",
   platform: "node",
   target: "node20",
-  // Bundled CommonJS libraries ask for Node's own modules with it.
-  banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
   minify: true,
   metafile: true,
   logLevel: "warning",

@@ -123,7 +123,7 @@ function writeDeb(executable, architecture) {
     Architecture: architecture,
     Maintainer: "The heartbeat project",
     "Installed-Size": Number.parseInt(run("du", "-sk", root), 10),
-    Depends: "libc6",
+    Depends: "libc6 (>= 2.17)",
     Recommends: "ca-certificates, cron | cron-daemon | systemd-sysv",
     Section: "admin",
     Priority: "optional",
