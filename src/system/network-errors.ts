@@ -1,6 +1,7 @@
 /** Plain words for the errors of sockets, name lookups and TLS. */
 import { describeError, errorCode, errorCodes } from "../text/errors.ts";
 import { readCommonFiles } from "./certificates.ts";
+import { TLS_GAPS } from "./runtime.ts";
 import type { Trust } from "./trust.ts";
 
 /** How a connection was made, as far as that bears on its errors. */
@@ -22,7 +23,7 @@ const SOCKET_ERRORS = new Map([
 ]);
 
 /** Each with the keys that would help. OpenSSL's reason is often only in the message: its code is EPROTO, or a library's. */
-const HANDSHAKE_FAULTS: [reason: RegExp, words: string, keys?: string[]][] = [
+const HANDSHAKE_FAULTS: [reason: RegExp, words: string, keys?: string[], more?: string][] = [
   [/wrong version number|packet length too long/, "the answer is not TLS", ["starttls"]],
   [/alert protocol version|unsupported protocol/, "the server offers only TLS older than 1.2", ["insecure"]],
   [/unsafe legacy renegotiation/, "the server's TLS lacks secure renegotiation", ["insecure"]],
@@ -37,6 +38,7 @@ const HANDSHAKE_FAULTS: [reason: RegExp, words: string, keys?: string[]][] = [
     /alert handshake failure/,
     "the server refused the TLS handshake: it may want a client certificate, or have only outdated ciphers",
     ["cert_file", "insecure"],
+    TLS_GAPS,
   ],
   [
     /unrecognized name|alert internal error/,
@@ -57,8 +59,8 @@ export function describeNetworkError(error: unknown, circumstances: Circumstance
   const distrust = describeDistrust(`${code} ${said}`, circumstances);
   if (distrust) return `the certificate ${distrust}`;
   const spelt = inWords(said);
-  const [, fault, keys = []] = HANDSHAKE_FAULTS.find(([reason]) => reason.test(spelt)) ?? [];
-  if (fault) return `${fault}${suggest(keys, trust)}`;
+  const [, fault, keys = [], more = ""] = HANDSHAKE_FAULTS.find(([reason]) => reason.test(spelt)) ?? [];
+  if (fault) return `${fault}${suggest(keys, trust)}${more}`;
   const reason = /ssl routines:[^:]*:([^:]+)/.exec(spelt)?.[1];
   return reason ? `the TLS handshake failed: ${reason}` : said;
 }
@@ -83,6 +85,10 @@ export function describeDistrust(reason: string, { trust, name = "this host" }: 
     return `is not for ${name}${suggest(["servername"], trust)}`;
   if (/CERT_HAS_EXPIRED|certificate has expired/.test(reason)) return "has expired";
   if (/CERT_NOT_YET_VALID|certificate is not yet valid/.test(reason)) return "is not valid yet";
+  if (/DIGEST_TOO_WEAK|digest algorithm too weak/.test(reason))
+    return `is signed with SHA-1 or another weak digest${suggest(["insecure"], trust)}`;
+  if (/CERT_SIGNATURE_FAILURE|certificate signature failure/.test(reason))
+    return `has a signature that is wrong or cannot be verified${TLS_GAPS}`;
   if (/SELF_SIGNED|self.signed certificate/.test(reason))
     return unknown("is signed by nobody known (a private CA needs ca_file)");
   if (/UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)|unable to (get local issuer|verify the first)/.test(reason))

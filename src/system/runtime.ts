@@ -65,5 +65,20 @@ export function restoreBlocking(stream: NodeJS.WriteStream): void {
 /** Node's `vm` watchdog interrupts a pattern in the middle of a text. Bun's waits for it. */
 export const CAN_INTERRUPT_PATTERNS = !IS_EXECUTABLE;
 
-/** Every cipher that the TLS library has. BoringSSL, in the executable, has no security levels and refuses the word. */
-export const ALL_CIPHERS = IS_EXECUTABLE ? "ALL" : "ALL:!aNULL:@SECLEVEL=0";
+const BORING_CIPHERS = "ALL:ECDHE-RSA-AES128-SHA256:ECDHE-ECDSA-AES128-SHA256";
+
+/**
+ * What to offer a TLS server, as a rule and with `insecure`. The executable has BoringSSL in place of OpenSSL. It knows
+ * no security levels, and offers P-521 and some ciphers of older servers only where they are named.
+ */
+export const TLS_OFFER = IS_EXECUTABLE
+  ? {
+      usual: { ciphers: BORING_CIPHERS, ecdhCurve: "X25519MLKEM768:X25519:P-256:P-384:P-521" },
+      outdated: { ciphers: `${BORING_CIPHERS}:3DES` },
+    }
+  : { usual: {}, outdated: { ciphers: "ALL:!aNULL:@SECLEVEL=0" } };
+
+/** A clause for a handshake that may have failed for what BoringSSL lacks. */
+export const TLS_GAPS = IS_EXECUTABLE
+  ? "; the executable lacks DHE and a few rare algorithms that the Node package has"
+  : "";

@@ -1,17 +1,28 @@
 /** One TLS context for each set of trust options. Making one takes longer than most requests, so all are kept. */
 import { statSync } from "node:fs";
-import type { ConnectionOptions, SecureContext, SecureContextOptions } from "node:tls";
+import type {
+  ConnectionOptions,
+  DetailedPeerCertificate,
+  PeerCertificate,
+  SecureContext,
+  SecureContextOptions,
+} from "node:tls";
 import { isAddress } from "../schema/host.ts";
 import { describeError, errorCode } from "../text/errors.ts";
 import { distinct, readCertificates, readCommonFiles, readPrivateKey, withSystemStore } from "./certificates.ts";
-import { ALL_CIPHERS } from "./runtime.ts";
+import { TLS_OFFER } from "./runtime.ts";
 import type { Trust } from "./trust.ts";
 
 export interface Tls {
-  options: { secureContext: SecureContext; rejectUnauthorized: boolean };
+  options: { secureContext: SecureContext; rejectUnauthorized: boolean; checkServerIdentity: typeof checkCertificate };
   /** The certificates that it trusts, each in PEM. */
   authorities: string[];
 }
+
+/** The identifiers of SHA-1 with RSA and with ECDSA, in DER. */
+const SHA1_SIGNATURES = ["06092a864886f70d010105", "06072a8648ce3d0401"];
+/** Only the version and the serial number come before it. */
+const SIGNATURE_NAMED_WITHIN = 60;
 
 const made = new Map<string, Tls>();
 
@@ -34,7 +45,7 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
   const authorities = distinct([...(own ?? tls.rootCertificates), ...readCommonFiles(shared).certificates]);
   const outdated: SecureContextOptions = {
     minVersion: "TLSv1",
-    ciphers: ALL_CIPHERS,
+    ...TLS_OFFER.outdated,
     secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
   };
   try {
@@ -44,9 +55,13 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
       allowPartialTrustChain: true,
       cert,
       key,
+      ...TLS_OFFER.usual,
       ...(insecure && outdated),
     });
-    const loaded = { options: { secureContext, rejectUnauthorized: !insecure }, authorities };
+    const loaded = {
+      options: { secureContext, rejectUnauthorized: !insecure, checkServerIdentity: checkCertificate },
+      authorities,
+    };
     made.set(id, loaded);
     return loaded;
   } catch (error) {
@@ -59,18 +74,25 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
 
 /** The options that ask a server for `name`, and hold its certificate to that name. It may be an address. */
 export function askingFor(name: string): Required<Pick<ConnectionOptions, "servername" | "checkServerIdentity">> {
-  const { checkServerIdentity } = loadNodeTls();
   // Certificates spell an umlaut in Punycode, and have no dot at the end.
   const ascii = URL.canParse(`https://${name}`) ? new URL(`https://${name}`).hostname : name;
   const servername = isAddress(name) ? "" : ascii.replace(/\.$/, "");
-  return {
-    servername,
-    checkServerIdentity(_, certificate) {
-      // Without alternative names the common name counts. Node lets it for a name only, and curl for an address too.
-      const isCommonName = !certificate.subjectaltname && certificate.subject?.CN === name;
-      return isCommonName ? undefined : checkServerIdentity(servername || name, certificate);
-    },
-  };
+  return { servername, checkServerIdentity: (_, certificate) => checkCertificate(servername || name, certificate) };
+}
+
+/** What is left to check once the chain is verified. */
+function checkCertificate(name: string, certificate: PeerCertificate): Error | undefined {
+  if (restsOnSha1(certificate))
+    return Object.assign(new Error("signature digest algorithm too weak"), { code: "CERT_DIGEST_TOO_WEAK" });
+  // Without alternative names the common name counts. Node lets it for a name only, and curl for an address too.
+  const isCommonName = !certificate.subjectaltname && certificate.subject?.CN === name;
+  return isCommonName ? undefined : loadNodeTls().checkServerIdentity(name, certificate);
+}
+
+/** Browsers and OpenSSL refuse that, but BoringSSL does not. A certificate that is trusted by itself needs no signature. */
+function restsOnSha1({ raw, fingerprint256, issuerCertificate }: Partial<DetailedPeerCertificate>): boolean {
+  const hasIssuer = issuerCertificate !== undefined && issuerCertificate.fingerprint256 !== fingerprint256;
+  return hasIssuer && SHA1_SIGNATURES.some((id) => raw?.subarray(0, SIGNATURE_NAMED_WITHIN).includes(id, 0, "hex"));
 }
 
 function versionOf(path: string | undefined): unknown {

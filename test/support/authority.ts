@@ -31,9 +31,19 @@ function asAuthority(issuer) {
   };
 }
 
-/** Valid for `days`, which may be a fraction, after `from`. `usages` limits it, as in `["clientAuth"]`. */
-async function certify({ name, from = Date.now(), days = 90, hosts = [], usages = [], isAuthority, issuer, keys }) {
-  keys ??= await crypto.subtle.generateKey(ALGORITHM, true, ["sign", "verify"]);
+/** Valid for `days`, which may be a fraction, after `from`. `usages` limits it, as in `["clientAuth"]`. It also takes `namedCurve` and `hash`. */
+async function certify({
+  name,
+  from = Date.now(),
+  days = 90,
+  hosts = [],
+  usages = [],
+  isAuthority,
+  issuer,
+  keys,
+  ...algorithm
+}) {
+  keys ??= await crypto.subtle.generateKey({ ...ALGORITHM, ...algorithm }, true, ["sign", "verify"]);
   const signer = issuer ?? { name, keys };
   const certificate = await x509.X509CertificateGenerator.create({
     subject: [{ CN: [name] }],
@@ -42,7 +52,7 @@ async function certify({ name, from = Date.now(), days = 90, hosts = [], usages 
     notAfter: new Date(from + days * DAY),
     publicKey: keys.publicKey,
     signingKey: signer.keys.privateKey,
-    signingAlgorithm: ALGORITHM,
+    signingAlgorithm: { ...ALGORITHM, hash: algorithm.hash ?? ALGORITHM.hash },
     extensions: [
       new x509.BasicConstraintsExtension(Boolean(isAuthority), undefined, true),
       await x509.SubjectKeyIdentifierExtension.create(keys.publicKey),

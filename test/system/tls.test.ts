@@ -149,6 +149,44 @@ test("insecure reaches TLS 1.0, and without it the error says so", async () => {
   expect((await probe(tlsExpiry, { host: "127.0.0.1", port, insecure: true })).status).toBe("ok");
 });
 
+test("a key on P-521 is taken in TLS 1.2", async () => {
+  const ca = await authority();
+  const { url } = await serveTls({ ...(await ca.issue({ namedCurve: "P-521" })), maxVersion: "TLSv1.2" });
+  expect(await verdict({ url, ca_file: ca.file })).toBe("ok");
+});
+
+test.each([{ ecdhCurve: "P-521" }, { maxVersion: "TLSv1.2", ciphers: "ECDHE-ECDSA-AES128-SHA256" }])(
+  "a server with only %o is reached",
+  async (only) => {
+    const ca = await authority();
+    const { url } = await serveTls({ ...(await ca.issue()), ...only });
+    expect(await verdict({ url, ca_file: ca.file })).toBe("ok");
+  },
+);
+
+test("a cipher that only OpenSSL has works on Node, and the executable says so", async () => {
+  const ca = await authority();
+  const { url } = await serveTls({
+    ...(await ca.issue()),
+    maxVersion: "TLSv1.2",
+    ciphers: "ECDHE-ECDSA-AES256-SHA384",
+  });
+  expect(await verdict({ url, ca_file: ca.file })).toMatch(ON_BUN ? /that the Node package has$/ : /^ok$/);
+});
+
+test("a signature with SHA-1 is refused, unless the certificate is trusted by itself", async () => {
+  const weak = { ciphers: "DEFAULT@SECLEVEL=0" };
+  const ca = await authority({ hash: "SHA-1", hosts: ["127.0.0.1"] });
+  const { url, port } = await serveTls({ ...(await ca.issue({ hash: "SHA-1" })), ...weak });
+  expect(await verdict({ url, ca_file: ca.file })).toContain(
+    'signed with SHA-1 or another weak digest (see "insecure")',
+  );
+  expect((await probe(tlsExpiry, { host: "127.0.0.1", port, ca_file: ca.file })).status).toBe("failed");
+  expect(await verdict({ url, insecure: true })).toBe("ok");
+  for (const { cert, key } of [ca, await ca.issue()])
+    expect(await verdict({ url: (await serveTls({ cert, key, ...weak })).url, ca_file: ca.file })).toBe("ok");
+});
+
 test("an error suggests no key that the type lacks", async () => {
   const ca = await authority();
   const { url } = await serveTls(await ca.issue({ hosts: ["shop.test"] }));

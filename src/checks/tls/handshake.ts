@@ -45,7 +45,7 @@ export async function shakeHands(
   const socket = connect({ ...tls.options, ...asked, socket: plain, rejectUnauthorized: false });
 
   const inspect = (isWhole: boolean): Handshake => {
-    const wrongName = asked.checkServerIdentity(name, socket.getPeerCertificate());
+    const wrongName = asked.checkServerIdentity(name, socket.getPeerCertificate(true));
     const sent: X509Certificate[] = [];
     for (let link = socket.getPeerX509Certificate(); link; link = link.issuerCertificate) sent.push(link);
     const [own, ...issuers] = sent;

@@ -161,5 +161,5 @@ function tlsNamesFor({ servername, headers }: HttpRequest, url: URL): TlsNames {
 async function tlsOptionsFor({ trust }: HttpRequest, { asked, checked }: TlsNames) {
   const { options } = await loadTls(trust);
   const [{ servername }, { checkServerIdentity }] = [askingFor(asked), askingFor(checked)];
-  return { ALPNProtocols: ["http/1.1"], servername, checkServerIdentity, ...options };
+  return { ALPNProtocols: ["http/1.1"], ...options, servername, checkServerIdentity };
 }
