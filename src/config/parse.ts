@@ -29,7 +29,7 @@ interface ParseOptions extends Pick<Reader, "ifUnset"> {
 /** Validates a config's files as one. Throws a `ConfigError` that has every fault. */
 export function parseConfig(path: string, sources: Source[], env: Env, options: ParseOptions = {}): FullConfig {
   const { readVariables = readEnvFile, ifUnset } = options;
-  const reader: Reader = { env, ifUnset, errors: [], faults: new Set(), secrets: [], readings: new Map() };
+  const reader: Reader = { env, ifUnset, errors: [], faults: new Set(), secrets: [] };
   let hide: Redact | undefined;
   const redact: Redact = (text) => {
     if (text === "") return text;

@@ -23,7 +23,6 @@ export interface Reader {
   faults: Set<string>;
   /** Looked for only once there is a text to redact, which an idle run seldom has. */
   secrets: (() => string[])[];
-  readings: Map<v.GenericSchema, Map<unknown, ParsedValue>>;
 }
 
 interface ParsedValue {
@@ -73,11 +72,7 @@ export function readKeys<K extends Keys>(
   for (const key of keysToRead(entry.table, keys)) {
     const schema = keys[key] as v.GenericSchema;
     const written = entry.table[key];
-    // Checks repeat each other, as in every = "5m".
-    const known = typeof written === "string" ? readBefore(reader, schema) : undefined;
-    const reading = known?.get(written) ?? readValue(reader, entry, key, schema);
-    known?.set(written, reading);
-    const { value, fault, fromVariable } = reading;
+    const { value, fault, fromVariable } = readValue(reader, entry, key, schema);
     if (fault === undefined) values[key] = value;
     else if (fromVariable) read.unusable ??= `"${key}" ${fault}`;
     else
@@ -95,12 +90,6 @@ export function readKeys<K extends Keys>(
   if (conflict && dependsOnVariables) read.unusable = conflict.message;
   else if (conflict) addError(reader, entry, conflict.key, conflict.message);
   return read;
-}
-
-function readBefore({ readings }: Reader, schema: v.GenericSchema): Map<unknown, ParsedValue> {
-  const known = readings.get(schema) ?? new Map<unknown, ParsedValue>();
-  readings.set(schema, known);
-  return known;
 }
 
 const insistentKeys = new Map<Keys, string[]>();

@@ -1,7 +1,4 @@
-/**
- * Text by the columns that it takes on a terminal. These packages need no `Intl.Segmenter`, whose start would be a good
- * part of the time that `status` takes.
- */
+/** Text by the columns that it takes on a terminal. */
 import measure from "fast-string-truncated-width";
 import { wrapAnsi } from "fast-wrap-ansi";
 import { oneLine } from "../text/text.ts";

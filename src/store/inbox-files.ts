@@ -13,7 +13,7 @@ import {
   unlinkSync,
 } from "node:fs";
 import * as v from "valibot";
-import { type JobEvent, jobEventSchema } from "../core/model/job-event.ts";
+import { JobEvent } from "../core/model/job-event.ts";
 import { describeFileError, unlessMissing } from "../system/files.ts";
 import { errorCode } from "../text/errors.ts";
 import { parseJson } from "../text/json.ts";
@@ -47,8 +47,6 @@ export function resetTally(dir: string, file: string): number | undefined {
   return tally && tally.size > MOST_REPORTS ? tally.uid : undefined;
 }
 
-let schema: ReturnType<typeof jobEventSchema> | undefined;
-
 /** `undefined` if its sender has taken it back. */
 export function readDelivery(dir: string, file: string): Delivery | undefined {
   const found = look(dir, file);
@@ -57,8 +55,7 @@ export function readDelivery(dir: string, file: string): Delivery | undefined {
     assertPlain(found);
     if (file.startsWith(DRAFT)) throw new Error("it was never finished");
     const { uid, text } = readPlainFile(dir, file);
-    schema ??= jobEventSchema();
-    const parsed = v.safeParse(schema, parseJson(text));
+    const parsed = v.safeParse(JobEvent, parseJson(text));
     return parsed.success ? { uid, event: parsed.output } : { uid, fault: "it is not a report" };
   } catch (error) {
     return { uid: found.uid, fault: describeFileError(error) };

@@ -33,7 +33,7 @@ export function zoneName(zone: Zone): string {
   return zone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
 }
 
-/** "Europe/Berlin". The host's zone is "UTC+02:00", since its name would cost the start of `Intl`. */
+/** "Europe/Berlin", or "UTC+02:00" for the host's zone. */
 export function zoneLabel(at: number, zone: Zone): string {
   if (zone !== undefined) return zone;
   const offset = offsetAt(at, zone);

@@ -15,7 +15,7 @@ const keys = {
 };
 
 test("a key is treated by what it holds, whatever its name", () => {
-  const reader = { env: { A: "a" }, errors: [], secrets: [], readings: new Map() };
+  const reader = { env: { A: "a" }, errors: [], secrets: [] };
   const table = { script: "TOKEN=hunter2hunter2 go ${A}", topic: "family-${A}", note: "${A}" };
   const { values } = readKeys(
     reader,

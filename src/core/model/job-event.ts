@@ -6,35 +6,33 @@ import { Instant } from "./instant.ts";
 import { asSchedule } from "./record.ts";
 import { STATUSES } from "./result.ts";
 
-/** A function, so that a start that reads no event does not pay for it. */
-export function jobEventSchema() {
-  const text = v.optional(v.string());
-  const length = v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_DURATION)));
-  const schedule = v.custom<string>((value) => asSchedule(value) !== undefined);
-  const inEveryEvent = {
-    name: v.custom<string>((name) => typeof name === "string" && !nameFault(name)),
-    at: Instant,
-    /** The copy of the job that it is about: a process's identity, or what `looseRunner` gives. */
-    runner: v.pipe(v.string(), v.maxLength(100)),
-    expectation: v.optional(v.object({ maxAge: length, schedule: v.optional(schedule), grace: length })),
-  };
-  return v.variant("type", [
-    v.object({ ...inEveryEvent, type: v.picklist(["start", "skip"]) }),
-    v.object({ ...inEveryEvent, type: v.literal("log"), body: v.string() }),
-    v.object({
-      ...inEveryEvent,
-      type: v.literal("end"),
-      status: v.picklist(STATUSES),
-      detail: v.string(),
-      exitCode: v.optional(v.pipe(v.number(), v.safeInteger())),
-      duration: length,
-      output: text,
-      evidence: v.optional(v.object({ stdout: text, stderr: text })),
-      /** A ping's, in place of `output` and `evidence`. Its last lines are added to the detail. */
-      body: text,
-    }),
-  ]);
-}
+const text = v.optional(v.string());
+const length = v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_DURATION)));
+const schedule = v.custom<string>((value) => asSchedule(value) !== undefined);
+const inEveryEvent = {
+  name: v.custom<string>((name) => typeof name === "string" && !nameFault(name)),
+  at: Instant,
+  /** The copy of the job that it is about: a process's identity, or what `looseRunner` gives. */
+  runner: v.pipe(v.string(), v.maxLength(100)),
+  expectation: v.optional(v.object({ maxAge: length, schedule: v.optional(schedule), grace: length })),
+};
 
-export type JobEvent = v.InferOutput<ReturnType<typeof jobEventSchema>>;
+export const JobEvent = v.variant("type", [
+  v.object({ ...inEveryEvent, type: v.picklist(["start", "skip"]) }),
+  v.object({ ...inEveryEvent, type: v.literal("log"), body: v.string() }),
+  v.object({
+    ...inEveryEvent,
+    type: v.literal("end"),
+    status: v.picklist(STATUSES),
+    detail: v.string(),
+    exitCode: v.optional(v.pipe(v.number(), v.safeInteger())),
+    duration: length,
+    output: text,
+    evidence: v.optional(v.object({ stdout: text, stderr: text })),
+    /** A ping's, in place of `output` and `evidence`. Its last lines are added to the detail. */
+    body: text,
+  }),
+]);
+
+export type JobEvent = v.InferOutput<typeof JobEvent>;
 export type EndEvent = Extract<JobEvent, { type: "end" }>;
