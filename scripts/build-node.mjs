@@ -14,6 +14,9 @@ const { metafile } = await build({
   format: "cjs",
   platform: "node",
   target: "node20",
+  // Libraries that are ES modules ask for their own address, which CommonJS does not give.
+  define: { "import.meta.url": "bundleUrl" },
+  banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
   minify: true,
   metafile: true,
   logLevel: "warning",
