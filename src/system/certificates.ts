@@ -35,9 +35,12 @@ export async function readPrivateKey(key: string, path: string): Promise<string>
   }
 }
 
+let usualStore: string | undefined;
+
 /** `SSL_CERT_FILE` says where the system's store is. Without it, the usual places are tried. */
 export function withSystemStore(common: CommonTrust): CommonTrust {
-  return { ...common, SSL_CERT_FILE: common.SSL_CERT_FILE ?? SYSTEM_STORES.find((path) => existsSync(path)) };
+  usualStore ??= SYSTEM_STORES.find((path) => existsSync(path));
+  return { ...common, SSL_CERT_FILE: common.SSL_CERT_FILE ?? usualStore };
 }
 
 /** Reads the files that all connections share. A bad one is only reported, since most connections do not need it. */

@@ -79,6 +79,4 @@ export const TLS_OFFER = IS_EXECUTABLE
   : { usual: {}, outdated: { ciphers: "ALL:!aNULL:@SECLEVEL=0" } };
 
 /** A clause for a handshake that may have failed for what BoringSSL lacks. */
-export const TLS_GAPS = IS_EXECUTABLE
-  ? "; the executable lacks DHE and a few rare algorithms that the Node package has"
-  : "";
+export const TLS_GAPS = IS_EXECUTABLE ? "; the executable lacks a few rare algorithms that the Node package has" : "";

@@ -56,14 +56,14 @@ test("validate warns of a ca_file that cannot be read", async () => {
   expect(stdout + stderr).toContain(`cannot read ca_file ${path("gone.pem")}`);
 });
 
-// Only Node lets a spy in.
+// Only Node lets a spy in. It passes over the empty context that a library of got makes as it loads.
 test.runIf(ON_NODE)("only a run that speaks TLS makes a context, and all its checks share one", async () => {
   const { ca, url } = await privateServer();
   const { cli, write } = scratchHome();
   const spy = write(
     "spy.cjs",
     `const tls = require("node:tls"), real = tls.createSecureContext;
-    tls.createSecureContext = (options) => (console.error("context"), real(options));`,
+    tls.createSecureContext = (options) => (options?.ca && console.error("context"), real(options));`,
   );
   const contexts = async (url) => {
     const checks = [1, 2, 3].map((n) => `[[checks]]\nname = "c${n}"\ntype = "url-health"\nurl = "${url}"\n`);

@@ -1,3 +1,4 @@
+import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { basicAuth } from "../../src/system/http.ts";
 import { calendar, event, eventsOf, meeting, probeCalendars } from "../support/calendars.ts";
@@ -87,4 +88,11 @@ test("a wrong password, no login and a mistyped calendar each fail", async () =>
   ]) {
     expect(await probeCalendars(keys)).toMatchObject({ status: "failed", message: expect.stringContaining(cause) });
   }
+});
+
+test("the built command finds a conflict by CalDAV", async () => {
+  const { url } = await radicale();
+  const checks = [{ name: "diary", type: "calendar-conflicts", caldav_url: url, ...LOGIN }];
+  const run = await scratchHome(stringify({ checks })).json(["run"], { at: "2031-04-07T05:00:00Z" });
+  expect(run.checks[0].message).toContain('"Dentist & X-ray" (07:30–08:30) overlaps "Standup"');
 });
