@@ -1,5 +1,5 @@
 /** Runs a user's job as if heartbeat were not there, and watches it. execa would double the time that this takes. */
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, type StdioOptions, spawn } from "node:child_process";
 import { constants as system } from "node:os";
 import { errorCode } from "../text/errors.ts";
 import { startTimer } from "./deadline.ts";
@@ -89,12 +89,22 @@ function start(
   let signals: JobSignals | undefined;
   for (const signal of FORWARDED) process.on(signal, () => signals?.forward(signal));
   try {
-    const job = spawn(program, args, { detached, stdio });
+    const job = spawnAsShellWould(program, args, { detached, stdio });
     if (job.pid) signals = detached ? groupSignals(job.pid) : familySignals(job.pid);
     return { job, signals };
   } catch (error) {
     // Node emits the common reasons, and throws the rest.
     return notStarted(program, error);
+  }
+}
+
+/** A script with no `#!` line goes to the shell. Node on glibc does that by itself. */
+function spawnAsShellWould(program: string, args: string[], options: SpawnOptions): ChildProcess {
+  try {
+    return spawn(program, args, options);
+  } catch (error) {
+    if (errorCode(error) !== "ENOEXEC") throw error;
+    return spawn("/bin/sh", ["-c", 'exec "$0" "$@"', program, ...args], options);
   }
 }
 

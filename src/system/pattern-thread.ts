@@ -9,20 +9,18 @@ const TIME_TO_START = 10_000;
 /**
  * As text, since the executable loads no second file.
  *
- * Bun's engine gives up on some patterns, and calls that a miss. So a slow miss is tried again with an alternative that
- * always matches. If that misses too, or is slow on a short text, no answer is given, and the limit passes as on Node.
+ * Bun's engine gives up on some patterns, after as little as 1 ms, and calls that a miss. So a miss that took any time
+ * is tried again with an alternative that always matches. If that misses too, the thread lets the limit pass.
  */
 const THREAD = `
   const { port, cells } = require("node:worker_threads").workerData;
   const enter = (phase) => (Atomics.store(cells, ${PHASE}, phase), Atomics.notify(cells, ${PHASE}));
-  const isSlowSince = (start) => performance.now() - start > 50;
   function matches(pattern, text) {
     const start = performance.now();
     if (pattern.test(text)) return true;
-    if (!isSlowSince(start)) return false;
-    const again = performance.now();
+    if (performance.now() - start < 0.1) return false;
     const gaveUp = !new RegExp("(?:" + pattern.source + ")|(?![^])", pattern.flags).test(text);
-    if (gaveUp || (text.length < 1000 && isSlowSince(again))) Atomics.wait(cells, ${PHASE}, ${MATCHING});
+    if (gaveUp) Atomics.wait(cells, ${PHASE}, ${MATCHING});
     return false;
   }
   port.on("message", ({ patterns, texts }) => {

@@ -1,5 +1,5 @@
 /** heartbeat is built twice: as one executable on Bun, and as a package for Node. This file knows how the two differ. */
-import { realpathSync } from "node:fs";
+import { closeSync, realpathSync } from "node:fs";
 
 export const IS_EXECUTABLE = process.versions.bun !== undefined;
 
@@ -48,7 +48,7 @@ declare const Bun: { file(fd: number): { stream(): import("node:stream/web").Rea
 export async function pipeReader(): Promise<(fd: number) => import("node:stream").Readable> {
   if (IS_EXECUTABLE) {
     const { Readable } = await import("node:stream");
-    return (fd) => Readable.fromWeb(Bun.file(fd).stream());
+    return (fd) => Readable.fromWeb(Bun.file(fd).stream()).once("close", () => closeSync(fd));
   }
   const { Socket } = await import("node:net");
   return (fd) => new Socket({ fd, writable: false });

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, openSync, rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -55,6 +55,18 @@ describe("exec", () => {
     expect((await home.cli(job("sleep 60 & echo $! > pid; wait", "--timeout", "1s"))).code).toBe(124);
     expect(home.record("job").detail).toMatch(/^timed out/);
     await eventually(() => !isRunning(home, "pid"));
+  });
+
+  test("runs a script that has no #! line", async () => {
+    const home = scratchHome();
+    const script = home.write("script", 'echo "$1"; exit 3', 0o755);
+    expect(await home.cli(["exec", "job", "--", script, "a b"])).toMatchObject({ code: 3, stdout: "a b\n" });
+  });
+
+  test("a reader that hangs up ends the job with SIGPIPE", () => {
+    const home = scratchHome();
+    spawnSync("sh", ["-c", '"$0" exec job --timeout 20s -- yes | head -1', BIN], { env: home.env });
+    expect(home.record("job").exit_code).toBe(141);
   });
 
   test("hands signals on", async () => {

@@ -6,6 +6,7 @@ import { VARIED_CRONTAB, writeScripts } from "../support/crontab.ts";
 import { scratchHome } from "../support/home.ts";
 import { scheduledHome } from "../support/schedulers.ts";
 
+const HEARTBEAT = "HEARTBEAT_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= heartbeat";
 const wrap = (text, hasUsers = false) =>
   wrapCrontab(text, {
     hasUsers,
@@ -114,7 +115,7 @@ describe("a line", () => {
     ["curl -s https://u:p@example.org/k", "curl-example.org", "/bin/sh -c 'curl -s https://u:p@example.org/k'"],
     ["rsync -a /etc/heartbeat nas:", "rsync", "/bin/sh -c 'rsync -a /etc/heartbeat nas:'"],
   ])("%s is named %s", (command, name, after) => {
-    expect(wrap(`@daily ${command}`).text).toBe(`@daily heartbeat exec ${name} --schedule @daily -- ${after}\n`);
+    expect(wrap(`@daily ${command}`).text).toBe(`@daily ${HEARTBEAT} exec ${name} --schedule @daily -- ${after}\n`);
   });
 
   test.each(["if [ $(date +\\%d) -le 7 ]; then job; fi", "[ -d /mnt/update ] && job"])("%s is wrapped", (command) => {
@@ -123,7 +124,7 @@ describe("a line", () => {
 
   test("keeps its user column", () => {
     expect(wrap("0 3 * * *\tpostgres  /bin/dump", true).text).toBe(
-      "0 3 * * *\tpostgres  heartbeat exec dump --schedule '0 3 * * *' -- /bin/dump\n",
+      `0 3 * * *\tpostgres  ${HEARTBEAT} exec dump --schedule '0 3 * * *' -- /bin/dump\n`,
     );
   });
 

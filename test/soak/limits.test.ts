@@ -39,7 +39,7 @@ test("what never ends, or is far too large, fails its own check and no other", a
     bomb: [fetching("bomb", 60), "over the limit of 10 MB for a response body"],
     drip: [fetching("drip", 1), "timed out after 1 s"],
     flood: [shell("flood", "head -c 1000000000 /dev/zero"), "over the limit of 1 MB for a command's value"],
-    pattern: [shell("pattern", `echo ${"a".repeat(60)}b`, 'condition = "matches:^(a+)+$"'), "was stopped after 1 s"],
+    pattern: [shell("pattern", `echo ${"a".repeat(60)}b`, "condition = 'matches:^(a+)+\\1$'"), "was stopped after 1 s"],
     calendar: [
       check("calendar", "calendar-conflicts", 'source = "huge.ics"'),
       "over the limit of 50 MB for a calendar",

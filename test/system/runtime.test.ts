@@ -1,5 +1,6 @@
 // What depends on the runtime, and so is tested through the CLI.
 import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { minute, shell } from "../support/configs.ts";
@@ -110,7 +111,7 @@ test("a process check does not take another heartbeat for the job that it names"
   const home = scratchHome('[[checks]]\nname = "p"\ntype = "process"\nprocess = "/only/in-its/arguments"\n');
   const args = ["exec", "job", "--", "sh", "-c", "touch ready; exec sleep 60", "/only/in-its/arguments"];
   const other = spawn(BIN, args, { env: home.env, cwd: home.home, stdio: "ignore" });
-  onTestFinished(() => void other.kill());
+  onTestFinished(async () => void (other.kill() && (await once(other, "exit"))));
   await eventually(() => existsSync(`${home.home}/ready`));
   await eventually(async () => /is not running/.test((await home.cli(["check", "p"])).stdout));
 });

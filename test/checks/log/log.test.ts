@@ -83,12 +83,12 @@ test("with an agent, the lines go to it", async () => {
 });
 
 test("a runaway pattern fails that check alone, and its lines wait for a better one", async () => {
-  const { cli, write, record } = scratchHome(config('match = "^(a+)+$"') + shell("other", "true"));
+  const { cli, write, record } = scratchHome(config("match = '^(a+)+\\1$'") + shell("other", "true"));
   const path = write("app.log", "");
   await cli(["run"], minute(0));
   appendFileSync(path, `${"a".repeat(60)}!\n`);
   await cli(["run"], minute(1));
-  expect(JSON.stringify(record("app"))).toContain("the pattern /^(a+)+$/ was stopped after 1 s");
+  expect(JSON.stringify(record("app"))).toMatch(/the pattern \/\^\(a\+\)\+\S+ was stopped after 1 s/);
   expect([record("other").status, record("heartbeat").status]).toEqual(["ok", "ok"]);
   write("heartbeat.toml", config('match = "^a+"'));
   expect((await cli(["run"], minute(2))).stdout).toContain("aaa!");
