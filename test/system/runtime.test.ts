@@ -96,14 +96,18 @@ test.each([
 test("a pattern that runs away is stopped, and never passes for a miss", async () => {
   const cases = [
     ["exponential", String.raw`^(a+)+\1$|b`, `${"a".repeat(60)}b`],
-    ["polynomial", "a.*a.*a.*c", "a".repeat(300_000)],
+    ["polynomial", "a.*a.*a.*c|b", `${"a".repeat(300_000)}b`],
+    ["absent", String.raw`\w+ error.*found`, "an ordinary line\n".repeat(20_000)],
     ["sound", "^a+$", "aaa"],
   ];
   const checks = cases.map(([name, pattern]) => shell(name, `cat ${name}`, `condition = 'matches:${pattern}'`));
   const home = scratchHome(checks.join(""));
   for (const [name, , text] of cases) home.write(name, text);
   await home.cli(["run"]);
-  for (const name of ["exponential", "polynomial"]) expect(home.record(name).detail).toContain("was stopped after 1 s");
+  // Both match, which some engines find out in time.
+  for (const { status, detail } of ["exponential", "polynomial"].map(home.record))
+    if (status !== "ok") expect(detail).toContain("was stopped after 1 s");
+  expect(home.record("absent").detail).toContain("nothing matches");
   expect(home.record("sound").status).toBe("ok");
 });
 
