@@ -17,7 +17,8 @@ const { metafile } = await build({
   // Libraries that are ES modules ask for their own address, which CommonJS does not give.
   define: { "import.meta.url": "bundleUrl" },
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
-  minify: true,
+  // With shortened names, Node takes longer to parse it and needs 13 MB more.
+  minifyWhitespace: true,
   metafile: true,
   logLevel: "warning",
 });
