@@ -1,7 +1,7 @@
 /** All that the rules may look at: what was so, and what came out of heartbeat. Nothing here is read from its state. */
 import type { Notice } from "../../../src/core/model/notice.ts";
 import type { DiskCondition, Event, Manner } from "./scenario.ts";
-import { inWindow, type ServiceSetup, type Setup, START } from "./setup.ts";
+import { inWindow, type ServiceSetup, type Setup } from "./setup.ts";
 
 export interface Run {
   number: number;
@@ -80,11 +80,4 @@ export function arrivals(run: Run) {
         settled: accepted && isRemembered(run),
       })),
     );
-}
-
-/** A step back that would more than double a mute ends it, and a service that is removed may lose its mute. */
-export function isSurelyMuted(runs: Run[], run: Run, id: string): boolean {
-  const mayEndIt = ({ number, at, setup }: Run) =>
-    at < (runs[number - 1]?.at ?? START) || setup.services.some((service) => service.id === id && service.removed);
-  return run.muted.includes(id) && !runs.slice(0, run.number + 1).some(mayEndIt);
 }

@@ -1,7 +1,6 @@
 /** What costs money or changes the host is counted before it starts, and no crash lets it pass its limit. */
 
 import { DAY } from "../../../../src/time/duration.ts";
-import { isSurelyMuted } from "../history.ts";
 import type { Moment } from "../truth.ts";
 import { onFailKeepsItsRules } from "./on-fail.ts";
 
@@ -19,7 +18,7 @@ export function* limitsHold(runs: Moment[]) {
       const count = (counts.get(`${name} ${period}`) ?? 0) + 1;
       counts.set(`${name} ${period}`, count);
       if (count > most) yield { run, text: `the ${name} was started ${count} times, and its limit is ${most}` };
-      if (isSurelyMuted(runs, run, "inbox")) yield { run, text: `the ${name} was started in a mute` };
+      if (run.muted.includes("inbox")) yield { run, text: `the ${name} was started in a mute` };
       if (run.disk !== "sound") yield { run, text: `the ${name} was started though no count could be saved` };
     }
   }

@@ -61,9 +61,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
       channel.type !== "alertmanager" && backOffEnds.some((end) => run.at < end && end - run.at <= HOUR);
     // The cooldown paces word of what is over, even if an alert about it was tried in vain.
     const isPaced = !matters && isRecent(heardAt);
-    // A failure that has eased to degraded is told as `missed` when its incident ends.
-    const hasEased = !matters && standing.mayBeOpen && channel.minStatus === "failed";
-    const mayWait = isPaced || hasEased || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
+    const mayWait = isPaced || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
     const requests = run.requests.filter((request) => request.channel === name);
     for (const { notices, arrived } of requests) {
       for (const notice of notices.filter((notice) => idOf(notice.name) === id && notice.kind !== "news")) {

@@ -42,8 +42,7 @@ function* recoveriesAreTrue(runs: Moment[]) {
       const [, claimed] = notice.text.match(CLAIMED_DURATION) ?? [];
       const most = standing.downtime - alerts.get(key);
       if (!alerts.has(key)) yield fault("with no alert before it");
-      // A run that starts an `on_fail` sends at once, before its results are in.
-      if (standing.sure === "failed" && !run.killed && run.attempts.length === 0) yield fault("though it still fails");
+      if (standing.sure === "failed" && !run.killed) yield fault("though it still fails");
       if (!claimed && !notice.unwatched) yield fault("whose duration this rule cannot read");
       if (claimed && parseDuration(claimed) > most + MINUTE) yield fault(`after at most ${most / MINUTE} min`);
       if (settled) alerts.delete(key);

@@ -1,5 +1,5 @@
 /** `on_fail` keeps to its limit, runs only on a failure that nothing holds, and does run then. */
-import { arrivals, had, isSurelyMuted } from "../history.ts";
+import { arrivals, had } from "../history.ts";
 import { idOf, inWindow, type ServiceSetup } from "../setup.ts";
 import type { Moment, Standing } from "../truth.ts";
 
@@ -32,14 +32,11 @@ function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
     const passed = Math.max(0, run.at - (runs[run.number - 1]?.at ?? run.at));
     const starts = startsIn(run, id);
     ages = ages.map((age) => age + passed).filter((age) => age < onFail.span);
-    // A check that is removed is forgotten, and is a new one when it comes back.
-    if (run.truth[id].service.removed) ages = [];
     if (starts === 0) continue;
     const fault = (what: string) => ({ run, text: `on_fail of ${id} was started ${what}` });
     if (starts > 1) yield fault("twice in one run");
     if (ages.push(0) > onFail.count) yield fault(`${ages.length} times, and its limit is ${onFail.count}`);
-    for (const [what, applies] of Object.entries(BARS))
-      if (applies(run, run.truth[id]) && (what !== "in a mute" || isSurelyMuted(runs, run, id))) yield fault(what);
+    for (const [what, applies] of Object.entries(BARS)) if (applies(run, run.truth[id])) yield fault(what);
   }
 }
 
