@@ -1,6 +1,6 @@
 import { CommanderError, Command as Parser } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { type Command, complain, type Flag, PLACE_FLAGS, readFlag } from "./commands/command.ts";
+import { type Command, complain, type Flag, PATH_FLAGS, readFlag } from "./commands/command.ts";
 import { loadCommands } from "./commands/index.ts";
 import { argsBeforeJob, withJobMasked, wrappedArgs, wrappedJob } from "./commands/wrapped-line.ts";
 import { nagiosUnknown } from "./output/nagios.ts";
@@ -30,7 +30,7 @@ function isPlugin(argv: string[]): boolean {
 
 async function dispatch(argv: string[]): Promise<number> {
   let exitCode = 0;
-  const program = withPlaceFlags(new Parser("heartbeat"))
+  const program = withPathFlags(new Parser("heartbeat"))
     .description("Tells you once when something you rely on breaks or goes quiet.")
     .version(manifest.version)
     .enablePositionalOptions()
@@ -58,8 +58,8 @@ async function dispatch(argv: string[]): Promise<number> {
   return exitCode;
 }
 
-function withPlaceFlags(parser: Parser): Parser {
-  for (const { usage, help } of PLACE_FLAGS) parser.option(usage, help);
+function withPathFlags(parser: Parser): Parser {
+  for (const { usage, help } of PATH_FLAGS) parser.option(usage, help);
   return parser;
 }
 
@@ -73,7 +73,7 @@ function addCommand(program: Parser, { name, args, group, summary, examples, fla
     else parser.option(usage, variable ? `${help} (default: $${variable})` : help);
   }
   if (reports) parser.option("--json", "print JSON");
-  return withPlaceFlags(parser).addHelpText("after", examplesOf(examples));
+  return withPathFlags(parser).addHelpText("after", examplesOf(examples));
 }
 
 function examplesOf(lines: string[]): string {
@@ -107,7 +107,7 @@ function invoke(command: Command, parser: Parser, argv: string[], job: string[])
     job,
     flags: flags as Record<string, undefined>,
     mistakes,
-    get place() {
+    get paths() {
       return { config: given.config, dir: findFolder(given.dir) };
     },
     json: given.json === true,

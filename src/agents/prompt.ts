@@ -2,7 +2,7 @@ import type { CheckConfig } from "../core/model/config.ts";
 import { fenceFor } from "../text/markdown.ts";
 import { cut, keepEnds, oneLine } from "../text/text.ts";
 import { formatLocal, weekdayAt, zoneName } from "../time/zone.ts";
-import type { AgentLine } from "./agent-line.ts";
+import type { AgentClient } from "./agent-client.ts";
 import type { Attachment, Moment } from "./attachments.ts";
 import { ALL_CLEAR } from "./reply.ts";
 
@@ -27,7 +27,12 @@ const NO_TOOLS = `You have no tools, so you can see only what is in this message
 const LONG_DATA = 4000;
 
 /** `timed` are the headings of the sections whose set time has come. */
-export function checkInPrompt(line: AgentLine, checklist: string | undefined, timed: string[], moment: Moment): string {
+export function checkInPrompt(
+  line: AgentClient,
+  checklist: string | undefined,
+  timed: string[],
+  moment: Moment,
+): string {
   const list = checklist === undefined ? "There is no checklist file." : `Checklist:\n\n${checklist.trim()}`;
   const task = line.prompt === undefined ? CHECK_IN : withWayOut(line.prompt);
   const anew = line.findings.length > 0 ? timed.map((heading) => `"${heading}" ${DUE_AGAIN}`) : [];
@@ -35,7 +40,7 @@ export function checkInPrompt(line: AgentLine, checklist: string | undefined, ti
 }
 
 /** For a check with no checklist. A reminder that is asked whether anything "needs attention" would often stay silent. */
-export function errandPrompt(line: AgentLine, moment: Moment): string {
+export function errandPrompt(line: AgentClient, moment: Moment): string {
   const { prompt = "", isTimed } = line;
   const task =
     isTimed && !prompt.includes(ALL_CLEAR)
@@ -48,7 +53,7 @@ export function errandPrompt(line: AgentLine, moment: Moment): string {
 }
 
 /** The value is in a fence that it cannot close. It must have been redacted, since it may be cut. */
-export function triggerPrompt(line: AgentLine, check: CheckConfig, value: string, moment: Moment): string {
+export function triggerPrompt(line: AgentClient, check: CheckConfig, value: string, moment: Moment): string {
   return compose(line, withWayOut(line.prompt ?? TRIAGE), [
     circumstances(line, moment),
     ...attach(line.background),
@@ -59,7 +64,7 @@ export function triggerPrompt(line: AgentLine, check: CheckConfig, value: string
 
 /** `failure` must have been redacted too. */
 export function failurePrompt(
-  line: Pick<AgentLine, "agent" | "prompt" | "background">,
+  line: Pick<AgentClient, "agent" | "prompt" | "background">,
   name: string,
   failure: string,
   moment: Moment,
@@ -76,7 +81,7 @@ export function failurePrompt(
   ]);
 }
 
-function compose({ agent }: Pick<AgentLine, "agent">, task: string, parts: string[]): string {
+function compose({ agent }: Pick<AgentClient, "agent">, task: string, parts: string[]): string {
   const isBlind = agent.runner.hasTools?.(agent) === false;
   const data = parts.join("\n\n");
   const again = data.length > LONG_DATA ? [`Once more, your task:\n\n${task}`] : [];
@@ -112,7 +117,7 @@ function localTime({ now, zone }: Moment): string {
   return `Local time: ${weekdayAt(now, zone)} ${formatLocal(now, zone)} (${zoneName(zone)})`;
 }
 
-function circumstances({ lastRan, findings, wake }: AgentLine, { now, zone }: Moment): string {
+function circumstances({ lastRan, findings, wake }: AgentClient, { now, zone }: Moment): string {
   return [
     localTime({ now, zone }),
     `Last run: ${lastRan === undefined ? "never" : formatLocal(lastRan, zone)}`,

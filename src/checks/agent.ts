@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { AgentLine } from "../agents/agent-line.ts";
+import type { AgentClient } from "../agents/agent-client.ts";
 import { parseChecklist } from "../agents/checklist.ts";
 import { checklistWarnings } from "../agents/checklist-warnings.ts";
 import { hasSetTime, judgeSections } from "../agents/due-sections.ts";
@@ -68,7 +68,7 @@ export const agent = defineCheck({
 });
 
 /** The result has a value only if the agent has answered. */
-async function ask(line: AgentLine, prompt: string, { signal, excerpt }: ProbeContext): Promise<Result> {
+async function ask(line: AgentClient, prompt: string, { signal, excerpt }: ProbeContext): Promise<Result> {
   const reply = await line.ask(prompt, signal);
   if ("notCalled" in reply) return { status: "ok", message: `no call: ${reply.notCalled}`, inconclusive: true };
   if (reply.error !== undefined)

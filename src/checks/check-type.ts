@@ -1,4 +1,4 @@
-import type { AgentLine } from "../agents/agent-line.ts";
+import type { AgentClient } from "../agents/agent-client.ts";
 import type { Evidence, Result } from "../core/model/result.ts";
 import type { Conflict, Keys, Values } from "../schema/fields.ts";
 import type { Env } from "../system/command.ts";
@@ -39,7 +39,7 @@ export interface ProbeContext {
   /** Takes the means to read what the probe has seen so far, for the case that it throws or runs out of time. */
   watch?(seen: () => Evidence): void;
   /** For a type that `callsAgent`, unless the check says `agent = false`. */
-  agent?: AgentLine;
+  agent?: AgentClient;
 }
 
 interface WarningContext {

@@ -1,6 +1,6 @@
 import { existsSync, promises as fs } from "node:fs";
 import { dirname, join } from "node:path";
-import type { AgentLine } from "../agents/agent-line.ts";
+import type { AgentClient } from "../agents/agent-client.ts";
 import { duration, flag, optional } from "../schema/fields.ts";
 import { findProgram } from "../system/command.ts";
 import { describeFileError } from "../system/files.ts";
@@ -40,7 +40,7 @@ export const selfCheck = defineCheck({
   },
 });
 
-function findPrograms({ agent }: AgentLine): SelfTest[] {
+function findPrograms({ agent }: AgentClient): SelfTest[] {
   const programs = { program: agent.runner.program?.(agent.keys), sandbox: agent.sandbox ? "bwrap" : undefined };
   return Object.entries(programs).flatMap(([step, name]) => {
     if (name === undefined) return [];
@@ -71,14 +71,18 @@ async function tryStore(stateDir: string): Promise<SelfTest> {
   }
 }
 
-function countFailures({ today }: AgentLine): SelfTest {
+function countFailures({ today }: AgentClient): SelfTest {
   const succeeded = today.recent.filter(({ ok }) => ok === true).length;
   const failed = today.recent.filter(({ ok }) => ok === false).length;
   const note = `agent calls in the last hour: ${failed} failed, ${succeeded} succeeded`;
   return { step: "failure rate", ok: failed === 0 || failed < succeeded, note };
 }
 
-async function tryCall(line: AgentLine, standsFor: number, { now, signal, excerpt }: ProbeContext): Promise<SelfTest> {
+async function tryCall(
+  line: AgentClient,
+  standsFor: number,
+  { now, signal, excerpt }: ProbeContext,
+): Promise<SelfTest> {
   const step = "execution";
   const sinceSuccess = elapsed(line.today.lastSuccess, now);
   if (!line.isAskedFor && sinceSuccess < standsFor)

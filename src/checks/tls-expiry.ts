@@ -65,13 +65,13 @@ export const tlsExpiry = defineCheck({
   },
 });
 
-interface Standing {
+interface Verdict {
   link: X509Certificate;
   status: Status;
   left: number;
 }
 
-function judge(link: X509Certificate, { warn_days, fail_days }: Values<typeof keys>, now: number): Standing {
+function judge(link: X509Certificate, { warn_days, fail_days }: Values<typeof keys>, now: number): Verdict {
   const left = expiryOf(link) - now;
   const scale = Math.min(1, (expiryOf(link) - Date.parse(link.validFrom)) / USUAL.lifetime);
   const isBelow = (days: number | undefined, usual: number): boolean =>
@@ -83,8 +83,8 @@ function judge(link: X509Certificate, { warn_days, fail_days }: Values<typeof ke
   };
 }
 
-function moreUrgent(a: Standing, b: Standing): Standing {
-  const rank = ({ status }: Standing): number => STATUSES.indexOf(status);
+function moreUrgent(a: Verdict, b: Verdict): Verdict {
+  const rank = ({ status }: Verdict): number => STATUSES.indexOf(status);
   return (rank(b) - rank(a) || a.left - b.left) > 0 ? b : a;
 }
 

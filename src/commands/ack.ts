@@ -18,9 +18,9 @@ export const ack = defineCommand({
     undo: { usage: "--undo", help: "remove the acknowledgement" },
   },
 
-  run({ args: [wanted = ""], flags, place, json }) {
+  run({ args: [wanted = ""], flags, paths, json }) {
     if (flags.undo && flags.note !== undefined) throw new InputError("--undo takes no --note");
-    const { name, incident } = engine.ack(place, wanted, flags);
+    const { name, incident } = engine.ack(paths, wanted, flags);
     if (json) printJson({ name, ...ackChangeJson(incident) });
     else if (flags.undo) print(`"${oneLine(name)}" is not acknowledged now. Reminders and escalation go on.`);
     else print(`Acknowledged "${oneLine(name)}". You will hear of it again when it gets worse or recovers.`);

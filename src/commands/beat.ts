@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { looseRunner, parseStatus } from "../core/model/record.ts";
+import { parseStatus, runWithoutPid } from "../core/model/record.ts";
 import { STATUSES, type Status } from "../core/model/result.ts";
 import { openReporter } from "../engine/manage/report-job.ts";
 import { number, parsed } from "../schema/fields.ts";
@@ -30,11 +30,11 @@ export const beat = defineCommand({
     ...JOB_FLAGS,
   },
 
-  async run({ args: [name = ""], flags: { status, detail, exitCode, start, ...flags }, place }) {
+  async run({ args: [name = ""], flags: { status, detail, exitCode, start, ...flags }, paths }) {
     if (start && (status ?? detail ?? exitCode) !== undefined)
       throw new InputError("--status, --detail and --exit-code are for the beat that ends the run, not for --start");
-    const reporter = openReporter(place, name, flags);
-    const runner = looseRunner();
+    const reporter = openReporter(paths, name, flags);
+    const runner = runWithoutPid();
     if (start) await reporter.report({ type: "start", runner });
     else
       await reporter.report({

@@ -1,7 +1,7 @@
 /** What may end a half-typed command line, going by the definitions of the commands. */
 import { CHECK_TYPES } from "../checks/index.ts";
 import { COMMON_KEYS } from "../config/keys.ts";
-import { loadConfig, type Place } from "../config/load.ts";
+import { loadConfig, type Paths } from "../config/load.ts";
 import { checkNamed } from "../engine/store-access/lookup.ts";
 import { type Candidate, SHELLS } from "../output/shells.ts";
 import { findFolder } from "../store/folder.ts";
@@ -98,17 +98,17 @@ function argumentsOf({ name, args = "", wraps }: Command, line: TypedLine): Comp
   const [, kind, repeats] = /^[<[]([\w-]+)(\.\.\.)?/.exec(args) ?? [];
   if (line.args.length > 0 && !repeats) return wraps ? "files" : [];
   if (kind === "shell") return [...SHELLS.keys()].map((word) => ({ word }));
-  const place = placeOf(line);
-  const { checks, jobs, channels } = loadConfig(place).config;
+  const paths = placeOf(line);
+  const { checks, jobs, channels } = loadConfig(paths).config;
   if (kind === "channel") return channels.map(({ name, type }) => ({ word: name, note: type.type }));
   if (!/^(names?|service)$/.test(kind ?? "")) return [];
 
   const ofChecks = [...checks.values()].map(({ name, type }) => ({ word: name, note: type.type }));
-  const others = new Set(FOR_CHECKS.includes(name) ? [] : [...jobs.keys(), ...listRecords(place.dir)]);
+  const others = new Set(FOR_CHECKS.includes(name) ? [] : [...jobs.keys(), ...listRecords(paths.dir)]);
   for (const { word } of ofChecks) others.delete(word);
   return [...(kind === "service" ? [] : ofChecks), ...[...others].map((word) => ({ word }))];
 }
 
-function placeOf({ given }: TypedLine): Place {
+function placeOf({ given }: TypedLine): Paths {
   return { config: given.get("--config"), dir: findFolder(given.get("--dir")) };
 }

@@ -17,8 +17,8 @@ export const check = defineCommand({
   reports: true,
   flags: { dryRun: { usage: "--dry-run", help: "show the agent's prompt instead of calling the agent" } },
 
-  async run({ args: [name = ""], flags: { dryRun = false }, place, json }) {
-    const outcome = await tryCheck(place, name, dryRun);
+  async run({ args: [name = ""], flags: { dryRun = false }, paths, json }) {
+    const outcome = await tryCheck(paths, name, dryRun);
     if (json) printJson(outcomeJson(outcome, dryRun));
     else print(describe(outcome, dryRun));
     return outcome.result.status === "ok" ? 0 : 1;

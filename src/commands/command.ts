@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Place } from "../config/load.ts";
+import type { Paths } from "../config/load.ts";
 import type { Field } from "../schema/fields.ts";
 import { print, printError } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
@@ -27,7 +27,7 @@ export interface Flag<T = unknown> {
 type Flags = Record<string, Flag>;
 
 /** The flags that every command takes. */
-export const PLACE_FLAGS: Flag[] = [
+export const PATH_FLAGS: Flag[] = [
   { usage: "--config <file>", help: "the config (default: ~/.config/heartbeat/heartbeat.toml)" },
   { usage: "--dir <folder>", help: "where records and state are kept (default: ~/.heartbeats)" },
 ];
@@ -41,7 +41,7 @@ export interface Invocation<F extends Flags> {
   /** For a command that wraps a job: what is wrong with its flags. It runs without those. */
   mistakes: string[];
   /** Reading it throws where the folder cannot be worked out, as without a home. */
-  place: Place;
+  paths: Paths;
   json: boolean;
 }
 

@@ -18,10 +18,10 @@ export const create = defineCommand({
   reports: true,
   flags: { ...CHECK_FLAGS, disabled: { usage: "--disabled", help: "leave it turned off" } },
 
-  run({ args: [name = ""], flags, place, json }) {
+  run({ args: [name = ""], flags, paths, json }) {
     const keys = readChanges(flags);
     if ("name" in keys) throw new InputError("the name comes first, not with --set");
-    const { snapshot, check } = createCheck(place, { name, ...keys, ...(flags.disabled && { enabled: false }) });
+    const { snapshot, check } = createCheck(paths, { name, ...keys, ...(flags.disabled && { enabled: false }) });
     const { task, warning } = toChangedTask({ snapshot, check });
     for (const line of warning?.split("\n") ?? []) complain(`warning: ${line}`);
     if (json) printJson({ task, warning });

@@ -11,8 +11,8 @@ export const remove = defineCommand({
   examples: ["heartbeat delete api", "heartbeat delete old-backup"],
   reports: true,
 
-  run({ args: [wanted = ""], place, json }) {
-    const deletion = deleteService(place, wanted);
+  run({ args: [wanted = ""], paths, json }) {
+    const deletion = deleteService(paths, wanted);
     const name = `"${oneLine(deletion.name)}"`;
     const words = {
       check: `Deleted ${name}. "heartbeat runs" still has its history.`,

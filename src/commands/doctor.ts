@@ -11,9 +11,9 @@ export const doctor = defineCommand({
   examples: ["heartbeat doctor", "heartbeat doctor --json"],
   reports: true,
 
-  async run({ place, json }) {
+  async run({ paths, json }) {
     const { judgeSetup } = await import("../setup/doctor.ts");
-    const { configIsValid, findings } = await judgeSetup(place, findJobMistakes);
+    const { configIsValid, findings } = await judgeSetup(paths, findJobMistakes);
     const problems = findings.filter(({ level }) => level === "problem").length;
     if (json) printJson({ ok: problems === 0, findings });
     else {

@@ -1,6 +1,6 @@
 import { secretsOfArguments } from "../config/secrets.ts";
 import type { Status } from "../core/model/result.ts";
-import { type Happening, openReporter, type Reporter } from "../engine/manage/report-job.ts";
+import { type JobEventBody, openReporter, type Reporter } from "../engine/manage/report-job.ts";
 import { clean, excerpter } from "../engine/store-access/clean.ts";
 import { list, number, seconds } from "../schema/fields.ts";
 import { stopwatch } from "../system/clock.ts";
@@ -43,7 +43,7 @@ export const exec = defineCommand({
     const [name = "", ...command] = invocation.args;
     const { timeout, warnExit = [], overlap, quiet, ...flags } = invocation.flags;
     const { runJob } = await import("../system/job.ts");
-    const reporter = warnOnly(() => openReporter(invocation.place, name, flags, invocation.mistakes));
+    const reporter = warnOnly(() => openReporter(invocation.paths, name, flags, invocation.mistakes));
     for (const mistake of reporter?.mistakes ?? invocation.mistakes) warn(mistake);
     const runner = ownIdentity();
 
@@ -109,7 +109,7 @@ function withoutSecretsOf(command: string[], { config }: Reporter, end: JobEnd):
   return { ...end, output: hide(end.output), stdout: hide(end.stdout), stderr: hide(end.stderr) };
 }
 
-function toEvent({ config }: Reporter, end: JobEnd, duration: number, status: Status): Happening {
+function toEvent({ config }: Reporter, end: JobEnd, duration: number, status: Status): JobEventBody {
   const { timedOut, output, stdout, stderr, startError } = end;
   const exitCode = exitCodeOf(end);
   const seen = { type: "end", runner: ownIdentity(), status, exitCode, duration, output } as const;

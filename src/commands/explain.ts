@@ -12,8 +12,8 @@ export const explain = defineCommand({
   examples: ["heartbeat explain website"],
   reports: true,
 
-  run({ args: [name = ""], place, json }) {
-    const explanation = explainService(place, name);
+  run({ args: [name = ""], paths, json }) {
+    const explanation = explainService(paths, name);
     if (explanation.warning) complain(explanation.warning);
     if (json) printJson(explanationJson(explanation));
     else print(renderExplanation(explanation));

@@ -12,8 +12,8 @@ export const get = defineCommand({
   examples: ["heartbeat get api", "heartbeat get api --json"],
   reports: true,
 
-  run({ args: [name = ""], place, json }) {
-    const found = getCheck(place, name);
+  run({ args: [name = ""], paths, json }) {
+    const found = getCheck(paths, name);
     const task = toTask(found);
     if (found.warning) complain(found.warning);
     for (const fault of found.snapshot.faults ?? []) complain(fault);

@@ -15,13 +15,13 @@ export const importCommand = defineCommand({
     system: { usage: "--system", help: "the lines have a user column, as in /etc/cron.d" },
   },
 
-  async run({ args: [kind, file], flags, place, json }) {
+  async run({ args: [kind, file], flags, paths, json }) {
     if (kind !== "crontab") throw new InputError(`cannot import "${kind}". Use "heartbeat import crontab"`);
     if (flags.write && file === "-") throw new InputError("--write needs a file, or none for your own crontab");
     const { importCrontab, installImport, readCrontabFrom } = await import("../setup/import/import-crontab.ts");
     const before = await readCrontabFrom(file);
-    const { text, wrapped, left, warnings } = importCrontab(place, before, flags.system);
-    const installed = flags.write && wrapped.length > 0 ? await installImport(place, before, text) : undefined;
+    const { text, wrapped, left, warnings } = importCrontab(paths, before, flags.system);
+    const installed = flags.write && wrapped.length > 0 ? await installImport(paths, before, text) : undefined;
 
     for (const { line, reason } of left) complain(`line ${line} is left as it is: ${reason}`);
     for (const warning of warnings) complain(`warning: ${warning}`);

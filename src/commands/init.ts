@@ -27,19 +27,19 @@ export const init = defineCommand({
     checklist: { usage: "--checklist <file>", help: "have an agent go through this checklist", field: text("A file.") },
   },
 
-  async run({ flags, place }) {
+  async run({ flags, paths }) {
     const [{ writeFirstConfig }, { commandFor }] = [await import("../setup/init.ts"), await import("./next-step.ts")];
-    const written = await writeFirstConfig({ ...flags, config: place.config });
+    const written = await writeFirstConfig({ ...flags, config: paths.config });
     const { config, checkIns, host, imported } = written;
     const lines = [
       `Wrote ${config.path}`,
-      ...(checkIns.length > 0 ? describeCheckIns(written, place.dir) : describeHost(host)),
+      ...(checkIns.length > 0 ? describeCheckIns(written, paths.dir) : describeHost(host)),
       ...(imported ? describeImport(imported) : []),
       "",
       "Next:",
       ...channelSteps(written).map((step, index) => `  ${index + 1}. ${step}`),
-      `  3. ${commandFor("install", place)}`,
-      `  4. ${commandFor("test-alert", place)}`,
+      `  3. ${commandFor("install", paths)}`,
+      `  4. ${commandFor("test-alert", paths)}`,
     ];
     print(printable(lines.join("\n")));
     return 0;

@@ -2,11 +2,11 @@ import type { FindMistakes } from "../setup/judge-wrapped-jobs.ts";
 import { describeError } from "../text/errors.ts";
 import { didYouMean } from "../text/text.ts";
 import { beat } from "./beat.ts";
-import { type Flag, flagName, PLACE_FLAGS, readFlag } from "./command.ts";
+import { type Flag, flagName, PATH_FLAGS, readFlag } from "./command.ts";
 import { exec } from "./exec.ts";
 
 export const findJobMistakes: FindMistakes = (command, args) => {
-  const all: Flag[] = [...Object.values({ exec, beat }[command].flags ?? {}), ...PLACE_FLAGS];
+  const all: Flag[] = [...Object.values({ exec, beat }[command].flags ?? {}), ...PATH_FLAGS];
   const flags = new Map(all.map((flag) => [flagName(flag), flag]));
   return args.flatMap((word, index) => {
     if (!word.startsWith("--")) return [];

@@ -11,8 +11,8 @@ export const list = defineCommand({
   examples: ["heartbeat list", "heartbeat list --json"],
   reports: true,
 
-  async run({ place, json }) {
-    const { snapshot, tasks, warning } = listTasks(place);
+  async run({ paths, json }) {
+    const { snapshot, tasks, warning } = listTasks(paths);
     if (warning) complain(warning);
     for (const fault of snapshot.faults ?? []) complain(fault);
     if (json) printJson({ tasks });

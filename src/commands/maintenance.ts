@@ -36,9 +36,9 @@ export const maintenance = defineCommand({
   },
 });
 
-function start({ args, flags, place, json }: Invocation<typeof FLAGS>): number {
+function start({ args, flags, paths, json }: Invocation<typeof FLAGS>): number {
   assertEnds(flags);
-  const { names, since, until = since, now, zone } = engine.startMaintenance(place, args, flags);
+  const { names, since, until = since, now, zone } = engine.startMaintenance(paths, args, flags);
   // "--from 22:00" while the clock shows 22:00 means now.
   const isBackdated = since <= now - MINUTE;
   const from = since > now || isBackdated ? ` from ${formatNear(since, now, zone)}` : "";
@@ -51,10 +51,10 @@ function start({ args, flags, place, json }: Invocation<typeof FLAGS>): number {
   return 0;
 }
 
-function end({ args, flags, place, json }: Invocation<typeof FLAGS>): number {
+function end({ args, flags, paths, json }: Invocation<typeof FLAGS>): number {
   const stray = (["from", "for", "until", "reason"] as const).find((flag) => flags[flag] !== undefined);
   if (stray) throw new InputError(`--end takes no --${stray}`);
-  const { names, outcome, remaining, now, zone } = engine.endMaintenance(place, args);
+  const { names, outcome, remaining, now, zone } = engine.endMaintenance(paths, args);
   if (json) {
     printJson({ names, all: names.length === 0, outcome, still_in_maintenance: remaining.map(({ name }) => name) });
     return 0;
@@ -85,7 +85,7 @@ async function wrap(invocation: Invocation<typeof FLAGS>): Promise<number> {
   let hasStarted = false;
   try {
     assertNamesOrAll(args, flags.all);
-    engine.startOwnMaintenance(invocation.place, args, { ...flags, from: undefined }).forEach(warnOf);
+    engine.startOwnMaintenance(invocation.paths, args, { ...flags, from: undefined }).forEach(warnOf);
     hasStarted = true;
   } catch (error) {
     warnOf(`the command runs without maintenance: ${describeError(error)}`);
@@ -93,7 +93,7 @@ async function wrap(invocation: Invocation<typeof FLAGS>): Promise<number> {
   const { exitCode, startError } = await runAttached(job);
   if (startError) complain(startError);
   try {
-    if (hasStarted) engine.endOwnMaintenance(invocation.place);
+    if (hasStarted) engine.endOwnMaintenance(invocation.paths);
   } catch (error) {
     warnOf(`the maintenance ends with the next run: ${describeError(error)}`);
   }

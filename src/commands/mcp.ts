@@ -9,9 +9,9 @@ export const mcp = defineCommand({
     allowWrite: { usage: "--allow-write", help: "let the client change checks, and so run any command" },
   },
 
-  async run({ flags: { allowWrite = false }, place }) {
+  async run({ flags: { allowWrite = false }, paths }) {
     const { serveMcp } = await import("../servers/mcp.ts");
-    await serveMcp(place, allowWrite);
+    await serveMcp(paths, allowWrite);
     return 0;
   },
 });

@@ -17,10 +17,10 @@ export const mute = defineCommand({
   reports: true,
   flags: HOLD_FLAGS,
 
-  run({ args, flags, place, json }) {
+  run({ args, flags, paths, json }) {
     assertNamesOrAll(args, flags.all);
     assertEnds(flags);
-    const muting = engine.mute(place, args, flags);
+    const muting = engine.mute(paths, args, flags);
     if (json) printJson(toJson(muting));
     else
       print(
@@ -39,9 +39,9 @@ export const unmute = defineCommand({
   reports: true,
   flags: { all: { usage: "--all", help: "every mute (the default)" } },
 
-  run({ args, flags, place, json }) {
+  run({ args, flags, paths, json }) {
     if (args.length > 0) assertNamesOrAll(args, flags.all);
-    const muting = engine.unmute(place, args);
+    const muting = engine.unmute(paths, args);
     const stay = muting.names.length > 1 ? "stay" : "stays";
     if (json) printJson(toJson(muting));
     else if (muting.until === undefined) print(`Unmuted ${subject(muting)}.`);

@@ -16,8 +16,8 @@ export const notifications = defineCommand({
     limit: { usage: "--limit <count>", help: "at most this many", field: number("", { min: 1, whole: true }) },
   },
 
-  run({ flags: { unread, limit }, place, json }) {
-    const found = listNotifications(place, { unread, limit, markRead: true });
+  run({ flags: { unread, limit }, paths, json }) {
+    const found = listNotifications(paths, { unread, limit, markRead: true });
     const { entries, more, snapshot } = found;
     for (const fault of snapshot.faults ?? []) complain(fault);
     if (json) printJson(notificationsJson(found));

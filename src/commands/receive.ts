@@ -40,7 +40,7 @@ export const receive = defineCommand({
     try {
       // Also that of a request that is refused: fcgiwrap fails if a large one is left unread.
       const body = method === "POST" ? await readEndOfInput() : "";
-      respond(answerPing({ method, path, query, body }, readKey(), invocation.place.dir));
+      respond(answerPing({ method, path, query, body }, readKey(), invocation.paths.dir));
       return 0;
     } catch (error) {
       respond({ status: 500, text: "the ping was not stored; the web server's error log says why" });

@@ -34,9 +34,9 @@ export const report = defineCommand({
     },
   },
 
-  async run({ args: names, flags, place, json }) {
+  async run({ args: names, flags, paths, json }) {
     const format = chooseFormat(flags.format, json);
-    const { snapshot, warning } = takeLenientSnapshot(place);
+    const { snapshot, warning } = takeLenientSnapshot(paths);
     const { zone } = snapshot.config;
     const period = parsePeriod(flags, zone, snapshot.now);
     const figures = figuresOf(snapshot, readHistory(snapshot), period, findServices(snapshot, names));

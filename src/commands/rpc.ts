@@ -6,9 +6,9 @@ export const rpc = defineCommand({
   summary: "serve JSON-RPC 2.0 on stdin and stdout, one message a line",
   examples: [`echo '{"jsonrpc":"2.0","id":1,"method":"heartbeat.list"}' | heartbeat rpc`],
 
-  async run({ place }) {
+  async run({ paths }) {
     const { serveRpc } = await import("../servers/rpc.ts");
-    await serveRpc(place);
+    await serveRpc(paths);
     return 0;
   },
 });

@@ -1,5 +1,5 @@
 /** `run --loop`. It only starts runs, each a fresh process, as cron would. */
-import { type Loaded, loadConfig, type Place } from "../config/load.ts";
+import { type Loaded, loadConfig, type Paths } from "../config/load.ts";
 import { loopTick } from "../core/schedule/pace.ts";
 import { runUnderInit } from "../system/first-process.ts";
 import { loop } from "../system/loop.ts";
@@ -9,9 +9,9 @@ import { MINUTE } from "../time/duration.ts";
 import { complain } from "./command.ts";
 
 /** `flags` are given to each run. */
-export async function runLoop(place: Place, flags: string[]): Promise<number> {
-  const config = place.config === undefined ? [] : ["--config", place.config];
-  const command: [string, ...string[]] = [...ownCommand(), "run", ...config, "--dir", place.dir, ...flags];
+export async function runLoop(paths: Paths, flags: string[]): Promise<number> {
+  const config = paths.config === undefined ? [] : ["--config", paths.config];
+  const command: [string, ...string[]] = [...ownCommand(), "run", ...config, "--dir", paths.dir, ...flags];
   const env = ownEnvironment();
   if (process.pid === 1) {
     const obstacle = runUnderInit([...command, "--loop"], env);
@@ -21,7 +21,7 @@ export async function runLoop(place: Place, flags: string[]): Promise<number> {
   let loaded: Loaded | undefined;
   const pace = (): number => {
     try {
-      loaded = loadConfig(place, loaded);
+      loaded = loadConfig(paths, loaded);
     } catch (error) {
       complain(`cannot read "tick": ${describeError(error)}`);
     }

@@ -26,12 +26,12 @@ export const run = defineCommand({
     loop: { usage: "--loop", help: "stay in the foreground, and start a run every tick" },
   },
 
-  async run({ args: names, flags: { force = false, dryRun = false, strict, verbose, loop }, place, json }) {
+  async run({ args: names, flags: { force = false, dryRun = false, strict, verbose, loop }, paths, json }) {
     if (loop) {
       if (names.length > 0 || force || dryRun || strict)
         throw new InputError("--loop cannot be used with names, --force, --dry-run or --strict");
       const { runLoop } = await import("./run-loop.ts");
-      return runLoop(place, [...(verbose ? ["--verbose"] : []), ...(json ? ["--json"] : [])]);
+      return runLoop(paths, [...(verbose ? ["--verbose"] : []), ...(json ? ["--json"] : [])]);
     }
     // PID 1 gets only the signals that it listens for.
     if (process.pid === 1) guardGroups();
@@ -42,7 +42,7 @@ export const run = defineCommand({
       outcomes.push({ ...outcome, result: { status: outcome.result.status, message: outcome.result.message } });
       if (output && !json) print(output.describeOutcome(outcome));
     };
-    const world = dryRun ? dryWorld(place) : realWorld(place, json ? printError : print);
+    const world = dryRun ? dryWorld(paths) : realWorld(paths, json ? printError : print);
     const strays: unknown[] = [];
     // Node hands unhandled rejections to this listener too.
     process.on("uncaughtException", (error) => strays.push(error));

@@ -20,8 +20,8 @@ export const runs = defineCommand({
     },
   },
 
-  async run({ args: [wanted = ""], flags: { limit = DEFAULT_RUNS }, place, json }) {
-    const { snapshot, runs, warning } = listRuns(place, wanted, limit);
+  async run({ args: [wanted = ""], flags: { limit = DEFAULT_RUNS }, paths, json }) {
+    const { snapshot, runs, warning } = listRuns(paths, wanted, limit);
     if (warning) complain(warning);
     if (json) printJson({ task_id: wanted, runs });
     else print(runs.length === 0 ? "No runs yet." : await renderRuns(runs, snapshot.config.zone, terminalStyle()));

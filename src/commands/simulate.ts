@@ -32,8 +32,8 @@ export const simulate = defineCommand({
     ack: { usage: "--ack <name@time>", help: "someone acknowledges an incident, as in web@03:10", ...many },
   },
 
-  async run({ flags, place, json }) {
-    const config = loadValidConfig(place);
+  async run({ flags, paths, json }) {
+    const config = loadValidConfig(paths);
     const simulation = await engine.simulate(config, readScenario(config, flags, now()));
     if (json) printJson(simulationJson(simulation));
     else print(renderSimulation(simulation, terminalStyle()));

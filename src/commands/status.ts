@@ -1,4 +1,4 @@
-import type { Place } from "../config/load.ts";
+import type { Paths } from "../config/load.ts";
 import { readHistory, readStatus, type StatusReading } from "../engine/report/status.ts";
 import { nagiosUnknown, renderNagios } from "../output/nagios.ts";
 import { overviewJson } from "../output/status-json.ts";
@@ -44,12 +44,12 @@ export const status = defineCommand({
     details: { usage: "--details", help: "put messages on the HTML page, not just names and states" },
   },
 
-  async run({ args: names, flags, place, json }) {
+  async run({ args: names, flags, paths, json }) {
     const { output } = flags;
     const format = chooseFormat(flags.format, json);
-    if (format === "nagios") return asPlugin(place, names, output);
+    if (format === "nagios") return asPlugin(paths, names, output);
 
-    const reading = readAndWarn(place, names);
+    const reading = readAndWarn(paths, names);
     const { rows, overview } = reading;
     const { faults = [] } = reading.snapshot;
     const known = faults.length;
@@ -61,8 +61,8 @@ export const status = defineCommand({
   },
 });
 
-function readAndWarn(place: Place, names: string[]): StatusReading {
-  const reading = readStatus(place, names);
+function readAndWarn(paths: Paths, names: string[]): StatusReading {
+  const reading = readStatus(paths, names);
   if (reading.warning) complain(reading.warning);
   return reading;
 }
@@ -82,9 +82,9 @@ async function render({ snapshot, overview }: StatusReading, { format, output, d
 }
 
 /** A plugin has its own code for trouble of its own: our 1 and 2 would read as WARNING and CRITICAL. */
-function asPlugin(place: Place, names: string[], output: string | undefined): number {
+function asPlugin(paths: Paths, names: string[], output: string | undefined): number {
   try {
-    const { text, code } = renderNagios(readAndWarn(place, names).rows);
+    const { text, code } = renderNagios(readAndWarn(paths, names).rows);
     emit(text, output);
     return code;
   } catch (error) {

@@ -13,8 +13,8 @@ export const testAlert = defineCommand({
   examples: ["heartbeat test-alert", "heartbeat test-alert ops"],
   reports: true,
 
-  async run({ args: [name], place, json }) {
-    const sent = await sendTestAlert(place, name, json ? printError : print, findUnderScheduler);
+  async run({ args: [name], paths, json }) {
+    const sent = await sendTestAlert(paths, name, json ? printError : print, findUnderScheduler);
     const failed = sent.some(({ error }) => error !== undefined);
     if (json) {
       printJson({

@@ -15,9 +15,9 @@ export const toggle = defineCommand({
     off: { usage: "--off", help: "turn it off, or leave it off" },
   },
 
-  run({ args: [wanted = ""], flags: { on, off }, place, json }) {
+  run({ args: [wanted = ""], flags: { on, off }, paths, json }) {
     if (on && off) throw new InputError("give either --on or --off");
-    const { check, enabled } = toggleCheck(place, wanted, off ? false : on);
+    const { check, enabled } = toggleCheck(paths, wanted, off ? false : on);
     if (json) printJson({ task_id: wanted, enabled });
     else print(`"${check.name}" is ${enabled ? "on" : "off, and does not run until it is turned on again"}.`);
     return 0;

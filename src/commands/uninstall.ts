@@ -10,14 +10,14 @@ export const uninstall = defineCommand({
   examples: ["heartbeat uninstall", "heartbeat uninstall --print", "sudo heartbeat uninstall --system"],
   flags: { ...SCHEDULER_FLAGS, print: { usage: "--print", help: "show what it would remove, and change nothing" } },
 
-  async run({ flags, place }) {
+  async run({ flags, paths }) {
     const { uninstallSchedule } = await import("../setup/install.ts");
     const { describeEntry, flagsFor } = await import("../setup/schedule-entries.ts");
     const { quoteWord } = await import("../text/shell.ts");
-    const { removed, left } = await uninstallSchedule(place, readChoice(flags), flags.print === true);
+    const { removed, left } = await uninstallSchedule(paths, readChoice(flags), flags.print === true);
     const lines = [
       ...removed.map((entry) => `${flags.print ? "Would remove" : "Removed"} it from ${describeEntry(entry)}.`),
-      ...(removed.length === 0 ? [`There is nothing to remove for ${place.dir}.`] : []),
+      ...(removed.length === 0 ? [`There is nothing to remove for ${paths.dir}.`] : []),
       ...left.map((entry) => {
         const way = entry.ours
           ? `heartbeat uninstall ${flagsFor(entry.scheduler)} --dir ${quoteWord(entry.dir)}`

@@ -21,9 +21,9 @@ export const update = defineCommand({
     unset: { usage: "--unset <key>", help: "remove a key; may be repeated", field: list(text("")), repeats: true },
   },
 
-  run({ args: [wanted = ""], flags, place, json }) {
+  run({ args: [wanted = ""], flags, paths, json }) {
     const { name, unset } = flags;
-    const found = updateCheck(place, wanted, ({ check }) => {
+    const found = updateCheck(paths, wanted, ({ check }) => {
       const changes = { ...readChanges(flags, check.entry.table, unset), ...(name && { name }) };
       if (Object.keys(changes).length === 0) throw new InputError("say what to change, such as --every 5m");
       return changes;

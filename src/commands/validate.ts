@@ -19,8 +19,8 @@ export const validate = defineCommand({
   examples: ["heartbeat validate", "heartbeat validate --config ./heartbeat.toml"],
   reports: true,
 
-  run({ place, json }) {
-    const { config, error } = loadConfig(place);
+  run({ paths, json }) {
+    const { config, error } = loadConfig(paths);
     if (error !== undefined) {
       if (json) printJson({ valid: false, config: config.path, errors: error.faults.map(describeFault), warnings: [] });
       throw error;
@@ -44,7 +44,7 @@ export const validate = defineCommand({
         max_calls_per_day: agent.maxCallsPerDay,
       })),
       errors: [],
-      warnings: findWarnings(config, place.dir, at),
+      warnings: findWarnings(config, paths.dir, at),
     };
     if (json) {
       printJson(report);

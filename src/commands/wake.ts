@@ -18,8 +18,8 @@ export const wake = defineCommand({
     },
   },
 
-  run({ args: [wanted = ""], flags, place, json }) {
-    const { check, reason = null } = wakeCheck(place, wanted, flags.reason);
+  run({ args: [wanted = ""], flags, paths, json }) {
+    const { check, reason = null } = wakeCheck(paths, wanted, flags.reason);
     if (json) printJson({ triggered: wanted, status: "queued", reason });
     else print(`The next run takes "${check.name}".`);
     return 0;

@@ -8,21 +8,21 @@ import { parseConfig } from "./parse.ts";
 import { configCandidates, describeNoConfig, readSources } from "./sources.ts";
 
 /** What `--config` and `--dir` say. */
-export interface Place {
+export interface Paths {
   config?: string;
   dir: string;
 }
 
 export type Loaded =
-  | { standing: "valid"; config: FullConfig; error?: undefined; isLastGood?: boolean }
+  | { loadStatus: "valid"; config: FullConfig; error?: undefined; isLastGood?: boolean }
   /**
    * `stale`: the files are broken, and `config` is the last text that was not. `gone`: the file is gone, and `config`
    * has only the channels of that text. With `broken` and `missing` there is no such text, and `config` is empty.
    */
-  | { standing: "stale" | "gone" | "broken" | "missing"; config: FullConfig; error: ConfigError };
+  | { loadStatus: "stale" | "gone" | "broken" | "missing"; config: FullConfig; error: ConfigError };
 
 /** Never fails for a broken or missing config. What is unchanged since `previous` is not parsed again. */
-export function loadConfig({ config: flag, dir }: Place, previous?: Loaded): Loaded {
+export function loadConfig({ config: flag, dir }: Paths, previous?: Loaded): Loaded {
   const candidates = configCandidates(flag);
   const path = candidates.find((candidate) => existsSync(candidate));
   const found = path === undefined ? undefined : loadFile(path, dir, previous);
@@ -32,11 +32,11 @@ export function loadConfig({ config: flag, dir }: Place, previous?: Loaded): Loa
   for (const gone of candidates.slice(0, path === undefined ? undefined : candidates.indexOf(path))) {
     const last = lastGood(gone, dir);
     const error = new ConfigError([`the config ${gone} is gone, so nothing is being checked`]);
-    if (last) return { standing: "gone", config: onlyChannels(last), error };
+    if (last) return { loadStatus: "gone", config: onlyChannels(last), error };
   }
   return (
     found ?? {
-      standing: "missing",
+      loadStatus: "missing",
       config: emptyConfig(candidates[0]),
       error: new ConfigError([describeNoConfig(candidates)]),
     }
@@ -44,8 +44,8 @@ export function loadConfig({ config: flag, dir }: Place, previous?: Loaded): Loa
 }
 
 /** For commands that must not act on an old config. */
-export function loadValidConfig(place: Place): FullConfig {
-  const { config, error } = loadConfig(place);
+export function loadValidConfig(paths: Paths): FullConfig {
+  const { config, error } = loadConfig(paths);
   if (error !== undefined) throw error;
   return config;
 }
@@ -72,15 +72,15 @@ function onlyChannels(config: FullConfig): FullConfig {
 function loadFile(path: string, dir: string, previous?: Loaded): Loaded {
   try {
     const sources = readSources(path);
-    if (previous?.standing === "valid" && isSameText(previous.config.sources, sources)) return previous;
+    if (previous?.loadStatus === "valid" && isSameText(previous.config.sources, sources)) return previous;
     assertNotEmptied(path, dir, sources);
     const isLastGood = isSameText(sources, readLastGood(dir, path));
     const config = parseConfig(path, sources, process.env);
-    return { standing: "valid", config: isLastGood ? config : withFormer(config, lastGood(path, dir)), isLastGood };
+    return { loadStatus: "valid", config: isLastGood ? config : withFormer(config, lastGood(path, dir)), isLastGood };
   } catch (error) {
     const faults = error instanceof InputError ? faultsIn(error) : [`cannot load ${path}: ${describeError(error)}`];
     const last = lastGood(path, dir);
-    return { standing: last ? "stale" : "broken", config: last ?? emptyConfig(path), error: new ConfigError(faults) };
+    return { loadStatus: last ? "stale" : "broken", config: last ?? emptyConfig(path), error: new ConfigError(faults) };
   }
 }
 

@@ -92,11 +92,11 @@ export function readKeys<K extends Keys>(
   return read;
 }
 
-const insistentKeys = new Map<Keys, string[]>();
+const requiredKeys = new Map<Keys, string[]>();
 
 /** Those that are written, and those that are required or have a default. Of the many others, a check has few. */
 function keysToRead(table: Table, keys: Keys): string[] {
-  const wanted = (insistentKeys.get(keys) ?? findInsistent(keys)).slice();
+  const wanted = (requiredKeys.get(keys) ?? findInsistent(keys)).slice();
   for (const key in table) if (Object.hasOwn(keys, key) && !wanted.includes(key)) wanted.push(key);
   return wanted;
 }
@@ -105,7 +105,7 @@ function findInsistent(keys: Keys): string[] {
   const found = Object.keys(keys).filter(
     (key) => keys[key]?.type !== "optional" || v.getDefault(keys[key]) !== undefined,
   );
-  insistentKeys.set(keys, found);
+  requiredKeys.set(keys, found);
   return found;
 }
 

@@ -1,6 +1,6 @@
 /** What people are told of `on_fail`. */
 
-import type { ActionStanding } from "../core/incidents/actions.ts";
+import type { ActionStatus } from "../core/incidents/actions.ts";
 import type { Limit } from "../core/model/attempts.ts";
 import type { ActionReport } from "../core/model/notice.ts";
 import type { ActionAttempt } from "../core/model/service.ts";
@@ -40,7 +40,7 @@ export function actionReportJson({ command, number, limit, at, outcome, pausedUn
 }
 
 /** For `status` and `explain`. */
-export function actionStandingJson({ limit, attempts, last, limitedUntil }: ActionStanding): Table {
+export function actionStatusJson({ limit, attempts, last, limitedUntil }: ActionStatus): Table {
   return {
     attempts: attempts.length,
     max_attempts: limit.count,

@@ -2,26 +2,26 @@
 
 import type { Snapshot } from "../core/model/snapshot.ts";
 import type { PlannedNotice } from "../core/notify/planned.ts";
-import type { ChannelStanding, Explanation } from "../core/report/explanation.ts";
+import type { ChannelStatus, Explanation } from "../core/report/explanation.ts";
 import { plural } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";
 import { describeTime } from "./times.ts";
 import { describeWait, NOTICE_WORDS } from "./waits.ts";
 
-export function explainChannel(explanation: Explanation, standing: ChannelStanding): string {
+export function explainChannel(explanation: Explanation, channelStatus: ChannelStatus): string {
   const { snapshot } = explanation;
   const {
     channel,
     subscription: { phase, lastAlert },
     planned,
     refusal,
-  } = standing;
+  } = channelStatus;
   const past =
     lastAlert &&
     `was notified ${describeTime(snapshot, lastAlert.at)} that it ${lastAlert.status === "failed" ? "had failed" : "was degraded"}${phase === "cleared" ? ", and later that it had recovered" : ""}.`;
   const retry = refusal?.retryAt === undefined ? "on the next run" : describeTime(snapshot, refusal.retryAt);
   return [
-    `${channel.name} ${past ?? describeUntold(explanation, standing)}`,
+    `${channel.name} ${past ?? describeUntold(explanation, channelStatus)}`,
     ...planned.map((plannedNotice) => `  ${describePlanned(snapshot, plannedNotice, channel.style === "repeat")}`),
     ...(refusal
       ? [
@@ -31,7 +31,7 @@ export function explainChannel(explanation: Explanation, standing: ChannelStandi
   ].join("\n");
 }
 
-function describeUntold({ service: { incident }, policy }: Explanation, { channel, planned }: ChannelStanding): string {
+function describeUntold({ service: { incident }, policy }: Explanation, { channel, planned }: ChannelStatus): string {
   if (policy.channels && !policy.channels.includes(channel.name)) return "is not among its channels.";
   if (incident?.except?.includes(channel.name)) return "is what the incident is about.";
   if (incident?.status === "degraded" && channel.minStatus === "failed")

@@ -5,7 +5,7 @@ import type { Explanation } from "../core/report/explanation.ts";
 import type { Table } from "../text/json.ts";
 import { formatUtc } from "../time/zone.ts";
 import { ackJson } from "./ack.ts";
-import { actionStandingJson } from "./actions.ts";
+import { actionStatusJson } from "./actions.ts";
 import { renderExplanation } from "./explanation.ts";
 import { periodJson } from "./maintenance.ts";
 import { waitEnd } from "./waits.ts";
@@ -58,7 +58,7 @@ export function explanationJson(explanation: Explanation): Table {
     on_fail: action
       ? {
           command: action.command,
-          ...actionStandingJson(action),
+          ...actionStatusJson(action),
           held: action.isFailing ? (action.wait?.reason ?? null) : null,
         }
       : null,

@@ -19,7 +19,7 @@ export function renderExplanation(explanation: Explanation): string {
   const { snapshot, service, hold, channels, evidence } = explanation;
   const isSaidBelow = channels.some(({ planned }) => planned.some(({ wait }) => wait));
   const paragraphs = [
-    [describeStanding(explanation), describeLastRun(explanation), describeIncident(explanation)],
+    [describeStatus(explanation), describeLastRun(explanation), describeIncident(explanation)],
     maintenancePeriods(snapshot, service.id).map(
       (period) =>
         `It ${period.since > snapshot.now ? "will be" : "is"} in maintenance ${describePeriod(snapshot, period)}.`,
@@ -31,7 +31,7 @@ export function renderExplanation(explanation: Explanation): string {
     [describeAgent(explanation)],
     [
       hold && !isSaidBelow && `Its notices are held ${describeWait(snapshot, service, hold)}.`,
-      ...channels.map((standing) => explainChannel(explanation, standing)),
+      ...channels.map((channelStatus) => explainChannel(explanation, channelStatus)),
     ],
   ];
   return printable(
@@ -42,7 +42,7 @@ export function renderExplanation(explanation: Explanation): string {
   );
 }
 
-function describeStanding({ service: { name }, row, schedule }: Explanation): string {
+function describeStatus({ service: { name }, row, schedule }: Explanation): string {
   if (schedule?.decision.reason === "off") return `${name} is turned off.`;
   if (!row) return `${name} has not run yet.`;
   if (row.class === "never_seen") return `${name} ${row.reason}.`;

@@ -1,6 +1,6 @@
 import type { Snapshot } from "../core/model/snapshot.ts";
-import type { UnsentReason } from "../core/notify/outlook.ts";
-import type { Fate, Unsent } from "../core/report/fate.ts";
+import type { UnsentReason } from "../core/notify/unsent-reasons.ts";
+import type { DeliveryStatus, Unsent } from "../core/report/delivery-status.ts";
 import type { Table } from "../text/json.ts";
 import { oneLine } from "../text/text.ts";
 import { formatLocal, formatNear, formatUtc } from "../time/zone.ts";
@@ -27,7 +27,7 @@ export function notificationsJson({
   more,
   snapshot,
 }: {
-  entries: Fate[];
+  entries: DeliveryStatus[];
   more: number;
   snapshot: Snapshot;
 }): Table {
@@ -49,18 +49,18 @@ export function notificationsJson({
 }
 
 /** Not a table: an agent's finding is meant to be read whole. */
-export function renderNotifications(entries: Fate[], snapshot: Snapshot, style: Style): string {
+export function renderNotifications(entries: DeliveryStatus[], snapshot: Snapshot, style: Style): string {
   const { zone } = snapshot.config;
   return entries
     .map((entry) => {
       const { at, notice } = entry;
       const words = describeNotice(notice, { sentAt: at, zone }).replaceAll("\n", "\n  ");
-      return `${style.dim(`${formatLocal(at, zone)}  ${notice.kind}, ${describeFate(snapshot, entry)}`)}\n  ${words}`;
+      return `${style.dim(`${formatLocal(at, zone)}  ${notice.kind}, ${describeDelivery(snapshot, entry)}`)}\n  ${words}`;
     })
     .join("\n");
 }
 
-function describeFate(snapshot: Snapshot, { at, deliveries, unsent }: Fate): string {
+function describeDelivery(snapshot: Snapshot, { at, deliveries, unsent }: DeliveryStatus): string {
   const sent = deliveries.map(
     (delivery) => `${delivery.channel} at ${formatNear(delivery.at, at, snapshot.config.zone)}`,
   );

@@ -178,12 +178,12 @@ function incidentItem(
   { title, health }: Listing,
   { status, since, until, lasted, message: words }: Outage,
 ): Markup {
-  const standing =
+  const badge =
     until === undefined
       ? html`${state(health, "ongoing")}<small>${HEALTH_WORDS[health]}, began ${formatRoughly(page.snapshot.now - since)} ago</small>`
       : html`${state("resolved", "resolved")}<small>${status} for ${formatRoughly(lasted)}</small>`;
   return html`<li>
-    <div class="head"><h3>${title}</h3>${standing}<small class="when">${time(page, since)}</small></div>
+    <div class="head"><h3>${title}</h3>${badge}<small class="when">${time(page, since)}</small></div>
     ${message(page, words)}
   </li>`;
 }

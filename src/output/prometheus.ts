@@ -1,6 +1,6 @@
 /** Prometheus's text format, as node_exporter's textfile collector reads it. One bad line would void the whole file. */
 
-import { actionStanding } from "../core/incidents/actions.ts";
+import { actionStatus } from "../core/incidents/actions.ts";
 import { holdOn } from "../core/incidents/holds.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
 import type { AgentUsage, Overview, OverviewEntry } from "../core/report/overview.ts";
@@ -44,12 +44,12 @@ const GAUGES: Gauge[] = [
   {
     name: "service_on_fail_attempts",
     help: "The attempts of on_fail that count toward its limit.",
-    value: ({ service }, snapshot) => service && actionStanding(snapshot, service)?.attempts.length,
+    value: ({ service }, snapshot) => service && actionStatus(snapshot, service)?.attempts.length,
   },
   {
     name: "service_on_fail_max_attempts",
     help: "The number of attempts that on_fail_limit allows.",
-    value: ({ service }, snapshot) => service && actionStanding(snapshot, service)?.limit.count,
+    value: ({ service }, snapshot) => service && actionStatus(snapshot, service)?.limit.count,
   },
 ];
 

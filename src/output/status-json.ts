@@ -1,4 +1,4 @@
-import { actionStanding } from "../core/incidents/actions.ts";
+import { actionStatus } from "../core/incidents/actions.ts";
 import { maintenancePeriods } from "../core/incidents/maintenance.ts";
 import { muteOn } from "../core/incidents/mutes.ts";
 import { type Overview, troubleSince } from "../core/report/overview.ts";
@@ -7,7 +7,7 @@ import type { Class, Row } from "../core/services/classify.ts";
 import type { Table } from "../text/json.ts";
 import { formatUtc } from "../time/zone.ts";
 import { ackJson } from "./ack.ts";
-import { actionStandingJson } from "./actions.ts";
+import { actionStatusJson } from "./actions.ts";
 import { countClasses } from "./classes.ts";
 import { periodJson } from "./maintenance.ts";
 import { waitEnd } from "./waits.ts";
@@ -37,8 +37,8 @@ export function overviewJson(overview: Overview, history: History): Table {
     json.since = formatUtc(troubleSince(entry));
     json.recent = service?.recent ?? "";
     json.uptime_30d = recentShare(history, service, snapshot.now) ?? null;
-    const action = service && actionStanding(snapshot, service);
-    if (action) json.on_fail = actionStandingJson(action);
+    const action = service && actionStatus(snapshot, service);
+    if (action) json.on_fail = actionStatusJson(action);
     json.ack = ackJson(service?.incident?.ack);
     json.maintenance = maintenancePeriods(snapshot, service?.id ?? entry.row.name).map(periodJson);
     json.muted_until = formatUtc(muteOn(snapshot, service ?? {})?.until);

@@ -1,6 +1,6 @@
 /** The foot of the status screen: every reason why you might not hear of something, and what the agents have cost. */
 
-import { actionStanding } from "../core/incidents/actions.ts";
+import { actionStatus } from "../core/incidents/actions.ts";
 import type { Mute } from "../core/model/service.ts";
 import type { AgentUsage, Overview } from "../core/report/overview.ts";
 import { groupBy } from "../text/group.ts";
@@ -29,7 +29,7 @@ export function renderNotes(overview: Overview, style: Style, width: number): st
     ["Held", style.yellow, held(overview)],
     ["Escalates", style.yellow, escalating(overview)],
     ["Acknowledged", style.yellow, acknowledged(overview)],
-    ["Maintenance", style.yellow, oneOffs(overview)],
+    ["Maintenance", style.yellow, periods(overview)],
     ["Muted", style.yellow, muted(overview)],
     ["Turned off", style.dim, names(overview.off)],
     ["Not yet due", style.dim, names(overview.notYetDue)],
@@ -60,7 +60,7 @@ function undelivered(overview: Overview): string[] {
 function actedOn({ snapshot, entries }: Overview): string[] {
   const time = (at: number): string => formatTime(snapshot, at);
   return entries.flatMap(({ row, service }) => {
-    const { attempts = [], limit, limitedUntil } = (service && actionStanding(snapshot, service)) ?? {};
+    const { attempts = [], limit, limitedUntil } = (service && actionStatus(snapshot, service)) ?? {};
     const last = attempts.at(-1);
     if (!limit || !last) return [];
     const paused = limitedUntil === undefined ? "" : `, no more until ${time(limitedUntil)}`;
@@ -95,7 +95,7 @@ function acknowledged({ snapshot, entries }: Overview): string[] {
 }
 
 /** Only one-off periods are listed. The user knows the windows in the config. */
-function oneOffs({ snapshot, entries, narrowed }: Overview): string[] {
+function periods({ snapshot, entries, narrowed }: Overview): string[] {
   const { state, now } = snapshot;
   const periods = (state.maintenance ?? []).flatMap((period): Remark[] => {
     const { service: id, until = Infinity } = period;

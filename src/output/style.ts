@@ -17,6 +17,6 @@ export function plainStyle(): Style {
 }
 
 /** Colours a text by a class or a status. */
-export function paint(style: Style, standing: Class, text: string = standing): string {
-  return style[COLOURS[statusOfClass(standing)]](text);
+export function paint(style: Style, found: Class, text: string = found): string {
+  return style[COLOURS[statusOfClass(found)]](text);
 }

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import type { Place } from "../config/load.ts";
+import type { Paths } from "../config/load.ts";
 import type { Keys, Values } from "../schema/fields.ts";
 import { InputError } from "../text/errors.ts";
 import { isTable, type Table } from "../text/json.ts";
@@ -13,7 +13,7 @@ export interface Method<K extends Keys = Keys, Answer = Table> {
   /** Absent where it only reads. What `replaces` loses something that was there. */
   writes?: "adds" | "replaces";
   params: K;
-  call(params: Values<K>, place: Place): Answer;
+  call(params: Values<K>, paths: Paths): Answer;
 }
 
 /** MCP can wait for an answer. */
@@ -24,10 +24,10 @@ export function defineMethod<K extends Keys, Answer>(method: Method<K, Answer>):
 }
 
 /** Throws an `InputError` for params that do not fit. */
-export function callMethod<Answer>(method: Method<Keys, Answer>, params: unknown, place: Place): Answer {
+export function callMethod<Answer>(method: Method<Keys, Answer>, params: unknown, paths: Paths): Answer {
   if (!isTable(params)) throw new InputError("params must be an object, with each param by name");
   const parsed = v.safeParse(v.strictObject(method.params), params);
-  if (parsed.success) return method.call(parsed.output, place);
+  if (parsed.success) return method.call(parsed.output, paths);
   throw new InputError(parsed.issues.map((issue) => describeIssue(issue, method)).join("\n"));
 }
 

@@ -2,7 +2,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { nameFault, SELF } from "../core/model/config.ts";
 import type { JobEvent } from "../core/model/job-event.ts";
-import { looseRunner } from "../core/model/record.ts";
+import { runWithoutPid } from "../core/model/record.ts";
 import { clean } from "../engine/store-access/clean.ts";
 import { addToInbox, findInbox, InboxFullError } from "../store/inbox.ts";
 import { readRecord } from "../store/records.ts";
@@ -43,7 +43,7 @@ export function answerPing(request: PingRequest, key: string, dir: string): Ping
     throw new Error(`${dir} has no inbox: check HEARTBEAT_DIR, set report_group, and call "heartbeat run" there first`);
 
   const body = tail(clean({ redact: redactor([key]) }, request.body).trim(), BODY_KEPT);
-  const about = { name, at: now(), runner: looseRunner(rid?.toLowerCase()) };
+  const about = { name, at: now(), runner: runWithoutPid(rid?.toLowerCase()) };
   try {
     addToInbox(dir, toEvent(about, suffix, body, query));
     return { status: 200, text: "OK" };

@@ -1,6 +1,6 @@
 /** The tools that MCP has beyond the methods of the RPC. */
 
-import { emptyConfig, loadConfig, type Place } from "../config/load.ts";
+import { emptyConfig, loadConfig, type Paths } from "../config/load.ts";
 import { classifyRecords } from "../engine/report/classify-records.ts";
 import { explain } from "../engine/report/explain.ts";
 import { listNotifications } from "../engine/report/notifications.ts";
@@ -23,10 +23,10 @@ export const REPORT_METHODS: readonly Method[] = [
       "Report how every check and job stands: ok, degraded, failed, stale or never seen. Use it first, to learn " +
       "whether anything is wrong. It reads the stored records and runs no check. Changes nothing.",
     params: { heartbeat_dir: optional(text("Another folder of records than the server's own.")) },
-    call({ heartbeat_dir }, place) {
-      const dir = heartbeat_dir === undefined ? place.dir : findFolder(heartbeat_dir);
-      if (dir !== place.dir) return foreignStatus({ dir }, place);
-      const { snapshot, overview, warning } = readStatus(place);
+    call({ heartbeat_dir }, paths) {
+      const dir = heartbeat_dir === undefined ? paths.dir : findFolder(heartbeat_dir);
+      if (dir !== paths.dir) return foreignStatus({ dir }, paths);
+      const { snapshot, overview, warning } = readStatus(paths);
       return { ...overviewJson(overview, readHistory(snapshot)), warning: warning && describeFaults(warning) };
     },
   }),
@@ -36,8 +36,8 @@ export const REPORT_METHODS: readonly Method[] = [
       "Say when a check or job ran, when it runs next, what was sent to each channel, and why a notice is held. Use " +
       "it when asked why an alert did or did not come. Changes nothing.",
     params: { name: text("The name or id of a check or job.") },
-    call({ name }, place) {
-      const explanation = explain(place, name);
+    call({ name }, paths) {
+      const explanation = explain(paths, name);
       return { ...explanationJson(explanation), warning: explanation.warning && describeFaults(explanation.warning) };
     },
   }),
@@ -50,12 +50,12 @@ export const REPORT_METHODS: readonly Method[] = [
       unread: optional(flag('Only what is new since the user last ran "heartbeat notifications --unread".')),
       limit: optional(wholeNumber("At most this many.", 1), 50),
     },
-    call: (query, place) => notificationsJson(listNotifications(place, query)),
+    call: (query, paths) => notificationsJson(listNotifications(paths, query)),
   }),
 ];
 
 /** What the config expects is not to be found in another folder. Its secrets stay hidden all the same. */
-function foreignStatus(foreign: Place, own: Place): Table {
+function foreignStatus(foreign: Paths, own: Paths): Table {
   const snapshot = takeSnapshot(foreign, { ...emptyConfig(""), redact: loadConfig(own).config.redact });
   const rows = classifyRecords(snapshot);
   return {

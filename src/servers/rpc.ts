@@ -1,4 +1,4 @@
-import type { Place } from "../config/load.ts";
+import type { Paths } from "../config/load.ts";
 import { nameFault } from "../core/model/config.ts";
 import { NotFoundError } from "../engine/store-access/lookup.ts";
 import { print } from "../system/terminal.ts";
@@ -19,37 +19,37 @@ import { callMethod } from "./method.ts";
 import { TASK_METHODS } from "./task-methods.ts";
 
 /** Answers each message in turn, until stdin ends. */
-export async function serveRpc(place: Place): Promise<void> {
+export async function serveRpc(paths: Paths): Promise<void> {
   for await (const incoming of readMessages(process.stdin)) {
-    const response = "refusal" in incoming ? incoming.refusal : answerMessage(incoming.message, place);
+    const response = "refusal" in incoming ? incoming.refusal : answerMessage(incoming.message, paths);
     if (response) print(formatResponse(response));
   }
 }
 
-function answerMessage(message: unknown, place: Place): Table | Table[] | undefined {
-  if (!Array.isArray(message) || message.length === 0) return answerRequest(message, place);
+function answerMessage(message: unknown, paths: Paths): Table | Table[] | undefined {
+  if (!Array.isArray(message) || message.length === 0) return answerRequest(message, paths);
   const responses = message
-    .map((request) => answerRequest(request, place))
+    .map((request) => answerRequest(request, paths))
     .filter((response) => response !== undefined);
   return responses.length > 0 ? responses : undefined;
 }
 
 /** A request without an id is a notification, which gets no response, not even an error. */
-function answerRequest(request: unknown, place: Place): Table | undefined {
+function answerRequest(request: unknown, paths: Paths): Table | undefined {
   const { jsonrpc, id, method, params }: Table = isTable(request) ? request : {};
   if (jsonrpc !== "2.0" || typeof method !== "string" || !isId(id ?? null))
     return failure(isId(id) ? id : null, INVALID_REQUEST, "Invalid Request");
   // Some clients spell "no params" as an empty list.
   const named = Array.isArray(params) && params.length === 0 ? {} : (params ?? {});
-  const response = respond(isId(id) ? id : null, method, named, place);
+  const response = respond(isId(id) ? id : null, method, named, paths);
   return id === undefined ? undefined : response;
 }
 
-function respond(id: Id, name: string, params: unknown, place: Place): Table {
+function respond(id: Id, name: string, params: unknown, paths: Paths): Table {
   const method = TASK_METHODS.find((method) => `heartbeat.${method.name}` === name);
   if (!method) return failure(id, METHOD_NOT_FOUND, "Method not found");
   try {
-    return { jsonrpc: "2.0", id, result: callMethod(method, params, place) };
+    return { jsonrpc: "2.0", id, result: callMethod(method, params, paths) };
   } catch (error) {
     if (!(error instanceof NotFoundError))
       return failure(id, error instanceof InputError ? INVALID_PARAMS : INTERNAL_ERROR, describeError(error));

@@ -22,8 +22,8 @@ export const TASK_METHODS: readonly Method[] = [
       "List every check with its schedule, settings and latest result. Use it to learn what is being watched, or to " +
       "find a check's id. Changes nothing.",
     params: {},
-    call(_, place) {
-      const { tasks, warning } = listTasks(place);
+    call(_, paths) {
+      const { tasks, warning } = listTasks(paths);
       return { tasks, warning: warning && describeFaults(warning) };
     },
   }),
@@ -33,8 +33,8 @@ export const TASK_METHODS: readonly Method[] = [
       "Show one check: its keys, its file, when it runs next and its last error. Use it before changing a check. " +
       "Secrets are redacted. Changes nothing.",
     params: { task_id },
-    call({ task_id }, place) {
-      const found = getCheck(place, task_id);
+    call({ task_id }, paths) {
+      const found = getCheck(paths, task_id);
       return { task: toTask(found), warning: found.warning && describeFaults(found.warning) };
     },
   }),
@@ -44,7 +44,7 @@ export const TASK_METHODS: readonly Method[] = [
       "Show the latest runs of a check or job, oldest first, even a deleted one. Use it to see since when and how " +
       "often something has failed, or what an agent's calls cost. Changes nothing.",
     params: { task_id, limit: v.nullish(wholeNumber("At most this many.", 0), DEFAULT_RUNS) },
-    call: ({ task_id, limit }, place) => ({ task_id, runs: listRuns(place, task_id, limit).runs }),
+    call: ({ task_id, limit }, paths) => ({ task_id, runs: listRuns(paths, task_id, limit).runs }),
   }),
   defineMethod({
     name: "create",
@@ -55,7 +55,7 @@ export const TASK_METHODS: readonly Method[] = [
       `failure, set agent_id and trigger_condition to null. The types and their keys: ${types}.`,
     writes: "adds",
     params: { ...TASK_PARAMS, name: TASK_PARAMS.name.wrapped },
-    call: (params, place) => toChangedTask(createCheck(place, keysOfNewTask(params))),
+    call: (params, paths) => toChangedTask(createCheck(paths, keysOfNewTask(params))),
   }),
   defineMethod({
     name: "update",
@@ -64,7 +64,7 @@ export const TASK_METHODS: readonly Method[] = [
       "rewrites the check's file; id and history stay. What is not given stays, but `probe` is replaced whole.",
     writes: "replaces",
     params: { task_id, ...TASK_PARAMS, id: ignored, source: ignored, editable: ignored, state: ignored },
-    call: (params, place) => toChangedTask(updateCheck(place, params.task_id, (found) => changesToTask(params, found))),
+    call: (params, paths) => toChangedTask(updateCheck(paths, params.task_id, (found) => changesToTask(params, found))),
   }),
   defineMethod({
     name: "delete",
@@ -73,8 +73,8 @@ export const TASK_METHODS: readonly Method[] = [
       "watched again; to pause a check, toggle it. It deletes the file and the record. The history stays.",
     writes: "replaces",
     params: { task_id },
-    call({ task_id }, place) {
-      deleteService(place, task_id);
+    call({ task_id }, paths) {
+      deleteService(paths, task_id);
       return { deleted: task_id };
     },
   }),
@@ -85,9 +85,9 @@ export const TASK_METHODS: readonly Method[] = [
       "it is turned on again, and its open incident ends. It changes the state, and no config file.",
     writes: "replaces",
     params: { task_id, enabled: v.nullish(flag("Without it, the check is flipped.")) },
-    call: ({ task_id, enabled }, place) => ({
+    call: ({ task_id, enabled }, paths) => ({
       task_id,
-      enabled: toggleCheck(place, task_id, enabled ?? undefined).enabled,
+      enabled: toggleCheck(paths, task_id, enabled ?? undefined).enabled,
     }),
   }),
   defineMethod({
@@ -102,10 +102,10 @@ export const TASK_METHODS: readonly Method[] = [
         v.pipe(v.string("must be text"), v.description("Kept in the history, and passed to the agent.")),
       ),
     },
-    call: ({ task_id, reason }, place) => ({
+    call: ({ task_id, reason }, paths) => ({
       triggered: task_id,
       status: "queued",
-      reason: wakeCheck(place, task_id, reason ?? undefined).reason ?? null,
+      reason: wakeCheck(paths, task_id, reason ?? undefined).reason ?? null,
     }),
   }),
   defineMethod({
@@ -120,9 +120,9 @@ export const TASK_METHODS: readonly Method[] = [
       note: v.nullish(text("Shown by status and explain.")),
       undo: v.nullish(flag("Lift the acknowledgement instead.")),
     },
-    call: ({ task_id, note, undo }, place) => ({
+    call: ({ task_id, note, undo }, paths) => ({
       task_id,
-      ...ackChangeJson(ack(place, task_id, { note: note ?? undefined, undo: undo === true }).incident),
+      ...ackChangeJson(ack(paths, task_id, { note: note ?? undefined, undo: undo === true }).incident),
     }),
   }),
 ];

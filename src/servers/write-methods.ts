@@ -18,7 +18,7 @@ export const WRITE_METHODS: readonly Tool[] = [
     writes: "adds",
     params: { task_id: text("The check's id or name.") },
     // A dry run, since a call to an agent from here would pass by its caps.
-    call: async ({ task_id }, place) => outcomeJson(await tryCheck(place, task_id, true), true),
+    call: async ({ task_id }, paths) => outcomeJson(await tryCheck(paths, task_id, true), true),
   }),
   defineMethod({
     name: "mute",
@@ -31,7 +31,7 @@ export const WRITE_METHODS: readonly Tool[] = [
       for: period('How long, such as "2h".'),
       reason: optional(text("Shown by status and explain.")),
     },
-    call: ({ task_id, ...request }, place) => mutingJson(mute(place, [task_id], request)),
+    call: ({ task_id, ...request }, paths) => mutingJson(mute(paths, [task_id], request)),
   }),
   defineMethod({
     name: "unmute",
@@ -40,7 +40,7 @@ export const WRITE_METHODS: readonly Tool[] = [
       "muted_until then gives its end. It changes the state.",
     writes: "replaces",
     params: { task_id },
-    call: ({ task_id }, place) => mutingJson(unmute(place, [task_id])),
+    call: ({ task_id }, paths) => mutingJson(unmute(paths, [task_id])),
   }),
 ];
 

@@ -1,7 +1,7 @@
 /** Would a failure be noticed, and told? It only reads: no probe runs, no agent is called, nothing is sent. */
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
-import { loadConfig, type Place } from "../config/load.ts";
+import { loadConfig, type Paths } from "../config/load.ts";
 import { type Config, SELF } from "../core/model/config.ts";
 import { tickOf } from "../core/model/snapshot.ts";
 import { refusingChannels } from "../core/notify/channels.ts";
@@ -30,18 +30,18 @@ interface Judgement {
   findings: Finding[];
 }
 
-export async function judgeSetup(place: Place, findJobMistakes: FindMistakes): Promise<Judgement> {
-  const { config, error } = loadConfig(place);
-  const snapshot = takeSnapshot(place, config);
-  const entries = await findScheduleEntries(place.dir);
+export async function judgeSetup(paths: Paths, findJobMistakes: FindMistakes): Promise<Judgement> {
+  const { config, error } = loadConfig(paths);
+  const snapshot = takeSnapshot(paths, config);
+  const entries = await findScheduleEntries(paths.dir);
   const [entry] = entries.here;
-  const loop = entry ? undefined : await findLoop(place.dir);
+  const loop = entry ? undefined : await findLoop(paths.dir);
   const scheduler = entry?.scheduler ?? (loop ? LOOP : userCron);
   const tick = entry?.tick ?? tickOf(snapshot);
 
   const aboutConfig = error
     ? []
-    : judgeConfig(config, place.dir, scheduler, await environmentOf(scheduler, entry?.env));
+    : judgeConfig(config, paths.dir, scheduler, await environmentOf(scheduler, entry?.env));
   const about = (topic: Finding["topic"]): Finding[] => aboutConfig.filter((finding) => finding.topic === topic);
   const orElse = (topic: Finding["topic"], text: string): Finding[] =>
     error || about(topic).length > 0 ? about(topic) : [{ topic, level: "ok", text }];
@@ -51,13 +51,13 @@ export async function judgeSetup(place: Place, findJobMistakes: FindMistakes): P
     ...about("config"),
     ...(loop ? [aboutLoop(loop, config)] : aboutSchedule(snapshot, entries, tick)),
     ...(await judgeSchedule(entries.here, config)),
-    ...aboutFolder(place.dir),
+    ...aboutFolder(paths.dir),
     ...(snapshot.faults ?? []).map((text): Finding => ({ topic: "last run", level: "problem", text })),
     aboutLastRun(snapshot, tick, entry !== undefined || loop !== undefined),
     ...orElse("variables", `none is missing under ${scheduler.kind}`),
     ...orElse("commands", `none is missing under ${scheduler.kind}`),
     ...(await judgeWrappedJobs(entries, snapshot.now, findJobMistakes)),
-    ...judgeInbox(place.dir, config.reportGroup),
+    ...judgeInbox(paths.dir, config.reportGroup),
     ...(config.channels.length > 0 ? aboutDelivery(snapshot) : []),
   ];
   return {

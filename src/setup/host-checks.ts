@@ -18,7 +18,7 @@ import { cut, oneLine, uniqueName } from "../text/text.ts";
 import { SECOND } from "../time/duration.ts";
 import { realFileSystems } from "./mounts.ts";
 
-const PATIENCE = 10 * SECOND;
+const PROBE_TIMEOUT = 10 * SECOND;
 
 export interface HostCheck {
   name: string;
@@ -86,7 +86,7 @@ function isFolder(path: string): boolean {
 }
 
 function probeOnce({ type, keys }: HostCheck, env: Env): Promise<Result> {
-  return withDeadline(PATIENCE, (signal, waitingFor) =>
+  return withDeadline(PROBE_TIMEOUT, (signal, waitingFor) =>
     type.probe(v.parse(v.object(type.keys), keys), {
       now: now(),
       zone: "UTC",

@@ -1,4 +1,4 @@
-import { loadValidConfig, type Place } from "../config/load.ts";
+import { loadValidConfig, type Paths } from "../config/load.ts";
 import type { FullConfig } from "../config/model.ts";
 import { checksAndJobs } from "../config/model.ts";
 import { ensureFolder } from "../store/folder.ts";
@@ -27,8 +27,8 @@ export interface Installed {
   findings: Finding[];
 }
 
-export async function installSchedule(place: Place, choice: Choice): Promise<Installed> {
-  const { config, scheduler, order } = await prepare(place, choice);
+export async function installSchedule(paths: Paths, choice: Choice): Promise<Installed> {
+  const { config, scheduler, order } = await prepare(paths, choice);
   if (!scheduler.isAvailable()) {
     const lacking = choice.kind ? `no ${choice.kind}` : "neither cron nor systemd";
     throw new Error(`this machine has ${lacking}. Install one, or see with --print what a scheduler must run`);
@@ -50,15 +50,15 @@ export async function installSchedule(place: Place, choice: Choice): Promise<Ins
 }
 
 /** What `installSchedule` would write. */
-export async function previewSchedule(place: Place, choice: Choice): Promise<{ text: string; findings: Finding[] }> {
-  const { config, scheduler, order } = await prepare(place, choice);
+export async function previewSchedule(paths: Paths, choice: Choice): Promise<{ text: string; findings: Finding[] }> {
+  const { config, scheduler, order } = await prepare(paths, choice);
   const env = scheduler.isAvailable() ? await environmentOf(scheduler) : process.env;
   return { text: scheduler.render(order), findings: judgeConfig(config, order.dir, scheduler, env) };
 }
 
 /** It needs no config, so that a broken or deleted one can still be taken off the schedule. */
 export async function uninstallSchedule(
-  { dir }: Place,
+  { dir }: Paths,
   choice: Choice,
   dryRun: boolean,
 ): Promise<{ removed: FoundEntry[]; left: FoundEntry[] }> {
@@ -70,11 +70,11 @@ export async function uninstallSchedule(
 }
 
 async function prepare(
-  place: Place,
+  paths: Paths,
   choice: Choice,
 ): Promise<{ config: FullConfig; scheduler: Scheduler; order: Order }> {
-  const config = loadValidConfig(place);
-  const entries = await findScheduleEntries(place.dir);
+  const config = loadValidConfig(paths);
+  const entries = await findScheduleEntries(paths.dir);
   const scheduler = choose(entries, choice);
   const timeouts = [...config.checks.values()].map(({ timeout, agent }) => timeout + (agent?.agent.timeout ?? 0));
   for (const { policy } of checksAndJobs(config)) timeouts.push(policy.action?.timeout ?? 0);
@@ -82,7 +82,7 @@ async function prepare(
     launcher: findLauncher(),
     config: config.path,
     // The folder may have been scheduled under another of its names.
-    dir: oursWith(scheduler, entries.here)?.dir ?? place.dir,
+    dir: oursWith(scheduler, entries.here)?.dir ?? paths.dir,
     tick: config.tick ?? MINUTE,
     cap: Math.max(HOUR, 2 * Math.max(0, ...timeouts)),
   };

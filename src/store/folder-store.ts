@@ -12,7 +12,7 @@ export function folderStore(dir: string): Store {
     ...stateFolder(dir),
     dir,
     fallbacks: fallbacksOf(dir),
-    reserves: fallbacksOf(`${dir}/.state/last-resort`),
+    crashAlertStores: fallbacksOf(`${dir}/.state/last-resort`),
     listRecords: () => listRecords(dir),
     readRecord: (name) => readRecord(dir, name),
     writeRecord: (name, record) => (record ? writeRecord(dir, name, record) : removeRecord(dir, name)),

@@ -76,7 +76,7 @@ export function needsInbox(dir: string): boolean {
 let listed: string[] = [];
 
 /** Whether a process that is gone has left a report that no run has recorded yet. */
-export function hasLeftWord(dir: string, identity: string): boolean {
+export function hasPendingReport(dir: string, identity: string): boolean {
   if (!findInbox(dir)) return false;
   const ending = `_${identity}`;
   const isWaiting = (file: string): boolean =>

@@ -27,7 +27,7 @@ export function memoryStore(state?: State, beneath?: Store): Store {
     readSpans: () => [...(beneath?.readSpans() ?? []), ...spans],
     dir: beneath?.dir ?? "",
     fallbacks: [],
-    reserves: [],
+    crashAlertStores: [],
     listRecords: () => [
       ...(beneath?.listRecords().filter((name) => !written.has(name)) ?? []),
       ...[...written.keys()].filter((name) => written.get(name)),

@@ -2,7 +2,7 @@ import { readdirSync, rmSync, statSync } from "node:fs";
 import { isInstant } from "../core/model/instant.ts";
 import {
   formatRecord,
-  isLoose,
+  hasNoPid,
   parseRecord,
   parseSeconds,
   type ServiceRecord,
@@ -17,7 +17,7 @@ import { isTable, parseJson, type Table } from "../text/json.ts";
 import { LIMITS } from "../text/limits.ts";
 import { listSome } from "../text/text.ts";
 import { asOwner, draftPath } from "./folder.ts";
-import { findInbox, hasLeftWord } from "./inbox.ts";
+import { findInbox, hasPendingReport } from "./inbox.ts";
 import { replaceFile } from "./replace.ts";
 
 export type Reading = Pick<ServiceFacts, "record" | "error" | "dead">;
@@ -56,7 +56,7 @@ function readOnce(dir: string, name: string): Reading {
 
 /** In this order, since a process may leave its report and end between the two looks. */
 function hasDied(dir: string, owner: string): boolean {
-  return !isLoose(owner) && !isAlive(owner) && !hasLeftWord(dir, owner);
+  return !hasNoPid(owner) && !isAlive(owner) && !hasPendingReport(dir, owner);
 }
 
 export function writeRecord(dir: string, name: string, record: ServiceRecord): void {

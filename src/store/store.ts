@@ -28,7 +28,7 @@ export interface Store extends StateStore {
   /** In the order in which they are tried. */
   fallbacks: Fallback[];
   /** The same, for the state of the last-resort alert, which must not depend on the ordinary state. */
-  reserves: Fallback[];
+  crashAlertStores: Fallback[];
   /** Throws an `UnlistedError` where the folder is there and cannot be listed. */
   listRecords(): string[];
   readRecord(name: string): Reading;

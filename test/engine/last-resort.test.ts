@@ -13,14 +13,14 @@ const bug = () => {
 
 /** Gives a function that makes a guarded run each minute, and returns what was told, pinged and thrown. */
 function guarded(w) {
-  let reserve = memoryState();
-  w.store.reserves = [
+  let store = memoryState();
+  w.store.crashAlertStores = [
     {
-      ...reserve,
-      openState: () => reserve.openState(),
-      peekState: () => reserve.peekState(),
-      saveState: (state) => reserve.saveState(state),
-      handOver: () => (reserve = memoryState()),
+      ...store,
+      openState: () => store.openState(),
+      peekState: () => store.peekState(),
+      saveState: (state) => store.saveState(state),
+      handOver: () => (store = memoryState()),
     },
   ];
   return async (minutes, { strays, probe = () => ({ status: "ok", message: "ok" }), ...change } = {}) => {
@@ -56,7 +56,7 @@ test.each([
   expect(await run(2)).toEqual({ told: ["recovered heartbeat"], pings: [true, true], errors: [] });
   w.now += 24 * 60 * MINUTE;
   await run(1);
-  expect(w.store.reserves[0].peekState()).toBeUndefined();
+  expect(w.store.crashAlertStores[0].peekState()).toBeUndefined();
 });
 
 test("a breakdown on every other run is paced", async () => {

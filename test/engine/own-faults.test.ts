@@ -19,7 +19,7 @@ test("a fault that only moves to another line is not new", () => {
   const onLine = (line) => ({ at: { path: "a.toml", line }, text: "not valid TOML" });
   for (const fault of [onLine(3), onLine(14), "the disk is full"])
     w.transact((tx) => {
-      const loaded = { standing: "broken", config: tx.config, error: new ConfigError([fault]) };
+      const loaded = { loadStatus: "broken", config: tx.config, error: new ConfigError([fault]) };
       observeSelf(tx, ownFaults({ loaded }), w.now);
     });
   expect(w.journal.notices.map(({ message }) => message)).toEqual(["a.toml:3: not valid TOML", "the disk is full"]);

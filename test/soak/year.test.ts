@@ -1,8 +1,8 @@
 // Ticks of one minute through heartbeat, each held against an independent model of who must be told what.
 import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
+import { addMaintenance } from "../../src/core/incidents/ad-hoc-maintenance.ts";
 import { acknowledge } from "../../src/core/incidents/escalation.ts";
-import { addOneOffs } from "../../src/core/incidents/one-offs.ts";
 import { dice, IS_LONG } from "../support/seeded.ts";
 import { check, world } from "../support/world.ts";
 import { CHANNELS, CHECKS, QUIET_HOURS, ZONE } from "./model/setup.ts";
@@ -68,7 +68,7 @@ async function simulate({ seed, start, days, ...settings }) {
   const tasks = CHECKS.tasks.items.map((key) => [key, weather(roll, ["failed", "degraded"], "ok")]);
   const reach = Object.keys(CHANNELS).map((name) => [name, weather(roll, [false, true], true)]);
   const mutes = new Map();
-  let oneOffs = [];
+  let periods = [];
   let latest = core.now;
   const counts = { ticks: 0 };
   const count = (what) => {
@@ -81,7 +81,7 @@ async function simulate({ seed, start, days, ...settings }) {
       // A period that has been over for a day may be forgotten, so none such is left for the clock to go back into.
       latest = Math.max(latest, minute);
       const isRecent = ({ until }) => until > latest - DAY * MINUTE;
-      oneOffs = oneOffs.filter(isRecent);
+      periods = periods.filter(isRecent);
       core.state.maintenance &&= core.state.maintenance.filter(isRecent);
       minute += roll.pick(CLOCK_STEPS) * MINUTE;
       count("clock steps");
@@ -106,8 +106,8 @@ async function simulate({ seed, start, days, ...settings }) {
       const name = roll.pick([undefined, ...Object.keys(CHECKS)]);
       const since = minute + roll.pick([0, 0, 30]) * MINUTE;
       const period = { since, until: since + roll.pick([2, 20, 180]) * MINUTE };
-      oneOffs = [...oneOffs.slice(-200), { name, ...period }];
-      core.transact((tx) => addOneOffs(tx, [name], { ...period, planned: true }));
+      periods = [...periods.slice(-200), { name, ...period }];
+      core.transact((tx) => addMaintenance(tx, [name], { ...period, planned: true }));
       count("one-offs");
     }
     const acks = roll.chance(1 / 15) ? [{ name: roll.pick(Object.keys(CHECKS)), undo: roll.chance(0.3) }] : [];
@@ -139,7 +139,7 @@ async function simulate({ seed, start, days, ...settings }) {
       down,
       hangs: core.hangs,
       mutes,
-      oneOffs,
+      periods,
       acks,
       news,
       items,

@@ -32,7 +32,7 @@ const PositionSchema = v.object({
 type Position = v.InferOutput<typeof PositionSchema>;
 
 /** How long half a line waits for its end. The last words of a program that crashed may never get one. */
-const PATIENCE = 15 * MINUTE;
+const HALF_LINE_TIMEOUT = 15 * MINUTE;
 const MOST_LOOKS = 5;
 
 export async function readFiles(
@@ -196,7 +196,7 @@ async function read(
   // A writer may finish its line in a file that has just been renamed, so that one gets until the next run.
   const since = bookmark.stamp === stampOf(file) ? bookmark.unfinishedSince : undefined;
   const isAbandoned =
-    isCompressed || (since !== undefined && (file.role !== "live" || elapsed(since, now) >= PATIENCE));
+    isCompressed || (since !== undefined && (file.role !== "live" || elapsed(since, now) >= HALF_LINE_TIMEOUT));
   if (rest.length > 0 && isAbandoned) pass(rest);
   bookmark.stamp = stampOf(file);
   bookmark.unfinishedSince = rest.length > 0 && !isAbandoned ? (since ?? now) : undefined;

@@ -76,13 +76,13 @@ function readLine(written: string, number: number, zone: Zone): TodoLine {
   const body = (keyword ? boxed.replace(ORG_TAGS, "") : boxed).slice(brackets.length);
   const text = body.replace(OTHER_TIMES, (_, closed) => (closed ? "@done" : ""));
 
-  const standing = text.replace(STRUCK, "");
+  const unstruck = text.replace(STRUCK, "");
   // In a task whose box is open, a tick between two words is a part of the title.
-  const untagged = standing.replace(CLOSED_TAG, (tag, at: number) =>
+  const untagged = unstruck.replace(CLOSED_TAG, (tag, at: number) =>
     box === " " &&
     at > 0 &&
     /^✅\ufe0f?$/.test(tag) &&
-    /^ *\p{L}(?!ue:)/u.test(standing.slice(at + tag.length, at + 20))
+    /^ *\p{L}(?!ue:)/u.test(unstruck.slice(at + tag.length, at + 20))
       ? tag
       : "",
   );
@@ -91,7 +91,7 @@ function readLine(written: string, number: number, zone: Zone): TodoLine {
   // A date that is struck out beside a new one is a change of plan, not the end of the task.
   const isStruck = title === "" && text.startsWith("~~") && tidy(readMarkers(text.replaceAll("~~", ""), zone).rest);
   const saysClosed =
-    /^[xX✓✔-]$/.test(box ?? "") || untagged !== standing || Boolean(isStruck) || written.startsWith("x ");
+    /^[xX✓✔-]$/.test(box ?? "") || untagged !== unstruck || Boolean(isStruck) || written.startsWith("x ");
   return {
     dates: markers.dates,
     // "Things that are due:" introduces a list.

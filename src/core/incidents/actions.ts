@@ -7,7 +7,7 @@ import type { ActionAttempt, Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { LastAlert } from "../model/subscription.ts";
 
-export interface ActionStanding extends Action {
+export interface ActionStatus extends Action {
   /** The attempts that are recent enough to count toward the limit. */
   attempts: ActionAttempt[];
   /** The latest, however old. */
@@ -17,7 +17,7 @@ export interface ActionStanding extends Action {
 }
 
 /** Absent for a service with no `on_fail`. */
-export function actionStanding({ config, now }: Snapshot, service: Service): ActionStanding | undefined {
+export function actionStatus({ config, now }: Snapshot, service: Service): ActionStatus | undefined {
   const { action } = policyOf(config, service.id);
   if (!action) return undefined;
   const all = service.action?.attempts ?? [];
@@ -32,8 +32,8 @@ export function isFailing({ incident, streak }: Service): boolean {
 
 /** Whether the next result decides on another attempt, or shows if the last one helped. */
 export function awaitsResult(snapshot: Snapshot, service: Service): boolean {
-  const standing = isFailing(service) ? actionStanding(snapshot, service) : undefined;
-  return standing !== undefined && (standing.limitedUntil === undefined || !service.action?.isSpent);
+  const onFail = isFailing(service) ? actionStatus(snapshot, service) : undefined;
+  return onFail !== undefined && (onFail.limitedUntil === undefined || !service.action?.isSpent);
 }
 
 /** Whether `on_fail` has given up on the open incident, and the channel has yet to hear that. */
@@ -48,13 +48,13 @@ export function reportAction(
   { since, until }: Notice,
   last?: LastAlert,
 ): ActionReport | undefined {
-  const standing = actionStanding(snapshot, service);
-  if (!standing?.last) return undefined;
-  const { command, number, at, end } = standing.last;
+  const onFail = actionStatus(snapshot, service);
+  if (!onFail?.last) return undefined;
+  const { command, number, at, end } = onFail.last;
   const isOpen = until === undefined;
-  const pausedUntil = isOpen && isFailing(service) ? standing.limitedUntil : undefined;
-  if ((at < since && pausedUntil === undefined) || (!isOpen && standing.last.incident === service.incident?.id))
+  const pausedUntil = isOpen && isFailing(service) ? onFail.limitedUntil : undefined;
+  if ((at < since && pausedUntil === undefined) || (!isOpen && onFail.last.incident === service.incident?.id))
     return undefined;
   const gaveUpAt = isOpen && isGivingUpUntold(service, last) ? service.action?.gaveUp?.at : undefined;
-  return { command, number, limit: standing.limit, at, outcome: end?.outcome, pausedUntil, gaveUpAt };
+  return { command, number, limit: onFail.limit, at, outcome: end?.outcome, pausedUntil, gaveUpAt };
 }

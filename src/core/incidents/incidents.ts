@@ -55,7 +55,7 @@ export function takeObservation(tx: Transaction, service: Service, observation: 
   const message = observation.message + (isIntermittent ? ` (${describeTally(service, policy)})` : "");
 
   // If the state cannot be saved, no count survives the run, and `fail_after` would never be reached.
-  const isDecisive = decisive || tx.kept === "memory";
+  const isDecisive = decisive || tx.durability === "memory";
   const wasOpen = service.incident !== undefined;
   const items = trackItems(tx, service, observation);
   let end: IncidentEnd | undefined;

@@ -4,7 +4,7 @@ import { inWindows, presentOrNext, type Stretch, stretchesBetween } from "../../
 import { policyOf } from "../model/config.ts";
 import type { Span } from "../model/history.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { OneOff } from "../model/state.ts";
+import type { AdHocMaintenance } from "../model/state.ts";
 
 /** A maintenance that lasts longer than this has no end that is worth naming. */
 const HORIZON = 60 * DAY;
@@ -22,7 +22,7 @@ export interface MaintenancePeriod {
 export function inMaintenance(snapshot: Snapshot, id: string, at = snapshot.now): boolean {
   const { config } = snapshot;
   return (
-    oneOffsOf(snapshot, id).some(({ since, until = Infinity }) => since <= at && at < until) ||
+    adHocPeriodsOf(snapshot, id).some(({ since, until = Infinity }) => since <= at && at < until) ||
     inWindows(policyOf(config, id).maintenance, at, config.zone)
   );
 }
@@ -37,20 +37,23 @@ export function maintenanceEnd(snapshot: Snapshot, id: string, at = snapshot.now
 /** Those under way and those planned, the earliest first. A weekly window is listed once. */
 export function maintenancePeriods(snapshot: Snapshot, id: string): MaintenancePeriod[] {
   const { config, now } = snapshot;
-  const oneOffs = oneOffsOf(snapshot, id)
+  const periods = adHocPeriodsOf(snapshot, id)
     .filter(({ until = Infinity }) => until > now)
     .map(({ since, until, reason }) => ({ since, until, reason }));
   const windows = policyOf(config, id).maintenance.flatMap((window) => {
     const stretch = presentOrNext(window, now, config.zone);
     return stretch ? [{ ...stretch, window: window.text }] : [];
   });
-  return [...oneOffs, ...windows].sort((a, b) => a.since - b.since);
+  return [...periods, ...windows].sort((a, b) => a.since - b.since);
 }
 
 /** The parts of that time which the service spent in maintenance, in order and apart from each other. */
 function maintenanceBetween(snapshot: Snapshot, id: string, from: number, to: number): Stretch[] {
   const { config } = snapshot;
-  const all = [...oneOffsOf(snapshot, id), ...stretchesBetween(policyOf(config, id).maintenance, from, to, config.zone)]
+  const all = [
+    ...adHocPeriodsOf(snapshot, id),
+    ...stretchesBetween(policyOf(config, id).maintenance, from, to, config.zone),
+  ]
     .map(({ since, until = to }) => ({ since: Math.max(since, from), until: Math.min(until, to) }))
     .filter(({ since, until }) => since < until)
     .sort((a, b) => a.since - b.since);
@@ -75,6 +78,6 @@ export function splitByMaintenance(snapshot: Snapshot, span: Span): Span[] {
   return reached < span.until || parts.length === 0 ? [...parts, { ...span, since: reached }] : parts;
 }
 
-function oneOffsOf({ state }: Snapshot, id: string): OneOff[] {
+function adHocPeriodsOf({ state }: Snapshot, id: string): AdHocMaintenance[] {
   return state.maintenance?.filter(({ service }) => service === undefined || service === id) ?? [];
 }

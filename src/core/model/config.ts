@@ -10,7 +10,7 @@ import type { Trigger } from "./trigger.ts";
 /** The service as which a run reports on itself. */
 export const SELF = "heartbeat";
 
-export interface Config extends Outlets {
+export interface Config extends AlertRouting {
   /** The config's file, which tells its checks from those of another config. */
   path: string;
   /** The config is gone or was never valid: a run says so, and leaves every other service as it is. */
@@ -27,13 +27,13 @@ export interface Config extends Outlets {
   /** By name. */
   jobs: Map<string, Job>;
   /** The host, labels and channels of the last valid config, until a run has followed the edit. */
-  former?: Outlets;
+  former?: AlertRouting;
   /** If an edit has left only stdout: the channels that it removed. Each gets one last message that says so. */
   lostChannels?: ChannelConfig[];
 }
 
 /** Where notices go, and in whose name. */
-export interface Outlets {
+export interface AlertRouting {
   host: string;
   labels: Record<string, string>;
   channels: ChannelConfig[];

@@ -12,7 +12,7 @@ const schedule = v.custom<string>((value) => asSchedule(value) !== undefined);
 const inEveryEvent = {
   name: v.custom<string>((name) => typeof name === "string" && !nameFault(name)),
   at: Instant,
-  /** The copy of the job that it is about: a process's identity, or what `looseRunner` gives. */
+  /** The copy of the job that it is about: a process's identity, or what `runWithoutPid` gives. */
   runner: v.pipe(v.string(), v.maxLength(100)),
   expectation: v.optional(v.object({ maxAge: length, schedule: v.optional(schedule), grace: length })),
 };

@@ -38,7 +38,7 @@ export interface ServiceRecord extends Expectation {
   clock?: JobClock;
   /** How many runs `--no-overlap` has skipped since the last start. */
   skips?: number;
-  /** The `looseRunner` with an id that ended last, so that a ping that is sent twice counts once. */
+  /** The `runWithoutPid` with an id that ended last, so that a ping that is sent twice counts once. */
   lastRunner?: string;
   /** The user whose job it is, unless that is the folder's owner. */
   uid?: number;
@@ -66,12 +66,12 @@ export interface JobRunner {
 }
 
 /** Names a copy of a job that has no process to look for: one on another host, or one that `beat --start` told of. */
-export function looseRunner(id = ""): string {
+export function runWithoutPid(id = ""): string {
   return `loose:${id}`;
 }
 
-export function isLoose(owner: string): boolean {
-  return owner.startsWith(looseRunner());
+export function hasNoPid(owner: string): boolean {
+  return owner.startsWith(runWithoutPid());
 }
 
 const STATUS_WORDS: Record<Status, RegExp> = {

@@ -8,7 +8,7 @@ export interface Snapshot {
   readonly config: Config;
   readonly state: DeepReadonly<State>;
   readonly now: number;
-  readonly kept?: Transaction["kept"];
+  readonly durability?: Transaction["durability"];
 }
 
 export interface Transaction extends Snapshot {
@@ -16,7 +16,7 @@ export interface Transaction extends Snapshot {
   /** What it adds to the logs. */
   readonly journal: Journal;
   /** Where the state goes when it ends: to its own folder, to a fallback folder, or no further than this run. */
-  readonly kept: "saved" | "fallback" | "memory";
+  readonly durability: "saved" | "fallback" | "memory";
 }
 
 export type DeepReadonly<T> =

@@ -10,7 +10,7 @@ import { Claim, Mute, type Service } from "./service.ts";
 import { count, flag, listOf, text, time } from "./stored-fields.ts";
 
 /** A period of maintenance that is not in the config. */
-const OneOff = v.object({
+const AdHocMaintenance = v.object({
   /** An id. Absent means all. */
   service: v.optional(text),
   since: time,
@@ -23,7 +23,7 @@ const OneOff = v.object({
   ended: flag,
   reason: v.optional(text),
 });
-export type OneOff = Readonly<v.InferOutput<typeof OneOff>>;
+export type AdHocMaintenance = Readonly<v.InferOutput<typeof AdHocMaintenance>>;
 
 export const ChannelState = v.object({
   claim: v.optional(Claim),
@@ -87,13 +87,13 @@ export const News = v.object({
 export type News = v.InferOutput<typeof News>;
 
 /** How a config last reached its channels, so that an edit can be followed. */
-const KnownOutlets = v.object({
+const KnownRouting = v.object({
   path: text,
   host: text,
   labels: v.record(text, text),
   channels: listOf(v.object({ name: text, address: v.optional(text) })),
 });
-export type KnownOutlets = v.InferOutput<typeof KnownOutlets>;
+export type KnownRouting = v.InferOutput<typeof KnownRouting>;
 
 /** From the last run before a pause in runs to the first after it. */
 const Gap = v.object({
@@ -125,7 +125,7 @@ export const StateHeader = v.object({
   setBack: v.optional(SetBack),
   muteAll: v.optional(Mute),
   /** One that is over is kept until the trouble that it overlaps has been logged. */
-  maintenance: v.optional(listOf(OneOff)),
+  maintenance: v.optional(listOf(AdHocMaintenance)),
   /** What was wrong with an earlier state, until a run has reported it. */
   damage: v.optional(text),
   /** The errors last printed off a terminal. */
@@ -137,7 +137,7 @@ export const StateHeader = v.object({
   /** The last `_thresholds.json` that could be read, so that a broken edit ends no incident. */
   thresholds: v.optional(listOf(v.tuple([text, count]))),
   tidiedAt: v.optional(time),
-  outlets: v.optional(listOf(KnownOutlets)),
+  outlets: v.optional(listOf(KnownRouting)),
   /** Why the last run could not write a record, the history, `metrics_file` or a page. */
   unwritten: v.optional(text),
 });

@@ -3,7 +3,7 @@ import type { ChannelConfig } from "../model/config.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
 import { incidentFor, unescalated } from "./planned.ts";
-import { applyTo, standingAlert, subscriptionOf } from "./subscription.ts";
+import { applyTo, openAlert, subscriptionOf } from "./subscription.ts";
 
 /**
  * A job can fail and recover between two runs. This marks such an incident as owed, so that it is sent as `missed`.
@@ -18,7 +18,7 @@ export function oweBetweenTicks(tx: Transaction, service: Service): void {
 /** Marks the incident as owed despite any hold, on each channel that has no open alert for the service. */
 export function oweAtOnce(tx: Transaction, service: Service): void {
   for (const channel of tx.config.channels) {
-    if (!standingAlert(subscriptionOf(service, channel.name))) owe(tx, service, channel);
+    if (!openAlert(subscriptionOf(service, channel.name))) owe(tx, service, channel);
   }
 }
 

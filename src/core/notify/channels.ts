@@ -26,7 +26,8 @@ export function channelWait(
   const { claim, refusal, triedIn } = state.channels.get(channel.name) ?? {};
   if (claim) return { reason: "sending" };
   const until = backOffEnd(refusal, channel, now);
-  if (refusal && until !== undefined && !hasAdmitted(snapshot, refusal, ready)) return { reason: "back-off", until };
+  if (refusal && until !== undefined && !bypassesBackOff(snapshot, refusal, ready))
+    return { reason: "back-off", until };
   if (run === undefined || triedIn !== run) return undefined;
   return refusal || (channel.style === "repeat" && ready.every(isRepeat)) ? { reason: "next run" } : undefined;
 }
@@ -39,7 +40,7 @@ function backOffEnd(refusal: StoredRefusal | undefined, channel: ChannelConfig, 
   return isAhead && fingerprint === channel.fingerprint() ? retryAt : undefined;
 }
 
-function hasAdmitted(snapshot: Snapshot, { admits, tried }: StoredRefusal, ready: PlannedNotice[]): boolean {
+function bypassesBackOff(snapshot: Snapshot, { admits, tried }: StoredRefusal, ready: PlannedNotice[]): boolean {
   const known = new Set(tried);
   return ready.some(
     (one) => !known.has(one.notice.id) && (admits === "any" || (admits === "urgent" && isUrgentNotice(snapshot, one))),
@@ -53,7 +54,7 @@ export function isUrgentNotice({ config }: Snapshot, { service, notice }: Planne
 }
 
 /** The ids of the notices that the channel has refused for what they hold. */
-export function unfitFor({ state }: Snapshot, channel: string): Set<string> {
+export function rejectedBy({ state }: Snapshot, channel: string): Set<string> {
   const { admits, tried } = state.channels.get(channel)?.refusal ?? {};
   return new Set(admits === "any" ? tried : []);
 }
@@ -112,7 +113,7 @@ function backOff(
   if (wait) return { fingerprint, retryAt: now + wait };
   const last = state.channels.get(channel.name)?.refusal;
   const backOffs = last?.fingerprint === fingerprint ? (last.backOffs ?? 0) : 0;
-  const known = unfitFor(snapshot, channel.name);
+  const known = rejectedBy(snapshot, channel.name);
   const tried = sent.filter((one) =>
     unfit ? unfit.includes(one.notice) || known.has(one.notice.id) : isUrgentNotice(snapshot, one),
   );

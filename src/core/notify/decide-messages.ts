@@ -20,11 +20,11 @@ import {
   missedNotice,
   type Wait,
 } from "./planned.ts";
-import { standingAlert } from "./subscription.ts";
+import { openAlert } from "./subscription.ts";
 
 export const decideMessages: Decide = (snapshot, service, channel, subscription) => {
   const incident = incidentFor(snapshot, service, channel);
-  const standing = standingAlert(subscription);
+  const open = openAlert(subscription);
   const decided: Decided[] = [];
   if (subscription.missed)
     decided.push({
@@ -34,7 +34,7 @@ export const decideMessages: Decide = (snapshot, service, channel, subscription)
     });
   if (incident)
     decided.push({ role: "alert", about: incident, ...alert(snapshot, service, channel, incident, subscription) });
-  else if (standing && isOver(service, channel)) decided.push(allClear(snapshot, service, standing));
+  else if (open && isOver(service, channel)) decided.push(allClear(snapshot, service, open));
   return decided.map((one) => ({ ...one, wait: heldBack(snapshot, service, channel, one) ?? one.wait }));
 };
 

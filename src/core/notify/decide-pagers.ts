@@ -17,13 +17,13 @@ import {
   outdated,
   unescalated,
 } from "./planned.ts";
-import { standingAlert } from "./subscription.ts";
+import { openAlert } from "./subscription.ts";
 
 /** One trigger for each incident, and another each time that it gets worse, once nothing holds it. */
 export const decidePager: Decide = (snapshot, service, channel, subscription) => {
   const resolves = decideResolves(snapshot, service, channel, subscription);
   const incident = incidentFor(snapshot, service, channel);
-  const untold = untoldItems(service, channel, standingAlert(subscription));
+  const untold = untoldItems(service, channel, openAlert(subscription));
   const hasWorsened =
     (subscription.lastAlert?.status === "degraded" && incident?.status === "failed") ||
     isGivingUpUntold(service, subscription.lastAlert);
@@ -35,7 +35,7 @@ export const decidePager: Decide = (snapshot, service, channel, subscription) =>
   };
   const wait = heldBack(snapshot, service, channel, trigger);
   // A trigger that is sent takes over the earlier page. One that is held may never be sent, so the resolve stays owed.
-  if (wait && !standingAlert(subscription)) return [{ ...trigger, wait }];
+  if (wait && !openAlert(subscription)) return [{ ...trigger, wait }];
   return [...resolves, { ...trigger, wait }];
 };
 
@@ -44,7 +44,7 @@ export const decideRepeat: Decide = (snapshot, service, channel, subscription) =
   const resolves = decideResolves(snapshot, service, channel, subscription);
   const incident = incidentFor(snapshot, service, channel);
   if (!incident) return resolves;
-  const kind = standingAlert(subscription)?.about === incident.id ? "reminder" : "failing";
+  const kind = openAlert(subscription)?.about === incident.id ? "reminder" : "failing";
   const wait =
     kind === "failing" ? (unescalated(snapshot, service, channel) ?? outdated(snapshot, service, channel)) : undefined;
   return [...resolves, { role: "alert", notice: { ...failingNotice(service, incident), kind }, about: incident, wait }];
@@ -52,17 +52,17 @@ export const decideRepeat: Decide = (snapshot, service, channel, subscription) =
 
 const decideResolves: Decide = (snapshot, service, channel, subscription) => {
   const incident = incidentFor(snapshot, service, channel);
-  const standing = standingAlert(subscription);
+  const open = openAlert(subscription);
   const resolves: Decided[] = [];
   if (subscription.missed) {
     // A trigger that got no answer may have arrived all the same.
     const notice: Notice = { ...missedNotice(service, subscription.missed), kind: "recovered", status: "ok" };
-    resolves.push({ role: "missed", notice, silent: Boolean(incident ?? standing) });
+    resolves.push({ role: "missed", notice, silent: Boolean(incident ?? open) });
   }
-  if (!incident && standing && isOver(service, channel))
+  if (!incident && open && isOver(service, channel))
     resolves.push({
       role: "all-clear",
-      notice: { ...allClearNotice(snapshot, service, standing), name: standing.name },
+      notice: { ...allClearNotice(snapshot, service, open), name: open.name },
     });
   return resolves;
 };

@@ -3,7 +3,7 @@ import { holdOn } from "../incidents/holds.ts";
 import { type ChannelConfig, isOurs } from "../model/config.ts";
 import type { DeliveryResult, Notice, NoticeKind } from "../model/notice.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
-import { channelState, isUrgentNotice, noteAnswer, notePending, unfitFor } from "./channels.ts";
+import { channelState, isUrgentNotice, noteAnswer, notePending, rejectedBy } from "./channels.ts";
 import { noteNewsAccepted } from "./news.ts";
 import { isReady, plan } from "./plan.ts";
 import { isOwed, type PlannedNotice } from "./planned.ts";
@@ -39,11 +39,11 @@ export function claimBatches<C extends ChannelConfig>(
 }
 
 /** Some notices wait until the state can keep that they were sent. */
-function canBeNoted({ kept }: Transaction, { role }: PlannedNotice): boolean {
+function canBeNoted({ durability }: Transaction, { role }: PlannedNotice): boolean {
   // A fallback may be gone after a reboot, and the news would come twice.
-  if (role === "news") return kept === "saved";
+  if (role === "news") return durability === "saved";
   // Later runs would not know of the all-clear, and so would send no alert for the next failure.
-  return role !== "all-clear" || kept !== "memory";
+  return role !== "all-clear" || durability !== "memory";
 }
 
 export function recordDelivery(
@@ -102,7 +102,7 @@ function markHeldChecks(tx: Transaction): void {
 
 /** The most important notices go first, since a batch may be sent in parts and the later parts may have to wait. */
 function inOrder(snapshot: Snapshot, { name, style }: ChannelConfig, ready: PlannedNotice[]): PlannedNotice[] {
-  const unfit = unfitFor(snapshot, name);
+  const unfit = rejectedBy(snapshot, name);
   const keyOf = ({ notice }: PlannedNotice): string => (notice.alias ?? notice).name;
   const triggered = new Set(style === "messages" ? [] : ready.filter(({ about }) => about).map(keyOf));
   const rank = (one: PlannedNotice): number => {

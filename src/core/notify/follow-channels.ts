@@ -1,12 +1,12 @@
 /** Follows an edit of the config: channels that were renamed or removed, and a new host or labels. */
 
 import { DAY, hasPassed } from "../../time/duration.ts";
-import { type ChannelConfig, isOurs, type Outlets } from "../model/config.ts";
+import { type AlertRouting, type ChannelConfig, isOurs } from "../model/config.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
-import type { KnownOutlets } from "../model/state.ts";
+import type { KnownRouting } from "../model/state.ts";
 import { queueOwnNews } from "./news.ts";
-import { apply, standingAlert } from "./subscription.ts";
+import { apply, openAlert } from "./subscription.ts";
 
 /** How long the last message to a removed channel is tried. It may have been removed because it no longer works. */
 const FAREWELL_TRIED_FOR = 7 * DAY;
@@ -34,7 +34,7 @@ export function owesFarewell({ config, state, now }: Snapshot): boolean {
 }
 
 /** A channel whose variable is not set keeps the address that it had. */
-function describe(path: string, { host, labels, channels }: Outlets, before?: KnownOutlets): KnownOutlets {
+function describe(path: string, { host, labels, channels }: AlertRouting, before?: KnownRouting): KnownRouting {
   const addressOf = (name: string): string | undefined => before?.channels.find((one) => one.name === name)?.address;
   return {
     path,
@@ -45,8 +45,8 @@ function describe(path: string, { host, labels, channels }: Outlets, before?: Kn
 }
 
 /** From old names to new. */
-function findRenames(before: KnownOutlets, present: KnownOutlets): Map<string, string> {
-  const onlyIn = (one: KnownOutlets, other: KnownOutlets): KnownOutlets["channels"] =>
+function findRenames(before: KnownRouting, present: KnownRouting): Map<string, string> {
+  const onlyIn = (one: KnownRouting, other: KnownRouting): KnownRouting["channels"] =>
     one.channels.filter((a) => a.address && !other.channels.some((b) => a.name === b.name && a.address === b.address));
   const added = new Set(onlyIn(present, before));
   const renames = new Map<string, string>();
@@ -73,15 +73,15 @@ function followRenames({ state }: Transaction, services: Service[], renames: Map
 /**
  * PagerDuty and Alertmanager know an incident by the host, name and labels of its first alert, until it is resolved.
  */
-function keepAliases(service: Service, pagers: ChannelConfig[], { host, labels }: KnownOutlets): void {
+function keepAliases(service: Service, pagers: ChannelConfig[], { host, labels }: KnownRouting): void {
   service.subscriptions = service.subscriptions.map((subscription) => {
     if (!pagers.some(({ name }) => name === subscription.channel)) return subscription;
-    const name = standingAlert(subscription)?.name ?? service.name;
+    const name = openAlert(subscription)?.name ?? service.name;
     return apply(subscription, { type: "config read", alias: { host, name, labels } });
   });
 }
 
-function queueFarewell(tx: Transaction, before: KnownOutlets): void {
+function queueFarewell(tx: Transaction, before: KnownRouting): void {
   const { path, lostChannels = [] } = tx.config;
   const to = lostChannels.map(({ name }) => name).filter((name) => before.channels.some((one) => one.name === name));
   const message = `${path} has no channel left, so alerts now go only to stdout. This is the last message here`;

@@ -4,7 +4,10 @@ import { newId, type Transaction } from "../model/snapshot.ts";
 import { applyTo } from "./subscription.ts";
 
 /** With the state lost, only the records tell what a pager may have open. Each gets a resolve unless it still fails. */
-export function doubtPagers(tx: Transaction, recordOf: (name: string) => ServiceRecord | undefined): void {
+export function queueResolvesAfterStateLoss(
+  tx: Transaction,
+  recordOf: (name: string) => ServiceRecord | undefined,
+): void {
   const pagers = tx.config.channels.filter(({ style }) => style === "pager");
   for (const service of tx.state.services.values()) {
     // The state still has its entry.

@@ -10,7 +10,7 @@ import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { LastAlert, Missed, Subscription } from "../model/subscription.ts";
 import { canRecheck, isOutdatedFor } from "../schedule/due.ts";
-import { plusIncident, standingAlert, subscriptionOf } from "./subscription.ts";
+import { openAlert, plusIncident, subscriptionOf } from "./subscription.ts";
 
 /** Every reason for which a notice is not sent now. */
 export type Wait =
@@ -82,7 +82,7 @@ export function isOver({ incident }: Service, { minStatus }: ChannelConfig): boo
 export function unescalated(snapshot: Snapshot, service: Service, channel: ChannelConfig): Wait | undefined {
   const { incident } = service;
   if (!incident || !channel.after) return undefined;
-  if (standingAlert(subscriptionOf(service, channel.name))?.about === incident.id) return undefined;
+  if (openAlert(subscriptionOf(service, channel.name))?.about === incident.id) return undefined;
   if (incident.ack) return { reason: "ack" };
   const until = escalationTime(snapshot, service, channel);
   return until === undefined ? undefined : { reason: "escalation", until };

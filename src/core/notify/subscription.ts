@@ -28,11 +28,11 @@ export type SubscriptionEvent =
 
 export function apply(before: Subscription, event: SubscriptionEvent): Subscription {
   const { owed, missed, missedAt, alias, lastAlert } = before;
-  const standing = standingAlert(before);
+  const open = openAlert(before);
   const unanswered = before.phase === "clearing" ? before.unanswered : 0;
   const withUnanswered = (unanswered: number): Subscription => {
-    if (!standing) return before;
-    const rest = { ...inEveryPhase(before), lastAlert: standing };
+    if (!open) return before;
+    const rest = { ...inEveryPhase(before), lastAlert: open };
     return unanswered > 0 ? { ...rest, phase: "clearing", unanswered } : { ...rest, phase: "alerted" };
   };
 
@@ -44,7 +44,7 @@ export function apply(before: Subscription, event: SubscriptionEvent): Subscript
     case "forgotten":
       return { ...before, missed: event.missed };
     case "config read":
-      return { ...before, alias: standing || owed || missed ? (alias ?? event.alias) : undefined };
+      return { ...before, alias: open || owed || missed ? (alias ?? event.alias) : undefined };
     case "alert accepted":
       return acceptAlert(before, event);
     case "missed settled":
@@ -76,13 +76,13 @@ function inEveryPhase({
 }
 
 /** The channel's last alert, unless it has accepted an all-clear since, or was not to get one. */
-export function standingAlert({ phase, lastAlert }: Subscription): LastAlert | undefined {
+export function openAlert({ phase, lastAlert }: Subscription): LastAlert | undefined {
   return phase === "alerted" || phase === "clearing" ? lastAlert : undefined;
 }
 
 /** Whether the channel has an open alert that says that this incident is a failure. */
 export function hasHeardOf(subscription: Subscription, incident: string): boolean {
-  const alert = standingAlert(subscription);
+  const alert = openAlert(subscription);
   return alert?.about === incident && alert.status === "failed";
 }
 
@@ -101,7 +101,7 @@ export function applyToAll(service: Service, event: SubscriptionEvent): void {
 
 /** An incident that has eased is still owed with its worst status. */
 function owe(before: Subscription, { id, status, message }: Incident): Subscription {
-  const isKnown = standingAlert(before)?.about === id;
+  const isKnown = openAlert(before)?.about === id;
   const hasEased = before.owed?.status === "failed" && status !== "failed";
   return isKnown || hasEased ? before : { ...before, owed: { incident: id, status, message } };
 }
@@ -136,9 +136,9 @@ function acceptAlert(
   const { kind, status, name, since } = notice;
   if (status === "ok" || (kind !== "failing" && kind !== "reminder" && kind !== "flapping")) return before;
   const { owed, missed, lastAlert: last } = before;
-  const standing = standingAlert(before);
-  const known = standing && standing.incident === notice.incident ? standing : { incident: about, name, since };
-  const ended = known === standing ? standing.ended : undefined;
+  const open = openAlert(before);
+  const known = open && open.incident === notice.incident ? open : { incident: about, name, since };
+  const ended = known === open ? open.ended : undefined;
   // Another run may have seen the incident end while this alert was on its way.
   const hasEnded = missed?.incident === about;
   const hasWorsened = kind === "failing" && last?.status === "degraded" && status === "failed";

@@ -1,6 +1,6 @@
 /** Everything that bears on one service, taken from the same rules that a run follows. */
 
-import { type ActionStanding, actionStanding, isFailing } from "../incidents/actions.ts";
+import { type ActionStatus, actionStatus, isFailing } from "../incidents/actions.ts";
 import { type Hold, holdOn } from "../incidents/holds.ts";
 import { agentToday, type Caps, capReached } from "../model/budget.ts";
 import { type ChannelConfig, type CheckConfig, type Policy, policyOf } from "../model/config.ts";
@@ -29,17 +29,17 @@ export interface Explanation {
   /** Of the latest bad result, while that still counts. */
   evidence?: Evidence;
   action?: ActionExplanation;
-  channels: ChannelStanding[];
+  channels: ChannelStatus[];
   agent?: { id: string; cap: number; today: AgentState; capped?: string };
 }
 
-export interface ActionExplanation extends ActionStanding {
+export interface ActionExplanation extends ActionStatus {
   isFailing: boolean;
   /** Why it would not run on a failure now. */
   wait?: ActionWait;
 }
 
-export interface ChannelStanding {
+export interface ChannelStatus {
   channel: ChannelConfig;
   subscription: Subscription;
   planned: PlannedNotice[];
@@ -55,7 +55,7 @@ export function explainService(
   const { config, state } = snapshot;
   const check = config.checks.get(service.id);
   const decision = check && decideDue(snapshot, config.checks.values()).get(check);
-  const action = actionStanding(snapshot, service);
+  const action = actionStatus(snapshot, service);
   const planned = plan(snapshot).filter((plannedNotice) => plannedNotice.service === service && !plannedNotice.silent);
   return {
     snapshot,

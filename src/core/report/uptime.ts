@@ -10,7 +10,7 @@ import type { Span } from "../model/history.ts";
 import type { Trouble } from "../model/incident.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { timeVouchedFor } from "../services/coverage.ts";
+import { resultValidFor } from "../services/coverage.ts";
 
 /** Milliseconds. What they leave of a period is unknown. */
 export interface Uptime {
@@ -102,7 +102,7 @@ export function formatShare(share: number): string {
 
 /** Gives, for any moment, how much of the time before it runs were coming. A run vouches for one tick. */
 export function timeLooked(snapshot: Snapshot): TimeLooked {
-  const tick = timeVouchedFor(snapshot);
+  const tick = resultValidFor(snapshot);
   const stretches: { start: number; end: number; before: number }[] = [];
   let [reached, before] = [-Infinity, 0];
   for (const [first, last] of snapshot.state.coverage) {

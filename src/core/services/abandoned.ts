@@ -1,6 +1,6 @@
 /** Taking over what a dead or overdue run has left: its probes, calls, attempts, deliveries and maintenance. */
 
-import { endAbandonedOneOffs } from "../incidents/one-offs.ts";
+import { endAbandonedMaintenance } from "../incidents/ad-hoc-maintenance.ts";
 import { settleCall } from "../model/budget.ts";
 import type { CheckConfig } from "../model/config.ts";
 import type { CheckState, Claim, Service } from "../model/service.ts";
@@ -26,7 +26,7 @@ export function releaseAbandoned(tx: Transaction, isAlive: (owner: string) => bo
   const { config, state, now } = tx;
   const isAbandoned = ({ owner, deadline }: Omit<Claim, "token">): boolean => deadline < now || !isAlive(owner);
   endAbandonedAttempts(tx, isAbandoned);
-  endAbandonedOneOffs(tx, isAlive);
+  endAbandonedMaintenance(tx, isAlive);
   for (const channel of state.channels.values()) {
     if (channel.claim && isAbandoned(channel.claim)) channel.claim = undefined;
   }
@@ -64,7 +64,7 @@ function noteAbandoned(tx: Transaction, service: Service, own: CheckState, isStu
 }
 
 /** Of the checks that are being probed, whether an earlier run has left one without a result, or too many have. */
-export function probingStanding({ config, state }: Snapshot): "sound" | "cut short" | "failing" {
+export function probeHealth({ config, state }: Snapshot): "sound" | "cut short" | "failing" {
   let most = 0;
   for (const { id, check } of state.services.values())
     if (check?.claim && config.checks.has(id)) most = Math.max(most, check.abandoned ?? 0);

@@ -1,7 +1,7 @@
 /** When `on_fail` runs, and what is noted of each attempt. It is a limited action: see model/attempts.ts. */
 
 import { MINUTE } from "../../time/duration.ts";
-import { type ActionStanding, actionStanding, isFailing } from "../incidents/actions.ts";
+import { type ActionStatus, actionStatus, isFailing } from "../incidents/actions.ts";
 import { accountsFor, dependenciesOf, type Hold } from "../incidents/holds.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
@@ -38,7 +38,7 @@ interface Asker {
 interface DueAction {
   service: Service;
   incident: Incident;
-  standing: ActionStanding;
+  onFail: ActionStatus;
 }
 
 /** An attempt that is counted, and is now to be made. */
@@ -63,7 +63,7 @@ export interface ActionEnd {
 export function actionWait(
   snapshot: Snapshot,
   service: Service,
-  { last, limitedUntil }: ActionStanding,
+  { last, limitedUntil }: ActionStatus,
   run?: Asker,
 ): ActionWait | undefined {
   const hold = holdOnAction(snapshot, service, run);
@@ -99,14 +99,14 @@ function hasNewFailure({ action, check, resultAt }: Service, last?: ActionAttemp
 
 /** What this run would act on. */
 export function dueActions(snapshot: Snapshot, run: Asker): DueAction[] {
-  return failingWithAction(snapshot).filter(({ service, standing }) => !actionWait(snapshot, service, standing, run));
+  return failingWithAction(snapshot).filter(({ service, onFail }) => !actionWait(snapshot, service, onFail, run));
 }
 
 function failingWithAction(snapshot: Snapshot): DueAction[] {
   const found: DueAction[] = [];
   for (const service of snapshot.state.services.values()) {
-    const standing = isFailing(service) && isOurs(snapshot.config, service) && actionStanding(snapshot, service);
-    if (standing && service.incident) found.push({ service, incident: service.incident, standing });
+    const onFail = isFailing(service) && isOurs(snapshot.config, service) && actionStatus(snapshot, service);
+    if (onFail && service.incident) found.push({ service, incident: service.incident, onFail });
   }
   return found;
 }
@@ -114,8 +114,8 @@ function failingWithAction(snapshot: Snapshot): DueAction[] {
 /** Counts the attempts that are due. `show` gives a command as it may be stored and sent. */
 export function claimActions(tx: Transaction, run: Asker, show: (command: string) => string): ClaimedAction[] {
   if (!canCount(tx)) return [];
-  return dueActions(tx, run).map(({ service, incident, standing }) => {
-    const { command, timeout, limit, attempts } = standing;
+  return dueActions(tx, run).map(({ service, incident, onFail }) => {
+    const { command, timeout, limit, attempts } = onFail;
     const attempt = {
       token: newId(tx),
       at: tx.now,
@@ -130,7 +130,7 @@ export function claimActions(tx: Transaction, run: Asker, show: (command: string
     service.action = { attempts: [...kept, attempt], isAnswered: true, gaveUp: service.action?.gaveUp };
     // The action may end the incident before anyone could be told, as in quiet hours. That must not hide it.
     oweAtOnce(tx, service);
-    return { id: service.id, name: service.name, message: incident.message, action: standing, attempt };
+    return { id: service.id, name: service.name, message: incident.message, action: onFail, attempt };
   });
 }
 
@@ -155,10 +155,10 @@ export function endAbandonedAttempts(tx: Transaction, isAbandoned: (claim: Omit<
  * People are told that once an incident, and in a later incident only if there were further attempts.
  */
 export function noteGivingUp(tx: Transaction, run: Asker): void {
-  for (const { service, incident, standing } of failingWithAction(tx)) {
+  for (const { service, incident, onFail } of failingWithAction(tx)) {
     const { action: own } = service;
-    const { last } = standing;
-    if (!own || !last || actionWait(tx, service, standing, run)?.reason !== "limit") continue;
+    const { last } = onFail;
+    if (!own || !last || actionWait(tx, service, onFail, run)?.reason !== "limit") continue;
     if (hasNewFailure(service, last, run)) Object.assign(own, { isAnswered: true, isSpent: true });
     else if (last.ok || last.incident !== incident.id) continue;
     if (own.gaveUp?.incident === incident.id || own.gaveUp?.after === last.token) continue;

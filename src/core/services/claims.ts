@@ -63,14 +63,14 @@ export function noteResult(
   duration: number,
   seenAs: Partial<Pick<Observation, "decisive" | "provisional" | "message">> = {},
 ): void {
-  const standing = standingFailure(tx, service, own, result);
-  const { status, message } = standing ?? result;
+  const lasting = lastingFailure(tx, service, own, result);
+  const { status, message } = lasting ?? result;
   observe(tx, service, {
     at,
     status,
     message,
     items: result.items,
-    results: standing || seenAs.provisional ? 0 : 1,
+    results: lasting || seenAs.provisional ? 0 : 1,
     ...seenAs,
   });
   own.last = { at, status, message, value: result.value && cut(result.value, VALUE_KEPT), duration };
@@ -83,7 +83,7 @@ export function noteResult(
  * An inconclusive result lets the last failure stand. Short of an incident, that must not hide trouble that the result
  * does show, nor bring back a failure that maintenance excused.
  */
-function standingFailure(
+function lastingFailure(
   snapshot: Snapshot,
   service: Service,
   { last }: CheckState,

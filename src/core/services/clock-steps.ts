@@ -1,6 +1,6 @@
 /** What becomes of stored times when the clock is set back. */
 import { DAY, SECOND } from "../../time/duration.ts";
-import { setOneOffsBack } from "../incidents/one-offs.ts";
+import { setMaintenanceBack } from "../incidents/ad-hoc-maintenance.ts";
 import { type Snapshot, type Transaction, tickOf } from "../model/snapshot.ts";
 import type { SetBack } from "../model/state.ts";
 
@@ -46,7 +46,7 @@ export function followClock(tx: Transaction): void {
         end: end && { ...end, at: Math.min(end.at, now) },
       }));
   }
-  setOneOffsBack(tx, isAhead);
+  setMaintenanceBack(tx, isAhead);
 
   if (state.lastRun === undefined || !isAhead(state.lastRun)) return;
   const step = state.lastRun - now;

@@ -39,14 +39,14 @@ export function notePartialRun(tx: Transaction): void {
 }
 
 /** How long after a run its results are taken to hold. Not `tickOf`, which after a gap takes that for the tick. */
-export function timeVouchedFor({ config }: Snapshot): number {
+export function resultValidFor({ config }: Snapshot): number {
   return config.tick ?? 5 * MINUTE;
 }
 
 /** All the times since the first run that no run vouches for, the oldest first. */
 export function gapsInRuns(snapshot: Snapshot): Gap[] {
   const { state, now } = snapshot;
-  const tick = timeVouchedFor(snapshot);
+  const tick = resultValidFor(snapshot);
   return state.coverage.flatMap(([, last], index) => {
     const [until = isSteady(snapshot, last) ? last : now] = state.coverage[index + 1] ?? [];
     return last + tick < until ? [{ since: last + tick, until }] : [];

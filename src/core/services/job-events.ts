@@ -2,12 +2,12 @@
 import { CLOCK_TOLERANCE, MINUTE, SECOND } from "../../time/duration.ts";
 import { formatNear, type Zone } from "../../time/zone.ts";
 import type { EndEvent, JobEvent } from "../model/job-event.ts";
-import { isLoose, type JobRunner, looseRunner, type ServiceRecord } from "../model/record.ts";
+import { hasNoPid, type JobRunner, runWithoutPid, type ServiceRecord } from "../model/record.ts";
 import { overrunning, type ServiceFacts } from "./classify.ts";
 import { withClock, withExpectation, withReport, withStart } from "./jobs.ts";
 
 /** Anyone with the ping key can start any number. The oldest, which are the first to be overdue, are kept. */
-const MOST_LOOSE_RUNNERS = 100;
+const MOST_RUNS_WITHOUT_PID = 100;
 
 /** `undefined` where the event leaves nothing to record. */
 export function withEvent(known: ServiceFacts, event: JobEvent, zone: Zone): ServiceRecord | undefined {
@@ -53,9 +53,9 @@ function isResent(record: ServiceRecord, event: EndEvent): boolean {
 /** A start that was sent twice, or that its end overtook. Without an id, the first start that has not ended counts. */
 function isRedundant(record: ServiceRecord, event: JobEvent): boolean {
   const [{ running = [] }, { runner }] = [record, event];
-  if (!isLoose(runner)) return false;
+  if (!hasNoPid(runner)) return false;
   if (hasJustEnded(record, event)) return true;
-  return running.length >= MOST_LOOSE_RUNNERS || running.some(({ owner }) => owner === runner);
+  return running.length >= MOST_RUNS_WITHOUT_PID || running.some(({ owner }) => owner === runner);
 }
 
 function withEnd(known: Known, event: EndEvent, zone: Zone): ServiceRecord {
@@ -66,18 +66,20 @@ function withEnd(known: Known, event: EndEvent, zone: Zone): ServiceRecord {
   const at = lastRun - event.at < CLOCK_TOLERANCE ? Math.max(event.at, lastRun) : event.at;
   const own = running.filter(({ owner }) => isEndedBy(owner, runner));
   // Nothing else would ever end a start that has no process, and whose own end was lost.
-  const lost = overrunning(known, { now: at, zone, tick: 0 }).filter((one) => isLoose(one.owner) && !own.includes(one));
+  const lost = overrunning(known, { now: at, zone, tick: 0 }).filter(
+    (one) => hasNoPid(one.owner) && !own.includes(one),
+  );
   const before = lost[0] ? withLoss(record, lost, lost[0].since, at, zone) : record;
   // A record keeps whole seconds.
   const measured = own.length === 1 && own[0] ? Math.max(0, at - (at % SECOND) - own[0].since) : undefined;
   const report = { status, detail, exitCode, output, duration: event.duration ?? measured };
-  const lastRunner = isLoose(runner) && runner !== looseRunner() ? runner : undefined;
+  const lastRunner = hasNoPid(runner) && runner !== runWithoutPid() ? runner : undefined;
   return { ...withReport(before, report, [...dead, ...own], at, zone), lastRunner };
 }
 
 /** Where either a start or an end has no id, they are taken for a pair. */
 function isEndedBy(started: string, ended: string): boolean {
-  return started === ended || (isLoose(started) && isLoose(ended) && [started, ended].includes(looseRunner()));
+  return started === ended || (hasNoPid(started) && hasNoPid(ended) && [started, ended].includes(runWithoutPid()));
 }
 
 function withLoss(record: ServiceRecord, lost: JobRunner[], since: number, at: number, zone: Zone): ServiceRecord {

@@ -25,7 +25,7 @@ export function observeJobs(tx: Transaction, rows: Row[], at: number): void {
     // The grace after a gap excuses a late report, and no failed one.
     const hasGrace = row.graceUntil !== undefined;
     if (hasGrace && row.class !== "failed") continue;
-    const { status, message } = standingOf(row);
+    const { status, message } = statusOf(row);
     observe(tx, service, {
       at,
       seenAt: tx.now,
@@ -47,7 +47,7 @@ export function observeJobs(tx: Transaction, rows: Row[], at: number): void {
   }
 }
 
-function standingOf({ class: found, reason }: Row): Pick<FinishedRun, "status" | "message"> {
+function statusOf({ class: found, reason }: Row): Pick<FinishedRun, "status" | "message"> {
   return { status: statusOfClass(found), message: reason || "it has reported" };
 }
 
@@ -66,7 +66,7 @@ function newRuns({ now, state }: Transaction, service: Service, row: Row): Finis
     // Another writer's record shows only how its latest runs went. One before them went the other way.
     if (count > inARow && service.streak) service.streak.count = 0;
     return lastRuns(
-      [{ status: standingOf(row).status, detail: row.reason, runs: inARow, since: now, until: now }],
+      [{ status: statusOf(row).status, detail: row.reason, runs: inARow, since: now, until: now }],
       count,
     );
   }

@@ -6,14 +6,14 @@ import { closeIncident, type IncidentEnd, type Observation, takeObservation } fr
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
 import { applyToAll } from "../notify/subscription.ts";
-import { gapBefore, timeVouchedFor } from "./coverage.ts";
+import { gapBefore, resultValidFor } from "./coverage.ts";
 
 export function observe(tx: Transaction, service: Service, observation: Observation): void {
   if (service.action && (observation.results > 0 || !isFailing(service))) service.action.isAnswered = undefined;
   const gap = service.incident && gapBefore(tx, observation.at);
   // Days in which nobody looked, or by which the clock leapt, are no part of an incident that they ended.
   const isLeap = gap && gap.until - gap.since > DAY && observation.status !== service.incident?.status;
-  const seenAt = isLeap ? gap.since + timeVouchedFor(tx) : observation.seenAt;
+  const seenAt = isLeap ? gap.since + resultValidFor(tx) : observation.seenAt;
   passOn(service, takeObservation(tx, service, { ...observation, seenAt }));
 }
 

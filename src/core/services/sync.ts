@@ -6,7 +6,7 @@ import type { CheckState, Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
 import { followChannels } from "../notify/follow-channels.ts";
 import { rerouteNews } from "../notify/news.ts";
-import { standingAlert } from "../notify/subscription.ts";
+import { openAlert } from "../notify/subscription.ts";
 import { isEnabled } from "../schedule/due.ts";
 import { abandonIncident } from "./observe.ts";
 
@@ -102,7 +102,7 @@ function forgetSettled(tx: Transaction): void {
     if (service.check || service.unwatchedSince === undefined || !isOurs(config, service)) continue;
     const owesWord = service.subscriptions
       .filter(({ channel }) => config.channels.some(({ name }) => name === channel))
-      .some((subscription) => subscription.missed ?? standingAlert(subscription));
+      .some((subscription) => subscription.missed ?? openAlert(subscription));
     if (!owesWord && !state.news.some((news) => news.service === service.id)) state.services.delete(service.id);
   }
 }

@@ -1,4 +1,4 @@
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import { acknowledge } from "../../core/incidents/escalation.ts";
 import type { Incident } from "../../core/model/incident.ts";
 import { excerpter } from "../store-access/clean.ts";
@@ -12,8 +12,8 @@ interface AckChange {
 }
 
 /** Acknowledges the service's open incident, or with `undo` lifts that. */
-export function ack(place: Place, wanted: string, { note, undo }: { note?: string; undo?: boolean }): AckChange {
-  return transact(openSession(storageAt(place)), (tx) => {
+export function ack(paths: Paths, wanted: string, { note, undo }: { note?: string; undo?: boolean }): AckChange {
+  return transact(openSession(storageAt(paths)), (tx) => {
     const { id, name } = findService(tx, wanted);
     const incident = tx.state.services.get(id)?.incident;
     if (!incident) throw new Error(`"${name}" has no open incident`);

@@ -3,7 +3,7 @@
 import { CADENCE_KEYS } from "../../config/checks.ts";
 import { whereIs } from "../../config/document.ts";
 import { formatDropIn, freeDropInPath, isManaged } from "../../config/drop-in.ts";
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
 import { hasVariable } from "../../config/variables.ts";
 import { nameFault, SELF } from "../../core/model/config.ts";
@@ -29,11 +29,11 @@ import { editConfig } from "./edit-config.ts";
 const RIVALS: (readonly string[])[] = [CADENCE_KEYS, ["channels", "channel"]];
 
 /** `keys` are those of a `[[checks]]` table. */
-export function createCheck(place: Place, keys: Table): FoundCheck {
+export function createCheck(paths: Paths, keys: Table): FoundCheck {
   const id = crypto.randomUUID();
   const name = readName(keys.name);
   const table = withChanges({ id, name }, keys);
-  const snapshot = editConfig(place, (tx) => {
+  const snapshot = editConfig(paths, (tx) => {
     assertNameIsFree(tx, name, id);
     return { to: { path: freeDropInPath(tx.config.path, name, id), text: formatDropIn(withDate(tx, table)) } };
   });
@@ -41,9 +41,9 @@ export function createCheck(place: Place, keys: Table): FoundCheck {
 }
 
 /** `changesTo` is called under the lock. A key that it gives as `undefined` is removed. */
-export function updateCheck(place: Place, wanted: string, changesTo: (found: FoundCheck) => Table): FoundCheck {
+export function updateCheck(paths: Paths, wanted: string, changesTo: (found: FoundCheck) => Table): FoundCheck {
   let id = wanted;
-  const snapshot = editConfig(place, (tx) => {
+  const snapshot = editConfig(paths, (tx) => {
     const check = findCheck(tx.config, wanted);
     const from = managedFile(tx, check);
     const changes = changesTo({ snapshot: tx, check });
@@ -71,9 +71,9 @@ interface Deletion {
 }
 
 /** Removes a check's file, or forgets a job. To do so again is no error. */
-export function deleteService(place: Place, wanted: string): Deletion {
+export function deleteService(paths: Paths, wanted: string): Deletion {
   let deletion: Deletion = { name: wanted, was: "gone" };
-  editConfig(place, (tx) => {
+  editConfig(paths, (tx) => {
     const check = checkNamed(tx.config, wanted);
     if (check) {
       deletion = { name: check.name, was: "check" };
@@ -90,16 +90,16 @@ export function deleteService(place: Place, wanted: string): Deletion {
 }
 
 /** Without `enabled` it flips. A toggle is kept in the state, so it also works on a check that was written by hand. */
-export function toggleCheck(place: Place, wanted: string, enabled?: boolean): { check: Check; enabled: boolean } {
-  return changeState(place, wanted, (tx, check) => {
+export function toggleCheck(paths: Paths, wanted: string, enabled?: boolean): { check: Check; enabled: boolean } {
+  return changeState(paths, wanted, (tx, check) => {
     enrol(tx, check).own.enabled = enabled ?? !isEnabled(tx, check);
     followConfig(tx);
     return { check, enabled: isEnabled(tx, check) };
   });
 }
 
-export function wakeCheck(place: Place, wanted: string, why?: string): { check: Check; reason?: string } {
-  return changeState(place, wanted, (tx, check) => {
+export function wakeCheck(paths: Paths, wanted: string, why?: string): { check: Check; reason?: string } {
+  return changeState(paths, wanted, (tx, check) => {
     if (!isEnabled(tx, check)) throw new InputError(`check "${check.name}" is disabled; toggle it on to wake it`);
     const reason = excerpter(tx.config)(why ?? "", MESSAGE_LENGTH) || undefined;
     addWake(enrol(tx, check).own, reason);
@@ -107,10 +107,10 @@ export function wakeCheck(place: Place, wanted: string, why?: string): { check: 
   });
 }
 
-function changeState<T>(place: Place, wanted: string, change: (tx: StoreTransaction, check: Check) => T): T {
-  const session = openSession(storageAt(place));
+function changeState<T>(paths: Paths, wanted: string, change: (tx: StoreTransaction, check: Check) => T): T {
+  const session = openSession(storageAt(paths));
   return transact(session, (tx) => {
-    assertReadable(place, session.loaded);
+    assertReadable(paths, session.loaded);
     return change(tx, findCheck(tx.config, wanted));
   });
 }

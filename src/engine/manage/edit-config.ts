@@ -1,7 +1,7 @@
 /** Changes one drop-in of the config, so that a refusal, a failure or a crash leaves it either as it was or whole. */
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import type { Loaded, Place } from "../../config/load.ts";
+import type { Loaded, Paths } from "../../config/load.ts";
 import type { FullConfig } from "../../config/model.ts";
 import { parseConfig } from "../../config/parse.ts";
 import { dropInFolder, namedConfig } from "../../config/sources.ts";
@@ -31,11 +31,11 @@ const FIRST_CONFIG = `# Settings, channels and checks go here. What "heartbeat c
  * saved. A second transaction brings the state into line, as the next run would after a crash or an edit by hand.
  * `plan` returns no edit if it has changed only the state.
  */
-export function editConfig(place: Place, plan: (tx: StoreTransaction) => Edit | undefined): StoreSnapshot {
-  const session = openSession(storageAt(place));
+export function editConfig(paths: Paths, plan: (tx: StoreTransaction) => Edit | undefined): StoreSnapshot {
+  const session = openSession(storageAt(paths));
   let failure: string | undefined;
   const { edit, snapshot } = transact(session, (tx) => {
-    const sources = editableSources(place, session.loaded);
+    const sources = editableSources(paths, session.loaded);
     const edit = plan(tx);
     if (!edit) return { snapshot: tx };
     const config = validate(tx.config.path, sources, edit);
@@ -50,7 +50,7 @@ export function editConfig(place: Place, plan: (tx: StoreTransaction) => Edit | 
   if (!edit) return snapshot;
 
   // Otherwise the same text would be parsed again while the lock is held.
-  session.loaded = { standing: "valid", config: snapshot.config };
+  session.loaded = { loadStatus: "valid", config: snapshot.config };
   try {
     const state = transact(session, (tx) => {
       edit.follow?.(tx);
@@ -64,11 +64,11 @@ export function editConfig(place: Place, plan: (tx: StoreTransaction) => Edit | 
 }
 
 /** Someone who has no config at all gets an empty one. A file that was named, or that has drop-ins, must be there. */
-function editableSources(place: Place, { standing, config, error }: Loaded): Source[] {
+function editableSources(paths: Paths, { loadStatus, config, error }: Loaded): Source[] {
   if (error === undefined) return config.sources;
-  if (standing === "missing" && !namedConfig(place.config) && !existsSync(dropInFolder(config.path)))
+  if (loadStatus === "missing" && !namedConfig(paths.config) && !existsSync(dropInFolder(config.path)))
     return [{ path: config.path, text: FIRST_CONFIG }];
-  throw standing === "missing"
+  throw loadStatus === "missing"
     ? error
     : new ConfigError(["nothing is changed until the config is fixed:", ...error.faults]);
 }

@@ -1,6 +1,11 @@
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
+import {
+  addMaintenance,
+  endAbandonedMaintenance,
+  endMaintenancePeriods,
+  endOwnedMaintenance,
+} from "../../core/incidents/ad-hoc-maintenance.ts";
 import { inMaintenance, maintenanceEnd } from "../../core/incidents/maintenance.ts";
-import { addOneOffs, endAbandonedOneOffs, endOneOffs, endOwnedOneOffs } from "../../core/incidents/one-offs.ts";
 import { isAlive, ownIdentity } from "../../system/identity.ts";
 import type { Zone } from "../../time/zone.ts";
 import { excerpter } from "../store-access/clean.ts";
@@ -25,19 +30,19 @@ export interface Maintenance extends Subjects {
 }
 
 interface MaintenanceEnd extends Subjects {
-  outcome: ReturnType<typeof endOneOffs>;
+  outcome: ReturnType<typeof endMaintenancePeriods>;
   /** Those that a window of the config, or a period for all, keeps in maintenance. */
   remaining: { name: string; until?: number }[];
 }
 
 /** No names means all services, here and below. */
-export function startMaintenance(place: Place, wanted: string[], request: MaintenanceRequest): Maintenance {
-  return change(place, (tx) => add(tx, findServices(tx, wanted), request));
+export function startMaintenance(paths: Paths, wanted: string[], request: MaintenanceRequest): Maintenance {
+  return change(paths, (tx) => add(tx, findServices(tx, wanted), request));
 }
 
 /** Lasts until `endOwnMaintenance`, or as long as this process. A name that is unknown does not stop the others. */
-export function startOwnMaintenance(place: Place, wanted: string[], request: MaintenanceRequest): NotFoundError[] {
-  return change(place, (tx) => {
+export function startOwnMaintenance(paths: Paths, wanted: string[], request: MaintenanceRequest): NotFoundError[] {
+  return change(paths, (tx) => {
     const unknown: NotFoundError[] = [];
     const found = wanted.flatMap((name) => {
       try {
@@ -53,14 +58,17 @@ export function startOwnMaintenance(place: Place, wanted: string[], request: Mai
   });
 }
 
-export function endOwnMaintenance(place: Place): void {
-  change(place, (tx) => endOwnedOneOffs(tx, ownIdentity()));
+export function endOwnMaintenance(paths: Paths): void {
+  change(paths, (tx) => endOwnedMaintenance(tx, ownIdentity()));
 }
 
-export function endMaintenance(place: Place, wanted: string[]): MaintenanceEnd {
-  return change(place, (tx) => {
+export function endMaintenance(paths: Paths, wanted: string[]): MaintenanceEnd {
+  return change(paths, (tx) => {
     const found = findServices(tx, wanted);
-    const outcome = endOneOffs(tx, ({ service }) => found.length === 0 || found.some(({ id }) => id === service));
+    const outcome = endMaintenancePeriods(
+      tx,
+      ({ service }) => found.length === 0 || found.some(({ id }) => id === service),
+    );
     const remaining = found
       .filter(({ id }) => inMaintenance(tx, id))
       .map(({ id, name }) => ({ name, until: maintenanceEnd(tx, id) }));
@@ -77,7 +85,7 @@ function add(
   const period = readPeriod(tx, request);
   const reason = request.reason && excerpter(tx.config)(request.reason);
   const ids = services.length > 0 ? services.map(({ id }) => id) : [undefined];
-  addOneOffs(tx, ids, { ...period, owner, reason, planned: request.from !== undefined || undefined });
+  addMaintenance(tx, ids, { ...period, owner, reason, planned: request.from !== undefined || undefined });
   return { ...subjectsOf(tx, services), ...period };
 }
 
@@ -85,9 +93,9 @@ function subjectsOf({ now, config }: StoreTransaction, services: { name: string 
   return { names: services.map(({ name }) => name), now, zone: config.zone };
 }
 
-function change<T>(place: Place, step: (tx: StoreTransaction) => T): T {
-  return transact(openSession(storageAt(place)), (tx) => {
-    endAbandonedOneOffs(tx, isAlive);
+function change<T>(paths: Paths, step: (tx: StoreTransaction) => T): T {
+  return transact(openSession(storageAt(paths)), (tx) => {
+    endAbandonedMaintenance(tx, isAlive);
     return step(tx);
   });
 }

@@ -1,4 +1,4 @@
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import { addMute, liftMutes, muteOn } from "../../core/incidents/mutes.ts";
 import { serviceOf } from "../../core/services/sync.ts";
 import type { Zone } from "../../time/zone.ts";
@@ -17,8 +17,8 @@ export interface Muting {
 }
 
 /** Without names it mutes all services. */
-export function mute(place: Place, wanted: string[], request: HoldFlags & { reason?: string }): Muting {
-  return transact(openSession(storageAt(place)), (tx) => {
+export function mute(paths: Paths, wanted: string[], request: HoldFlags & { reason?: string }): Muting {
+  return transact(openSession(storageAt(paths)), (tx) => {
     const { config, now } = tx;
     const { until = now } = readPeriod(tx, request);
     const mute = { since: now, until, reason: request.reason && excerpter(config)(request.reason) };
@@ -30,8 +30,8 @@ export function mute(place: Place, wanted: string[], request: HoldFlags & { reas
 }
 
 /** Without names it lifts every mute. With them, a mute of all stays. */
-export function unmute(place: Place, wanted: string[]): Muting {
-  return transact(openSession(storageAt(place)), (tx) => {
+export function unmute(paths: Paths, wanted: string[]): Muting {
+  return transact(openSession(storageAt(paths)), (tx) => {
     const { config, now } = tx;
     const found = findServices(tx, wanted);
     const ids = found.map(({ id }) => id);

@@ -5,7 +5,7 @@ import { LONGEST_TEXT, sendPing } from "../../channels/deadman.ts";
 import { endpoint } from "../../channels/post.ts";
 import type { FullConfig } from "../../config/model.ts";
 import type { JobEvent } from "../../core/model/job-event.ts";
-import { isLoose } from "../../core/model/record.ts";
+import { hasNoPid } from "../../core/model/record.ts";
 import { withDeadline } from "../../system/deadline.ts";
 import { redactor } from "../../system/redact.ts";
 import { describeError } from "../../text/errors.ts";
@@ -15,9 +15,9 @@ import { excerpter } from "../store-access/clean.ts";
 import { cleanEvent, withMistakes } from "../store-access/record-event.ts";
 
 /** The longest that a ping may take. */
-const PATIENCE = 4 * SECOND;
+const PING_TIMEOUT = 4 * SECOND;
 /** How long the end ping waits for the start ping, and then for its own answer if the start got none. */
-const HASTE = SECOND;
+const START_TIMEOUT = SECOND;
 const RETRY_AFTER = [200, 600];
 
 /** Returns the function that sends one run's events. */
@@ -52,15 +52,15 @@ export function pinger(base: string, config: FullConfig, mistakes: string[]): (e
   async function sendAfterStart(event: JobEvent, signal: AbortSignal): Promise<void> {
     await start;
     const sent = send(event, signal);
-    await Promise.race([sent, sleep(HASTE)]);
-    if (!hasAnswered) throw new Error(`no answer within ${formatDuration(HASTE)}`);
+    await Promise.race([sent, sleep(START_TIMEOUT)]);
+    if (!hasAnswered) throw new Error(`no answer within ${formatDuration(START_TIMEOUT)}`);
     await sent;
   }
 
   return async (event) => {
     latest = event;
-    const sent = withDeadline(PATIENCE, (signal) => (start ? sendAfterStart : send)(event, signal));
-    start ??= Promise.race([sent.catch(() => {}), sleep(HASTE)]);
+    const sent = withDeadline(PING_TIMEOUT, (signal) => (start ? sendAfterStart : send)(event, signal));
+    start ??= Promise.race([sent.catch(() => {}), sleep(START_TIMEOUT)]);
     await sent.catch((error) => {
       throw new Error(`cannot report "${event.name}" to ${host}: ${excerpt(describeError(error), 300)}`);
     });
@@ -70,7 +70,7 @@ export function pinger(base: string, config: FullConfig, mistakes: string[]): (e
 function urlOf(base: string, event: JobEvent, rid: string): string {
   const url = new URL(endpoint(base, [encodeURIComponent(event.name), ...suffixOf(event)].join("/")));
   // `beat --start` and the `beat` that ends it share no id.
-  if (!isLoose(event.runner)) url.searchParams.set("rid", rid);
+  if (!hasNoPid(event.runner)) url.searchParams.set("rid", rid);
   // The protocol has no word for these. `receive` reads them, and Healthchecks passes over them.
   if (event.type === "skip") url.searchParams.set("status", "skipped");
   if (event.type === "end" && event.status === "degraded") url.searchParams.set("status", "degraded");

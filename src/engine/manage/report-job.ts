@@ -1,13 +1,13 @@
 /** Where `exec` and `beat` send a job's events: to its record, to the inbox of another user's folder, or to a URL. */
 
 import { existsSync } from "node:fs";
-import { loadConfig, type Place } from "../../config/load.ts";
+import { loadConfig, type Paths } from "../../config/load.ts";
 import type { FullConfig } from "../../config/model.ts";
 import { namedConfig } from "../../config/sources.ts";
 import { type Expectation, nameFault, SELF } from "../../core/model/config.ts";
 import type { JobEvent } from "../../core/model/job-event.ts";
 import { mendName } from "../../core/model/job-name.ts";
-import { isLoose } from "../../core/model/record.ts";
+import { hasNoPid } from "../../core/model/record.ts";
 import { ensureFolder, privatePath } from "../../store/folder.ts";
 import { addToInbox, needsInbox } from "../../store/inbox.ts";
 import { installedAt } from "../../store/installed.ts";
@@ -22,7 +22,7 @@ import { SECOND } from "../../time/duration.ts";
 import { chooseName, cleanEvent, recordEvent, withMistakes } from "../store-access/record-event.ts";
 
 /** An event, without what its reporter adds. */
-export type Happening<E = JobEvent> = E extends JobEvent ? Omit<E, "name" | "at" | "expectation"> : never;
+export type JobEventBody<E = JobEvent> = E extends JobEvent ? Omit<E, "name" | "at" | "expectation"> : never;
 
 export interface Reporter {
   config: FullConfig;
@@ -31,7 +31,7 @@ export interface Reporter {
   /** What is wrong with the config or the folder. None of it keeps a job from reporting. */
   warnings: (string | ConfigError)[];
   /** Except with `--report-to`, the event is stored by the time that this returns. */
-  report(happening: Happening): Promise<void>;
+  report(body: JobEventBody): Promise<void>;
   /**
    * Takes the lock of `--no-overlap`. Returns `undefined` if a copy is running, or else a function that hands the lock
    * to the job's process.
@@ -45,9 +45,9 @@ interface JobFlags extends Expectation {
 
 type Route = Pick<Reporter, "lock"> & { send(event: JobEvent): void | Promise<void> };
 
-export function openReporter(place: Place, wanted: string, flags: JobFlags, badFlags: string[] = []): Reporter {
+export function openReporter(paths: Paths, wanted: string, flags: JobFlags, badFlags: string[] = []): Reporter {
   const { reportTo, ...expectation } = flags;
-  const { standing, config, error } = loadConfig(place);
+  const { loadStatus, config, error } = loadConfig(paths);
   const fault = nameFault(wanted);
   let name = fault ? mendName(wanted) : wanted;
   const mistakes = [...badFlags];
@@ -56,16 +56,15 @@ export function openReporter(place: Place, wanted: string, flags: JobFlags, badF
 
   let route: Route;
   if (reportTo !== undefined) route = toUrl(reportTo, name, config, mistakes);
-  else if (needsInbox(place.dir)) route = toInbox(place.dir, name, config, mistakes);
+  else if (needsInbox(paths.dir)) route = toInbox(paths.dir, name, config, mistakes);
   else {
-    const chosen = chooseName({ dir: place.dir, config }, name);
+    const chosen = chooseName({ dir: paths.dir, config }, name);
     name = chosen.name;
     if (chosen.mistake) mistakes.push(chosen.mistake);
-    if (error && (standing !== "missing" || namedConfig(place.config))) warnings.push(error);
-    route = toRecord(place.dir, name, config, mistakes, warnings);
+    if (error && (loadStatus !== "missing" || namedConfig(paths.config))) warnings.push(error);
+    route = toRecord(paths.dir, name, config, mistakes, warnings);
   }
-  const report = async (happening: Happening): Promise<void> =>
-    route.send({ ...happening, name, at: now(), expectation });
+  const report = async (body: JobEventBody): Promise<void> => route.send({ ...body, name, at: now(), expectation });
   return { config, mistakes, warnings, report, lock: route.lock };
 }
 
@@ -112,7 +111,7 @@ function toRecord(
     lock() {
       // A copy that was started without the flag holds no lock.
       const { record, dead = [] } = readRecord(dir, name);
-      const isRunning = record?.running?.some((runner) => !isLoose(runner.owner) && !dead.includes(runner));
+      const isRunning = record?.running?.some((runner) => !hasNoPid(runner.owner) && !dead.includes(runner));
       return isRunning ? undefined : lockJob(name, dir);
     },
   };

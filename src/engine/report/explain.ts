@@ -1,5 +1,5 @@
 import { watchedBy } from "../../config/agent-calls.ts";
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import type { Evidence } from "../../core/model/result.ts";
 import type { Service } from "../../core/model/service.ts";
 import { type Explanation, explainService } from "../../core/report/explanation.ts";
@@ -15,12 +15,12 @@ import { classifyRecords } from "./classify-records.ts";
 import { takeLenientSnapshot } from "./lenient-snapshot.ts";
 
 /** It looks at the state as the next run will find it, and stores nothing. */
-export function explain(place: Place, wanted: string): Explanation & { warning?: Fault[] } {
-  const { snapshot, warning } = takeLenientSnapshot(place);
+export function explain(paths: Paths, wanted: string): Explanation & { warning?: Fault[] } {
+  const { snapshot, warning } = takeLenientSnapshot(paths);
   const { id, name } = findService(snapshot, wanted);
   const row = classifyRecords(snapshot).find((row) => row.name === name);
   const isPartial = Boolean(snapshot.faults?.length);
-  return transact(openSession(scratchCopyOf(storageAt(place))), (tx) => {
+  return transact(openSession(scratchCopyOf(storageAt(paths))), (tx) => {
     releaseAbandoned(tx, isAlive);
     const service = serviceOf(tx, id, name);
     const explanation = explainService(tx, service, row, watchedBy(snapshot.config, id)?.agent);
@@ -28,7 +28,7 @@ export function explain(place: Place, wanted: string): Explanation & { warning?:
     return {
       ...explanation,
       action: action && { ...action, command: tx.config.redact(action.command) },
-      evidence: evidenceOf(place, service),
+      evidence: evidenceOf(paths, service),
       warning,
       isPartial,
     };
@@ -36,7 +36,7 @@ export function explain(place: Place, wanted: string): Explanation & { warning?:
 }
 
 /** An incident that waits for `recover_after` is still about the run before the good ones. */
-function evidenceOf({ dir }: Place, { id, incident, streak }: Service): Evidence | undefined {
+function evidenceOf({ dir }: Paths, { id, incident, streak }: Service): Evidence | undefined {
   const goodRuns = incident && streak?.status === "ok" ? streak.count : 0;
   return unlessUnreadable(() => resultsReader(dir)(id, goodRuns + 1)).findLast(({ status }) => status !== "ok")
     ?.evidence;

@@ -1,6 +1,6 @@
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import { foldLog } from "../../core/model/history.ts";
-import { type Fate, withFates } from "../../core/report/fate.ts";
+import { type DeliveryStatus, withDeliveryStatus } from "../../core/report/delivery-status.ts";
 import { readNotices } from "../../store/logs.ts";
 import { openSession, storageAt, transact } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
@@ -8,7 +8,7 @@ import { takeLenientSnapshot } from "./lenient-snapshot.ts";
 
 interface Notifications {
   /** The oldest first. */
-  entries: Fate[];
+  entries: DeliveryStatus[];
   /** How many more the limit left out. */
   more: number;
   snapshot: StoreSnapshot;
@@ -23,20 +23,20 @@ interface NotificationsQuery {
 
 /** Of all notices a limit keeps the newest. Of the unread it keeps the oldest, so that asking again loses none. */
 export function listNotifications(
-  place: Place,
+  paths: Paths,
   { unread, limit = Infinity, markRead }: NotificationsQuery,
 ): Notifications {
-  const { snapshot } = takeLenientSnapshot(place);
+  const { snapshot } = takeLenientSnapshot(paths);
   const select = (lastRead: string | undefined): Notifications => {
-    const all = foldLog(readNotices(place.dir));
+    const all = foldLog(readNotices(paths.dir));
     const matching = unread ? all.slice(all.findIndex(({ notice }) => notice.id === lastRead) + 1) : all;
     const entries = unread ? matching.slice(0, limit) : matching.slice(Math.max(0, matching.length - limit));
-    return { entries: withFates(snapshot, entries, all), more: matching.length - entries.length, snapshot };
+    return { entries: withDeliveryStatus(snapshot, entries, all), more: matching.length - entries.length, snapshot };
   };
 
   const found = select(snapshot.state.lastRead);
   if (!unread || !markRead || found.entries.length === 0) return found;
-  return transact(openSession(storageAt(place)), ({ state }) => {
+  return transact(openSession(storageAt(paths)), ({ state }) => {
     const taken = select(state.lastRead);
     state.lastRead = taken.entries.at(-1)?.notice.id ?? state.lastRead;
     return taken;

@@ -1,4 +1,4 @@
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import { nameFault } from "../../core/model/config.ts";
 import { foldLog, type Run } from "../../core/model/history.ts";
 import { findFormer, type Identity } from "../../store/former-names.ts";
@@ -13,13 +13,13 @@ export const DEFAULT_RUNS = 20;
 
 /** The newest runs of a check or a job, oldest first, even if it is gone. */
 export function listRuns(
-  place: Place,
+  paths: Paths,
   wanted: string,
   limit: number,
 ): { snapshot: StoreSnapshot; runs: Run[]; warning?: Fault[] } {
-  const { snapshot, warning } = takeLenientSnapshot(place);
-  const runs = readRuns(place.dir, findHistory(snapshot, wanted, warning).id, limit);
-  const log = runs.some(({ notice }) => notice !== undefined) ? foldLog(readNotices(place.dir)) : [];
+  const { snapshot, warning } = takeLenientSnapshot(paths);
+  const runs = readRuns(paths.dir, findHistory(snapshot, wanted, warning).id, limit);
+  const log = runs.some(({ notice }) => notice !== undefined) ? foldLog(readNotices(paths.dir)) : [];
   const delivered = new Set(log.filter(({ deliveries }) => deliveries.length > 0).map(({ notice }) => notice.id));
   return {
     snapshot,

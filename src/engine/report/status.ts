@@ -1,4 +1,4 @@
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import { agentToday, capReached } from "../../core/model/budget.ts";
 import { SELF } from "../../core/model/config.ts";
 import { type AgentUsage, type Overview, overviewOf } from "../../core/report/overview.ts";
@@ -20,8 +20,8 @@ export interface StatusReading {
   warning?: Fault[];
 }
 
-export function readStatus(place: Place, names: string[] = []): StatusReading {
-  const { snapshot, warning } = takeLenientSnapshot(place);
+export function readStatus(paths: Paths, names: string[] = []): StatusReading {
+  const { snapshot, warning } = takeLenientSnapshot(paths);
   const overview = readOverview(snapshot, names);
   return { snapshot, warning, overview, rows: overview.entries.map(({ row }) => row) };
 }

@@ -2,7 +2,7 @@
 
 import { whereIs } from "../../config/document.ts";
 import { isManaged } from "../../config/drop-in.ts";
-import { type Loaded, loadConfig, type Place } from "../../config/load.ts";
+import { type Loaded, loadConfig, type Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
 import { isSecretName, secretsIn } from "../../config/secrets.ts";
 import { namedConfig } from "../../config/sources.ts";
@@ -27,28 +27,28 @@ export interface FoundCheck {
 export const FIELD_KEYS = ["id", "name", "type", "enabled", "agent", "trigger", "every", "interval_minutes"];
 
 /** While the config is broken, these are the checks that runs go on with, and `warning` says what is wrong. */
-export function listTasks(place: Place): { snapshot: StoreSnapshot; tasks: Task[]; warning?: Fault[] } {
-  const { snapshot, warning } = openChecks(place);
+export function listTasks(paths: Paths): { snapshot: StoreSnapshot; tasks: Task[]; warning?: Fault[] } {
+  const { snapshot, warning } = openChecks(paths);
   return { snapshot, warning, tasks: [...snapshot.config.checks.values()].map((check) => toTask({ snapshot, check })) };
 }
 
-export function getCheck(place: Place, wanted: string): FoundCheck & { warning?: Fault[] } {
-  const { snapshot, warning } = openChecks(place);
+export function getCheck(paths: Paths, wanted: string): FoundCheck & { warning?: Fault[] } {
+  const { snapshot, warning } = openChecks(paths);
   return { snapshot, warning, check: findCheck(snapshot.config, wanted) };
 }
 
-function openChecks(place: Place): { snapshot: StoreSnapshot; warning?: Fault[] } {
-  const loaded = loadConfig(place);
-  assertReadable(place, loaded);
+function openChecks(paths: Paths): { snapshot: StoreSnapshot; warning?: Fault[] } {
+  const loaded = loadConfig(paths);
+  assertReadable(paths, loaded);
   return {
-    snapshot: takeSnapshot(place, loaded.config),
-    warning: loaded.standing === "stale" ? loaded.error.faults : undefined,
+    snapshot: takeSnapshot(paths, loaded.config),
+    warning: loaded.loadStatus === "stale" ? loaded.error.faults : undefined,
   };
 }
 
 /** "There is no such check" must not be the answer where the truth is that the config cannot be read. */
-export function assertReadable(place: Place, { standing, error }: Loaded): void {
-  if (standing === "broken" || standing === "gone" || (standing === "missing" && namedConfig(place.config)))
+export function assertReadable(paths: Paths, { loadStatus, error }: Loaded): void {
+  if (loadStatus === "broken" || loadStatus === "gone" || (loadStatus === "missing" && namedConfig(paths.config)))
     throw error;
 }
 

@@ -9,7 +9,7 @@ import { waitAtMost } from "./wait.ts";
 import type { World } from "./world.ts";
 
 /** How long an alert waits to say how an attempt ended. After that it says that the attempt is still running. */
-const PATIENCE = 2 * SECOND;
+const ATTEMPT_WAIT = 2 * SECOND;
 
 export type MadeAttempt = ClaimedAction & ActionEnd;
 
@@ -37,7 +37,7 @@ export class Actions {
       this.#underWay.add(attempt);
       return attempt;
     });
-    return waitAtMost(this.#world.clock, PATIENCE, Promise.allSettled(attempts));
+    return waitAtMost(this.#world.clock, ATTEMPT_WAIT, Promise.allSettled(attempts));
   }
 
   async nextEnd(): Promise<void> {

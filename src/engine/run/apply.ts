@@ -31,7 +31,7 @@ export function applyOutcome(tx: StoreTransaction, outcome: Outcome, stage: Stag
 
   if (stage !== "rest") noteProbe(tx, service, own, outcome);
   // What it found, or was to ask its agent, is left for a run that can save: the check stays due until then.
-  if (stage !== "early" && tx.kept !== "saved" && (outcome.fired || call)) own.claim = undefined;
+  if (stage !== "early" && tx.durability !== "saved" && (outcome.fired || call)) own.claim = undefined;
   else if (stage !== "early") {
     remember(own, outcome, reply);
     if (reply && check.trigger === "failed" && service.incident) service.incident.diagnosed = true;

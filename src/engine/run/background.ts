@@ -68,7 +68,7 @@ function foresee(snapshot: Snapshot, probes: Set<FinishedProbe>): Snapshot {
   );
   if (unstored.length === 0) return snapshot;
   const journal = { notices: [], spans: [], runs: [] };
-  const scratch: Transaction = { config, state: structuredClone(state) as State, now, journal, kept: "saved" };
+  const scratch: Transaction = { config, state: structuredClone(state) as State, now, journal, durability: "saved" };
   for (const probe of unstored) {
     const { service, own } = enrol(scratch, probe.claimed.check);
     noteProbe(scratch, service, own, probe);

@@ -1,6 +1,6 @@
 /** Whether a call to an agent may start, and what is noted before and after it. */
 
-import type { NotCalled } from "../../agents/agent-line.ts";
+import type { NotCalled } from "../../agents/agent-client.ts";
 import type { Reply } from "../../agents/runner.ts";
 import type { AgentUse, Check } from "../../config/model.ts";
 import { muteOn } from "../../core/incidents/mutes.ts";

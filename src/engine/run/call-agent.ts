@@ -1,6 +1,6 @@
-/** One call to an agent, and the `AgentLine` through which a check makes it. */
+/** One call to an agent, and the `AgentClient` through which a check makes it. */
 
-import type { AgentLine, NotCalled } from "../../agents/agent-line.ts";
+import type { AgentClient, NotCalled } from "../../agents/agent-client.ts";
 import type { Reply } from "../../agents/runner.ts";
 import type { AgentUse, Check } from "../../config/model.ts";
 import { dropInFolder } from "../../config/sources.ts";
@@ -27,21 +27,21 @@ export interface AgentCall {
   duration: number;
 }
 
-export interface CheckLine extends AgentLine {
+export interface CheckAgentClient extends AgentClient {
   /** What was asked on it, if anything was. */
   call?: AgentCall;
 }
 
-export async function openLine(
+export async function openAgentClient(
   prober: Prober,
   snapshot: StoreSnapshot,
   claimed: ClaimedCheck<Check>,
   use: AgentUse,
   news?: string,
-): Promise<CheckLine> {
+): Promise<CheckAgentClient> {
   const { check, before, reason } = claimed;
   const withTroubles = check.type.needsAgent || check.trigger === "failed";
-  const line: CheckLine = {
+  const line: CheckAgentClient = {
     ...use,
     background: await gatherBackground(prober, snapshot, check.id, use, withTroubles),
     today: agentToday(snapshot, use.agent.id),

@@ -28,17 +28,17 @@ export async function guardedTick(world: World, options?: TickOptions, strays: u
   try {
     const report = await tick({ ...world, pingDeadman }, options);
     if (strays.length > 0) throw new Error(describeError(strays[0]));
-    if (world.store.reserves.some((reserve) => reserve.peekState())) await soundAllClear(world);
+    if (world.store.crashAlertStores.some((store) => store.peekState())) await sendCrashAllClear(world);
     return report;
   } catch (error) {
     if (error instanceof InputError) throw error;
-    throw new Error(await soundAlarm(world, `a run broke down on an unexpected error: ${describeError(error)}`));
+    throw new Error(await sendCrashAlert(world, `a run broke down on an unexpected error: ${describeError(error)}`));
   }
 }
 
 /** Returns the fault, fit to print. */
-async function soundAlarm(world: World, fault: string): Promise<string> {
-  const session = openReserve(world);
+async function sendCrashAlert(world: World, fault: string): Promise<string> {
+  const session = openCrashAlertSession(world);
   const { config } = session.loaded;
   const errors = [fault];
   // An error that nobody expected has nothing but its words to be known by.
@@ -53,10 +53,10 @@ async function soundAlarm(world: World, fault: string): Promise<string> {
 }
 
 /** This alert's own state is kept for a day, so that a fault that comes and goes is treated as flapping. */
-async function soundAllClear(world: World): Promise<void> {
-  const { state, now } = await tell(world, openReserve(world), []);
+async function sendCrashAllClear(world: World): Promise<void> {
+  const { state, now } = await tell(world, openCrashAlertSession(world), []);
   if (!hasPassed(DAY, state.services.get(SELF)?.ending?.at, now)) return;
-  for (const reserve of world.store.reserves) reserve.handOver(world.store);
+  for (const store of world.store.crashAlertStores) store.handOver(world.store);
 }
 
 async function tell(world: World, session: Session, faults: OwnFault[]): Promise<StoreSnapshot> {
@@ -70,13 +70,13 @@ async function tell(world: World, session: Session, faults: OwnFault[]): Promise
   return snapshot;
 }
 
-function openReserve({ clock, store, loadConfig }: World): Session {
+function openCrashAlertSession({ clock, store, loadConfig }: World): Session {
   const whole = loadConfig();
   const loaded: Loaded = { ...whole, config: { ...whole.config, checks: new Map(), jobs: new Map() } };
   const session = openResilientSession({
     clock,
-    store: { ...memoryStore(), fallbacks: store.reserves },
+    store: { ...memoryStore(), fallbacks: store.crashAlertStores },
     loadConfig: () => loaded,
   });
-  return { ...session, places: session.places.filter(({ kept }) => kept !== "saved") };
+  return { ...session, stores: session.stores.filter(({ durability }) => durability !== "saved") };
 }

@@ -1,7 +1,7 @@
-import { type AgentLine, runAgent } from "../../agents/agent-line.ts";
+import { type AgentClient, runAgent } from "../../agents/agent-client.ts";
 import { pingDeadman } from "../../channels/deadman.ts";
 import { deliver } from "../../channels/deliver.ts";
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
 import { cooldownOf } from "../../core/model/config.ts";
 import type { Evidence } from "../../core/model/result.ts";
@@ -25,10 +25,10 @@ import { takeInbox } from "./take-inbox.ts";
 import type { Probed, World } from "./world.ts";
 
 /** `print` is the console channel. */
-export function realWorld(place: Place, print: (text: string) => void = () => {}): World {
+export function realWorld(paths: Paths, print: (text: string) => void = () => {}): World {
   const pools = new Map<string, Pool>();
   return {
-    ...storageAt(place),
+    ...storageAt(paths),
     identity: ownIdentity,
     isAlive,
     onStop,
@@ -51,7 +51,7 @@ export function realWorld(place: Place, print: (text: string) => void = () => {}
         print,
       }),
     act: { callAgent: runAgent, runAction: async (order) => (await import("../../system/action.ts")).runAction(order) },
-    takeInbox: (config, trouble) => takeInbox(place.dir, config, trouble),
+    takeInbox: (config, trouble) => takeInbox(paths.dir, config, trouble),
     publish,
     pingDeadman: (config, url, ping) =>
       pingDeadman(url, ping, { env: config.env, trust: { common: config.trust }, excerpt: excerpter(config) }),
@@ -59,8 +59,8 @@ export function realWorld(place: Place, print: (text: string) => void = () => {}
 }
 
 /** It probes for real. Every channel seems to accept, and nothing is stored. What could not be written still cannot. */
-export function dryWorld(place: Place): World {
-  const real = realWorld(place);
+export function dryWorld(paths: Paths): World {
+  const real = realWorld(paths);
   return {
     ...real,
     store: dryStore(real),
@@ -87,7 +87,7 @@ function dryStore(real: Storage): Store {
 async function probe(
   { config, dir }: StoreSnapshot,
   { check, before }: ClaimedCheck<Check>,
-  agent?: AgentLine,
+  agent?: AgentClient,
 ): Promise<Probed> {
   const { zone, workspace, workspaceIsSet, env } = config;
   const elapsed = stopwatch();

@@ -16,7 +16,7 @@ import { describeError } from "../../text/errors.ts";
 import { fingerprint } from "../../text/text.ts";
 import { cleanNews, cleanResult, excerpter } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import { type AgentCall, type CheckLine, onceFree, openLine, type Prober } from "./call-agent.ts";
+import { type AgentCall, type CheckAgentClient, onceFree, openAgentClient, type Prober } from "./call-agent.ts";
 import type { FinishedProbe } from "./note-probe.ts";
 import { recentRuns } from "./recent-runs.ts";
 import type { Probed, World } from "./world.ts";
@@ -36,11 +36,11 @@ export async function runCheck(
 ): Promise<Outcome> {
   const { world } = prober;
   const { callsAgent, agent, unusable } = claimed.check;
-  const line = callsAgent && agent ? await openLine(prober, snapshot, claimed, agent) : undefined;
+  const line = callsAgent && agent ? await openAgentClient(prober, snapshot, claimed, agent) : undefined;
   let duration = 0;
   try {
     if (unusable) return { claimed, duration, ...judge(snapshot, claimed, toFailure(unusable)) };
-    const probed = await (line ? probeOnLine(world, snapshot, claimed, line) : world.probe(snapshot, claimed));
+    const probed = await (line ? probeWithAgent(world, snapshot, claimed, line) : world.probe(snapshot, claimed));
     duration = probed.duration;
     const result = line ? orReminder(claimed.check, line, probed.result) : probed.result;
     return { claimed, duration, call: line?.call, ...judge(snapshot, claimed, result) };
@@ -55,11 +55,11 @@ export async function runCheck(
   }
 }
 
-function probeOnLine(
+function probeWithAgent(
   world: World,
   snapshot: StoreSnapshot,
   claimed: ClaimedCheck<Check>,
-  line: CheckLine,
+  line: CheckAgentClient,
 ): Promise<Probed> {
   const probe = (): Promise<Probed> => {
     line.call = undefined;
@@ -69,7 +69,7 @@ function probeOnLine(
 }
 
 /** A check that runs once has no next turn, so where its agent may not be called, its prompt goes to people. */
-function orReminder({ at }: Check, { call, prompt }: CheckLine, result: Result): Result {
+function orReminder({ at }: Check, { call, prompt }: CheckAgentClient, result: Result): Result {
   if (at === undefined || prompt === undefined || !call || !("notCalled" in call.answer)) return result;
   return { ...result, news: unreadNews(call.answer.notCalled, prompt) };
 }
@@ -149,7 +149,7 @@ export async function callAgent(prober: Prober, snapshot: StoreSnapshot, outcome
   const { claimed, result, isFresh, isUnchanged } = outcome;
   const { check } = claimed;
   if (!check.agent) return outcome;
-  const line = await openLine(prober, snapshot, claimed, check.agent, result.news);
+  const line = await openAgentClient(prober, snapshot, claimed, check.agent, result.news);
   const conclude = (changes: Partial<Result>): Outcome => ({
     ...outcome,
     call: line.call,

@@ -30,13 +30,13 @@ export function steadyFault(words: string): OwnFault {
 
 /** What is wrong with heartbeat itself, apart from channels that refuse and files that it could not write. */
 export function ownFaults({ loaded, unlisted, unsaved }: Session, damage: string | undefined): OwnFault[] {
-  const { error, standing, config } = loaded;
+  const { error, loadStatus, config } = loaded;
   const withFallback = (faults: Fault[]): Fault[] => [
     ...faults.map((fault) => rewordFault(fault, asSentence)),
     "The last config that was valid is used until this is mended.",
   ];
   return [
-    ...(error ? [inFiles(standing === "stale" ? withFallback(error.faults) : error.faults)] : []),
+    ...(error ? [inFiles(loadStatus === "stale" ? withFallback(error.faults) : error.faults)] : []),
     ...config.problems.map((problem) => inFiles([problem])),
     ...config.channels.flatMap(({ name, unusable }) =>
       unusable ? steadyFault(`channel "${name}" cannot send: ${unusable}`) : [],

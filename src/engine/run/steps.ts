@@ -6,11 +6,11 @@ import { endBackOffs } from "../../core/notify/channels.ts";
 import { dueDiagnoses } from "../../core/notify/diagnoses.ts";
 import type { Batch } from "../../core/notify/dispatch.ts";
 import { isPressing, isTimeToSend } from "../../core/notify/long-runs.ts";
-import { doubtPagers } from "../../core/notify/lost-state.ts";
+import { queueResolvesAfterStateLoss } from "../../core/notify/lost-state.ts";
 import { queueSummaries } from "../../core/report/summary.ts";
 import { type History, historyOf } from "../../core/report/uptime.ts";
 import { decideDue, isAwaited } from "../../core/schedule/due.ts";
-import { probingStanding, releaseAbandoned } from "../../core/services/abandoned.ts";
+import { probeHealth, releaseAbandoned } from "../../core/services/abandoned.ts";
 import { type ClaimedAction, claimActions, noteGivingUp } from "../../core/services/actions.ts";
 import { type ClaimedCheck, claim } from "../../core/services/claims.ts";
 import { followClock } from "../../core/services/clock-steps.ts";
@@ -67,7 +67,7 @@ export function open(tx: StoreTransaction, { world, only, force, session }: RunC
   const { config, state } = tx;
   followClock(tx);
   for (const interruption of releaseAbandoned(tx, world.isAlive)) applyInterruption(tx, interruption);
-  if (state.damage !== undefined) doubtPagers(tx, (name) => tx.store.readRecord(name).record);
+  if (state.damage !== undefined) queueResolvesAfterStateLoss(tx, (name) => tx.store.readRecord(name).record);
   if (force) endBackOffs(tx);
   if (!config.suspended) (only ? notePartialRun : noteRun)(tx);
   const asOf = tidyWhenDue(tx);
@@ -111,7 +111,7 @@ function shouldSend(tx: StoreTransaction, run: RunContext, hasNewProbes: boolean
   if (run.probes.busy) return isTimeToSend(tx, run.id, { age: run.age(), lastSentAt: run.lastSentAt });
   // Notices wait for the probes that are about to start, so that all go in one message, unless probes keep being cut
   // short.
-  return !hasNewProbes || probingStanding(tx) === "failing";
+  return !hasNewProbes || probeHealth(tx) === "failing";
 }
 
 /** All that is wrong with heartbeat itself, apart from its channels. */
@@ -119,7 +119,7 @@ export function faultsOf({ session, damage, inbox }: RunContext, snapshot: Store
   return [
     ...ownFaults(session, damage),
     ...[...inbox.faults].map(steadyFault),
-    ...(probingStanding(snapshot) === "failing" ? [steadyFault(CANNOT_PROBE)] : []),
+    ...(probeHealth(snapshot) === "failing" ? [steadyFault(CANNOT_PROBE)] : []),
   ];
 }
 
@@ -140,7 +140,7 @@ export function planBatches(tx: StoreTransaction, run: RunContext): Batch<Channe
   tx.state.damage = undefined;
   const { unwritten } = tx.state;
   observeSelf(tx, [...faultsOf(run, tx), ...(unwritten ? [steadyFault(unwritten)] : [])], run.start);
-  if (!run.only && tx.kept === "saved") queueSummaries(tx, () => historyNow(tx, run));
+  if (!run.only && tx.durability === "saved") queueSummaries(tx, () => historyNow(tx, run));
   return claimChannels(tx, run.id);
 }
 

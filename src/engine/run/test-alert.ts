@@ -1,4 +1,4 @@
-import { loadValidConfig, type Place } from "../../config/load.ts";
+import { loadValidConfig, type Paths } from "../../config/load.ts";
 import type { Channel, FullConfig } from "../../config/model.ts";
 import type { Notice } from "../../core/model/notice.ts";
 import { now } from "../../system/clock.ts";
@@ -20,12 +20,12 @@ export interface UnderScheduler {
 
 /** Sends a test to one channel or all, by the path that alerts take and as the scheduler will send them. */
 export async function sendTestAlert(
-  place: Place,
+  paths: Paths,
   name: string | undefined,
   print: (text: string) => void,
   findUnderScheduler: (config: FullConfig, dir: string) => Promise<UnderScheduler>,
 ): Promise<(ChannelResult & { type: string })[]> {
-  const config = loadValidConfig(place);
+  const config = loadValidConfig(paths);
   const channels = config.channels.filter((channel) => name === undefined || channel.name === name);
   if (name !== undefined && channels.length === 0)
     throw new NotFoundError(
@@ -33,12 +33,12 @@ export async function sendTestAlert(
       name,
       config.channels.map(({ name }) => name),
     );
-  const { config: seen, isInstalled, lack, lackOfTrust } = await findUnderScheduler(config, place.dir);
+  const { config: seen, isInstalled, lack, lackOfTrust } = await findUnderScheduler(config, paths.dir);
   const scheduled = isInstalled ? seen : { ...config, trust: seen.trust };
   const test = async (channel: Channel): Promise<ChannelResult> => {
     const sendAs = (given: FullConfig): Promise<ChannelResult> => {
       const same = given.channels[config.channels.indexOf(channel)] ?? channel;
-      return send(realWorld(place, print), given, same, testNotices(same));
+      return send(realWorld(paths, print), given, same, testNotices(same));
     };
     const result = await sendAs(scheduled);
     const lacking = lack(channel);

@@ -3,7 +3,7 @@
 import type { Channel } from "../../config/model.ts";
 import type { Batch } from "../../core/notify/dispatch.ts";
 import { loopTick } from "../../core/schedule/pace.ts";
-import { probingStanding } from "../../core/services/abandoned.ts";
+import { probeHealth } from "../../core/services/abandoned.ts";
 import { SECOND } from "../../time/duration.ts";
 import { findCheck } from "../store-access/lookup.ts";
 import { openResilientSession, transact } from "../store-access/session.ts";
@@ -24,11 +24,11 @@ export interface TickOptions {
 }
 
 /** How long the results that are in wait for those that are not. */
-const PATIENCE = 15 * SECOND;
+const COLLECT_TIMEOUT = 15 * SECOND;
 /**
  * The first such wait is shorter after a run that was killed, so that this one saves some results before it may be too.
  */
-const HASTE = SECOND;
+const SHORT_COLLECT_TIMEOUT = SECOND;
 
 export async function tick(
   world: World,
@@ -60,8 +60,9 @@ export async function tick(
   takeInbox(run);
   let step = transact(session, (tx) => advance(tx, run, open(tx, run)));
   // A check is claimed until its result is saved, so that must happen before the next run comes for it.
-  const usualPatience = Math.min(PATIENCE, loopTick(config) / 3);
-  let patience = probingStanding(step.snapshot) === "sound" ? usualPatience : Math.min(HASTE, usualPatience);
+  const usualPatience = Math.min(COLLECT_TIMEOUT, loopTick(config) / 3);
+  let patience =
+    probeHealth(step.snapshot) === "sound" ? usualPatience : Math.min(SHORT_COLLECT_TIMEOUT, usualPatience);
   const withdraw = step.claims.length > 0 ? world.onStop?.(() => keepResults(run)) : undefined;
   while (!isLast(step, run)) {
     if (!hasWork(step) && !probes.busy) await run.actions.nextEnd();

@@ -1,4 +1,4 @@
-import { loadValidConfig, type Place } from "../../config/load.ts";
+import { loadValidConfig, type Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
 import { warningsOfType } from "../../config/warnings.ts";
 import { isEnabled, stateOf } from "../../core/schedule/due.ts";
@@ -11,15 +11,15 @@ import { dryWorld, realWorld } from "./real-world.ts";
 import { callAgent, type Outcome, runCheck, wakesAgent } from "./run-check.ts";
 
 /** One run of one check, now, that leaves no trace. A dry run shows the prompt whether or not the trigger fires. */
-export async function tryCheck(place: Place, name: string, dryRun: boolean): Promise<Outcome> {
-  const snapshot = takeSnapshot(place, loadValidConfig(place));
+export async function tryCheck(paths: Paths, name: string, dryRun: boolean): Promise<Outcome> {
+  const snapshot = takeSnapshot(paths, loadValidConfig(paths));
   const check = findCheck(snapshot.config, name);
   const run = (one: Check, reason: "wake" | "forced"): Promise<Outcome> => {
     const before = { fingerprint: "", ...stateOf(snapshot, one), wake: undefined };
     return runCheck(prober, snapshot, { check: one, token: "", reason, at: snapshot.now, before });
   };
   const prober: Prober = {
-    world: dryRun ? dryWorld(place) : realWorld(place),
+    world: dryRun ? dryWorld(paths) : realWorld(paths),
     accountFor: () => UNCOUNTED,
     probedSoFar: async () => [],
     // Before the first run, the prompt would show nothing of its context.

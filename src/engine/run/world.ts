@@ -1,6 +1,6 @@
 /** All that a tick does to anything outside itself. real-world.ts has that of `run`, and simulate/ a virtual one. */
 
-import type { AgentLine } from "../../agents/agent-line.ts";
+import type { AgentClient } from "../../agents/agent-client.ts";
 import type { Call, Reply } from "../../agents/runner.ts";
 import type { Ping } from "../../channels/deadman.ts";
 import type { Channel, Check, FullConfig } from "../../config/model.ts";
@@ -19,7 +19,7 @@ export interface World extends Storage {
   /** If a signal ends the run, `lastAct` is the last thing it does. Returns the function that withdraws it. */
   onStop?(lastAct: () => void): () => void;
   /** It never throws: a probe that broke has a failed result. */
-  probe(snapshot: StoreSnapshot, claimed: ClaimedCheck<Check>, agent?: AgentLine): Promise<Probed>;
+  probe(snapshot: StoreSnapshot, claimed: ClaimedCheck<Check>, agent?: AgentClient): Promise<Probed>;
   /** It never throws. */
   send(config: FullConfig, channel: Channel, message: Message): Promise<DeliveryResult>;
   /** What costs money or changes the host. A dry run has none of it. */

@@ -20,7 +20,7 @@ export function virtualWorld(store: Store, { run, now, config, probe, send }: Vi
   return {
     clock: { now: () => now, stopwatch: () => () => 0, after: () => () => {} },
     store,
-    loadConfig: () => ({ standing: "valid", config, isLastGood: true }),
+    loadConfig: () => ({ loadStatus: "valid", config, isLastGood: true }),
     identity: () => run,
     isAlive: (identity) => identity === run,
     probe: async (_snapshot, { check }) => ({ result: probe(check), duration: 0 }),

@@ -3,7 +3,7 @@ import type { FullConfig } from "../../config/model.ts";
 import { plainRun } from "../../core/model/history.ts";
 import type { EndEvent, JobEvent } from "../../core/model/job-event.ts";
 import { besideCheck, besideUser } from "../../core/model/job-name.ts";
-import { isLoose, type ServiceRecord } from "../../core/model/record.ts";
+import { hasNoPid, type ServiceRecord } from "../../core/model/record.ts";
 import { withEvent } from "../../core/services/job-events.ts";
 import { findInbox } from "../../store/inbox.ts";
 import { type Reading, readRecord, readThresholds, removeRecord, writeRecord } from "../../store/records.ts";
@@ -87,7 +87,7 @@ export function recordEvent(
   const { name } = event;
   const reading = readRecord(dir, name);
   const kept = receipts(reading.record?.receipts ?? []);
-  const isTimed = reading.record?.running?.some(({ owner }) => isLoose(owner));
+  const isTimed = reading.record?.running?.some(({ owner }) => hasNoPid(owner));
   const threshold = isTimed ? readThresholds(dir).thresholds.get(name) : undefined;
   const record = kept && withEvent({ name, ...reading, job: config.jobs.get(name), threshold }, event, config.zone);
   if (!record) return false;

@@ -1,13 +1,13 @@
 /** Every change to the store is a transaction: lock, read the config and the state afresh, change, write, unlock. */
 
-import { type Loaded, loadConfig, type Place } from "../../config/load.ts";
+import { type Loaded, loadConfig, type Paths } from "../../config/load.ts";
 import type { FullConfig } from "../../config/model.ts";
 import type { ServiceRecord } from "../../core/model/record.ts";
 import type { Transaction } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
 import { owesFarewell } from "../../core/notify/follow-channels.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
-import { noteOutlooks } from "../../core/notify/outlook.ts";
+import { noteUnsentReasons } from "../../core/notify/unsent-reasons.ts";
 import { recordOf } from "../../core/services/claims.ts";
 import { syncServices } from "../../core/services/sync.ts";
 import { folderStore } from "../../store/folder-store.ts";
@@ -30,7 +30,7 @@ export interface Storage {
 export interface StoreTransaction extends StoreSnapshot, Transaction {
   readonly config: FullConfig;
   readonly state: State;
-  readonly kept: Transaction["kept"];
+  readonly durability: Transaction["durability"];
   /** By name; `undefined` removes one. */
   readonly records: Map<string, ServiceRecord | undefined>;
   readonly afterSave: (() => void)[];
@@ -41,7 +41,7 @@ export interface Session {
   storage: Storage;
   loaded: Loaded;
   /** The places that may still take the state. The first is the one in use. */
-  places: { store: StateStore; kept: Transaction["kept"] }[];
+  stores: { store: StateStore; durability: Transaction["durability"] }[];
   /** Why the state is no longer saved in its own folder. */
   unsaved?: string;
   /** Why the records cannot be listed, so that no job is watched. */
@@ -50,8 +50,8 @@ export interface Session {
   failedWrites: Set<string>;
 }
 
-export function storageAt(place: Place): Storage {
-  return { clock: systemClock, store: folderStore(place.dir), loadConfig: (previous) => loadConfig(place, previous) };
+export function storageAt(paths: Paths): Storage {
+  return { clock: systemClock, store: folderStore(paths.dir), loadConfig: (previous) => loadConfig(paths, previous) };
 }
 
 /** It starts from what is stored, and keeps every change to itself. */
@@ -61,8 +61,8 @@ export function scratchCopyOf(storage: Storage): Storage {
 
 /** Its transactions throw where the state cannot be saved. */
 export function openSession(storage: Storage): Session {
-  const places: Session["places"] = [{ store: storage.store, kept: "saved" }];
-  return { storage, loaded: storage.loadConfig(), places, failedWrites: new Set() };
+  const stores: Session["stores"] = [{ store: storage.store, durability: "saved" }];
+  return { storage, loaded: storage.loadConfig(), stores, failedWrites: new Set() };
 }
 
 /** Its transactions go on in a fallback where the state cannot be saved, and at worst in memory. */
@@ -71,8 +71,8 @@ export function openResilientSession(storage: Storage): Session {
   const { fallbacks } = storage.store;
   // One that is in use comes first. cron has no XDG_RUNTIME_DIR, and would never see what a run by hand left there.
   const inUse = fallbacks.filter((fallback) => fallback.peekState());
-  for (const store of new Set([...inUse, ...fallbacks])) session.places.push({ store, kept: "fallback" });
-  session.places.push({ store: memoryState(), kept: "memory" });
+  for (const store of new Set([...inUse, ...fallbacks])) session.stores.push({ store, durability: "fallback" });
+  session.stores.push({ store: memoryState(), durability: "memory" });
   return session;
 }
 
@@ -80,13 +80,13 @@ class SaveError extends Error {}
 
 /** `change` must touch nothing but its transaction: where saving fails, it is called again on the state as it was. */
 export function transact<T>(session: Session, change: (tx: StoreTransaction) => T): T {
-  for (const place of session.places) {
+  for (const place of session.stores) {
     try {
       return transactIn(place, session, change);
     } catch (error) {
       if (!(error instanceof SaveError)) throw error;
       session.unsaved ??= `cannot save ${statePath(session.storage.store.dir)}: ${describeFileError(error.cause)}`;
-      session.places = session.places.slice(1);
+      session.stores = session.stores.slice(1);
       // They have the same cause, and would make this run's errors differ from the next one's.
       session.failedWrites.clear();
     }
@@ -95,17 +95,17 @@ export function transact<T>(session: Session, change: (tx: StoreTransaction) => 
 }
 
 function transactIn<T>(
-  { store, kept }: Session["places"][number],
+  { store, durability }: Session["stores"][number],
   session: Session,
   change: (tx: StoreTransaction) => T,
 ): T {
   const unlock = saving(() => store.lock());
   try {
-    const state = saving(() => (kept === "saved" ? openOwnState(session) : openFallbackState(session, store)));
+    const state = saving(() => (durability === "saved" ? openOwnState(session) : openFallbackState(session, store)));
     session.loaded = session.storage.loadConfig(session.loaded);
-    const tx = begin(session, state, kept);
+    const tx = begin(session, state, durability);
     const result = change(tx);
-    noteOutlooks(tx);
+    noteUnsentReasons(tx);
     // The state goes last. A crash before it repeats the work; a crash after it would leave the rest undone for good.
     writeBesideState(session, tx, store);
     saving(() => store.saveState(state));
@@ -148,13 +148,13 @@ function openFallbackState({ storage: { store } }: Session, place: StateStore): 
 function begin(
   { loaded, storage: { clock, store } }: Session,
   state: State,
-  kept: Transaction["kept"],
+  durability: Transaction["durability"],
 ): StoreTransaction {
   const tx: StoreTransaction = {
     config: loaded.config,
     state,
     now: clock.now(),
-    kept,
+    durability,
     dir: store.dir,
     store,
     journal: { notices: [], spans: [], runs: [] },
@@ -177,13 +177,13 @@ export function followConfig(tx: StoreTransaction): void {
 
 function writeBesideState(session: Session, tx: StoreTransaction, place: StateStore): void {
   const { storage, loaded } = session;
-  const { config, records, journal, kept } = tx;
+  const { config, records, journal, durability } = tx;
   // If the state cannot be saved, that is already reported, and other failed writes add nothing.
-  const failedWrites = kept === "saved" ? session.failedWrites : new Set<string>();
+  const failedWrites = durability === "saved" ? session.failedWrites : new Set<string>();
   for (const [name, record] of records)
     tryWrite(failedWrites, `the record of "${name}"`, () => storage.store.writeRecord(name, record));
   tryWrite(failedWrites, "the history", () => place.appendLogs(journal));
-  if (kept !== "saved" || loaded.standing !== "valid" || loaded.isLastGood) return;
+  if (durability !== "saved" || loaded.loadStatus !== "valid" || loaded.isLastGood) return;
   // Only the older copy has the addresses of the removed channels, which are still owed a last message.
   if (owesFarewell(tx)) return;
   tryWrite(failedWrites, "a copy of the config", () => storage.store.keepConfig(config.path, config.sources));

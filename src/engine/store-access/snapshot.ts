@@ -1,6 +1,6 @@
-import type { Place } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import type { FullConfig } from "../../config/model.ts";
-import { endAbandonedOneOffs } from "../../core/incidents/one-offs.ts";
+import { endAbandonedMaintenance } from "../../core/incidents/ad-hoc-maintenance.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
@@ -20,11 +20,11 @@ export interface StoreSnapshot extends Snapshot {
 }
 
 /** Takes no lock and changes nothing. */
-export function takeSnapshot({ dir }: Place, config: FullConfig): StoreSnapshot {
+export function takeSnapshot({ dir }: Paths, config: FullConfig): StoreSnapshot {
   const store = folderStore(dir);
   const faults: string[] = [];
   const snapshot = { config, state: peekLatestState(store, faults), now: now(), dir, store, faults };
-  endAbandonedOneOffs(snapshot, isAlive);
+  endAbandonedMaintenance(snapshot, isAlive);
   return snapshot;
 }
 

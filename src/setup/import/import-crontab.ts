@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, resolve } from "node:path";
-import { loadConfig, type Place } from "../../config/load.ts";
+import { loadConfig, type Paths } from "../../config/load.ts";
 import { namedConfig } from "../../config/sources.ts";
 import { SELF } from "../../core/model/config.ts";
 import { checkNamed } from "../../engine/store-access/lookup.ts";
@@ -55,17 +55,17 @@ async function readStdin(): Promise<string> {
   return decodeText(bytes);
 }
 
-export function importCrontab(place: Place, crontab: Crontab, isSystem = false): Import {
+export function importCrontab(paths: Paths, crontab: Crontab, isSystem = false): Import {
   const { text } = crontab;
   if (/[\ufffd\0]/.test(text)) throw new InputError("the crontab is not all UTF-8, so rewriting it would damage it");
-  const { config } = loadConfig(place);
+  const { config } = loadConfig(paths);
   const launcher = findLauncher();
   const isAnothers = (user?: string): boolean => user !== undefined && user !== userInfo().username;
 
   function flagsFor({ user, env }: CronJob): string[] {
-    const findsFolder = !isAnothers(user) && env.HOME === undefined && place.dir === fromHome(DEFAULT_FOLDER);
-    const dir = findsFolder || env.HEARTBEAT_DIR ? [] : ["--dir", place.dir];
-    return namedConfig(place.config) && !isAnothers(user) ? ["--config", config.path, ...dir] : dir;
+    const findsFolder = !isAnothers(user) && env.HOME === undefined && paths.dir === fromHome(DEFAULT_FOLDER);
+    const dir = findsFolder || env.HEARTBEAT_DIR ? [] : ["--dir", paths.dir];
+    return namedConfig(paths.config) && !isAnothers(user) ? ["--config", config.path, ...dir] : dir;
   }
 
   const result = wrapCrontab(text, {
@@ -77,7 +77,7 @@ export function importCrontab(place: Place, crontab: Crontab, isSystem = false):
     },
     isTaken(name, schedule) {
       // A record with this very schedule is from an earlier import of the same job.
-      const { record } = readRecord(place.dir, name);
+      const { record } = readRecord(paths.dir, name);
       return (
         checkNamed(config, name) !== undefined || config.jobs.has(name) || (record?.schedule ?? schedule) !== schedule
       );
@@ -86,9 +86,9 @@ export function importCrontab(place: Place, crontab: Crontab, isSystem = false):
 
   const others = new Set(result.wrapped.flatMap(({ user }) => (isAnothers(user) && user !== "root" ? [user] : [])));
   const fleeting = result.wrapped.length > 0 ? launcher.filter((path) => FLEETING_PATH.test(path)) : [];
-  const isUnwatched = result.wrapped.length > 0 && readRecord(place.dir, SELF).record === undefined;
+  const isUnwatched = result.wrapped.length > 0 && readRecord(paths.dir, SELF).record === undefined;
   const warnings = [
-    ...(isUnwatched ? [`nothing has run in ${place.dir} yet. No alert is sent until you run "heartbeat install"`] : []),
+    ...(isUnwatched ? [`nothing has run in ${paths.dir} yet. No alert is sent until you run "heartbeat install"`] : []),
     ...[...others].map((user) => `the jobs of ${user} can report only if that user is in the config's report_group`),
     ...fleeting.map((path) => `an upgrade may remove ${path}, and the wrapped jobs would then not start`),
   ];
@@ -115,7 +115,7 @@ function isOpenToAll(path: string): boolean {
 
 /** Returns the backup's path, and the command that goes back to it. */
 export async function installImport(
-  { dir }: Place,
+  { dir }: Paths,
   before: Crontab,
   text: string,
 ): Promise<{ backup: string; undo: string }> {

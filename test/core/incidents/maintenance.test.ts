@@ -1,12 +1,14 @@
 import { expect, test } from "vitest";
-import { addOneOffs, endOneOffs } from "../../../src/core/incidents/one-offs.ts";
+import { addMaintenance, endMaintenancePeriods } from "../../../src/core/incidents/ad-hoc-maintenance.ts";
 import { historyOf } from "../../../src/core/report/uptime.ts";
 import { DAY, HOUR, MINUTE } from "../../../src/time/duration.ts";
 import { channel, check, world } from "../../support/world.ts";
 
 const host = (keys = "interval_minutes = 0") => world(check("web", keys) + check("db", keys) + channel("chat"));
 const plan = (w, id, start, length) =>
-  w.transact((tx) => addOneOffs(tx, [id], { since: w.now + start, until: w.now + start + length, planned: start > 0 }));
+  w.transact((tx) =>
+    addMaintenance(tx, [id], { since: w.now + start, until: w.now + start + length, planned: start > 0 }),
+  );
 const minutesDown = (w) =>
   historyOf(w.snapshot(), w.journal.spans).uptime(w.state.services.get("web"), 0, w.now).failed / MINUTE;
 
@@ -61,7 +63,7 @@ test("its end repeats a failing check even in quiet hours, so that on_fail need 
 
 test("one with an owner lasts as long as that process", async () => {
   const w = host().set("failed", "web");
-  w.transact((tx) => addOneOffs(tx, ["web"], { since: w.now, owner: "deploy" }));
+  w.transact((tx) => addMaintenance(tx, ["web"], { since: w.now, owner: "deploy" }));
   expect(await w.run(() => ({ isAlive: () => true }))).toEqual([]);
   expect(await w.until("09:01")).toEqual(["09:01 failing web"]);
 });
@@ -116,7 +118,7 @@ test("one that was ended while the clock was years ahead stays ended", async () 
   await w.until("09:05");
   w.now += 730 * DAY;
   await w.run();
-  w.transact((tx) => endOneOffs(tx, () => true));
+  w.transact((tx) => endMaintenancePeriods(tx, () => true));
   w.now -= 730 * DAY;
   expect(await w.set("failed", "web").until("09:10")).toEqual(["09:06 failing web"]);
 });

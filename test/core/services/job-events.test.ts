@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { looseRunner } from "../../../src/core/model/record.ts";
+import { runWithoutPid } from "../../../src/core/model/record.ts";
 import { withEvent } from "../../../src/core/services/job-events.ts";
 import { world } from "../../support/world.ts";
 
@@ -8,7 +8,7 @@ function withJob(keys) {
   const { zone, jobs } = w.snapshot().config;
   const tell = (type, id = "", status = "ok") => {
     const known = { name: "job", job: jobs.get("job"), ...w.store.readRecord("job") };
-    const event = { type, name: "job", at: w.now, runner: looseRunner(id), status, detail: status };
+    const event = { type, name: "job", at: w.now, runner: runWithoutPid(id), status, detail: status };
     w.store.writeRecord("job", withEvent(known, event, zone));
   };
   return { w, tell };

@@ -137,11 +137,11 @@ export class Host {
     const path = "/heartbeat.toml";
     this.loaded = setup.broken
       ? {
-          standing: "stale",
+          loadStatus: "stale",
           config: this.loaded.config,
           error: new ConfigError([{ at: { path, line: 1 }, text: "this is not TOML" }]),
         }
-      : { standing: "valid", config: parseConfig(path, [{ path, text: toToml(setup) }], {}), isLastGood: true };
+      : { loadStatus: "valid", config: parseConfig(path, [{ path, text: toToml(setup) }], {}), isLastGood: true };
   }
 
   /** Stores the job's reports as `exec` does. On a full disk they are lost. */

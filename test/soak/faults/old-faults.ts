@@ -80,7 +80,7 @@ export const OLD_FAULTS = [
   {
     name: "the maintenance of a killed wrapper never ends",
     file: "src/core/services/abandoned.ts",
-    right: "endAbandonedOneOffs(tx, isAlive);",
+    right: "endAbandonedMaintenance(tx, isAlive);",
     wrong: "",
     shows: /No silence: \w+ has not heard/,
   },

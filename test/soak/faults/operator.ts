@@ -1,6 +1,7 @@
 /** The person who acknowledges incidents and deploys, and what they know of having done so. */
+
+import { addMaintenance, endOwnedMaintenance } from "../../../src/core/incidents/ad-hoc-maintenance.ts";
 import { acknowledge } from "../../../src/core/incidents/escalation.ts";
-import { addOneOffs, endOwnedOneOffs } from "../../../src/core/incidents/one-offs.ts";
 
 export type OperatorEvent =
   | { type: "ack"; id: string }
@@ -31,7 +32,7 @@ export class Operator {
       this.#wrapper = `wrapper-${this.#periods.length}`;
       this.#deploy = id && this.#begin(id, { since: now, owner: this.#wrapper });
     } else {
-      if (event.ending === "exits") this.#command((tx) => endOwnedOneOffs(tx, this.#wrapper));
+      if (event.ending === "exits") this.#command((tx) => endOwnedMaintenance(tx, this.#wrapper));
       Object.assign(this.#deploy, { until: now });
       this.#deploy = undefined;
     }
@@ -55,9 +56,9 @@ export class Operator {
     return acked;
   }
 
-  #begin(id: string, oneOff) {
-    if (!this.#command((tx) => addOneOffs(tx, [id], oneOff) ?? true)) return undefined;
-    const period = { id, until: oneOff.until ?? Infinity, isSure: true };
+  #begin(id: string, period) {
+    if (!this.#command((tx) => addMaintenance(tx, [id], period) ?? true)) return undefined;
+    const period = { id, until: period.until ?? Infinity, isSure: true };
     this.#periods.push(period);
     return period;
   }

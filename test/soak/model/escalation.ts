@@ -3,9 +3,9 @@ import { readClock } from "../../support/wall-clock.ts";
 import { ZONE } from "./setup.ts";
 import { hasPassed, MINUTE } from "./time.ts";
 
-export function inMaintenance(check, { oneOffs }, at, clock = readClock(at, ZONE)) {
+export function inMaintenance(check, { periods }, at, clock = readClock(at, ZONE)) {
   const covers = ({ name, since, until }) => (name ?? check.name) === check.name && since <= at && at < until;
-  return Boolean(check.maintenance?.holds(clock)) || oneOffs.some(covers);
+  return Boolean(check.maintenance?.holds(clock)) || periods.some(covers);
 }
 
 /** Whether the channel must hear nothing of the open incident, given the one that it last heard of. */

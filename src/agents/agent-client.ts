@@ -7,7 +7,7 @@ import type { Attachment } from "./attachments.ts";
 import type { Agent, Call, Reply } from "./runner.ts";
 
 /** A check's way to its agent. The engine stands behind `ask`, and counts the call before it is made. */
-export interface AgentLine {
+export interface AgentClient {
   agent: Agent;
   /** The check's own `prompt`. */
   prompt?: string;

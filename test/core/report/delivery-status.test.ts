@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { foldLog } from "../../../src/core/model/history.ts";
-import { withFates } from "../../../src/core/report/fate.ts";
+import { withDeliveryStatus } from "../../../src/core/report/delivery-status.ts";
 import { notificationsJson, renderNotifications } from "../../../src/output/notifications.ts";
 import { channel, check, world } from "../../support/world.ts";
 
@@ -10,7 +10,7 @@ function logged(toml) {
   const w = world(`[settings]\ntimezone = "UTC"\n${toml}`, "2031-04-07 03:00");
   const lines = [];
   w.store.appendLogs = ({ notices }) => lines.push(...notices);
-  const entries = () => withFates(w.snapshot(), foldLog(lines), foldLog(lines));
+  const entries = () => withDeliveryStatus(w.snapshot(), foldLog(lines), foldLog(lines));
   const fates = () =>
     renderNotifications(entries(), w.snapshot(), { dim: String })
       .split("\n")

@@ -6,7 +6,7 @@ import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { plan } from "./plan.ts";
 import type { PlannedNotice, Wait } from "./planned.ts";
-import { standingAlert, subscriptionOf } from "./subscription.ts";
+import { openAlert, subscriptionOf } from "./subscription.ts";
 
 /** Why a channel does not get a notice at all, or why it did not while the notice was current. */
 export type UnsentReason =
@@ -19,7 +19,7 @@ export type UnsentReason =
   | "superseded"
   | "not delivered";
 
-export function noteOutlooks(tx: Transaction): void {
+export function noteUnsentReasons(tx: Transaction): void {
   const arisen = tx.journal.notices.filter(({ channel }) => channel === undefined);
   if (arisen.length === 0) return;
   const plannedFor = indexPlan(tx);
@@ -63,7 +63,7 @@ function whyUnplanned(
   if (kind === "news" || policyOf(config, service.id).channels?.includes(channel.name) === false) return "not routed";
   if (kind === "recovered") {
     const subscription = subscriptionOf(service, channel.name);
-    if (standingAlert(subscription)) return "superseded";
+    if (openAlert(subscription)) return "superseded";
     return subscription.phase === "lapsed" && !config.recoveryNotices ? "recovery_notices" : "no alert";
   }
   if (service.incident?.except?.includes(channel.name)) return "about the channel";

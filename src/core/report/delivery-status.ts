@@ -2,8 +2,8 @@
 import type { LoggedNotice } from "../model/history.ts";
 import type { NoticeKind } from "../model/notice.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { indexPlan } from "../notify/outlook.ts";
 import type { PlannedNotice } from "../notify/planned.ts";
+import { indexPlan } from "../notify/unsent-reasons.ts";
 
 export interface Unsent {
   channel: string;
@@ -15,12 +15,12 @@ export interface Unsent {
   toldAs?: NoticeKind;
 }
 
-export interface Fate extends LoggedNotice {
+export interface DeliveryStatus extends LoggedNotice {
   unsent: Unsent[];
 }
 
 /** `log` is the whole log, of which `entries` are a part. */
-export function withFates(snapshot: Snapshot, entries: LoggedNotice[], log: LoggedNotice[]): Fate[] {
+export function withDeliveryStatus(snapshot: Snapshot, entries: LoggedNotice[], log: LoggedNotice[]): DeliveryStatus[] {
   const plannedFor = indexPlan(snapshot);
   const lastTold = new Map<string, { kind: NoticeKind; at: number }>();
   for (const { notice, deliveries } of log) {

@@ -1,0 +1,76 @@
+/** Every change to the periods of maintenance that the state holds. */
+import { DAY } from "../../time/duration.ts";
+import type { Transaction } from "../model/snapshot.ts";
+import type { AdHocMaintenance, State } from "../model/state.ts";
+
+type StateAt = Pick<Transaction, "state" | "now">;
+
+/** Adds the period for each of these services. An id that is `undefined` stands for all. */
+export function addMaintenance(
+  { state }: StateAt,
+  ids: (string | undefined)[],
+  period: Omit<AdHocMaintenance, "service">,
+): void {
+  state.maintenance = [...(state.maintenance ?? []), ...ids.map((service) => ({ ...period, service }))];
+}
+
+/** Ends the matching periods that are under way. If none is, it cancels the planned ones. Returns which it did. */
+export function endMaintenancePeriods(
+  { state, now }: StateAt,
+  isMeant: (period: AdHocMaintenance) => boolean,
+): "ended" | "cancelled" | "none" {
+  const left = state.maintenance?.filter((period) => isMeant(period) && (period.until ?? Infinity) > now) ?? [];
+  const underWay = left.filter(({ since }) => since <= now);
+  if (underWay.length > 0) {
+    rewrite(state, (period) => (underWay.includes(period) ? endedBy(period, now) : period));
+    return "ended";
+  }
+  rewrite(state, (period) => (left.includes(period) ? undefined : period));
+  return left.length > 0 ? "cancelled" : "none";
+}
+
+export function endOwnedMaintenance({ state, now }: StateAt, owner: string): void {
+  rewrite(state, (period) => (period.owner === owner ? endedBy(period, now) : period));
+}
+
+/** Ends the periods of `maintenance -- command` whose process was killed, as of the last run that found it alive. */
+export function endAbandonedMaintenance({ state, now }: StateAt, isAlive: (owner: string) => boolean): void {
+  rewrite(state, (period) => {
+    const { owner, since } = period;
+    if (owner === undefined || isAlive(owner)) return period;
+    return endedBy(period, Math.min(Math.max(since, state.lastRun ?? since), now));
+  });
+}
+
+function endedBy(period: AdHocMaintenance, at: number): AdHocMaintenance {
+  return { ...period, until: Math.min(period.until ?? at, at), owner: undefined, ended: true };
+}
+
+/** After the clock is set back, a period that was started by hand goes on from now, for the time that it had left. */
+export function setMaintenanceBack({ state, now }: StateAt, isAhead: (time: number) => boolean): void {
+  rewrite(state, (period) => {
+    const { since, until, planned, ended } = period;
+    if (ended) return isAhead(since) ? undefined : endedBy(period, now);
+    if (planned || !isAhead(since)) return period;
+    const left = (until ?? Infinity) - Math.max(since, state.lastRun ?? since);
+    return left > 0 ? { ...period, since: now, until: until && now + left } : undefined;
+  });
+}
+
+/** A period that is over is kept for a day, for results that come late, and until its incidents have been logged. */
+export function forgetMaintenance({ state }: StateAt, asOf: number): void {
+  const troubles = [...state.services.values()].flatMap(({ id, incident, streak }) => {
+    const since = incident?.since ?? (streak?.status === "ok" ? undefined : streak?.since);
+    return since === undefined ? [] : [{ id, since }];
+  });
+  rewrite(state, (period) => {
+    const { service, until = Infinity } = period;
+    const isNeeded = until > asOf - DAY || troubles.some(({ id, since }) => (service ?? id) === id && since < until);
+    return isNeeded ? period : undefined;
+  });
+}
+
+function rewrite(state: State, change: (period: AdHocMaintenance) => AdHocMaintenance | undefined): void {
+  const kept = state.maintenance?.flatMap((period) => change(period) ?? []);
+  state.maintenance = kept?.length ? kept : undefined;
+}
