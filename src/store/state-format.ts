@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { Service } from "../core/model/service.ts";
 import { AgentState, ChannelState, News, type State, StateHeader } from "../core/model/state.ts";
 import { isTable, parseJson, type Table } from "../text/json.ts";
-import { MIGRATIONS } from "./migrations.ts";
+import { MIGRATIONS } from "./migrations/index.ts";
 
 export const VERSION = MIGRATIONS.length + 1;
 

@@ -1,7 +1,7 @@
 /**
  * All that one run hands to the next. The schemas here and in service.ts, incident.ts and subscription.ts are the stored
  * form, and the types follow from them. An optional field may be added freely; any other change needs a migration in
- * store/migrations.ts. Times are epoch milliseconds.
+ * store/migrations/. Times are epoch milliseconds.
  */
 
 import * as v from "valibot";

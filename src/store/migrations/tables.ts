@@ -1,0 +1,12 @@
+/** Changes to stored JSON of any shape. What does not have the expected shape is passed on. */
+import { isTable, type Table } from "../../text/json.ts";
+
+export function each(list: unknown, change: (item: Table) => Table): unknown {
+  return Array.isArray(list) ? list.map((item) => (isTable(item) ? change(item) : item)) : list;
+}
+
+export function renamed(table: unknown, from: string, to: string): unknown {
+  if (!isTable(table)) return table;
+  const { [from]: value, ...rest } = table;
+  return { ...rest, [to]: value };
+}
