@@ -32,7 +32,7 @@ test.each([
   const { state, lost } = parse(file);
   expect(lost).toBe(0);
   expect(state.services.get("web").subscriptions).toEqual([{ channel: "ops", phase, owed, missed, ...rest }]);
-  expect(parseState(formatState(state))).toEqual({ state, version: 2, lost: 0 });
+  expect(parseState(formatState(state))).toEqual({ state, version: 3, lost: 0 });
 });
 
 test("the other renamed fields keep their values", () => {

@@ -58,8 +58,8 @@ export class Operator {
 
   #begin(id: string, period) {
     if (!this.#command((tx) => addMaintenance(tx, [id], period) ?? true)) return undefined;
-    const period = { id, until: period.until ?? Infinity, isSure: true };
-    this.#periods.push(period);
-    return period;
+    const known = { id, until: period.until ?? Infinity, isSure: true };
+    this.#periods.push(known);
+    return known;
   }
 }
