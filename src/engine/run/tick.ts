@@ -85,8 +85,9 @@ export async function tick(
 }
 
 /** The alerts are planned a moment after the attempts have begun, so that they can say how those ended. */
-async function act(run: RunContext, { attempts }: Step): Promise<Batch<Channel>[]> {
+async function act(run: RunContext, { attempts, claims, snapshot }: Step): Promise<Batch<Channel>[]> {
   await run.actions.start(attempts);
+  if (claims.length > 0 && probeHealth(snapshot) !== "failing") return [];
   return transact(run.session, (tx) => batchesDue(tx, run, false));
 }
 
