@@ -20,7 +20,7 @@ export function fallbacksOf(dir: string): Fallback[] {
       appendLogs: (journal) => folder.appendLogs({ ...journal, runs: [] }),
       handOver(to) {
         if (!exists()) return;
-        to.appendLogs({ notices: readNotices(place), spans: readSpans(place), runs: [] });
+        to.appendLogs({ events: [], notices: readNotices(place), spans: readSpans(place), runs: [] });
         rmSync(place, { recursive: true, force: true });
       },
     };

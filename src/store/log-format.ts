@@ -84,5 +84,5 @@ export const NoticeLine = v.object({
   at: Instant,
   notice: Notice,
   channel: v.optional(text),
-  outlook: v.optional(v.array(v.object({ channel: text, reason: text }))),
+  unsentReasons: v.optional(v.array(v.object({ channel: text, reason: text }))),
 });

@@ -94,7 +94,12 @@ export function homeAfterAQuarter() {
   const home = scratchHome(CONFIG);
   const path = home.path("heartbeat.toml");
   const config = parseConfig(path, [{ path, text: CONFIG }], {});
-  const tx = { config, state: emptyState("demo"), now: END - 90 * DAY, journal: { notices: [], spans: [], runs: [] } };
+  const tx = {
+    config,
+    state: emptyState("demo"),
+    now: END - 90 * DAY,
+    journal: { events: [], notices: [], spans: [], runs: [] },
+  };
   const checks = Object.keys(CHECKS).map((name) => config.checks.get(name));
   const random = seeded();
   ensureFolder(home.dir);

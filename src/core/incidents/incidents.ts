@@ -1,6 +1,7 @@
 /** From results to incidents. */
 
 import { MOST_RESULTS, policyOf } from "../model/config.ts";
+import { logEvent } from "../model/events.ts";
 import type { Ending, Incident, Trouble } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Item, Status } from "../model/result.ts";
@@ -67,6 +68,7 @@ export function takeObservation(tx: Transaction, service: Service, observation: 
   } else if ((isDecisive || ((isTooLong || isTooOften) && !observation.provisional)) && !isExpected) {
     const { since } = streak;
     service.incident = { id: newId(tx), since, status, statusSince: since, revision: 0, message, except };
+    logStatus(tx, service, service.incident);
     tx.journal.notices.push({ at: tx.now, notice: failingNotice(service, service.incident) });
   }
 
@@ -106,6 +108,7 @@ function revise(
     incident.statusSince = at;
   }
   Object.assign(incident, { status, message, revision: incident.revision + 1 });
+  if (hasChanged) logStatus(tx, service, incident);
   const isWorse = added.length > 0 || (hasChanged && status === "failed");
   if (!isWorse) return;
   incident.ack = undefined;
@@ -122,11 +125,18 @@ export function closeIncident(
   service.ending = { incident: incident.id, ...how };
   service.incident = undefined;
   logSpan(tx, service, incident, how.at);
+  const { id, since } = incident;
+  logEvent(tx, { kind: "recovered", service: service.id, name: service.name, incident: id, since, ...how });
   tx.journal.notices.push({
     at: tx.now,
     notice: recoveredNotice(service, { incident: incident.id, since: incident.since }, service.ending),
   });
   return { incident, ...how, previous };
+}
+
+function logStatus(tx: Transaction, { id: service, name }: Service, incident: Incident): void {
+  const { id, status, statusSince, message } = incident;
+  logEvent(tx, { kind: status, at: statusSince, service, name, incident: id, message });
 }
 
 function logSpan(tx: Transaction, { id, name }: Service, incident: Incident, until: number): void {

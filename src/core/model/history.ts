@@ -1,4 +1,5 @@
 import { DAY } from "../../time/duration.ts";
+import type { Event } from "./events.ts";
 import type { Trouble } from "./incident.ts";
 import type { Notice } from "./notice.ts";
 import type { Evidence, Result, Status } from "./result.ts";
@@ -6,6 +7,7 @@ import type { ActionAttempt } from "./service.ts";
 
 /** What one transaction adds to the logs. */
 export interface Journal {
+  events: Event[];
   notices: LogLine[];
   spans: Span[];
   /** `id` is the service's. */
@@ -25,6 +27,8 @@ export interface Span {
   since: number;
   until: number;
   message: string;
+  /** As the state had it then, so that the past outlasts the state. */
+  watchedSince?: number;
 }
 
 /** One line of a service's history, in the shape that `runs --json` and the RPC give it. */
@@ -110,7 +114,7 @@ export interface LogLine {
   notice: Notice;
   channel?: string;
   /** As it arose: for each channel, the `UnsentReason` that applies unless a later line shows it accepted. */
-  outlook?: { channel: string; reason: string }[];
+  unsentReasons?: { channel: string; reason: string }[];
 }
 
 export interface LoggedNotice extends Omit<LogLine, "channel"> {
@@ -120,8 +124,8 @@ export interface LoggedNotice extends Omit<LogLine, "channel"> {
 /** One entry a notice, the oldest first. */
 export function foldLog(lines: LogLine[]): LoggedNotice[] {
   const entries = new Map<string, LoggedNotice>();
-  for (const { at, notice, channel, outlook } of lines) {
-    const entry = entries.get(notice.id) ?? { at, notice, outlook, deliveries: [] };
+  for (const { at, notice, channel, unsentReasons } of lines) {
+    const entry = entries.get(notice.id) ?? { at, notice, unsentReasons, deliveries: [] };
     entries.set(notice.id, entry);
     if (channel === undefined || entry.deliveries.some((delivery) => delivery.channel === channel)) continue;
     if (entry.deliveries.length === 0) entry.notice = notice;

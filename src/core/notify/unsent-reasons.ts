@@ -26,7 +26,7 @@ export function noteUnsentReasons(tx: Transaction): void {
   const services = new Map([...tx.state.services.values()].map((service) => [service.name, service]));
   for (const line of arisen) {
     const { notice } = line;
-    line.outlook = tx.config.channels.flatMap((channel) => {
+    line.unsentReasons = tx.config.channels.flatMap((channel) => {
       const planned = plannedFor(notice, channel.name);
       // Its repeats are not logged, so nothing would ever show this one as sent.
       if (channel.style === "repeat" && planned?.notice.kind === "reminder") return [];

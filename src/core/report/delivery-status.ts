@@ -29,16 +29,16 @@ export function withDeliveryStatus(snapshot: Snapshot, entries: LoggedNotice[], 
   }
 
   return entries.map((entry) => {
-    const { at, notice, deliveries, outlook = [] } = entry;
+    const { at, notice, deliveries, unsentReasons = [] } = entry;
     const channels = new Set([
-      ...outlook.map(({ channel }) => channel),
+      ...unsentReasons.map(({ channel }) => channel),
       ...snapshot.config.channels.map(({ name }) => name),
     ]);
     for (const { channel } of deliveries) channels.delete(channel);
     const unsent = [...channels].flatMap((channel): Unsent[] => {
       const planned = notice.kind === "reminder" ? undefined : plannedFor(notice, channel);
       if (planned && !planned.silent) return [{ channel, planned }];
-      const reason = outlook.find((one) => one.channel === channel)?.reason;
+      const reason = unsentReasons.find((one) => one.channel === channel)?.reason;
       const told = notice.kind === "failing" ? lastTold.get(`${notice.incident} ${channel}`) : undefined;
       return reason ? [{ channel, reason, toldAs: told && told.at >= at ? told.kind : undefined }] : [];
     });

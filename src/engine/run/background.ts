@@ -67,7 +67,7 @@ function foresee(snapshot: Snapshot, probes: Set<FinishedProbe>): Snapshot {
     ({ claimed }) => state.services.get(claimed.check.id)?.check?.last?.at !== claimed.at,
   );
   if (unstored.length === 0) return snapshot;
-  const journal = { notices: [], spans: [], runs: [] };
+  const journal = { events: [], notices: [], spans: [], runs: [] };
   const scratch: Transaction = { config, state: structuredClone(state) as State, now, journal, durability: "saved" };
   for (const probe of unstored) {
     const { service, own } = enrol(scratch, probe.claimed.check);

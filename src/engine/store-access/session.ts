@@ -157,7 +157,7 @@ function begin(
     durability,
     dir: store.dir,
     store,
-    journal: { notices: [], spans: [], runs: [] },
+    journal: { events: [], notices: [], spans: [], runs: [] },
     records: new Map(),
     afterSave: [],
   };
