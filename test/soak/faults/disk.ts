@@ -3,7 +3,7 @@ import { formatRecord, parseRecord } from "../../../src/core/model/record.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
 import { formatState, parseState } from "../../../src/store/state-format.ts";
 import { isTable, parseJson } from "../../../src/text/json.ts";
-import type { DiskCondition } from "./scenario.ts";
+import type { DiskCondition } from "./events.ts";
 
 export interface Disk {
   condition: DiskCondition;

@@ -1,23 +1,18 @@
-// Seeded scenarios on the real tick, judged from outside by the seven rules. SEED=123 plays one alone.
+// Seeded scenarios on the real tick, judged from outside by the nine rules.
+import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { IS_LONG } from "../../support/seeded.ts";
-import { bundledJudge } from "./bundle.ts";
 import { arrivals } from "./history.ts";
-import { judge as judgeInPlace } from "./judge.ts";
+import { judge } from "./judge.ts";
+import { scenario } from "./scenario.ts";
 
-const judge = IS_LONG ? await bundledJudge() : judgeInPlace;
-const [SCENARIOS, IN_A_TEST] = IS_LONG ? [100_000, 1000] : [300, 100];
-const range = (length: number, from = 0) => Array.from({ length }, (_, index) => from + index);
-const groups = process.env.SEED
-  ? [[Number(process.env.SEED)]]
-  : range(SCENARIOS / IN_A_TEST).map((group) => range(IN_A_TEST, group * IN_A_TEST + 1));
+const [SCENARIOS, IN_A_TEST] = IS_LONG ? [100_000, 5000] : [300, 300];
 
-for (const seeds of groups) {
-  test(`the seven rules hold for seeds ${seeds[0]} to ${seeds.at(-1)}`, { timeout: 600_000 }, async () => {
-    for (const seed of seeds) {
-      const { breaches, report } = await judge(seed);
-      if (breaches.length > 0) expect.fail(report());
-    }
+for (let first = 1; first <= SCENARIOS; first += IN_A_TEST) {
+  const seeds = `${first}-${first + IN_A_TEST - 1}`;
+  test(`the nine rules hold for seeds ${seeds}`, { timeout: 1_800_000 }, () => {
+    const { stdout, stderr } = spawnSync(process.execPath, ["scripts/faults.mjs", seeds], { encoding: "utf8" });
+    expect(stdout + stderr).toMatch(new RegExp(`^0 of ${IN_A_TEST} scenarios`));
   });
 }
 
@@ -35,7 +30,7 @@ test("the scenarios bring about every kind of notice, and kills after a send and
     "gave up",
   ]);
   for (let seed = 1; seed <= 300 && unseen.size > 0; seed++) {
-    for (const run of (await judge(seed)).runs) {
+    for (const run of (await judge(scenario(seed))).runs) {
       for (const { notice } of arrivals(run)) unseen.delete(notice.kind);
       if (arrivals(run).some(({ notice }) => notice.action?.gaveUpAt)) unseen.delete("gave up");
       if (run.killed && run.attempts.length > 0) unseen.delete("attempted");

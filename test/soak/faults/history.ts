@@ -1,19 +1,23 @@
 /** All that the rules may look at: what was so, and what came out of heartbeat. Nothing here is read from its state. */
 import type { Notice } from "../../../src/core/model/notice.ts";
-import type { DiskCondition, Event, Manner } from "./scenario.ts";
+import type { DiskCondition, Event, Manner } from "./events.ts";
 import { inWindow, type ServiceSetup, type Setup } from "./setup.ts";
 
 export interface Run {
   number: number;
   /** By the host's clock. */
   at: number;
+  /** How far that is off, for this run alone. */
+  clockError: number;
   /** What happened since the run before. */
   events: Event[];
   setup: Setup;
   disk: DiskCondition;
   manners: Record<string, Manner>;
   pageIsUnwritable: boolean;
+  /** The services that may be muted, and those that surely are until the run's end. */
   muted: string[];
+  surelyMuted: string[];
   /** The services that may have been in a one-off maintenance since the run before, and those that surely are now. */
   serviced: string[];
   surelyServiced: string[];
@@ -24,6 +28,8 @@ export interface Run {
   /** The time since the job's last stored report, whether its record has been garbled since, and whether it ran in a mute. */
   job: { age: number; isGarbled: boolean; wasHeld: boolean };
   killed: boolean;
+  /** Whether it left a new state, in any place. */
+  saved: boolean;
 
   requests: Request[];
   pings: ("success" | "fail")[];
@@ -31,6 +37,8 @@ export interface Run {
   actions: { name: "agent" }[];
   /** The services whose `on_fail` it started. */
   attempts: string[];
+  /** All that it handed to the agent and to `deadman_url`. */
+  disclosed: string[];
   /** What the record of the service "heartbeat" says afterwards. */
   ownStatus?: string;
   wrote: string[];
@@ -51,6 +59,9 @@ export interface Request {
 
 /** Whether all that the run learnt is sure to reach the next. */
 export const isRemembered = (run: Run) => !run.killed && run.disk !== "all full";
+
+/** Killed at any moment, and not by its scheduler after it has had its time. */
+export const wasCutShort = (run: Run) => run.killed && had(run, "kill");
 
 export const had = (run: Run, ...types: Event["type"][]) => run.events.some(({ type }) => types.includes(type));
 

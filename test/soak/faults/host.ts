@@ -4,14 +4,19 @@ import { formatRecord } from "../../../src/core/model/record.ts";
 import { withExpectation, withReport } from "../../../src/core/services/jobs.ts";
 import { openSession, transact } from "../../../src/engine/store-access/session.ts";
 import { ConfigError } from "../../../src/text/faults.ts";
+import { type OldFault, outside } from "./boundary.ts";
 import { type Disk, readRecord, storeOf } from "./disk.ts";
+import type { Event, Manner } from "./events.ts";
 import type { Run } from "./history.ts";
 import { Operator } from "./operator.ts";
-import type { Event, Manner } from "./scenario.ts";
-import { inWindow, type Setup, START, toToml } from "./setup.ts";
+import { idOf, inWindow, type Setup, START, toToml } from "./setup.ts";
 
 const JOB = "backup";
 const REPORTS = { ok: ["ok"], failed: ["failed"], flaky: ["failed", "failed", "failed", "failed", "ok"] };
+
+/** Under whichever name it has now. */
+const storedService = ({ services }, id: string) =>
+  [...services.values()].findLast(({ name, unwatchedSince }) => idOf(name) === id && unwatchedSince === undefined);
 
 export class Host {
   now = START;
@@ -21,7 +26,7 @@ export class Host {
   values: Record<string, number> = {};
   agent = "answers";
   loaded;
-  operator = new Operator((change) => this.#command(change));
+  operator = new Operator((change) => this.#command(change), storedService);
   #setup: Setup;
   #manners: Record<string, Manner> = {};
   #pageIsUnwritable = false;
@@ -29,7 +34,12 @@ export class Host {
   #mutes: Record<string, number> = {};
   #job = { reportedAt: START, isGarbled: false };
 
-  constructor(setup: Setup) {
+  /** The latest time that a right clock has shown. */
+  #latest = START;
+  #fault: OldFault;
+
+  constructor(setup: Setup, fault: OldFault = {}) {
+    this.#fault = fault;
     this.#configure(setup);
     this.#runJob();
   }
@@ -44,22 +54,28 @@ export class Host {
     const results = this.#runJob();
     const serviced = this.operator.serviced(this.now);
     for (const event of events) this.#undergo(event);
-    if (wasWrong || events.some(({ type }) => type.includes("clock"))) this.operator.doubtPeriods();
+    if (events.some(({ type }) => type === "clock step")) this.operator.doubtPeriods();
+    const rightTime = this.now - this.#clockError;
+    this.#latest = Math.max(this.#latest, rightTime);
+    const end = Math.max(this.now, this.#latest) + this.#setup.scheduler.timeLimit;
+    const mutedAt = (time: number) => Object.keys(this.#mutes).filter((id) => this.#mutes[id] > time);
     return {
       number,
       at: this.now,
+      clockError: this.#clockError,
       events: wasWrong ? [{ type: "clock step", by: 0 }, ...events] : events,
       setup: this.#setup,
       disk: this.disk.condition,
       manners: this.#manners,
       pageIsUnwritable: this.#pageIsUnwritable,
-      muted: Object.keys(this.#mutes).filter((id) => this.#mutes[id] > this.now),
+      muted: mutedAt(this.now),
+      surelyMuted: mutedAt(end),
       serviced: [
         ...serviced,
         ...this.operator.serviced(this.now),
         ...events.flatMap(({ type, id }) => (type === "maintenance" || type === "deploy" ? [id] : [])),
       ],
-      surelyServiced: this.operator.serviced(this.now + this.#setup.scheduler.timeLimit, true),
+      surelyServiced: this.operator.serviced(end, true),
       acked: this.operator.takeAcks(),
       results,
       job: {
@@ -68,6 +84,8 @@ export class Host {
         wasHeld: this.#wasJobHeld(),
       },
       killed: false,
+      saved: false,
+      disclosed: [],
       requests: [],
       pings: [],
       actions: [],
@@ -76,6 +94,12 @@ export class Host {
       waitedInLock: false,
       unreadable: 0,
     };
+  }
+
+  /** The world as the run gets it. */
+  around(world, run: Run) {
+    const sound = outside(world, run);
+    return { ...sound, ...this.#fault.world?.(sound, run, this) };
   }
 
   /** At the time of its report, which a gap or a step of the clock may part from that of the run. */
@@ -141,7 +165,11 @@ export class Host {
           config: this.loaded.config,
           error: new ConfigError([{ at: { path, line: 1 }, text: "this is not TOML" }]),
         }
-      : { loadStatus: "valid", config: parseConfig(path, [{ path, text: toToml(setup) }], {}), isLastGood: true };
+      : {
+          loadStatus: "valid",
+          config: parseConfig(path, [{ path, text: toToml(this.#fault.setup?.(setup) ?? setup) }], {}),
+          isLastGood: true,
+        };
   }
 
   /** Stores the job's reports as `exec` does. On a full disk they are lost. */
@@ -163,7 +191,7 @@ export class Host {
 
   #mute(id: string, length: number) {
     this.#command(({ state, now }) => {
-      const service = state.services.get(id);
+      const service = storedService(state, id);
       if (!service) return;
       service.mute = { since: now, until: now + length };
       this.#mutes[id] = now + length;

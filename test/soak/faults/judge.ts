@@ -1,4 +1,7 @@
-/** Plays a seed's scenario, and holds what came of it against the seven rules. */
+/** Plays a scenario, and holds what came of it against the nine rules. */
+import type { OldFault } from "./boundary.ts";
+import { isRename, withoutRenames } from "./edits.ts";
+import type { Scenario } from "./events.ts";
 import type { Run } from "./history.ts";
 import { Host } from "./host.ts";
 import { runOnce } from "./process.ts";
@@ -9,10 +12,12 @@ import { noFalseCalm } from "./rules/no-false-calm.ts";
 import { noSilence } from "./rules/no-silence.ts";
 import { noStorm } from "./rules/no-storm.ts";
 import { nothingFalse } from "./rules/nothing-false.ts";
-import { type Scenario, scenario } from "./scenario.ts";
+import { nothingPrivateLeaves } from "./rules/privacy.ts";
+import { whatHappenedStays } from "./rules/stays.ts";
 import { timeline } from "./timeline.ts";
 import { withTruth } from "./truth.ts";
 
+/** A rule is given the runs, and yields `{ run, text }` for each breach. */
 const RULES = {
   "No silence": noSilence,
   "No false calm": noFalseCalm,
@@ -21,22 +26,30 @@ const RULES = {
   "One bad part harms only itself": badPartsStayApart,
   "Wrapping a job never changes it": jobsAreUndisturbed,
   "Limits hold": limitsHold,
+  "What happened stays": whatHappenedStays,
+  "Nothing private leaves": nothingPrivateLeaves,
 };
 
-export async function judge(seed: number) {
-  const runs = withTruth(await play(scenario(seed)));
+export async function judge(scenario: Scenario, fault?: OldFault) {
+  const runs = withTruth(await play(scenario, fault));
+  // A kill is aimed by counting calls, and a rename makes some of its own.
+  const events = scenario.steps.flat();
+  const hasTwin = events.some(isRename) && !events.some(({ type }) => type === "kill");
+  const unrenamed = hasTwin ? await play(withoutRenames(scenario), fault) : undefined;
   const breaches = Object.entries(RULES).flatMap(([rule, find]) =>
-    [...find(runs)].map(({ run, text }) => ({ rule, run: run.number, text })),
+    [...find(runs, { unrenamed })].map(({ run, text }) => ({ rule, run: run.number, text })),
   );
-  return { runs, breaches, report: () => `Seed ${seed} breaks a rule.\n\n${timeline(runs, breaches)}` };
+  return { runs, breaches, report: () => timeline(runs, breaches) };
 }
 
-async function play({ setup, steps }: Scenario): Promise<Run[]> {
-  const host = new Host(setup);
+async function play({ setup, steps }: Scenario, fault?: OldFault): Promise<Run[]> {
+  const host = new Host(setup, fault);
   const runs: Run[] = [];
   for (const events of steps) {
     const run = host.prepare(runs.length, events);
+    const before = Object.values(host.disk.states);
     await runOnce(host, run);
+    run.saved = Object.values(host.disk.states).some((state) => !before.includes(state));
     runs.push(run);
   }
   return runs;

@@ -2,6 +2,7 @@
 
 import { addMaintenance, endOwnedMaintenance } from "../../../src/core/incidents/ad-hoc-maintenance.ts";
 import { acknowledge } from "../../../src/core/incidents/escalation.ts";
+import type { Service } from "../../../src/core/model/service.ts";
 
 export type OperatorEvent =
   | { type: "ack"; id: string }
@@ -16,16 +17,21 @@ export class Operator {
   #wrapper: string;
   #acked: Record<string, string> = {};
   #command;
+  #find;
 
   /** `command` changes the state as a command does, and gives nothing where that cannot be saved. */
-  constructor(command: (change) => unknown) {
+  constructor(command: (change) => unknown, find: (state, id: string) => Service | undefined) {
     this.#command = command;
+    this.#find = find;
   }
 
   act(event: OperatorEvent, now: number) {
     const { id } = event;
     if (event.type === "ack") {
-      const status = this.#command((tx) => acknowledge(tx, id) && tx.state.services.get(id).incident.status);
+      const status = this.#command((tx) => {
+        const service = this.#find(tx.state, id);
+        return service && acknowledge(tx, service.id) && service.incident.status;
+      });
       if (status) this.#acked[id] = status;
     } else if (event.type === "maintenance") this.#begin(id, { since: now, until: now + event.length });
     else if (!this.#deploy) {
@@ -57,7 +63,12 @@ export class Operator {
   }
 
   #begin(id: string, period) {
-    if (!this.#command((tx) => addMaintenance(tx, [id], period) ?? true)) return undefined;
+    const isStored = this.#command((tx) => {
+      const service = this.#find(tx.state, id);
+      if (service) addMaintenance(tx, [service.id], period);
+      return service;
+    });
+    if (!isStored) return undefined;
     const known = { id, until: period.until ?? Infinity, isSure: true };
     this.#periods.push(known);
     return known;

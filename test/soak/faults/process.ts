@@ -70,7 +70,7 @@ export async function runOnce(host: Host, run: Run) {
 
     pingDeadman: async (_config, _url, { ok }) => void process.wait().pings.push(ok ? "success" : "fail"),
   };
-  await guardedTick(world).catch((error) => {
+  await guardedTick(host.around(world, run)).catch((error) => {
     run.thrown = error;
   });
   run.unreadable = process.unreadable;

@@ -1,36 +1,10 @@
 /** From a seed to a config, and to what befalls it before each run. */
 import { DAY, HOUR, MINUTE, SECOND } from "../../../src/time/duration.ts";
 import { dice } from "../../support/seeded.ts";
+import { absence, edit, rename } from "./edits.ts";
+import type { Event, Scenario } from "./events.ts";
 import type { OperatorEvent } from "./operator.ts";
 import type { ChannelSetup, ServiceSetup, Setup } from "./setup.ts";
-
-/** How a channel answers. One that `takes one notice` refuses any more as too large. */
-export type Manner = "accepts" | "404" | "503" | "times out" | "arrives unanswered" | "takes one notice";
-/** With `full` the state can go to a fallback, and with `all full` it can go nowhere. */
-export type DiskCondition = "sound" | "full" | "all full";
-
-export type Event =
-  | OperatorEvent
-  | { type: "service"; id: string; becomes: string }
-  | { type: "channel"; name: string; becomes: Manner }
-  | { type: "agent"; becomes: "answers" | "fails" }
-  | { type: "disk"; becomes: DiskCondition }
-  | { type: "status page"; becomes: "writable" | "unwritable" }
-  | { type: "bad record"; text: string }
-  | { type: "edit"; what: string; setup: Setup }
-  | { type: "mute"; id: string; length: number }
-  /** The next run dies at that call into its world. */
-  | { type: "kill"; call: number }
-  | { type: "gap"; length: number }
-  | { type: "clock step"; by: number }
-  /** For the next run alone. */
-  | { type: "wrong clock"; by: number };
-
-export interface Scenario {
-  setup: Setup;
-  /** For each run, what happens before it. */
-  steps: Event[][];
-}
 
 const TROUBLED_RUNS = 16;
 
@@ -50,7 +24,7 @@ const BAD_RECORDS = [
 ];
 
 /** Each kind of fault, as a function that makes one. A new kind is a line here, and a case in host.ts. */
-const FAULTS: Record<string, (roll, setup: Setup) => Event> = {
+const FAULTS: Record<string, (roll, setup: Setup) => Event | undefined> = {
   channel: ({ pick }, { channels }) => ({
     type: "channel",
     name: pick(channels).name,
@@ -70,6 +44,8 @@ const FAULTS: Record<string, (roll, setup: Setup) => Event> = {
   page: ({ pick }) => ({ type: "status page", becomes: pick(["writable", "unwritable"]) }),
   record: ({ pick }) => ({ type: "bad record", text: pick(BAD_RECORDS) }),
   edit,
+  rename,
+  absence,
   mute: ({ pick }, { services }) => ({ type: "mute", id: pick(services).id, length: pick([3, 12]) * MINUTE }),
   kill: ({ fraction }) => ({ type: "kill", call: Math.floor(fraction() * 30) }),
   gap: ({ pick }) => ({ type: "gap", length: pick([30 * MINUTE, 9 * HOUR]) }),
@@ -78,6 +54,7 @@ const FAULTS: Record<string, (roll, setup: Setup) => Event> = {
       { type: "clock step", by: -10 * MINUTE },
       { type: "clock step", by: 10 * MINUTE },
       { type: "wrong clock", by: 730 * DAY },
+      { type: "wrong clock", by: -4000 * DAY },
     ]),
 };
 
@@ -94,33 +71,42 @@ export function scenario(seed: number): Scenario {
   const first = withEscalation(team, withActions(dice(seed), randomSetup(roll)));
   const habits = OPERATIONS.filter(() => team.chance(0.2));
   // Each scenario has only some kinds of fault. With all at once, there would always be an excuse for silence.
-  const kinds = Object.values(FAULTS).filter(() => roll.chance(0.35));
+  const kinds = Object.values(FAULTS).filter(() => roll.chance(0.3));
   let setup = first;
+  let undo: (setup: Setup) => Event;
   const steps = Array.from({ length: TROUBLED_RUNS }, () => {
     const events: Event[] = setup.services
       .filter(() => roll.chance(0.2))
       .map(({ id, kind }) => ({ type: "service", id, becomes: roll.pick(CONDITIONS[kind]) }));
-    for (const make of kinds) {
-      if (!roll.chance(0.2)) continue;
-      const event = make(roll, setup);
-      if (event.type === "edit") setup = event.setup;
-      events.push(event);
-    }
+    const happen = (event?: Event) => {
+      if (event) events.push(event);
+      if (event?.type === "edit") ({ setup, undo } = event);
+    };
+    happen(undo?.(setup));
+    for (const make of kinds) if (roll.chance(0.2)) happen(make(roll, setup));
     return [
       ...habits.filter(() => team.chance(0.25)).map((make) => make(team, team.pick(setup.services).id, setup)),
       ...events,
     ];
   });
-  return { setup: first, steps: [...steps, ...calm(setup)] };
+  // In the last two, what is wrong stays so: a recovery would settle every debt.
+  const ending = roll.pick([
+    () => calm(setup, setup.services),
+    () => calm(setup, setup.services),
+    () => calm(setup, []),
+    () => Array.from({ length: 6 }, () => []),
+  ]);
+  return { setup: first, steps: [...steps, ...ending()] };
 }
 
-/** Every fault ends, and every cooldown and back-off runs out, so that all that is owed falls due. */
-function calm(setup: Setup): Event[][] {
+/** The host's faults end, these services recover, and every cooldown and back-off runs out. */
+function calm(setup: Setup, recovering: ServiceSetup[]): Event[][] {
   const channels = setup.channels.map((channel) => ({ ...channel, lostAddress: false }));
   const needsMending = setup.broken || setup.channels.some(({ lostAddress }) => lostAddress);
   const mended: Event[] = [
+    { type: "calm" },
     { type: "deploy", ending: "exits" },
-    ...setup.services.map(({ id }): Event => ({ type: "service", id, becomes: "ok" })),
+    ...recovering.map(({ id }): Event => ({ type: "service", id, becomes: "ok" })),
     ...channels.map(({ name }): Event => ({ type: "channel", name, becomes: "accepts" })),
     { type: "disk", becomes: "sound" },
     { type: "status page", becomes: "writable" },
@@ -145,6 +131,7 @@ function randomSetup({ pick, chance }): Setup {
   const service = (id: string, kind: ServiceSetup["kind"], more = {}): ServiceSetup => ({
     id,
     name: id,
+    hidesId: chance(0.5),
     kind,
     failAfter: pick([1, 1, 2, 3]),
     recoverAfter: pick([1, 1, 2]),
@@ -190,29 +177,4 @@ function withEscalation({ chance, pick }, setup: Setup): Setup {
     chance(0.15) ? { ...one, failAmong: pick([4, 5]), every: setup.tick } : one,
   );
   return { ...setup, services, channels: [first, ...channels] };
-}
-
-function edit({ pick }, setup: Setup): Event {
-  const made = (what: string, changes: Partial<Setup>): Event => ({
-    type: "edit",
-    what,
-    setup: { ...setup, ...changes },
-  });
-  if (setup.broken) return made("mend the file", { broken: false });
-  const check = pick(setup.services.filter(({ kind }) => kind !== "job"));
-  const channel = pick(setup.channels);
-  const withCheck = (changes) => ({
-    services: setup.services.map((one) => (one === check ? { ...one, ...changes } : one)),
-  });
-  return pick([
-    () => made("break the file", { broken: true }),
-    () => made("change the host", { host: setup.host === "one" ? "two" : "one" }),
-    () => made(`rename ${check.name}`, withCheck({ name: check.name === check.id ? `${check.id}-2` : check.id })),
-    () => made(`${check.removed ? "restore" : "remove"} ${check.name}`, withCheck({ removed: !check.removed })),
-    () => made(`route ${check.name} to ${channel.name}`, withCheck({ channels: [channel.name] })),
-    () =>
-      made(`${channel.lostAddress ? "restore" : "lose"} the address of ${channel.name}`, {
-        channels: setup.channels.map((one) => (one === channel ? { ...one, lostAddress: !one.lostAddress } : one)),
-      }),
-  ])();
 }

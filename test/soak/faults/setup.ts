@@ -10,6 +10,8 @@ export interface ServiceSetup {
   id: string;
   /** A rename keeps the id. */
   name: string;
+  /** The config gives no `id`, so that only its other keys show a renamed check to be the same. */
+  hidesId?: boolean;
   /** A `trigger` is a check that wakes the agent when its value changes. `self` is the service "heartbeat". */
   kind: "check" | "trigger" | "job" | "self";
   failAfter: number;
@@ -36,6 +38,8 @@ export interface ChannelSetup {
   quietHours?: boolean;
   /** The variable that holds its address is not set. */
   lostAddress?: boolean;
+  /** The config has it under another name. To the rules it keeps `name`. */
+  isRenamed?: boolean;
 }
 
 export interface Setup {
@@ -54,6 +58,9 @@ export interface Setup {
 
 export const SELF: ServiceSetup = { id: "heartbeat", name: "heartbeat", kind: "self", failAfter: 1, recoverAfter: 1 };
 export const MAX_AGE = 20 * MINUTE;
+
+/** It stands in the config, and comes back in what probes and commands say. */
+export const PASSWORD = "c0rrect-h0rse-battery";
 
 export const idOf = (name: string) => name.replace(/-\d+$/, "");
 export const cooldownOf = (service: ServiceSetup) => service.cooldown ?? HOUR;
@@ -77,12 +84,12 @@ export function toToml({ host, tick, statesTick, quietHours, callsPerDay, servic
       deadman_url: "http://deadman.invalid/ping",
     }),
     table("[agents.main]", { type: "command", command: "true", max_calls_per_day: callsPerDay }),
-    ...present.map((service) => serviceTable(service, present)),
+    ...present.map((service) => serviceTable(service, present, channels)),
     ...channels.map(channelTable),
   ].join("\n");
 }
 
-function serviceTable(service: ServiceSetup, present: ServiceSetup[]) {
+function serviceTable(service: ServiceSetup, present: ServiceSetup[], channels: ChannelSetup[]) {
   const { id, name, kind, cooldown } = service;
   const dependency = present.find(({ id }) => id === service.dependsOn);
   const policy = {
@@ -93,23 +100,31 @@ function serviceTable(service: ServiceSetup, present: ServiceSetup[]) {
     urgent: service.urgent,
     maintenance: service.maintenance ? WINDOW.text : undefined,
     depends_on: dependency && [dependency.name],
-    channels: service.channels,
+    channels: service.channels && channels.filter((channel) => isRouted(service, channel)).map(configuredName),
     on_fail: service.onFail && "restart",
     on_fail_limit: service.onFail && `${service.onFail.count} in ${minutes(service.onFail.span)}`,
   };
   if (kind === "job") return table("[[services]]", { ...policy, max_age: minutes(MAX_AGE) });
   const probe =
     kind === "check"
-      ? { type: "url-health", url: `http://${id}.invalid/` }
+      ? { type: "url-health", url: `http://monitor:${PASSWORD}@${id}.invalid/` }
       : { type: "shell-command", command: "true", trigger: "changed", agent: "main" };
-  return table("[[checks]]", { id, ...policy, every: minutes(service.every), ...probe });
+  return table("[[checks]]", {
+    id: service.hidesId ? undefined : id,
+    ...policy,
+    every: minutes(service.every),
+    ...probe,
+  });
 }
 
-function channelTable({ name, type, minStatus, lostAddress, after, quietHours }: ChannelSetup) {
+const configuredName = ({ name, isRenamed }: ChannelSetup) => (isRenamed ? `${name}-2` : name);
+
+function channelTable(channel: ChannelSetup) {
+  const { name, type, minStatus, lostAddress, after, quietHours } = channel;
   const url = lostAddress ? `\${LOST}` : `http://${name}.invalid/`;
   const keys = { webhook: { url }, pagerduty: { url, routing_key: "routing-key" }, alertmanager: { urls: [url] } };
   return table("[[channels]]", {
-    name,
+    name: configuredName(channel),
     type,
     min_status: minStatus,
     after: after && minutes(after),

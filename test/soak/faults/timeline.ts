@@ -1,8 +1,8 @@
 /** A scenario as a person reads it: the config, then each run with what came before it and what came of it. */
 import { oneLine } from "../../../src/text/text.ts";
 import { formatDuration } from "../../../src/time/duration.ts";
+import type { Event } from "./events.ts";
 import type { Run } from "./history.ts";
-import type { Event } from "./scenario.ts";
 import { toToml } from "./setup.ts";
 
 export function timeline(runs: Run[], breaches) {
@@ -53,7 +53,9 @@ function describeEvent(event: Event) {
       if (event.by === 0) return "the clock is right again";
       return `the clock steps ${event.by < 0 ? "back" : "ahead"} ${formatDuration(Math.abs(event.by))}`;
     case "wrong clock":
-      return `the clock is ${formatDuration(event.by)} ahead`;
+      return `the clock is ${formatDuration(Math.abs(event.by))} ${event.by < 0 ? "behind" : "ahead"}`;
+    case "calm":
+      return "the host is mended";
     default:
       return `${event.id ?? event.name ?? event.type}: ${event.becomes}`;
   }

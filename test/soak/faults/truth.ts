@@ -4,7 +4,7 @@
  */
 import { HOUR } from "../../../src/time/duration.ts";
 import { type Answers, answerFollower, shareCounter } from "./answers.ts";
-import { had, isRemembered, mayBeServiced, ownFaults, type Run } from "./history.ts";
+import { had, isRemembered, mayBeServiced, ownFaults, type Run, wasCutShort } from "./history.ts";
 import { MAX_AGE, SELF, type ServiceSetup, START } from "./setup.ts";
 
 export interface Standing extends Answers {
@@ -37,13 +37,12 @@ export function withTruth(runs: Run[]): Moment[] {
   return runs.map((run, index) => {
     const passed = run.at - (runs[index - 1]?.at ?? START);
     // Runs that left no trace make a gap too.
-    const wereKilled = index >= 3 && runs.slice(index - 3, index).every(({ killed }) => killed);
-    const isAfterGap =
-      had(run, "gap", "clock step", "wrong clock") || runs[index - 1]?.disk === "all full" || wereKilled;
+    const savedNothing = index >= 3 && !runs.slice(index - 3, index).some(({ saved }) => saved);
+    const isAfterGap = had(run, "gap", "clock step", "wrong clock") || savedNothing;
     if (isAfterGap) lastGap = run.at;
     // A run under a wrong clock hides how much time has passed since the one before it.
     const lastRight = runs.slice(0, index).findLast((earlier) => !had(earlier, "wrong clock"));
-    const mostPassed = Math.max(0, passed, run.at - (lastRight?.at ?? START));
+    const mostPassed = Math.max(0, run.at - Math.min(0, run.clockError) - (lastRight?.at ?? START));
     const time = { passed, mostPassed, isAfterGap, inGrace: run.at - lastGap <= HOUR, before: runs[index - 1] };
     return { ...run, truth: Object.fromEntries(followers.map(([id, follow]) => [id, follow(run, time)])) };
   });
@@ -61,8 +60,8 @@ function follower(id: string) {
     const { kind, failAfter, recoverAfter } = service;
     const isJob = kind === "job";
     const results = resultsOf(run, service);
-    // A job's record outlasts any run, but a probe's result lasts only if the run stores it.
-    const counts = isJob || !run.killed;
+    // A job's record outlasts any run, but a probe's result lasts only if the run has time to store it.
+    const counts = isJob || !wasCutShort(run);
     const hasLostCount = (run.disk === "all full") !== (before?.disk === "all full");
     if (hasLostCount || service.removed || (isAfterGap && !isJob)) fewestBad = isAfterGap ? -1 : 0;
     if (had(run, "edit", "clock step", "wrong clock") || hasLostCount) changedIn = Math.max(changedIn, run.number);
@@ -96,10 +95,10 @@ function follower(id: string) {
         if (counts && ++fewestBad >= failAfter) hasPassed = true;
       }
     }
-    if (fewestBad < 0 && !run.killed && results.length > 0) fewestBad = 0;
+    if (fewestBad < 0 && counts && results.length > 0) fewestBad = 0;
 
     const hasFailed = fewestBad >= failAfter || (latest !== "ok" && share.mustReach(service));
-    let sure = hasFailed && latest !== "hangs" && results.length > 0 ? latest : undefined;
+    let sure = hasFailed && latest !== "hangs" && (results.length > 0 || !isJob) ? latest : undefined;
     if (isJob) {
       // With the state stored nowhere, `fail_after` counts as 1, also for a report that an earlier run has seen.
       if (run.disk === "all full" && latest !== "ok") suspect(true);

@@ -6,7 +6,10 @@ import { onFailKeepsItsRules } from "./on-fail.ts";
 
 /** For each limited action: how many may start, and the period that a run counts toward. */
 const LIMITS = {
-  agent: ({ setup, at }: Moment) => ({ most: setup.callsPerDay, period: Math.floor(at / DAY) }),
+  agent: ({ setup, at, clockError }: Moment) => ({
+    most: setup.callsPerDay,
+    period: Math.floor((at - Math.min(0, clockError)) / DAY),
+  }),
 };
 
 export function* limitsHold(runs: Moment[]) {
@@ -18,7 +21,7 @@ export function* limitsHold(runs: Moment[]) {
       const count = (counts.get(`${name} ${period}`) ?? 0) + 1;
       counts.set(`${name} ${period}`, count);
       if (count > most) yield { run, text: `the ${name} was started ${count} times, and its limit is ${most}` };
-      if (run.muted.includes("inbox")) yield { run, text: `the ${name} was started in a mute` };
+      if (run.surelyMuted.includes("inbox")) yield { run, text: `the ${name} was started in a mute` };
       if (run.disk !== "sound") yield { run, text: `the ${name} was started though no count could be saved` };
     }
   }

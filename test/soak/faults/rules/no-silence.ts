@@ -1,6 +1,6 @@
 /** A failure that passes `fail_after` reaches every working channel that it is routed to within two ticks. */
 import { HOUR, MINUTE } from "../../../../src/time/duration.ts";
-import { arrivals, had, isAlert, isRemembered, mayBeServiced } from "../history.ts";
+import { arrivals, had, isAlert, isRemembered, mayBeServiced, wasCutShort } from "../history.ts";
 import { type ChannelSetup, cooldownOf, idOf, inWindow, isReadByPeople, isRouted } from "../setup.ts";
 import type { Moment, Standing } from "../truth.ts";
 
@@ -33,7 +33,7 @@ const EXCUSES: Record<string, (run: Moment, standing: Standing, channel: Channel
 
 function* failuresAreTold(runs: Moment[], id: string, name: string) {
   /** The status in the channel's last word, and when it last heard of any trouble and of a failure. */
-  let [believed, heardAt, heardFailedAt] = ["ok", -Infinity, -Infinity];
+  let [believed, heardAt, heardFailedAt, missedAt] = ["ok", -Infinity, -Infinity, -Infinity];
   let debt: { since: number; waited: number; wasTried?: boolean; isRemembered?: boolean };
   let backOffEnds: number[] = [];
 
@@ -50,7 +50,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const isKnown =
       believed === "failed" || (believed === "degraded" && (sure !== "failed" || isRecent(heardFailedAt)));
     const isUntold = matters ? !isKnown : cameAndWent && forPeople && believed === "ok" && !isRecent(heardAt);
-    if (isFor && isUntold && !isHeld && !run.killed) {
+    if (isFor && isUntold && !isHeld) {
       debt ??= { since: run.number, waited: 0 };
       // What is over is told as `missed`, which is for people who have heard nothing of it.
       debt.isRemembered ||= isRemembered(run) && forPeople && believed === "ok" && !channel.lostAddress;
@@ -59,15 +59,16 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
 
     const isBackingOff =
       channel.type !== "alertmanager" && backOffEnds.some((end) => run.at < end && end - run.at <= HOUR);
-    // The cooldown paces word of what is over, even if an alert about it was tried in vain.
-    const isPaced = !matters && isRecent(heardAt);
+    // A job can fail and recover between any two runs, so one `missed` of it follows another after the cooldown.
+    const isPaced = !matters && service.kind === "job" && isRecent(missedAt);
     const mayWait = isPaced || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
     const requests = run.requests.filter((request) => request.channel === name);
     for (const { notices, arrived } of requests) {
       for (const notice of notices.filter((notice) => idOf(notice.name) === id && notice.kind !== "news")) {
         if (debt) debt.wasTried = true;
         if (!arrived) continue;
-        if (notice.kind !== "missed") believed = isAlert(notice) ? notice.status : "ok";
+        if (notice.kind === "missed") missedAt = run.at;
+        else believed = isAlert(notice) ? notice.status : "ok";
         if (notice.kind !== "recovered") [debt, heardAt] = [undefined, run.at];
         if (isAlert(notice) && notice.status === "failed") heardFailedAt = run.at;
       }
@@ -75,7 +76,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     backOffEnds = afterAnswers(backOffEnds, run, requests);
 
     const works = ["accepts", "takes one notice"].includes(run.manners[name] ?? "accepts") && !channel.lostAddress;
-    const canTell = !run.killed && (matters || run.disk !== "all full");
+    const canTell = !wasCutShort(run) && (matters || run.disk !== "all full");
     if (debt && works && canTell && !isHeld && !mayWait && debt.waited++ === TICKS_ALLOWED)
       yield { run, text: `${name} has not heard that ${id} failed in run ${debt.since}` };
   }
@@ -126,10 +127,12 @@ function* newsIsTold(runs: Moment[], id: string) {
   const isStillHeld = [EXCUSES.maintenance, EXCUSES.quietHours].some((applies) =>
     applies(last, last.truth[id], last.setup.channels[0]),
   );
-  if (!runs.every(hasTaker) || isStillHeld) return;
+  if (!runs.some((run) => had(run, "calm")) || !runs.every(hasTaker) || isStillHeld) return;
   const news = runs.flatMap(arrivals).filter(({ notice }) => notice.kind === "news");
   // A mute leaves what is new for a later probe to find.
-  for (const run of runs.filter((run) => !run.killed && run.disk === "sound" && !run.muted.includes(id))) {
+  for (const run of runs
+    .slice(0, -TICKS_ALLOWED)
+    .filter((run) => !run.killed && run.disk === "sound" && !run.muted.includes(id))) {
     const { value } = run.results.find((result) => result.id === id) ?? {};
     if (value && !news.some(({ notice }) => notice.text.includes(value)))
       yield { run, text: `nobody ever heard of ${value}` };

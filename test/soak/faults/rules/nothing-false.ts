@@ -1,6 +1,6 @@
 /** No recovery without an alert, no alert for what did not fail, no duration that overstates, no trigger left open. */
 import { MINUTE, parseDuration } from "../../../../src/time/duration.ts";
-import { arrivals, isAlert } from "../history.ts";
+import { arrivals, had, isAlert } from "../history.ts";
 import { idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
@@ -50,8 +50,9 @@ function* recoveriesAreTrue(runs: Moment[]) {
   }
 }
 
-/** A scenario ends with all well. A run that can store nothing anywhere cannot leave word of what it triggered. */
+/** Judged where a scenario ends in calm, for the services that are well by then. A run that can store nothing anywhere cannot leave word of what it triggered. */
 function* triggersAreResolved(runs: Moment[]) {
+  if (!runs.some((run) => had(run, "calm"))) return;
   const open = new Map<string, Moment>();
   for (const run of runs) {
     for (const { notice, channel } of arrivals(run)) {
@@ -60,5 +61,10 @@ function* triggersAreResolved(runs: Moment[]) {
       else if (run.disk !== "all full") open.set(notice.key, run);
     }
   }
-  for (const [key, run] of open) yield { run, text: `the trigger ${key} never got its resolve` };
+  const last = runs.at(-1);
+  for (const [key, run] of open) {
+    const { service, mayBeOpen } = last.truth[idOf(key.split("/")[1])];
+    const mayLast = service.kind === "self" ? runs.slice(-3).some(({ killed }) => killed) : mayBeOpen;
+    if (!mayLast) yield { run, text: `the trigger ${key} never got its resolve` };
+  }
 }

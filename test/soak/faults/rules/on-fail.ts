@@ -7,7 +7,7 @@ const TICKS_ALLOWED = 2;
 
 /** When it must not run. A new kind of hold is a line here. */
 const BARS: Record<string, (run: Moment, standing: Standing) => boolean> = {
-  "in a mute": (run, { service }) => run.muted.includes(service.id),
+  "in a mute": (run, { service }) => run.surelyMuted.includes(service.id),
   "in maintenance": (run, { service }) =>
     (service.maintenance && inWindow(run.at)) || run.surelyServiced.includes(service.id),
   "after an acknowledgement": (_run, { isAcked }) => isAcked,
@@ -26,21 +26,23 @@ export function* onFailKeepsItsRules(runs: Moment[]) {
 const startsIn = ({ attempts }: Moment, id: string) => attempts.filter((name) => idOf(name) === id).length;
 
 function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
-  /** A leap of the clock ages an attempt, as nothing tells it from a gap. A step back makes none younger. */
+  /** While the clock is ahead, nothing tells that from a gap. A step back makes no attempt younger. */
+  const rightTime = (run: Moment) => run.at - run.clockError;
   let ages: number[] = [];
   for (const run of runs) {
-    const passed = Math.max(0, run.at - (runs[run.number - 1]?.at ?? run.at));
+    const passed = Math.max(0, rightTime(run) - rightTime(runs[run.number - 1] ?? run));
     const starts = startsIn(run, id);
     ages = ages.map((age) => age + passed).filter((age) => age < onFail.span);
     if (starts === 0) continue;
     const fault = (what: string) => ({ run, text: `on_fail of ${id} was started ${what}` });
     if (starts > 1) yield fault("twice in one run");
-    if (ages.push(0) > onFail.count) yield fault(`${ages.length} times, and its limit is ${onFail.count}`);
+    if (ages.push(0) > onFail.count && run.clockError <= 0)
+      yield fault(`${ages.length} times, and its limit is ${onFail.count}`);
     for (const [what, applies] of Object.entries(BARS)) if (applies(run, run.truth[id])) yield fault(what);
   }
 }
 
-function* doesRun(runs: Moment[], { id, kind, onFail }: ServiceSetup) {
+function* doesRun(runs: Moment[], { id, onFail }: ServiceSetup) {
   /** A run that was killed may have counted an attempt that it never started. */
   let [mostCounted, waited] = [0, 0];
   for (const run of runs) {
@@ -48,9 +50,10 @@ function* doesRun(runs: Moment[], { id, kind, onFail }: ServiceSetup) {
     const hasStarted = startsIn(run, id) > 0;
     const mayBeHeld =
       standing.mayBeAcked ||
+      run.muted.includes(id) ||
       Object.values(BARS).some((applies) => applies(run, standing)) ||
       ["mayBeOpen", "isInDoubt"].some((doubt) => run.truth[standing.service.dependsOn]?.[doubt]);
-    const hasFailed = standing.sure === "failed" && (kind !== "job" || run.results.some((result) => result.id === id));
+    const hasFailed = standing.sure === "failed" && run.results.some((result) => result.id === id);
     if (hasStarted || run.killed) mostCounted++;
     const isOwed = hasFailed && !mayBeHeld && !run.killed && mostCounted < onFail.count && !had(run, "edit");
     waited = isOwed && !hasStarted ? waited + 1 : 0;
