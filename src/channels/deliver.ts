@@ -69,7 +69,7 @@ export async function deliver(
 
   const elapsed = stopwatch();
   const queue = batches(message.notices, type).map((notices): Part => ({ notices }));
-  const unfit: Notice[] = [];
+  const rejectedNotices: Notice[] = [];
   let objection: Refusal | undefined;
   let inARow = 0;
   for (let part = queue.shift(); part && elapsed() <= BUDGET && inARow < MOST_OBJECTIONS; part = queue.shift()) {
@@ -83,10 +83,10 @@ export async function deliver(
       inARow++;
       const smaller = smallerParts(part, error);
       queue.unshift(...smaller);
-      if (smaller.length === 0) unfit.push(...part.notices);
+      if (smaller.length === 0) rejectedNotices.push(...part.notices);
     }
   }
-  return unfit.length > 0 || inARow > 0 ? { ...failure(objection), unfit } : delivery;
+  return rejectedNotices.length > 0 || inARow > 0 ? { ...failure(objection), rejectedNotices } : delivery;
 }
 
 function smallerParts({ notices, isShortened }: Part, { grounds }: Refusal): Part[] {

@@ -86,8 +86,9 @@ async function prepare(
     tick: config.tick ?? MINUTE,
     cap: Math.max(HOUR, 2 * Math.max(0, ...timeouts)),
   };
-  const unfit = wordsOf(order).find((word) => /\p{Cc}/u.test(word));
-  if (unfit) throw new InputError(`a scheduler cannot take the control character in the path ${JSON.stringify(unfit)}`);
+  const unprintable = wordsOf(order).find((word) => /\p{Cc}/u.test(word));
+  if (unprintable)
+    throw new InputError(`a scheduler cannot take the control character in the path ${JSON.stringify(unprintable)}`);
   return { config, scheduler, order };
 }
 

@@ -83,7 +83,7 @@ describe("a message that the service objects to", () => {
 
   test("goes without the one notice that is refused", async () => {
     const result = await sendTo((body) => (body.includes('"check-0"') ? 400 : 200), many);
-    expect(result).toMatchObject({ accepted: many.slice(1), unfit: [many[0]], permanent: true });
+    expect(result).toMatchObject({ accepted: many.slice(1), rejectedNotices: [many[0]], permanent: true });
   });
 
   test("is given up where the service takes nothing", async () => {

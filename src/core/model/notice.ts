@@ -69,7 +69,7 @@ export interface DeliveryResult {
   /** Trying again soon will not help. */
   permanent?: boolean;
   /** Set where the service objected only to what it was sent: the notices that it refused even one at a time. */
-  unfit?: Notice[];
+  rejectedNotices?: Notice[];
   /** Milliseconds for which the service asked to be left alone. */
   wait?: number;
   /** What was accepted did not reach everyone: a recipient was refused, or a member of a cluster is down. */

@@ -104,7 +104,7 @@ function backOff(
   snapshot: Snapshot,
   channel: ChannelConfig,
   sent: PlannedNotice[],
-  { permanent, unfit, wait }: DeliveryResult,
+  { permanent, rejectedNotices, wait }: DeliveryResult,
 ): Partial<StoredRefusal> {
   // Alertmanager resolves every alert that is not repeated, so it gets no back-off.
   if (channel.style === "repeat" || !(permanent || wait)) return {};
@@ -115,7 +115,7 @@ function backOff(
   const backOffs = last?.fingerprint === fingerprint ? (last.backOffs ?? 0) : 0;
   const known = rejectedBy(snapshot, channel.name);
   const tried = sent.filter((one) =>
-    unfit ? unfit.includes(one.notice) || known.has(one.notice.id) : isUrgentNotice(snapshot, one),
+    rejectedNotices ? rejectedNotices.includes(one.notice) || known.has(one.notice.id) : isUrgentNotice(snapshot, one),
   );
   // An extra try, made for a new notice during a wait, makes neither this wait nor the next any longer.
   const underWay = backOffEnd(last, channel, now);
@@ -123,7 +123,7 @@ function backOff(
     fingerprint,
     retryAt: underWay ?? now + (BACK_OFFS[backOffs] ?? HOUR),
     backOffs: underWay === undefined ? backOffs + 1 : backOffs,
-    admits: unfit ? "any" : "urgent",
+    admits: rejectedNotices ? "any" : "urgent",
     tried: tried.map(({ notice }) => notice.id),
   };
 }

@@ -102,13 +102,13 @@ function markHeldChecks(tx: Transaction): void {
 
 /** The most important notices go first, since a batch may be sent in parts and the later parts may have to wait. */
 function inOrder(snapshot: Snapshot, { name, style }: ChannelConfig, ready: PlannedNotice[]): PlannedNotice[] {
-  const unfit = rejectedBy(snapshot, name);
+  const rejectedNotices = rejectedBy(snapshot, name);
   const keyOf = ({ notice }: PlannedNotice): string => (notice.alias ?? notice).name;
   const triggered = new Set(style === "messages" ? [] : ready.filter(({ about }) => about).map(keyOf));
   const rank = (one: PlannedNotice): number => {
     // After the trigger of a service that has taken over its name, a resolve would close that page.
     if (!one.about && triggered.has(keyOf(one))) return 0;
-    if (unfit.has(one.notice.id)) return 3;
+    if (rejectedNotices.has(one.notice.id)) return 3;
     return one.notice.kind === "failing" && isUrgentNotice(snapshot, one) ? 1 : 2;
   };
   return ready.sort((a, b) => rank(a) - rank(b) || byUrgency(a, b));

@@ -30,9 +30,9 @@ describe("a channel that refuses for good", () => {
   test("is tried at once for any new notice, if it objected only to another", async () => {
     const w = world(every("web") + every("api") + channel("ops")).set("failed", "web");
     const send = async (_config, { name }, { notices }) => {
-      const unfit = notices.filter(({ name }) => name === "web");
-      const accepted = notices.filter((notice) => !unfit.includes(notice));
-      return { channel: name, accepted, unfit, error: "HTTP 400", permanent: true };
+      const rejectedNotices = notices.filter(({ name }) => name === "web");
+      const accepted = notices.filter((notice) => !rejectedNotices.includes(notice));
+      return { channel: name, accepted, rejectedNotices, error: "HTTP 400", permanent: true };
     };
     for (let run = 0; run < 10; run++, w.now += 60_000) await w.run(() => ({ send }));
     expect(await w.set("failed", "api").run(() => ({ send }))).toEqual(["09:10 failing api"]);
