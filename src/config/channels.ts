@@ -29,6 +29,7 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, so
     type,
     keys: own.values,
     style,
+    onlyPrints: type.onlyPrints,
     minStatus: values.min_status ?? (style === "pager" ? "failed" : "degraded"),
     after: values.after,
     quietHours: values.quiet_hours,

@@ -84,15 +84,10 @@ function loadFile(path: string, dir: string, previous?: Loaded): Loaded {
   }
 }
 
-/** A file that was cut off before its channels is valid. They are told, since nothing else could say so. */
+/** A channel of the former config may get one more message, so its secrets stay hidden. */
 function withFormer(config: FullConfig, former: FullConfig | undefined): FullConfig {
   if (!former) return config;
-  if (config.channels.some(({ type }) => !type.onlyPrints)) return { ...config, former };
-  const lostChannels = former.channels.filter(
-    ({ name, type, style }) =>
-      style === "messages" && !type.onlyPrints && !config.channels.some((channel) => channel.name === name),
-  );
-  return { ...config, former, lostChannels, redact: (text) => config.redact(former.redact(text)) };
+  return { ...config, former, redact: (text) => config.redact(former.redact(text)) };
 }
 
 /** A save to a full disk leaves an empty file. Taken at its word, that would remove the very channels that could say so. */

@@ -16,7 +16,7 @@ export interface FullConfig extends Config, Settings {
   checks: Map<string, Check>;
   jobs: Map<string, JobEntry>;
   channels: Channel[];
-  lostChannels?: Channel[];
+  former?: FullConfig;
   agents: Map<string, Agent>;
   pages: Page[];
   redact: Redact;
@@ -81,7 +81,6 @@ export interface AgentUse {
 }
 
 export interface Channel extends ChannelConfig, Destination {
-  unusable?: string;
   entry: Entry;
 }
 

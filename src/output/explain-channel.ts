@@ -15,17 +15,18 @@ export function explainChannel(explanation: Explanation, channelStatus: ChannelS
     subscription: { phase, lastAlert },
     planned,
     refusal,
+    retryAt,
   } = channelStatus;
   const past =
     lastAlert &&
     `was notified ${describeTime(snapshot, lastAlert.at)} that it ${lastAlert.status === "failed" ? "had failed" : "was degraded"}${phase === "cleared" ? ", and later that it had recovered" : ""}.`;
-  const retry = refusal?.retryAt === undefined ? "on the next run" : describeTime(snapshot, refusal.retryAt);
+  const retry = retryAt === undefined ? "on the next run" : describeTime(snapshot, retryAt);
   return [
     `${channel.name} ${past ?? describeUntold(explanation, channelStatus)}`,
     ...planned.map((plannedNotice) => `  ${describePlanned(snapshot, plannedNotice, channel.style === "repeat")}`),
     ...(refusal
       ? [
-          `  It has refused messages for ${plural(refusal.runs, "run")} (${refusal.error}), and is tried again ${retry}.`,
+          `  It ${refusal.runs > 0 ? `has refused messages for ${plural(refusal.runs, "run")}` : "could not be used"} (${refusal.error}), and is tried again ${retry}.`,
         ]
       : []),
   ].join("\n");

@@ -137,7 +137,7 @@ describe("an agent in trouble", () => {
     const { hook, callsAfter } = await watching(
       checkIn('every = "1m"') + standInAgent(reply, "timeout = 0.3\nmax_calls_per_day = 4"),
     );
-    expect(await callsAfter(0, 1, 2, 3, 4, 9, 10, 26, 27)).toEqual([1, 1, 2, 2, 3, 3, 4, 4, 4]);
+    expect(await callsAfter(0, 1, 2, 3, 4, 9, 10, 26, 27)).toEqual([1, 1, 2, 2, 2, 3, 3, 4, 4]);
     expect(hook.notices()).toMatchObject([
       { kind: "failing", message: expect.stringMatching(why) },
       { kind: "news", message: expect.stringMatching(/cap of 4/) },
@@ -151,7 +151,7 @@ describe("an agent in trouble", () => {
     );
     const killedAt = [];
     for (const at of [0, 1, 2, 3, 4, 5, 10, 11]) if ((await home.cli(["run"], minute(at))).signal) killedAt.push(at);
-    expect(killedAt).toEqual([0, 2, 4]);
+    expect(killedAt).toEqual([0, 2, 5]);
     expect(hook.notices()).toMatchObject([
       { kind: "failing", message: expect.stringMatching(/stopped during a call/) },
       { kind: "news" },

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { toVersion3 } from "../../src/store/migrations/version-3.ts";
 import { minute, switchable } from "../support/configs.ts";
 import { scratchHome } from "../support/home.ts";
 import { receiver } from "../support/servers.ts";
@@ -33,4 +34,30 @@ test("the extra tries for new urgent alerts do not lengthen the back-off", async
   w.down.clear();
   // The waits of 1, 2 and 5 minutes end at 09:01, 09:03 and 09:08.
   expect(await w.until("09:08")).toEqual(expect.arrayContaining(names.map((name) => `09:08 failing ${name}`)));
+});
+
+test("a renamed channel keeps its back-off, and one with a new address does not", async () => {
+  const toml = (name, path) =>
+    `[settings]\ntimezone = "UTC"\n${check("web")}\n[[channels]]\nname = "${name}"\ntype = "webhook"\nurl = "http://127.0.0.1/${path}"\n`;
+  const after = async (edited) => {
+    const w = world(toml("ops", "a"));
+    w.down.add("ops");
+    w.refusal = { permanent: true };
+    await w.set("failed", "web").until("09:04");
+    w.down.clear();
+    w.edit(edited);
+    return w.until("09:09");
+  };
+  expect(await after(toml("oncall", "a"))).toContain("09:08 failing web");
+  expect(await after(toml("oncall", "b"))).toContain("09:05 failing web");
+});
+
+test("a back-off that version 2 stored is kept", () => {
+  const said = { error: "HTTP 400", runs: 2, run: "r" };
+  const refusal = { ...said, since: 1, retryAt: 9, fingerprint: "f", backOffs: 2, admits: "any", tried: ["n"] };
+  const backOff = { until: 9, fingerprint: "f", count: 2, bypassedBy: "any", tried: ["n"] };
+  expect(toVersion3({ channels: [["ops", { refusal }]], outlets: [{ path: "/c" }] })).toMatchObject({
+    channels: [["ops", { refusal: said, backOff }]],
+    routing: [{ path: "/c" }],
+  });
 });

@@ -80,7 +80,7 @@ test("a trigger that was stored with no alias is resolved under its key, though 
   const state = JSON.parse(home.read("records/.state/state.json"));
   home.write(
     "records/.state/state.json",
-    JSON.stringify(state, (key, value) => (["alias", "outlets"].includes(key) ? undefined : value)),
+    JSON.stringify(state, (key, value) => (["alias", "routing"].includes(key) ? undefined : value)),
   );
   home.write("heartbeat.toml", toml("new", "oncall"));
   rmSync(home.path("web.down"));

@@ -3,7 +3,7 @@
  * counted, and the count is saved, before it starts. So no crash and no overlapping run lets it pass its limit.
  */
 import { InputError } from "../../text/errors.ts";
-import { elapsed, MINUTE, parseDuration, SECOND } from "../../time/duration.ts";
+import { elapsed, MINUTE, parseDuration } from "../../time/duration.ts";
 
 /** `ok` is absent while the attempt runs, and if its end was never recorded. */
 interface Attempt {
@@ -53,9 +53,9 @@ export function withEnd<A extends Attempt>(attempts: readonly A[], token: string
   return attempts.map((attempt) => (attempt.token === token ? { ...attempt, ...end } : attempt));
 }
 
-const BACK_OFF = [30 * SECOND, MINUTE, 5 * MINUTE, 15 * MINUTE, 60 * MINUTE];
+const BACK_OFF = [1, 2, 5, 15, 60].map((minutes) => minutes * MINUTE);
 
-/** The pause after so many attempts in a row that did not succeed. */
+/** The pause after so many failures in a row, of a call to an agent or of a message to a channel. */
 export function backOffAfter(errors: number): number {
   return BACK_OFF[Math.min(errors, BACK_OFF.length) - 1] ?? 0;
 }

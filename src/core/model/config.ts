@@ -28,8 +28,6 @@ export interface Config extends AlertRouting {
   jobs: Map<string, Job>;
   /** The host, labels and channels of the last valid config, until a run has followed the edit. */
   former?: AlertRouting;
-  /** If an edit has left only stdout: the channels that it removed. Each gets one last message that says so. */
-  lostChannels?: ChannelConfig[];
 }
 
 /** Where notices go, and in whose name. */
@@ -115,6 +113,10 @@ export interface ChannelConfig {
   name: string;
   style: DeliveryStyle;
   minStatus: "degraded" | "failed";
+  /** It writes to stdout, where nobody may be looking. */
+  onlyPrints?: boolean;
+  /** Why nothing can be sent to it, such as a variable that is not set. */
+  unusable?: string;
   /** How long an incident must have lasted before it hears of it. */
   after?: number;
   /** In place of the config's. */

@@ -62,8 +62,6 @@ export interface DeliveryResult {
   accepted: Notice[];
   /** Why the rest was not. */
   error?: string;
-  /** It was not tried, since its config cannot be used. */
-  unusable?: boolean;
   /** The service said no, or was never reached. After any other error the message may have arrived all the same. */
   rejected?: boolean;
   /** Trying again soon will not help. */

@@ -25,32 +25,36 @@ const AdHocMaintenance = v.object({
 });
 export type AdHocMaintenance = Readonly<v.InferOutput<typeof AdHocMaintenance>>;
 
+/** A channel owes a delivery that it has not taken. */
+const Refusal = v.object({
+  error: text,
+  /** In how many runs it has refused what it was owed. One in which its config was unusable does not count. */
+  runs: count,
+  /** The last run in which it did not take what it was owed. */
+  run: text,
+});
+
+/** A channel has said that trying again soon will not help. */
+const BackOff = v.object({
+  until: time,
+  /** It lasts only while the channel's config has this fingerprint. */
+  fingerprint: text,
+  /** How many back-offs in a row this is. */
+  count,
+  /** Which notices do not wait for it, unless their ids are among those `tried`. */
+  bypassedBy: v.optional(v.picklist(["urgent", "any"])),
+  tried: v.optional(listOf(text)),
+});
+export type BackOff = v.InferOutput<typeof BackOff>;
+
 export const ChannelState = v.object({
   claim: v.optional(Claim),
   /** The last run that sent it anything. */
   triedIn: v.optional(text),
   /** The end of the time that its last `summary` told of, or when it was given one. */
   summarizedAt: v.optional(time),
-  /** Present while it owes a delivery that it has refused. */
-  refusal: v.optional(
-    v.object({
-      error: text,
-      since: time,
-      /** In how many runs it has not taken what it was owed, and the last of them. */
-      runs: count,
-      run: text,
-      /** It was not tried, since its config could not be used. */
-      unusable: v.optional(v.boolean()),
-      /** Its back-off, which lasts only while its config has this fingerprint. */
-      retryAt: v.optional(time),
-      fingerprint: v.optional(text),
-      /** How many answers in a row have said that trying again soon will not help. */
-      backOffs: v.optional(count),
-      /** Which notices do not wait for the back-off, unless their ids are among those `tried`. */
-      admits: v.optional(v.picklist(["urgent", "any"])),
-      tried: v.optional(listOf(text)),
-    }),
-  ),
+  refusal: v.optional(Refusal),
+  backOff: v.optional(BackOff),
 });
 export type ChannelState = v.InferOutput<typeof ChannelState>;
 
@@ -137,7 +141,7 @@ export const StateHeader = v.object({
   /** The last `_thresholds.json` that could be read, so that a broken edit ends no incident. */
   thresholds: v.optional(listOf(v.tuple([text, count]))),
   tidiedAt: v.optional(time),
-  outlets: v.optional(listOf(KnownRouting)),
+  routing: v.optional(listOf(KnownRouting)),
   /** Why the last run could not write a record, the history, `metrics_file` or a page. */
   unwritten: v.optional(text),
 });

@@ -1,19 +1,16 @@
 /** How each channel stands: who is sending to it, and whether it refuses. */
-import { HOUR, MINUTE, SECOND } from "../../time/duration.ts";
+import { HOUR, SECOND } from "../../time/duration.ts";
+import { backOffAfter } from "../model/attempts.ts";
 import { type ChannelConfig, policyOf } from "../model/config.ts";
 import type { DeliveryResult } from "../model/notice.ts";
-import type { Snapshot, Transaction } from "../model/snapshot.ts";
-import type { ChannelState } from "../model/state.ts";
+import type { DeepReadonly, Snapshot, Transaction } from "../model/snapshot.ts";
+import type { BackOff, ChannelState } from "../model/state.ts";
 import { type ChannelWait, isOwed, type PlannedNotice } from "./planned.ts";
 import { subscriptionOf } from "./subscription.ts";
 
 /** A channel that has refused this many runs in a row is reported through the others. */
 const RUNS_UNTIL_DEAD = 3;
 const SCHEDULER_JITTER = 5 * SECOND;
-/** After each answer in a row that says that trying again soon will not help. From then on it is an hour. */
-const BACK_OFFS = [1, 2, 5, 15].map((minutes) => minutes * MINUTE);
-
-type StoredRefusal = NonNullable<ChannelState["refusal"]>;
 
 /** Why the channel is not to be tried with these notices, if it is not. */
 export function channelWait(
@@ -22,29 +19,35 @@ export function channelWait(
   ready: PlannedNotice[],
   run?: string,
 ): ChannelWait | undefined {
-  const { state, now } = snapshot;
-  const { claim, refusal, triedIn } = state.channels.get(channel.name) ?? {};
+  const { claim, refusal, triedIn } = snapshot.state.channels.get(channel.name) ?? {};
   if (claim) return { reason: "sending" };
-  const until = backOffEnd(refusal, channel, now);
-  if (refusal && until !== undefined && !bypassesBackOff(snapshot, refusal, ready))
-    return { reason: "back-off", until };
+  const backOff = backOffUnderWay(snapshot, channel);
+  if (backOff && !ready.some((one) => bypassesBackOff(snapshot, backOff, one)))
+    return { reason: "back-off", until: backOff.until };
   if (run === undefined || triedIn !== run) return undefined;
   return refusal || (channel.style === "repeat" && ready.every(isRepeat)) ? { reason: "next run" } : undefined;
 }
 
-/** The end of the back-off that is under way, if one is. An edit of the channel ends it. */
-function backOffEnd(refusal: StoredRefusal | undefined, channel: ChannelConfig, now: number): number | undefined {
-  const { retryAt = 0, fingerprint } = refusal ?? {};
+export function backOffUnderWay(snapshot: Snapshot, channel: ChannelConfig): DeepReadonly<BackOff> | undefined {
+  const backOff = lastBackOff(snapshot, channel);
+  const left = (backOff?.until ?? 0) - snapshot.now;
   // No back-off is over an hour. One that seems so was set before the clock went back.
-  const isAhead = retryAt - now > SCHEDULER_JITTER && retryAt - now <= HOUR;
-  return isAhead && fingerprint === channel.fingerprint() ? retryAt : undefined;
+  return left > SCHEDULER_JITTER && left <= HOUR ? backOff : undefined;
 }
 
-function bypassesBackOff(snapshot: Snapshot, { admits, tried }: StoredRefusal, ready: PlannedNotice[]): boolean {
-  const known = new Set(tried);
-  return ready.some(
-    (one) => !known.has(one.notice.id) && (admits === "any" || (admits === "urgent" && isUrgentNotice(snapshot, one))),
-  );
+/** An edit of the config may have mended the cause, so it ends the back-off. */
+function lastBackOff({ state }: Snapshot, channel: ChannelConfig): DeepReadonly<BackOff> | undefined {
+  const backOff = state.channels.get(channel.name)?.backOff;
+  return backOff && backOff.fingerprint === channel.fingerprint() ? backOff : undefined;
+}
+
+function bypassesBackOff(
+  snapshot: Snapshot,
+  { bypassedBy, tried }: DeepReadonly<BackOff>,
+  one: PlannedNotice,
+): boolean {
+  if (tried?.includes(one.notice.id)) return false;
+  return bypassedBy === "any" || (bypassedBy === "urgent" && isUrgentNotice(snapshot, one));
 }
 
 /** The alert of a dependency is urgent too if it holds the alert of an urgent service. */
@@ -55,8 +58,8 @@ export function isUrgentNotice({ config }: Snapshot, { service, notice }: Planne
 
 /** The ids of the notices that the channel has refused for what they hold. */
 export function rejectedBy({ state }: Snapshot, channel: string): Set<string> {
-  const { admits, tried } = state.channels.get(channel)?.refusal ?? {};
-  return new Set(admits === "any" ? tried : []);
+  const { bypassedBy, tried } = state.channels.get(channel)?.backOff ?? {};
+  return new Set(bypassedBy === "any" ? tried : []);
 }
 
 function isRepeat({ service, channel, notice }: PlannedNotice): boolean {
@@ -77,9 +80,14 @@ export function notePending(tx: Transaction, name: string, pending: PlannedNotic
   const own = channelState(tx, name);
   // The run that was refused has yet to report it.
   if (!own.refusal || own.refusal.run === run) return;
-  if (!pending.some((one) => isOwed(one) || one.wait?.reason === "fresh probe")) own.refusal = undefined;
+  if (!pending.some((one) => isOwed(one) || one.wait?.reason === "fresh probe")) forgetRefusal(own);
   else if (pending.some(({ wait }) => wait?.reason === "back-off"))
     own.refusal = { ...own.refusal, runs: own.refusal.runs + 1, run };
+}
+
+function forgetRefusal(own: ChannelState): void {
+  own.refusal = undefined;
+  own.backOff = undefined;
 }
 
 export function noteAnswer(
@@ -89,51 +97,48 @@ export function noteAnswer(
   result: DeliveryResult,
   run: string,
 ): void {
-  const { error, unusable } = result;
   const own = channelState(tx, channel.name);
   if (own.claim?.token === run) own.claim = undefined;
   own.triedIn = run;
-  const { since = tx.now, runs = 0 } = own.refusal ?? {};
-  own.refusal =
-    error === undefined
-      ? undefined
-      : { error, since, runs: runs + 1, run, unusable, ...backOff(tx, channel, sent, result) };
+  if (result.error === undefined) forgetRefusal(own);
+  else {
+    own.refusal = { error: result.error, runs: channel.unusable ? 0 : (own.refusal?.runs ?? 0) + 1, run };
+    own.backOff = nextBackOff(tx, channel, sent, result);
+  }
 }
 
-function backOff(
+function nextBackOff(
   snapshot: Snapshot,
   channel: ChannelConfig,
   sent: PlannedNotice[],
   { permanent, rejectedNotices, wait }: DeliveryResult,
-): Partial<StoredRefusal> {
+): BackOff | undefined {
   // Alertmanager resolves every alert that is not repeated, so it gets no back-off.
-  if (channel.style === "repeat" || !(permanent || wait)) return {};
-  const { state, now } = snapshot;
+  if (channel.style === "repeat" || !(permanent || wait)) return undefined;
   const fingerprint = channel.fingerprint();
-  if (wait) return { fingerprint, retryAt: now + wait };
-  const last = state.channels.get(channel.name)?.refusal;
-  const backOffs = last?.fingerprint === fingerprint ? (last.backOffs ?? 0) : 0;
+  if (wait) return { fingerprint, until: snapshot.now + wait, count: 0 };
   const known = rejectedBy(snapshot, channel.name);
   const tried = sent.filter((one) =>
     rejectedNotices ? rejectedNotices.includes(one.notice) || known.has(one.notice.id) : isUrgentNotice(snapshot, one),
   );
+  const next = (lastBackOff(snapshot, channel)?.count ?? 0) + 1;
   // An extra try, made for a new notice during a wait, makes neither this wait nor the next any longer.
-  const underWay = backOffEnd(last, channel, now);
-  return {
-    fingerprint,
-    retryAt: underWay ?? now + (BACK_OFFS[backOffs] ?? HOUR),
-    backOffs: underWay === undefined ? backOffs + 1 : backOffs,
-    admits: rejectedNotices ? "any" : "urgent",
-    tried: tried.map(({ notice }) => notice.id),
+  const { until, count } = backOffUnderWay(snapshot, channel) ?? {
+    until: snapshot.now + backOffAfter(next),
+    count: next,
   };
+  const bypassedBy = rejectedNotices ? "any" : "urgent";
+  return { fingerprint, until, count, bypassedBy, tried: tried.map(({ notice }) => notice.id) };
 }
 
 export function endBackOffs({ state }: Transaction): void {
-  for (const { refusal } of state.channels.values()) if (refusal) refusal.retryAt = undefined;
+  for (const { backOff } of state.channels.values()) if (backOff) backOff.until = 0;
 }
 
-export function isDead({ state }: Snapshot, channel: string): boolean {
-  return (state.channels.get(channel)?.refusal?.runs ?? 0) >= RUNS_UNTIL_DEAD;
+/** Whether nothing can be expected to reach the channel. */
+export function isDead({ config, state }: Snapshot, channel: string): boolean {
+  const hasRefused = (state.channels.get(channel)?.refusal?.runs ?? 0) >= RUNS_UNTIL_DEAD;
+  return hasRefused || config.channels.some(({ name, unusable }) => name === channel && unusable);
 }
 
 export interface Refusing {

@@ -4,6 +4,7 @@ import { type ChannelConfig, isOurs } from "../model/config.ts";
 import type { DeliveryResult, Notice, NoticeKind } from "../model/notice.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { channelState, isUrgentNotice, noteAnswer, notePending, rejectedBy } from "./channels.ts";
+import { reachableChannels } from "./farewell.ts";
 import { noteNewsAccepted } from "./news.ts";
 import { isReady, plan } from "./plan.ts";
 import { isOwed, type PlannedNotice } from "./planned.ts";
@@ -19,15 +20,14 @@ export interface Batch<C extends ChannelConfig = ChannelConfig> {
  * notes is saved before anything is sent, so that a crash or a dead channel loses nothing.
  */
 export function claimBatches<C extends ChannelConfig>(
-  tx: Transaction & { config: { channels: C[]; lostChannels?: C[] } },
+  tx: Transaction & { config: { channels: C[]; former?: { channels: C[] } } },
   run: string,
   timeAllowed: (channel: C) => number,
 ): Batch<C>[] {
   const planned = plan(tx, run, (one) => canBeNoted(tx, one));
   for (const one of planned) remember(tx, one);
   markHeldChecks(tx);
-  const { channels, lostChannels = [] }: { channels: C[]; lostChannels?: C[] } = tx.config;
-  return [...channels, ...lostChannels].flatMap((channel) => {
+  return reachableChannels<C>(tx.config).flatMap((channel) => {
     const pending = planned.filter((one) => one.channel === channel.name && !one.silent);
     notePending(tx, channel.name, pending, run);
     const ready = inOrder(tx, channel, pending.filter(isReady));

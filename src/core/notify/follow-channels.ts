@@ -1,21 +1,18 @@
 /** Follows an edit of the config: channels that were renamed or removed, and a new host or labels. */
 
-import { DAY, hasPassed } from "../../time/duration.ts";
 import { type AlertRouting, type ChannelConfig, isOurs } from "../model/config.ts";
 import type { Service } from "../model/service.ts";
-import type { Snapshot, Transaction } from "../model/snapshot.ts";
+import type { Transaction } from "../model/snapshot.ts";
 import type { KnownRouting } from "../model/state.ts";
+import { departingChannels } from "./farewell.ts";
 import { queueOwnNews } from "./news.ts";
 import { apply, openAlert } from "./subscription.ts";
-
-/** How long the last message to a removed channel is tried. It may have been removed because it no longer works. */
-const FAREWELL_TRIED_FOR = 7 * DAY;
 
 /** Call it before the services are renamed: it needs the names that they had before the edit. */
 export function followChannels(tx: Transaction): void {
   const { config, state } = tx;
   if (config.suspended) return;
-  const stored = state.outlets?.find(({ path }) => path === config.path);
+  const stored = state.routing?.find(({ path }) => path === config.path);
   const before = stored ?? describe(config.path, config.former ?? config);
   const present = describe(config.path, config, before);
   const services = [...state.services.values()].filter((service) => isOurs(config, service));
@@ -23,14 +20,7 @@ export function followChannels(tx: Transaction): void {
   const pagers = config.channels.filter(({ style }) => style !== "messages");
   if (pagers.length > 0) for (const service of services) keepAliases(service, pagers, before);
   queueFarewell(tx, before);
-  state.outlets = [...(state.outlets ?? []).filter((known) => known !== stored), present];
-}
-
-/** Whether a channel that the config has lost is yet to hear of that. */
-export function owesFarewell({ config, state, now }: Snapshot): boolean {
-  return (config.lostChannels ?? []).some(({ name }) =>
-    state.news.some(({ to, notice }) => to.includes(name) && !hasPassed(FAREWELL_TRIED_FOR, notice.since, now)),
-  );
+  state.routing = [...(state.routing ?? []).filter((known) => known !== stored), present];
 }
 
 /** A channel whose variable is not set keeps the address that it had. */
@@ -57,11 +47,19 @@ function findRenames(before: KnownRouting, present: KnownRouting): Map<string, s
   return renames;
 }
 
-function followRenames({ state }: Transaction, services: Service[], renames: Map<string, string>): void {
+function followRenames({ config, state }: Transaction, services: Service[], renames: Map<string, string>): void {
   if (renames.size === 0) return;
   const renamed = (name: string): string => renames.get(name) ?? name;
   const taken = new Set(renames.values());
   const survives = (name: string): boolean => renames.has(name) || !taken.has(name);
+  const before = new Map(state.channels);
+  for (const name of [...renames.keys(), ...taken]) state.channels.delete(name);
+  for (const [name, heir] of renames) {
+    // A run that is sending to it will release its claim under the old name.
+    const { claim: _, backOff, ...rest } = before.get(name) ?? {};
+    const fingerprint = config.channels.find((channel) => channel.name === heir)?.fingerprint() ?? "";
+    state.channels.set(heir, { ...rest, backOff: backOff && { ...backOff, fingerprint } });
+  }
   for (const service of services) {
     service.subscriptions = service.subscriptions
       .filter(({ channel }) => survives(channel))
@@ -82,8 +80,10 @@ function keepAliases(service: Service, pagers: ChannelConfig[], { host, labels }
 }
 
 function queueFarewell(tx: Transaction, before: KnownRouting): void {
-  const { path, lostChannels = [] } = tx.config;
-  const to = lostChannels.map(({ name }) => name).filter((name) => before.channels.some((one) => one.name === name));
+  const { path } = tx.config;
+  const to = departingChannels(tx.config)
+    .map(({ name }) => name)
+    .filter((name) => before.channels.some((one) => one.name === name));
   const message = `${path} has no channel left, so alerts now go only to stdout. This is the last message here`;
   if (to.length > 0) tx.journal.notices.push({ at: tx.now, notice: queueOwnNews(tx, message, to).notice });
 }

@@ -5,6 +5,7 @@ import type { Service } from "../model/service.ts";
 import { type DeepReadonly, newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
 import type { News, State } from "../model/state.ts";
 import { isDead } from "./channels.ts";
+import { reachableChannels } from "./farewell.ts";
 import { hasHeardOf, subscriptionOf } from "./subscription.ts";
 
 /** Beyond these a channel's queue drops its oldest news, which the notifications log still has. */
@@ -109,7 +110,7 @@ export function noteNewsAccepted({ state }: Pick<Transaction, "state">, { id }: 
 /** News that has reached nobody goes elsewhere if its channel has left the config, or is dead and was not named. */
 export function rerouteNews(tx: Transaction): void {
   const { config, state } = tx;
-  const channels = [...config.channels, ...(config.lostChannels ?? [])];
+  const channels = reachableChannels(config);
   for (const news of state.news) {
     const service = state.services.get(news.service);
     if (!service || !isOurs(config, service)) continue;

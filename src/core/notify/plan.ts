@@ -11,6 +11,7 @@ import type { Snapshot } from "../model/snapshot.ts";
 import { channelWait } from "./channels.ts";
 import { decideMessages } from "./decide-messages.ts";
 import { decidePager, decideRepeat } from "./decide-pagers.ts";
+import { reachableChannels } from "./farewell.ts";
 import { isNewsFor } from "./news.ts";
 import type { Decide, PlannedNotice } from "./planned.ts";
 import { subscriptionOf } from "./subscription.ts";
@@ -22,9 +23,9 @@ const DECIDE: Record<DeliveryStyle, Decide> = { messages: decideMessages, pager:
  * refuses is left out before `channelWait` is asked, or it would cause one post after another to Alertmanager.
  */
 export function plan(snapshot: Snapshot, run?: string, canSend = (_one: PlannedNotice) => true): PlannedNotice[] {
-  const { channels, lostChannels = [] } = snapshot.config;
-  return [...channels, ...lostChannels].flatMap((channel) => {
-    const incidents = lostChannels.includes(channel) ? [] : planIncidents(snapshot, channel);
+  const { config } = snapshot;
+  return reachableChannels(config).flatMap((channel) => {
+    const incidents = config.channels.includes(channel) ? planIncidents(snapshot, channel) : [];
     const planned = [...incidents, ...planNews(snapshot, channel)].filter(canSend);
     const ready = planned.filter(isReady);
     const wait = ready.length > 0 ? channelWait(snapshot, channel, ready, run) : undefined;

@@ -9,6 +9,7 @@ import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { AgentState, ChannelState } from "../model/state.ts";
 import type { Subscription } from "../model/subscription.ts";
+import { backOffUnderWay } from "../notify/channels.ts";
 import { plan } from "../notify/plan.ts";
 import type { PlannedNotice } from "../notify/planned.ts";
 import { subscriptionOf } from "../notify/subscription.ts";
@@ -44,6 +45,8 @@ export interface ChannelStatus {
   subscription: Subscription;
   planned: PlannedNotice[];
   refusal?: ChannelState["refusal"];
+  /** The end of its back-off. */
+  retryAt?: number;
 }
 
 export function explainService(
@@ -70,6 +73,7 @@ export function explainService(
       subscription: subscriptionOf(service, channel.name),
       planned: planned.filter((plannedNotice) => plannedNotice.channel === channel.name),
       refusal: state.channels.get(channel.name)?.refusal,
+      retryAt: backOffUnderWay(snapshot, channel)?.until,
     })),
     agent: use && {
       id: use.agent.id,

@@ -52,10 +52,8 @@ function inFiles(lines: Fault[]): OwnFault {
 
 /** The channels that refuse messages, without those whose config is unusable: `ownFaults` reports these. */
 export function usableButRefusing(snapshot: StoreSnapshot): Refusing[] {
-  return refusingChannels(snapshot).filter(
-    ({ channel }) =>
-      !snapshot.state.channels.get(channel)?.refusal?.unusable &&
-      snapshot.config.channels.some(({ name, unusable }) => name === channel && !unusable),
+  return refusingChannels(snapshot).filter(({ channel }) =>
+    snapshot.config.channels.some(({ name, unusable }) => name === channel && !unusable),
   );
 }
 

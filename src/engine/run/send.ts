@@ -32,7 +32,7 @@ export async function send(
   notices: Notice[],
 ): Promise<ChannelResult> {
   const { name, unusable } = channel;
-  if (unusable) return { channel: name, accepted: [], error: unusable, rejected: true, unusable: true };
+  if (unusable) return { channel: name, accepted: [], error: unusable, rejected: true };
   const message = { host: config.host, sentAt: world.clock.now(), zone: config.zone, notices };
   return { ...(await world.send(config, channel, message)), channel: name };
 }

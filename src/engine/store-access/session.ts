@@ -5,7 +5,7 @@ import type { FullConfig } from "../../config/model.ts";
 import type { ServiceRecord } from "../../core/model/record.ts";
 import type { Transaction } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
-import { owesFarewell } from "../../core/notify/follow-channels.ts";
+import { owesFarewell } from "../../core/notify/farewell.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
 import { noteUnsentReasons } from "../../core/notify/unsent-reasons.ts";
 import { recordOf } from "../../core/services/claims.ts";

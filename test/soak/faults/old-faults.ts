@@ -31,7 +31,7 @@ export const OLD_FAULTS = [
   {
     name: "one 404 stops a channel for an hour",
     file: "src/core/notify/channels.ts",
-    right: "BACK_OFFS[backOffs] ?? HOUR",
+    right: "backOffAfter(next)",
     wrong: "HOUR",
     shows: /No silence: \w+ has not heard/,
   },
