@@ -43,6 +43,8 @@ const Missed = v.object({
   duration: v.optional(count),
   latestDuration: v.optional(count),
   unwatched: flag,
+  /** Set where the latest did not end, but eased to degraded: its revision then. */
+  easedIn: v.optional(count),
 });
 export type Missed = Readonly<v.InferOutput<typeof Missed>>;
 

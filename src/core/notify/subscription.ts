@@ -18,6 +18,8 @@ export type SubscriptionEvent =
   /** The channel should hear of this incident, if only once it is over. */
   | { type: "owed"; incident: Incident }
   | ({ type: "incident ended" } & IncidentEnd)
+  /** For a channel that hears only of failures: the one that began at `since` is over, and the incident goes on. */
+  | { type: "failure eased"; incident: Incident; since: number }
   /** The state was lost, and the channel may have been told of this. */
   | { type: "forgotten"; missed: Missed }
   /** For PagerDuty and Alertmanager: all that was sent since the config was last read went under this alias. */
@@ -41,6 +43,8 @@ export function apply(before: Subscription, event: SubscriptionEvent): Subscript
       return owe(before, event.incident);
     case "incident ended":
       return endIncident(before, event);
+    case "failure eased":
+      return endFailure(before, event.incident, event.since);
     case "forgotten":
       return { ...before, missed: event.missed };
     case "config read":
@@ -110,12 +114,27 @@ function endIncident(before: Subscription, { incident, at, unwatched, previous }
   const { owed } = before;
   const length = Math.max(0, at - incident.since);
   if (owed?.incident !== incident.id) return { ...countToward(before, length), owed: undefined };
-  const { count = 0, duration = 0, since = incident.since } = before.missed ?? {};
-  const total = plusIncident({ count, duration }, length);
-  const missed = { ...owed, ...total, latestDuration: length, since, until: at, unwatched };
+  const missed = { ...owed, ...plusMissed(before.missed, incident.since, at), unwatched };
   const after = { ...before, owed: undefined, missed };
   if (after.phase !== "alerted" && after.phase !== "clearing") return after;
   return { ...after, lastAlert: { ...after.lastAlert, ending: after.lastAlert.ending ?? previous } };
+}
+
+function endFailure(before: Subscription, { id, revision, statusSince }: Incident, since: number): Subscription {
+  const { owed } = before;
+  if (owed?.incident !== id) return before;
+  const missed = { ...owed, ...plusMissed(before.missed, since, statusSince), easedIn: revision };
+  return { ...before, owed: undefined, missed };
+}
+
+function plusMissed(
+  earlier: Missed | undefined,
+  start: number,
+  until: number,
+): Omit<Missed, "incident" | "status" | "message"> {
+  const { count = 0, duration = 0, since = start } = earlier ?? {};
+  const length = Math.max(0, until - start);
+  return { ...plusIncident({ count, duration }, length), latestDuration: length, since, until };
 }
 
 /** Adds an incident to those that the all-clear will stand for. */
@@ -140,7 +159,7 @@ function acceptAlert(
   const known = open && open.incident === notice.incident ? open : { incident: about, name, since };
   const ended = known === open ? open.ended : undefined;
   // Another run may have seen the incident end while this alert was on its way.
-  const hasEnded = missed?.incident === about;
+  const hasEnded = missed?.incident === about && missed.easedIn === undefined;
   const hasWorsened = kind === "failing" && last?.status === "degraded" && status === "failed";
   return {
     ...inEveryPhase(before),

@@ -5,7 +5,7 @@ import { isFailing } from "../incidents/actions.ts";
 import { closeIncident, type IncidentEnd, type Observation, takeObservation } from "../incidents/incidents.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
-import { applyToAll } from "../notify/subscription.ts";
+import { applyTo, applyToAll } from "../notify/subscription.ts";
 import { gapBefore, resultValidFor } from "./coverage.ts";
 
 export function observe(tx: Transaction, service: Service, observation: Observation): void {
@@ -14,7 +14,12 @@ export function observe(tx: Transaction, service: Service, observation: Observat
   // Days in which nobody looked, or by which the clock leapt, are no part of an incident that they ended.
   const isLeap = gap && gap.until - gap.since > DAY && observation.status !== service.incident?.status;
   const seenAt = isLeap ? gap.since + resultValidFor(tx) : observation.seenAt;
+  const failedSince = service.incident?.status === "failed" ? service.incident.statusSince : undefined;
   passOn(service, takeObservation(tx, service, { ...observation, seenAt }));
+  const { incident } = service;
+  if (failedSince === undefined || incident?.status !== "degraded") return;
+  for (const { name, minStatus } of tx.config.channels)
+    if (minStatus === "failed") applyTo(service, name, { type: "failure eased", incident, since: failedSince });
 }
 
 /** Ends the incident of a service that is no longer watched. */

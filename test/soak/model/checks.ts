@@ -33,10 +33,12 @@ export function followChecks(checks, run) {
     if (isToCome(check.incident?.since, now)) check.incident.since = now;
     check.attempts = check.attempts.map((at) => (isToCome(at, now) ? now : at));
     const [status, before] = [probed.get(check.name), check.incident];
+    const wasFailed = before?.status === "failed";
     if (isDue(check, run) === !status) fault(`${check.name} was ${status ? "probed out of turn" : "not probed"}`);
     if (status) takeResult(check, status, run);
     if (status && check.items) followItems(check, run.items.get(check.name), now);
     check.hasJustEnded = Boolean(before && !check.incident);
+    check.hasJustEased = wasFailed && check.incident?.status === "degraded";
   }
   for (const check of checks) {
     check.isHeld = isHeld(check, run);
@@ -131,3 +133,6 @@ export const troubleFor = (check, channel) =>
   isRouted(check, channel) && (check.incident?.status === "failed" || channel.least === "degraded")
     ? check.incident
     : undefined;
+
+/** Whether the trouble that this channel cares about came to an end in this run. */
+export const isJustOver = (check, channel) => check.hasJustEnded || (check.hasJustEased && channel.least === "failed");

@@ -1,6 +1,6 @@
 // What a pager or a mirror is told about one check: no cooldown, no summary, and a resolve that nothing holds.
 import { hasGivenUp } from "./actions.ts";
-import { isHeld, troubleFor } from "./checks.ts";
+import { isHeld, isJustOver, troubleFor } from "./checks.ts";
 import { isKeptFrom } from "./escalation.ts";
 import { itemMemory } from "./items.ts";
 
@@ -27,7 +27,7 @@ export function pager(check, channel) {
   return function follow(tried, run) {
     const { fault } = run;
     const trouble = troubleFor(check, channel);
-    if (check.hasJustEnded) [wasInDoubt, isInDoubt] = [wasInDoubt || isInDoubt, false];
+    if (isJustOver(check, channel)) [wasInDoubt, isInDoubt] = [wasInDoubt || isInDoubt, false];
     // A service has one key there, so the resolve of another incident does for this one too, if its trigger is tried.
     if (open || (trouble && (isMirror || owed(trouble, run)))) wasInDoubt = false;
     // Every post to a mirror holds all that is open, and a run may post twice.

@@ -1,6 +1,6 @@
 // What a channel that people read is told about one check.
 import { hasGivenUp } from "./actions.ts";
-import { isHeld, troubleFor } from "./checks.ts";
+import { isHeld, isJustOver, troubleFor } from "./checks.ts";
 import { isKeptFrom } from "./escalation.ts";
 import { itemMemory } from "./items.ts";
 import { DAY, hasPassed } from "./time.ts";
@@ -61,7 +61,8 @@ export function reader(check, channel, { quietSummary }) {
   return function follow(kinds, run) {
     const { now, fault } = run;
     const held = isHeld(check, run, channel);
-    if (check.hasJustEnded) [missed, ifUntold] = [missed === "missed" ? missed : (ifUntold ?? missed), undefined];
+    if (isJustOver(check, channel))
+      [missed, ifUntold] = [missed === "missed" ? missed : (ifUntold ?? missed), undefined];
     const trouble = troubleFor(check, channel);
     const isKept = trouble && isKeptFrom(check, channel, run, !last?.cleared && last?.trouble);
     // What on_fail has acted on is told in the end, whatever holds it now.
