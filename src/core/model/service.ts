@@ -90,6 +90,8 @@ export const Service = v.object({
   /** The config that it is, or last was, a check of. */
   configPath: v.optional(text),
   check: v.optional(CheckState),
+  /** While the check is not in the config: what it goes on from if it comes back. */
+  formerCheck: v.optional(CheckState),
   watchedSince: time,
   /** Set once it is turned off or gone. */
   unwatchedSince: v.optional(time),

@@ -29,7 +29,7 @@ export function syncServices(tx: Transaction): ServiceChanges {
     if (service.unwatchedSince === undefined && (!watched || check.name !== service.name))
       changes.removed.push(service.name);
     if (!watched) unwatch(tx, service, check ? "it was turned off" : "it was removed from the config");
-    if (!check) service.check = undefined;
+    if (!check) Object.assign(service, { formerCheck: service.check, check: undefined });
   }
   for (const check of config.checks.values()) {
     const { service, own } = enrol(tx, check);
@@ -42,7 +42,7 @@ export function syncServices(tx: Transaction): ServiceChanges {
     changes.changed.push(check);
   }
   rerouteNews(tx);
-  forgetSettled(tx);
+  endSubscriptions(tx);
   return changes;
 }
 
@@ -62,7 +62,8 @@ export function enrol(tx: Transaction, check: CheckConfig): { service: Service; 
   const service = serviceOf(tx, check.id, check.name);
   service.name = check.name;
   service.configPath = tx.config.path;
-  service.check ??= { fingerprint: check.fingerprint };
+  service.check ??= service.formerCheck ?? { fingerprint: check.fingerprint };
+  service.formerCheck = undefined;
   return { service, own: service.check };
 }
 
@@ -95,14 +96,14 @@ export function unwatch(tx: Transaction, service: Service, why: string): void {
   if (service.check) Object.assign(service.check, stale);
 }
 
-/** A service that is gone is kept until every channel has had its last notice. */
-function forgetSettled(tx: Transaction): void {
+/** A service that is gone keeps its subscriptions until every channel has had its last notice. */
+function endSubscriptions(tx: Transaction): void {
   const { config, state } = tx;
   for (const service of state.services.values()) {
     if (service.check || service.unwatchedSince === undefined || !isOurs(config, service)) continue;
     const owesWord = service.subscriptions
       .filter(({ channel }) => config.channels.some(({ name }) => name === channel))
       .some((subscription) => subscription.missed ?? openAlert(subscription));
-    if (!owesWord && !state.news.some((news) => news.service === service.id)) state.services.delete(service.id);
+    if (!owesWord) service.subscriptions = [];
   }
 }

@@ -230,7 +230,7 @@ describe("routing", () => {
       "09:02 recovered db",
     ]);
     expect(w.accepted.at(-1).message).toMatch(/no longer watched/);
-    expect([...w.state.services.keys()]).toEqual(["web", "heartbeat"]);
+    expect(w.state.services.get("db")).toMatchObject({ check: undefined, subscriptions: [] });
   });
 });
 
