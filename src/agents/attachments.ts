@@ -1,7 +1,7 @@
 /** What an agent is shown besides its instructions, in words. */
 
-import type { Run } from "../core/model/history.ts";
 import type { Evidence } from "../core/model/result.ts";
+import { type AttemptRun, describeAttemptRun, type ResultRun } from "../core/model/run.ts";
 import type { CheckState, Service } from "../core/model/service.ts";
 import { cut } from "../text/text.ts";
 import { formatAge, formatDuration } from "../time/duration.ts";
@@ -24,7 +24,7 @@ export interface Failure {
   evidence?: Evidence;
   value?: string;
   /** Oldest first. */
-  runs: Run[];
+  runs: (ResultRun | AttemptRun)[];
 }
 
 const LINE_LENGTH = 300;
@@ -70,7 +70,7 @@ export function describeFailure({ since, message, evidence = {}, value, runs }: 
   const isValueNew = value && !parts.some(([, text]) => text === value);
   const history = runs.map(
     (run) =>
-      `- ${formatLocal(run.started_at, zone)} ${run.status}, took ${formatDuration(run.l1_duration_ms)}: ${cut(run.message, LINE_LENGTH)}`,
+      `- ${formatLocal(run.at, zone)} ${run.kind === "result" ? run.status : "on_fail"}, took ${formatDuration(run.duration)}: ${cut(run.kind === "result" ? run.message : describeAttemptRun(run), LINE_LENGTH)}`,
   );
   return [
     `Failing since ${formatLocal(since, zone)}: ${message}`,

@@ -1,6 +1,6 @@
 /** The two pictures of a service on the status page. */
 
-import type { Run } from "../core/model/history.ts";
+import type { ResultRun } from "../core/model/run.ts";
 import { DAYS_SHOWN, type Day } from "../core/report/digest.ts";
 import { formatShare, shareUp, type Uptime } from "../core/report/uptime.ts";
 import { plural } from "../text/text.ts";
@@ -50,8 +50,8 @@ const PLOT = { width: 240, height: 32, margin: 2 };
  * How long each request took, or else each run, from zero up. A timeout would flatten the rest, so the runs that passed
  * set the scale. A failed run gets a grey dot: it may be a blip, and red is for incidents.
  */
-export function latencyPlot(runs: Run[]): Markup | undefined {
-  const took = (run: Run): number => run.latency_ms ?? run.l1_duration_ms + (run.l2_duration_ms ?? 0);
+export function latencyPlot(runs: ResultRun[]): Markup | undefined {
+  const took = (run: ResultRun): number => run.latency ?? run.duration + (run.call?.duration ?? 0);
   const passed = runs.filter(({ status }) => status !== "failed");
   const sorted = (passed.length > 0 ? passed : runs).map(took).sort((a, b) => a - b);
   const [median, slowest] = [sorted[sorted.length >> 1], sorted.at(-1)];
@@ -60,7 +60,8 @@ export function latencyPlot(runs: Run[]): Markup | undefined {
   const { width, height, margin } = PLOT;
   const top = Math.max(slowest, 2 * median, 1);
   const x = (index: number): string => ((width * index) / Math.max(1, runs.length - 1)).toFixed(1);
-  const y = (run: Run): string => (height - margin - (height - 2 * margin) * Math.min(1, took(run) / top)).toFixed(1);
+  const y = (run: ResultRun): string =>
+    (height - margin - (height - 2 * margin) * Math.min(1, took(run) / top)).toFixed(1);
   const points = runs.map((run, index) => `${x(index)},${y(run)}`);
   const line = `M${points.join(" ")}H${width}`;
   const dots = runs.map((run, index) => run.status === "failed" && html`<path class="dot" d="M${points[index]}h0"/>`);

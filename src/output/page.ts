@@ -1,7 +1,7 @@
 /** A status page: one file that asks for no other. People publish it, so messages are on it only when asked for. */
 
 import type { PageConfig } from "../core/model/config.ts";
-import type { Run } from "../core/model/history.ts";
+import type { ResultRun } from "../core/model/run.ts";
 import type { Service } from "../core/model/service.ts";
 import { type Snapshot, tickOf } from "../core/model/snapshot.ts";
 import { DAYS_SHOWN, OUTAGES_LISTED, type RecentHistory } from "../core/report/digest.ts";
@@ -19,7 +19,7 @@ import { describeUptime, formatRoughly, latencyPlot, uptimeBars } from "./page-c
 interface PageView extends PageConfig, PageContent {
   snapshot: Snapshot;
   history: RecentHistory;
-  latestRuns(service: Service, limit: number): Run[];
+  latestRuns(service: Service, limit: number): ResultRun[];
 }
 
 /** Each one's charts cost 7 KB of page and the reading of its latest runs, on every run. */

@@ -1,12 +1,12 @@
-import type { Run } from "../core/model/history.ts";
-import { fromTriggerCondition, type Task } from "../core/report/task.ts";
 import { toJson } from "../text/json.ts";
 import { oneLine } from "../text/text.ts";
 import { formatAge, formatDuration } from "../time/duration.ts";
 import { formatLocal, type Zone } from "../time/zone.ts";
 import { renderEvidence } from "./evidence.ts";
+import type { RunJson } from "./run-json.ts";
 import { paint, type Style } from "./style.ts";
 import { type Cell, renderTable } from "./table.ts";
+import { fromTriggerCondition, type Task } from "./task-json.ts";
 
 export function renderTasks(tasks: Task[], now: number, style: Style): Promise<string> {
   const rows = tasks.map((task): Cell[] => [
@@ -48,7 +48,7 @@ export function renderTask(task: Task, now: number, style: Style): string {
 }
 
 /** The table, and below it the latest evidence. */
-export async function renderRuns(runs: Run[], zone: Zone, style: Style): Promise<string> {
+export async function renderRuns(runs: RunJson[], zone: Zone, style: Style): Promise<string> {
   const hasAgent = runs.some(({ l2_status }) => l2_status !== null);
   const rows = runs.map((run): Cell[] => [
     formatLocal(run.started_at, zone),
@@ -82,7 +82,7 @@ function describeNext({ state: { next_due_ms: at } }: Task, now: number): string
   return at - now < 1000 ? "due" : formatAge(now - at);
 }
 
-function describeCall({ l2_status, tokens, cost_usd }: Run): string {
+function describeCall({ l2_status, tokens, cost_usd }: RunJson): string {
   const outcome = l2_status?.replace(/\B(?=[A-Z])/, " ").toLowerCase();
   return [outcome, tokens && `${tokens} tokens`, cost_usd && `$${cost_usd.toFixed(4)}`].filter(Boolean).join(", ");
 }

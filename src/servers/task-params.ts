@@ -1,8 +1,8 @@
 /** From the params of `create` and `update` to the keys of a check. */
 import * as v from "valibot";
 import { CADENCE_KEYS } from "../config/checks.ts";
-import { fromTriggerCondition } from "../core/report/task.ts";
 import { FIELD_KEYS, type FoundCheck, isProbeKey, toTask } from "../engine/report/tasks.ts";
+import { fromTriggerCondition } from "../output/task-json.ts";
 import { type Field, flag, optional, text, type Values } from "../schema/fields.ts";
 import { InputError } from "../text/errors.ts";
 import { isTable, type Table } from "../text/json.ts";

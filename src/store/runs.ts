@@ -1,78 +1,88 @@
 /**
- * The history of runs. A line added to a file costs a block of the disk, so the runs of all services go to one file.
- * When that is full, they are filed by service. A service's own file is set aside when it holds enough, in place of the
- * one that was set aside before.
+ * The history of each service is one file. A line added to a file costs a block of the disk, so new lines wait in a
+ * buffer that all services share, and are filed when it is full. A crash may leave a line twice: readers take it once.
  */
-import { renameSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import * as v from "valibot";
-import type { Journal, Run } from "../core/model/history.ts";
+import type { Journal } from "../core/model/history.ts";
+import { ResultRun, Run } from "../core/model/run.ts";
 import { parseJson } from "../text/json.ts";
-import { asOwner, privatePath } from "./folder.ts";
+import { fingerprint } from "../text/text.ts";
+import { asOwner, privatePath, writePrivate } from "./folder.ts";
 import { append, asLines, read, readBytes, rewrite } from "./log-file.ts";
-import { expandRun, RecentLine, ResultLine, RunLine, type StoredRun, shortenRun } from "./log-format.ts";
+import { earlierFiles, upgradeRun } from "./migrations/runs.ts";
 
 const RUNS_KEPT = 1000;
 /** A hundred checks fill it in about an hour. */
-const RECENT_BYTES = 1024 * 1024;
-/** A service's runs are counted each time that its file grows by this much. It is room for 1,000 plain ones. */
-const BYTES_BETWEEN_COUNTS = 192 * 1024;
+const BUFFER_BYTES = 1024 * 1024;
+/** A service's file is trimmed each time that it grows by this much. */
+const BYTES_BETWEEN_TRIMS = 192 * 1024;
 /** So many runs of one service are worth waiting for the disk, before their first copy goes. */
 const WORTH_A_SYNC = 100;
+/** Few lines are longer. */
+const USUAL_LINE_BYTES = 512;
 
-const RECENT = "runs.jsonl";
+const BUFFER = "runs.jsonl";
 const ownFile = (id: string): string => `runs/${id}.jsonl`;
-const olderFile = (id: string): string => `runs/${id}.older`;
+
+/** A run with the id of its service, which names a file. */
+const BufferLine = v.tuple([v.pipe(v.string(), v.regex(/^[^/\0]+$/)), v.unknown()]);
 
 export function appendRuns(dir: string, runs: Journal["runs"]): void {
-  const lines = runs.map(({ id, run }) => [id, shortenRun(run)]);
-  append(dir, RECENT, lines);
-  if (runs.length > 0 && sizeOf(dir, RECENT) >= RECENT_BYTES) fileRecent(dir);
+  const lines = runs.map(({ id, run }) => [id, run]);
+  append(dir, BUFFER, lines);
+  if (runs.length > 0 && sizeOf(dir, BUFFER) >= BUFFER_BYTES) emptyBuffer(dir);
 }
 
 /** The newest, oldest first. */
 export function readRuns(dir: string, id: string, limit: number): Run[] {
-  return readNewest(dir, readBytes(dir, RECENT), id, RunLine, limit);
+  return takeNewest(linesOf(dir, readBytes(dir, BUFFER), id, limit), Run, limit);
 }
 
-/** The same without the attempts of `on_fail`. One reader serves many services, and reads what they share once. */
-export function resultsReader(dir: string): (id: string, limit: number) => Run[] {
-  let recent: Buffer | undefined;
+/** The same, of results only. One reader serves many services, and reads the buffer once. */
+export function resultsReader(dir: string): (id: string, limit: number) => ResultRun[] {
+  let buffer: Buffer | undefined;
   return (id, limit) => {
-    recent ??= readBytes(dir, RECENT);
-    return readNewest(dir, recent, id, ResultLine, limit);
+    buffer ??= readBytes(dir, BUFFER);
+    return takeNewest(linesOf(dir, buffer, id, limit), ResultRun, limit);
   };
 }
 
-function readNewest(dir: string, recent: Buffer, id: string, Line: v.GenericSchema, limit: number): Run[] {
-  let runs = findRecent(recent, id, Line, limit);
-  for (const file of [ownFile(id), olderFile(id)]) {
-    if (runs.length >= limit) break;
-    // While runs are being filed, or after a crash in the middle of that, they are in two places.
-    const filed = read<StoredRun>(dir, file, Line, limit);
-    const repeated = filed.findIndex((run) => run.id === runs[0]?.id && asLines([run]) === asLines([runs[0]]));
-    runs = [...(repeated < 0 ? filed : filed.slice(0, repeated)), ...runs].slice(-limit);
+function takeNewest<S extends v.GenericSchema>(lines: Iterable<string>, Kind: S, limit: number): v.InferInput<S>[] {
+  const runs = new Map<string, v.InferInput<S>>();
+  for (const line of limit > 0 ? lines : []) {
+    const run = runs.has(line) ? undefined : upgradeRun(parseJson(line));
+    if (v.is(Kind, run)) runs.set(line, run);
+    if (runs.size >= limit) break;
   }
-  return runs.map(expandRun);
+  return [...runs.values()].reverse();
 }
 
-/** It parses no line of another service. */
-function findRecent(recent: Buffer, id: string, Line: v.GenericSchema, limit: number): StoredRun[] {
+/** Newest first. It reads no more than is asked for, and decodes no line of another service. */
+function* linesOf(dir: string, buffer: Buffer, id: string, expected: number): Generator<string> {
   const opening = Buffer.from(`\n[${JSON.stringify(id)},`);
-  const runs: StoredRun[] = [];
-  for (let start = recent.length; start > 0 && runs.length < limit; ) {
-    start = recent.lastIndexOf(opening, start - 1);
+  for (let start = buffer.length; start > 0; ) {
+    start = buffer.lastIndexOf(opening, start - 1);
     if (start < 0) break;
-    const end = recent.indexOf("\n", start + 1);
-    const line = parseJson(recent.toString("utf8", start, end < 0 ? undefined : end));
-    if (Array.isArray(line) && v.is(Line, line[1])) runs.push(line[1] as StoredRun);
+    const end = buffer.indexOf("\n", start + 1);
+    yield buffer.toString("utf8", start + opening.length, (end < 0 ? buffer.length : end) - "]".length);
   }
-  return runs.reverse();
+  for (const file of [ownFile(id), ...earlierFiles(id)]) yield* linesFromEnd(dir, file, expected);
+}
+
+/** Where it has to read further back, it starts again from the end. */
+function* linesFromEnd(dir: string, file: string, expected: number): Generator<string> {
+  for (let length = expected * USUAL_LINE_BYTES; ; length *= 4) {
+    const bytes = readBytes(dir, file, -length);
+    yield* bytes.toString().split("\n").filter(Boolean).reverse();
+    if (bytes.length < length) return;
+  }
 }
 
 /** The runs of a service whose file takes none stay where they are, and hold up no others. */
-function fileRecent(dir: string): void {
+function emptyBuffer(dir: string): void {
   const byService = new Map<string, unknown[]>();
-  for (const [id, run] of read<[string, unknown]>(dir, RECENT, RecentLine)) {
+  for (const [id, run] of read<[string, unknown]>(dir, BUFFER, BufferLine)) {
     if (!byService.has(id)) byService.set(id, []);
     byService.get(id)?.push(run);
   }
@@ -86,20 +96,23 @@ function fileRecent(dir: string): void {
       return runs.slice(-RUNS_KEPT).map((run) => [id, run]);
     }
   });
-  rewrite(dir, RECENT, left);
+  rewrite(dir, BUFFER, left);
   if (failures.length > 0) throw failures[0];
 }
 
 function fileRuns(dir: string, id: string, runs: unknown[]): void {
   const file = ownFile(id);
-  const [size, added] = [sizeOf(dir, file), Buffer.byteLength(asLines(runs))];
-  // A process that was killed may have filed some already, and left a torn line.
-  const ending = new Set(`${readBytes(dir, file, -2 * added)}`.split("\n"));
-  const unfiled = runs.filter((run) => !ending.has(JSON.stringify(run)));
-  const isCounted = unfiled.length === runs.length && (size % BYTES_BETWEEN_COUNTS) + added >= BYTES_BETWEEN_COUNTS;
-  if (isCounted && `${readBytes(dir, file)}`.split("\n").length > RUNS_KEPT)
-    asOwner(dir, () => renameSync(privatePath(dir, file), privatePath(dir, olderFile(id))));
-  append(dir, file, unfiled, { sync: unfiled.length >= WORTH_A_SYNC });
+  // Files that grow at one pace start from different points, so that no single run has to trim them all.
+  const grown = (sizeOf(dir, file) + Number.parseInt(fingerprint(id).slice(-6), 36)) % BYTES_BETWEEN_TRIMS;
+  append(dir, file, runs, { sync: runs.length >= WORTH_A_SYNC });
+  if (grown + Buffer.byteLength(asLines(runs)) >= BYTES_BETWEEN_TRIMS) trim(dir, id);
+}
+
+function trim(dir: string, id: string): void {
+  const lines = [...new Set(linesFromEnd(dir, ownFile(id), Infinity))].filter((line) => parseJson(line) !== undefined);
+  if (lines.length <= RUNS_KEPT) return;
+  writePrivate(dir, ownFile(id), `\n${lines.slice(0, RUNS_KEPT).reverse().join("\n")}`, { sync: true });
+  for (const file of earlierFiles(id)) asOwner(dir, () => rmSync(privatePath(dir, file), { force: true }));
 }
 
 function sizeOf(dir: string, file: string): number {

@@ -1,6 +1,7 @@
 /** What a transaction needs of a store. folder-store.ts is the real one, and memory-store.ts keeps nothing. */
-import type { Journal, Run, Span } from "../core/model/history.ts";
+import type { Journal, Span } from "../core/model/history.ts";
 import type { ServiceRecord } from "../core/model/record.ts";
+import type { Run } from "../core/model/run.ts";
 import type { State } from "../core/model/state.ts";
 import type { Source } from "./last-good.ts";
 import type { Reading, Thresholds } from "./records.ts";

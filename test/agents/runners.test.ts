@@ -27,7 +27,7 @@ describe("claude", () => {
       "-p|--output-format|json|--no-session-persistence|--strict-mcp-config|--safe-mode|--setting-sources||--permission-mode|dontAsk|--tools||--model|haiku",
     );
     expect([env.GRANTED, env.WITHHELD]).toEqual(["yes", undefined]);
-    expect(readRuns(home.dir, "check-in", 1)).toMatchObject([{ l2_status: "Silent", tokens: 215, cost_usd: 0.012 }]);
+    expect(readRuns(home.dir, "check-in", 1)).toMatchObject([{ call: { tokens: 215, cost: 0.012 } }]);
     expect((await home.cli(["explain", "check-in"])).stdout).toContain("1 time today (215 tokens, $0.01)");
   });
 
@@ -113,7 +113,7 @@ describe("openai", () => {
       usage: { total_tokens: 42 },
     });
     expect((await home.cli(["run"])).stdout).toMatch(/check-in: Water the plants\n$/);
-    expect(readRuns(home.dir, "check-in", 1)[0].tokens).toBe(42);
+    expect(readRuns(home.dir, "check-in", 1)[0].call.tokens).toBe(42);
   });
 
   const chunks = [

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { toRunJson } from "../../src/output/run-json.ts";
 import { readRuns } from "../../src/store/runs.ts";
 import { agentMail } from "../support/agentmail.ts";
 import { checkIn, promptsOf, standInAgent } from "../support/agents.ts";
@@ -33,7 +34,11 @@ describe("the check-in", () => {
     expect(hook.notices().map(({ kind, message }) => [kind, message])).toEqual(
       Array(2).fill(["news", "Pay the gas bill.\nIt is due today."]),
     );
-    expect(readRuns(home.dir, "check-in", 4).slice(0, 3)).toMatchObject([
+    expect(
+      readRuns(home.dir, "check-in", 4)
+        .slice(0, 3)
+        .map((run) => toRunJson(run)),
+    ).toMatchObject([
       { l2_status: "Silent", reply: "all quiet" },
       { notice: hook.notices()[0].id },
       { l2_status: "Deduped" },

@@ -94,7 +94,7 @@ describe("the inbox", () => {
     await cli(["run"]);
     mkdirSync(`${inbox}/folder/kept`, { recursive: true });
     const left = /remove (\S+)/.exec((await cli(["run"])).stderr)[1];
-    expect(readdirSync(left)).toEqual(["durability"]);
+    expect(readdirSync(left)).toEqual(["kept"]);
     expect(await cli(["run"])).toMatchObject({ code: 0, stderr: "" });
   });
 

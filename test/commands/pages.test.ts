@@ -2,7 +2,7 @@ import { existsSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/config/parse.ts";
-import { plainRun } from "../../src/core/model/history.ts";
+import { resultRun } from "../../src/core/model/run.ts";
 import { latencyPlot } from "../../src/output/page-charts.ts";
 import { HOUR, MINUTE } from "../../src/time/duration.ts";
 import { scratchHome } from "../support/home.ts";
@@ -152,7 +152,7 @@ test("a heading that sounds secret hides no name in alerts", () => {
 });
 
 test("the plot is of the request's own time, where there is one", () => {
-  const plot = (latency) => latencyPlot([plainRun("a", 0, 900, { status: "ok", message: "", latency })]).markup;
+  const plot = (latency) => latencyPlot([resultRun("a", 0, 900, { status: "ok", message: "", latency })]).markup;
   expect(plot(40)).toContain("median 40 ms");
   expect(plot(undefined)).toContain("median 900 ms");
 });

@@ -1,6 +1,7 @@
 import { appendFileSync, cpSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { plainRun } from "../../src/core/model/history.ts";
+import { resultRun } from "../../src/core/model/run.ts";
+import { toRunJson } from "../../src/output/run-json.ts";
 import { ensureFolder } from "../../src/store/folder.ts";
 import { appendRuns, readRuns } from "../../src/store/runs.ts";
 import { ROOT, scratchFolder } from "../support/home.ts";
@@ -11,7 +12,7 @@ function folder() {
   return dir;
 }
 
-const run = (id, message = "") => plainRun(`${id}`, 0, 0, { status: "ok", message });
+const run = (id, message = "") => resultRun(`${id}`, 0, 0, { status: "ok", message });
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 const add = (dir, id, numbers, message = "") =>
   appendRuns(
@@ -48,23 +49,59 @@ test("the runs of many services are added to one file, and are told apart", () =
   expect(ids.map((id) => kept(dir, id))).toEqual([[0], [1], [2], [3]]);
 });
 
-test("a run is stored without its usual values, and read back whole", () => {
+const USUAL = {
+  trigger_source: "Interval",
+  reason: null,
+  l1_status: "Skipped",
+  l2_status: null,
+  ended_at: 12,
+  created_at: 12,
+  l2_duration_ms: null,
+  error: null,
+  delivery_status: "NotRequested",
+};
+const CALLED = { l1_status: "Triggered", l2_status: "Silent", l2_duration_ms: 8, ended_at: 20, created_at: 20 };
+const FAILED = { status: "failed", l1_status: "Error", error: "seen" };
+
+test.each([
+  {},
+  { ...FAILED, evidence: { stdout: "no" }, latency_ms: 3 },
+  { trigger_source: "Wake", reason: "deployed" },
+  { trigger_source: "Wake" },
+  { l1_status: "Triggered", notice: "n", delivery_status: "NotDelivered" },
+  { ...FAILED, l1_status: "Triggered", error: "the daily limit is reached" },
+  { ...FAILED, l1_status: "Triggered", l2_status: "Error" },
+  { ...CALLED, reply: "fine", tokens: 9, cost_usd: 0.5 },
+  { ...CALLED, l2_status: "Deduped" },
+  { ...CALLED, l2_status: "NotDelivered", notice: "n" },
+  { ...CALLED, l2_status: "Error", error: "timed out" },
+  { ...CALLED, trigger_source: "Diagnosis", status: "failed", l1_duration_ms: 0, l2_duration_ms: 15 },
+  {
+    trigger_source: "OnFail",
+    status: "failed",
+    message: "attempt 2: exit 1 (restart)",
+    error: "attempt 2: exit 1 (restart)",
+    l1_duration_ms: 0,
+    action: { command: "restart", attempt: 2, ok: false, outcome: "exit 1" },
+  },
+])("a released line is published as it was stored: %j", (fields) => {
   const dir = folder();
-  const failed = plainRun("a", 5, 7, { status: "failed", message: "down", evidence: { stdout: "no" }, latency: 3 });
-  const unusual = {
-    ...failed,
-    id: "b",
-    trigger_source: "Wake",
-    reason: "deployed",
-    error: null,
-    ended_at: 99,
-  } as const;
-  appendRuns(dir, [{ id: "web", run: failed }]);
-  expect(readFileSync(`${dir}/.state/runs.jsonl`, "utf8")).toBe(
-    '\n["web",{"id":"a","status":"failed","message":"down","evidence":{"stdout":"no"},"started_at":5,"l1_duration_ms":7,"latency_ms":3}]',
-  );
-  appendRuns(dir, [{ id: "web", run: unusual }]);
-  expect(JSON.stringify(readRuns(dir, "web", 2))).toBe(JSON.stringify([failed, unusual]));
+  const line = { id: "a", started_at: 5, l1_duration_ms: 7, status: "ok", message: "seen", ...USUAL, ...fields };
+  writeFileSync(`${dir}/.state/runs/web.jsonl`, `\n${JSON.stringify(line)}`);
+  expect(readRuns(dir, "web", 5).map((one) => toRunJson(one))).toEqual([line]);
+});
+
+test("the file that release 2 set aside is read until the service's own holds enough", () => {
+  const dir = folder();
+  const older = `${dir}/.state/runs/web.older`;
+  writeFileSync(older, '\n{"id":"1","status":"ok","message":"","started_at":0,"l1_duration_ms":0}');
+  add(dir, "web", range(2, 900), "x".repeat(300));
+  overflow(dir);
+  expect(kept(dir, "web", 1000)).toEqual(range(1, 900));
+  add(dir, "web", range(901, 1800), "x".repeat(300));
+  overflow(dir);
+  expect(kept(dir, "web")).toEqual(range(801, 1800));
+  expect(() => statSync(older)).toThrow("ENOENT");
 });
 
 test("the first release's history goes on, before and after newer runs are filed", () => {

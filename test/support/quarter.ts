@@ -1,7 +1,7 @@
 /** A host with 90 days behind it. The results are made up; what becomes of them is the work of the real rules. */
 import { parseConfig } from "../../src/config/parse.ts";
 import { countCall, settleCall } from "../../src/core/model/budget.ts";
-import { plainRun } from "../../src/core/model/history.ts";
+import { resultRun } from "../../src/core/model/run.ts";
 import { emptyState } from "../../src/core/model/state.ts";
 import { claimBatches, recordDelivery } from "../../src/core/notify/dispatch.ts";
 import { noteResult, recordOf } from "../../src/core/services/claims.ts";
@@ -120,7 +120,7 @@ export function homeAfterAQuarter() {
       const took = message?.includes("HTTP 200") ? 1870 : ms;
       const result = { status, message: message ?? says(ms) };
       noteResult(tx, service, own, result, tx.now, took);
-      if (ago < 10 * HOUR) appendRuns(home.dir, [{ id: check.id, run: plainRun(`${ago}`, tx.now, took, result) }]);
+      if (ago < 10 * HOUR) appendRuns(home.dir, [{ id: check.id, run: resultRun(`${ago}`, tx.now, took, result) }]);
     }
   }
 

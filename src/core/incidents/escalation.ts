@@ -14,7 +14,7 @@ export function escalationTime(
   at = snapshot.now,
 ): number | undefined {
   // If the state cannot be saved, each run opens the incident anew, and it would never get old enough.
-  if (!incident || !after || snapshot.durability === "memory") return undefined;
+  if (!incident || !after || snapshot.canRemember === false) return undefined;
   // For an incident that began in maintenance, the time counts from the end of the maintenance.
   const start = maintenanceEnd(snapshot, id, incident.since) ?? incident.since;
   return start <= at && hasPassed(after, start, at) ? undefined : start + after;

@@ -56,7 +56,7 @@ export function takeObservation(tx: Transaction, service: Service, observation: 
   const message = observation.message + (isIntermittent ? ` (${describeTally(service, policy)})` : "");
 
   // If the state cannot be saved, no count survives the run, and `fail_after` would never be reached.
-  const isDecisive = decisive || tx.durability === "memory";
+  const isDecisive = decisive || !tx.canRemember;
   const wasOpen = service.incident !== undefined;
   const items = trackItems(tx, service, observation);
   let end: IncidentEnd | undefined;

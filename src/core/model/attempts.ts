@@ -30,14 +30,6 @@ export function parseLimit(text: string): Limit {
   return limit;
 }
 
-/**
- * Whether a count will last. One in a fallback folder may be gone after a reboot, and one in memory is gone with the
- * run.
- */
-export function canCount({ durability }: { durability: string }): boolean {
-  return durability === "saved";
-}
-
 export function attemptsWithin<A extends Attempt>(span: number, attempts: readonly A[], now: number): A[] {
   return attempts.filter(({ at }) => elapsed(at, now) < span);
 }

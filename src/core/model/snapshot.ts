@@ -4,19 +4,26 @@ import type { Config } from "./config.ts";
 import type { Journal } from "./history.ts";
 import type { State } from "./state.ts";
 
+/** Both hold unless the state cannot be saved in its own folder. */
+export interface Abilities {
+  /** What is saved outlasts a reboot, so something that must not be done twice may be counted and done. */
+  readonly canCount: boolean;
+  /** The next run will know what this one has seen and sent. */
+  readonly canRemember: boolean;
+}
+
 export interface Snapshot {
   readonly config: Config;
   readonly state: DeepReadonly<State>;
   readonly now: number;
-  readonly durability?: Transaction["durability"];
+  readonly canRemember?: boolean;
 }
 
-export interface Transaction extends Snapshot {
+export interface Transaction extends Snapshot, Abilities {
   readonly state: State;
   /** What it adds to the logs. */
   readonly journal: Journal;
-  /** Where the state goes when it ends: to its own folder, to a fallback folder, or no further than this run. */
-  readonly durability: "saved" | "fallback" | "memory";
+  readonly canRemember: boolean;
 }
 
 export type DeepReadonly<T> =

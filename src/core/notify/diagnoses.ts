@@ -1,7 +1,6 @@
 /** `trigger = "failed"`: once for each incident, a message about its cause follows the alert. */
 
 import { holdOn } from "../incidents/holds.ts";
-import { canCount } from "../model/attempts.ts";
 import { isOurs } from "../model/config.ts";
 import type { Incident } from "../model/incident.ts";
 import type { Service } from "../model/service.ts";
@@ -12,7 +11,7 @@ type Failing = Service & { incident: Incident };
 
 /** The services to diagnose now. There are none if the state cannot be saved: every run would pay for the same call. */
 export function dueDiagnoses(tx: Transaction): Failing[] {
-  return canCount(tx) ? [...tx.state.services.values()].filter((service) => awaitsDiagnosis(tx, service)) : [];
+  return tx.canCount ? [...tx.state.services.values()].filter((service) => awaitsDiagnosis(tx, service)) : [];
 }
 
 /** A diagnosis waits until a channel has accepted the alert, so an alert that is held costs no call. */

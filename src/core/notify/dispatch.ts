@@ -39,11 +39,11 @@ export function claimBatches<C extends ChannelConfig>(
 }
 
 /** Some notices wait until the state can keep that they were sent. */
-function canBeNoted({ durability }: Transaction, { role }: PlannedNotice): boolean {
+function canBeNoted({ canCount, canRemember }: Transaction, { role }: PlannedNotice): boolean {
   // A fallback may be gone after a reboot, and the news would come twice.
-  if (role === "news") return durability === "saved";
+  if (role === "news") return canCount;
   // Later runs would not know of the all-clear, and so would send no alert for the next failure.
-  return role !== "all-clear" || durability !== "memory";
+  return role !== "all-clear" || canRemember;
 }
 
 export function recordDelivery(

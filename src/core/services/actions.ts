@@ -6,11 +6,11 @@ import { accountsFor, dependenciesOf, type Hold } from "../incidents/holds.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { muteOn } from "../incidents/mutes.ts";
-import { canCount, withEnd } from "../model/attempts.ts";
+import { withEnd } from "../model/attempts.ts";
 import { type Action, isOurs } from "../model/config.ts";
-import { attemptRun } from "../model/history.ts";
 import type { Incident } from "../model/incident.ts";
 import type { Evidence } from "../model/result.ts";
+import { attemptRun } from "../model/run.ts";
 import type { ActionAttempt, Claim, Service } from "../model/service.ts";
 import { newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
 import { oweAtOnce } from "../notify/between-ticks.ts";
@@ -113,7 +113,7 @@ function failingWithAction(snapshot: Snapshot): DueAction[] {
 
 /** Counts the attempts that are due. `show` gives a command as it may be stored and sent. */
 export function claimActions(tx: Transaction, run: Asker, show: (command: string) => string): ClaimedAction[] {
-  if (!canCount(tx)) return [];
+  if (!tx.canCount) return [];
   return dueActions(tx, run).map(({ service, incident, onFail }) => {
     const { command, timeout, limit, attempts } = onFail;
     const attempt = {

@@ -9,7 +9,7 @@ const CHECK_MEMORY_SPAN = 30 * DAY;
 /** Once a day, tidies the state, and returns the time from which the history's age is to be counted. */
 export function tidyWhenDue(tx: Transaction): number | undefined {
   const { state, now } = tx;
-  if (tx.durability !== "saved" || !hasPassed(DAY, state.tidiedAt, now)) return undefined;
+  if (!tx.canCount || !hasPassed(DAY, state.tidiedAt, now)) return undefined;
   // Age counts from the last tidying, so that a clock that is years ahead for a while erases nothing.
   const asOf = Math.min(state.tidiedAt ?? now, now);
   state.tidiedAt = now;

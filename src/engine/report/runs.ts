@@ -1,6 +1,7 @@
 import type { Paths } from "../../config/load.ts";
 import { nameFault } from "../../core/model/config.ts";
-import { foldLog, type Run } from "../../core/model/history.ts";
+import { foldLog } from "../../core/model/history.ts";
+import { type RunJson, toRunJson } from "../../output/run-json.ts";
 import { findFormer, type Identity } from "../../store/former-names.ts";
 import { readNotices } from "../../store/logs.ts";
 import { readRuns } from "../../store/runs.ts";
@@ -16,15 +17,15 @@ export function listRuns(
   paths: Paths,
   wanted: string,
   limit: number,
-): { snapshot: StoreSnapshot; runs: Run[]; warning?: Fault[] } {
+): { snapshot: StoreSnapshot; runs: RunJson[]; warning?: Fault[] } {
   const { snapshot, warning } = takeLenientSnapshot(paths);
   const runs = readRuns(paths.dir, findHistory(snapshot, wanted, warning).id, limit);
-  const log = runs.some(({ notice }) => notice !== undefined) ? foldLog(readNotices(paths.dir)) : [];
+  const log = runs.some((run) => run.kind !== "attempt" && run.news) ? foldLog(readNotices(paths.dir)) : [];
   const delivered = new Set(log.filter(({ deliveries }) => deliveries.length > 0).map(({ notice }) => notice.id));
   return {
     snapshot,
     warning,
-    runs: runs.map((run) => (run.notice && delivered.has(run.notice) ? asDelivered(run) : run)),
+    runs: runs.map((run) => toRunJson(run, delivered)),
   };
 }
 
@@ -39,9 +40,4 @@ function findHistory(snapshot: StoreSnapshot, wanted: string, faults?: Fault[]):
     if (!nameFault(wanted) && readRuns(snapshot.dir, wanted, 1).length > 0) return { id: wanted, name: wanted };
     throw faults && snapshot.config.suspended ? new ConfigError(faults) : error;
   }
-}
-
-function asDelivered(run: Run): Run {
-  const l2_status = run.l2_status === "NotDelivered" ? "Delivered" : run.l2_status;
-  return { ...run, l2_status, delivery_status: "Delivered" };
 }

@@ -9,8 +9,9 @@ import { namedConfig } from "../../config/sources.ts";
 import { hasVariable } from "../../config/variables.ts";
 import { warningsAbout } from "../../config/warnings.ts";
 import { isTimed } from "../../core/model/config.ts";
-import { type Task, toTriggerCondition } from "../../core/report/task.ts";
+import { errorOf } from "../../core/model/run.ts";
 import { isEnabled, nextDue } from "../../core/schedule/due.ts";
+import { type Task, toTriggerCondition } from "../../output/task-json.ts";
 import { resultsReader } from "../../store/runs.ts";
 import { REDACTED, type Redact, redactor } from "../../system/redact.ts";
 import type { Fault } from "../../text/faults.ts";
@@ -94,7 +95,7 @@ function stateOfTask(snapshot: StoreSnapshot, check: Check): Task["state"] {
   const failures = last?.status === "failed" ? (streak?.count ?? 1) : 0;
   // A call counts as an error from its start, in case it never ends.
   const agentErrors = (own?.backoff?.errors ?? 0) - (own?.backoff && own.claim?.call ? 1 : 0);
-  const agentError = agentErrors > 0 ? resultsReader(snapshot.dir)(check.id, 1)[0]?.error : undefined;
+  const agentError = agentErrors > 0 ? resultsReader(snapshot.dir)(check.id, 1).map(errorOf)[0] : undefined;
   const next = own?.wake ? snapshot.now : nextDue(snapshot, check);
   return {
     next_due_ms: isEnabled(snapshot, check) && Number.isFinite(next) ? next : null,

@@ -3,8 +3,8 @@
 import { readReply } from "../../agents/reply.ts";
 import type { Reply } from "../../agents/runner.ts";
 import { isTimed } from "../../core/model/config.ts";
-import { plainRun, type Run } from "../../core/model/history.ts";
 import type { Notice } from "../../core/model/notice.ts";
+import { type Call, type DiagnosisRun, type ResultRun, resultRun } from "../../core/model/run.ts";
 import type { CheckState, Service } from "../../core/model/service.ts";
 import { addFinding } from "../../core/notify/findings.ts";
 import { addNews } from "../../core/notify/news.ts";
@@ -31,7 +31,7 @@ export function applyOutcome(tx: StoreTransaction, outcome: Outcome, stage: Stag
 
   if (stage !== "rest") noteProbe(tx, service, own, outcome);
   // What it found, or was to ask its agent, is left for a run that can save: the check stays due until then.
-  if (stage !== "early" && tx.durability !== "saved" && (outcome.fired || call)) own.claim = undefined;
+  if (stage !== "early" && !tx.canCount && (outcome.fired || call)) own.claim = undefined;
   else if (stage !== "early") {
     remember(own, outcome, reply);
     if (reply && check.trigger === "failed" && service.incident) service.incident.diagnosed = true;
@@ -66,8 +66,8 @@ function keepReply(tx: StoreTransaction, outcome: Outcome, reply: Reply): void {
 }
 
 export function applyInterruption(tx: StoreTransaction, { check, token, error, inCall }: Interruption): void {
-  const run = plainRun(token, tx.now, 0, { status: "failed", message: error });
-  if (inCall) Object.assign(run, { l1_status: "Triggered", l2_status: "Error" });
+  const run = resultRun(token, tx.now, 0, { status: "failed", message: error });
+  if (inCall) run.call = { error };
   tx.journal.runs.push({ id: check.id, run });
   const record = recordOf(tx, check);
   if (record) tx.records.set(check.name, record);
@@ -78,53 +78,45 @@ function tellNews(
   service: Service,
   own: CheckState,
   { result, claimed, isFresh }: Outcome,
-  run: Run,
-): Run {
+  run: ResultRun,
+): ResultRun {
   if (!result.news) return run;
-  const isFinding = run.l2_status === "Silent";
+  const isFinding = run.call !== undefined && run.call.error === undefined;
   // A reply that was asked for at a set time is sent even if it repeats an earlier one.
   const mayRepeat = isFresh || result.isTimed || (isTimed(claimed.check) && claimed.reason === "schedule");
-  if (isFinding && !addFinding(own, result.news, claimed.at) && !mayRepeat) return { ...run, l2_status: "Deduped" };
+  if (isFinding && !addFinding(own, result.news, claimed.at) && !mayRepeat)
+    return { ...run, call: { ...run.call, isRepeat: true } };
   return withNews(tx, run, addNews(tx, service, result.news, claimed.check.target));
 }
 
 /** The run, with the news that it has just made. */
-export function withNews({ state }: StoreTransaction, run: Run, { id }: Notice): Run {
-  return {
-    ...run,
-    notice: id,
-    delivery_status: state.news.at(-1)?.notice.id === id ? "NotDelivered" : "NotRequested",
-    l2_status: run.l2_status === "Silent" ? "NotDelivered" : run.l2_status,
-  };
+export function withNews<R extends ResultRun | DiagnosisRun>({ state }: StoreTransaction, run: R, { id }: Notice): R {
+  return { ...run, news: { notice: id, isQueued: state.news.at(-1)?.notice.id === id } };
 }
 
-function describeRun(tx: StoreTransaction, { claimed, result, duration, fired, call }: Outcome, reply?: Reply): Run {
-  const run = plainRun(claimed.token, claimed.at, duration, result);
-  if (claimed.reason === "wake")
-    Object.assign(run, { trigger_source: "Wake", reason: claimed.before.wake?.reason ?? null });
-  if (fired) run.l1_status = "Triggered";
+function describeRun(
+  tx: StoreTransaction,
+  { claimed, result, duration, fired, call }: Outcome,
+  reply?: Reply,
+): ResultRun {
+  const run = resultRun(claimed.token, claimed.at, duration, result);
+  if (claimed.reason === "wake") run.wake = { reason: claimed.before.wake?.reason };
+  if (fired) run.fired = true;
   if (!call) return run;
-  if (!reply) return { ...run, error: "notCalled" in call.answer ? call.answer.notCalled : null };
+  if (!reply) return { ...run, notCalled: "notCalled" in call.answer ? call.answer.notCalled : undefined };
 
   // Where the probe itself makes the call, its time is counted once, as the agent's.
   const probing = claimed.check.callsAgent ? Math.max(0, duration - call.duration) : duration;
-  return withCall(tx, { ...run, l1_duration_ms: probing }, reply, call.duration);
+  return { ...run, duration: probing, call: describeCall(tx, reply, call.duration) };
 }
 
-/** The run, with the call that followed its probe. */
-export function withCall({ config }: StoreTransaction, run: Run, reply: Reply, duration: number): Run {
+export function describeCall({ config }: StoreTransaction, reply: Reply, duration: number): Call {
   const excerpt = (text: string): string => excerpter(config)(text, MESSAGE_LENGTH);
-  const end = run.started_at + run.l1_duration_ms + duration;
   return {
-    ...run,
-    l1_status: "Triggered",
-    l2_status: reply.error === undefined ? "Silent" : "Error",
-    ended_at: end,
-    created_at: end,
-    l2_duration_ms: duration,
-    error: reply.error === undefined ? run.error : excerpt(reply.error),
+    duration,
+    error: reply.error === undefined ? undefined : excerpt(reply.error),
     reply: excerpt(readReply(reply.text, 0).text) || undefined,
     tokens: reply.tokens,
-    cost_usd: reply.cost,
+    cost: reply.cost,
   };
 }

@@ -68,7 +68,14 @@ function foresee(snapshot: Snapshot, probes: Set<FinishedProbe>): Snapshot {
   );
   if (unstored.length === 0) return snapshot;
   const journal = { events: [], notices: [], spans: [], runs: [] };
-  const scratch: Transaction = { config, state: structuredClone(state) as State, now, journal, durability: "saved" };
+  const scratch: Transaction = {
+    config,
+    state: structuredClone(state) as State,
+    now,
+    journal,
+    canCount: true,
+    canRemember: true,
+  };
   for (const probe of unstored) {
     const { service, own } = enrol(scratch, probe.claimed.check);
     noteProbe(scratch, service, own, probe);

@@ -4,7 +4,6 @@ import type { NotCalled } from "../../agents/agent-client.ts";
 import type { Reply } from "../../agents/runner.ts";
 import type { AgentUse, Check } from "../../config/model.ts";
 import { muteOn } from "../../core/incidents/mutes.ts";
-import { canCount } from "../../core/model/attempts.ts";
 import {
   announceCap,
   CALLS_AT_ONCE,
@@ -92,7 +91,7 @@ function account(world: World, session: Session, use: AgentUse, caller: Caller):
   const owner = world.identity();
 
   function reserve(tx: StoreTransaction): NotCalled | undefined {
-    if (!canCount(tx)) return { notCalled: "the state cannot be saved" };
+    if (!tx.canCount) return { notCalled: "the state cannot be saved" };
     const service = caller.find(tx);
     if (typeof service === "string") return { notCalled: service };
     if (muteOn(tx, service)) return { notCalled: `"${service.name}" is muted` };

@@ -4,14 +4,14 @@ import { failurePrompt } from "../../agents/prompt.ts";
 import { readReply } from "../../agents/reply.ts";
 import { watchedBy } from "../../config/agent-calls.ts";
 import type { AgentUse, FullConfig } from "../../config/model.ts";
-import { plainRun, type Run } from "../../core/model/history.ts";
+import type { DiagnosisRun } from "../../core/model/run.ts";
 import { newId } from "../../core/model/snapshot.ts";
 import { takeDiagnosis } from "../../core/notify/diagnoses.ts";
 import { addDiagnosis, unreadNews } from "../../core/notify/news.ts";
 import { renderEvidence } from "../../output/evidence.ts";
 import { clean, cleanNews, excerpter } from "../store-access/clean.ts";
 import { type Session, transact } from "../store-access/session.ts";
-import { withCall, withNews } from "./apply.ts";
+import { describeCall, withNews } from "./apply.ts";
 import { gatherBackground } from "./background.ts";
 import { diagnosisAccount } from "./call-account.ts";
 import { type AgentCall, makeCall, onceFree, type Prober } from "./call-agent.ts";
@@ -28,7 +28,7 @@ export async function diagnose(prober: Prober, session: Session, id: string): Pr
   const { name, incident } = service;
   const { agent: use, target } = watchedBy(config, id) ?? {};
   const runs = recentRuns(snapshot, id);
-  const evidence = runs.findLast(({ action }) => !action)?.evidence;
+  const evidence = runs.findLast(({ kind }) => kind === "result")?.evidence;
   const raw = evidence ? `${incident.message}\n${renderEvidence(evidence)}` : incident.message;
 
   let call: AgentCall | undefined;
@@ -53,12 +53,8 @@ export async function diagnose(prober: Prober, session: Session, id: string): Pr
     if (!call || !("text" in call.answer)) return;
     const { status = "failed" } = present?.streak ?? {};
     const message = `asked agent "${use?.agent.id}" about the failure`;
-    const asked: Run = {
-      ...plainRun(token, now, 0, { status, message, evidence }),
-      trigger_source: "Diagnosis",
-      error: null,
-    };
-    const run = withCall(tx, asked, call.answer, call.duration);
+    const asked = describeCall(tx, call.answer, call.duration);
+    const run: DiagnosisRun = { kind: "diagnosis", id: token, at: now, status, message, evidence, call: asked };
     tx.journal.runs.push({ id, run: notice ? withNews(tx, run, notice) : run });
   });
 }

@@ -78,5 +78,5 @@ function openCrashAlertSession({ clock, store, loadConfig }: World): Session {
     store: { ...memoryStore(), fallbacks: store.crashAlertStores },
     loadConfig: () => loaded,
   });
-  return { ...session, stores: session.stores.filter(({ durability }) => durability !== "saved") };
+  return { ...session, stores: session.stores.filter(({ canCount }) => !canCount) };
 }

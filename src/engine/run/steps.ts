@@ -140,7 +140,7 @@ export function planBatches(tx: StoreTransaction, run: RunContext): Batch<Channe
   tx.state.damage = undefined;
   const { unwritten } = tx.state;
   observeSelf(tx, [...faultsOf(run, tx), ...(unwritten ? [steadyFault(unwritten)] : [])], run.start);
-  if (!run.only && tx.durability === "saved") queueSummaries(tx, () => historyNow(tx, run));
+  if (!run.only && tx.canCount) queueSummaries(tx, () => historyNow(tx, run));
   return claimChannels(tx, run.id);
 }
 

@@ -1,9 +1,9 @@
 /** From a job's event to its record and history. The state is left alone: a run reads the record like any other. */
 import type { FullConfig } from "../../config/model.ts";
-import { plainRun } from "../../core/model/history.ts";
 import type { EndEvent, JobEvent } from "../../core/model/job-event.ts";
 import { besideCheck, besideUser } from "../../core/model/job-name.ts";
 import { hasNoPid, type ServiceRecord } from "../../core/model/record.ts";
+import { resultRun } from "../../core/model/run.ts";
 import { withEvent } from "../../core/services/job-events.ts";
 import { findInbox } from "../../store/inbox.ts";
 import { type Reading, readRecord, readThresholds, removeRecord, writeRecord } from "../../store/records.ts";
@@ -101,6 +101,6 @@ export function recordEvent(
 
 function logRun(dir: string, { name, at, status, detail, evidence }: EndEvent, record: ServiceRecord): void {
   const { runs = 0, duration = 0 } = record;
-  const run = plainRun(`${at.toString(36)}-${runs}`, at - duration, duration, { status, message: detail, evidence });
+  const run = resultRun(`${at.toString(36)}-${runs}`, at - duration, duration, { status, message: detail, evidence });
   appendRuns(dir, [{ id: name, run }]);
 }

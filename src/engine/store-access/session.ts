@@ -3,7 +3,7 @@
 import { type Loaded, loadConfig, type Paths } from "../../config/load.ts";
 import type { FullConfig } from "../../config/model.ts";
 import type { ServiceRecord } from "../../core/model/record.ts";
-import type { Transaction } from "../../core/model/snapshot.ts";
+import type { Abilities, Transaction } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
 import { owesFarewell } from "../../core/notify/farewell.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
@@ -30,7 +30,7 @@ export interface Storage {
 export interface StoreTransaction extends StoreSnapshot, Transaction {
   readonly config: FullConfig;
   readonly state: State;
-  readonly durability: Transaction["durability"];
+  readonly canRemember: boolean;
   /** By name; `undefined` removes one. */
   readonly records: Map<string, ServiceRecord | undefined>;
   readonly afterSave: (() => void)[];
@@ -41,7 +41,7 @@ export interface Session {
   storage: Storage;
   loaded: Loaded;
   /** The places that may still take the state. The first is the one in use. */
-  stores: { store: StateStore; durability: Transaction["durability"] }[];
+  stores: (Abilities & { store: StateStore })[];
   /** Why the state is no longer saved in its own folder. */
   unsaved?: string;
   /** Why the records cannot be listed, so that no job is watched. */
@@ -61,7 +61,7 @@ export function scratchCopyOf(storage: Storage): Storage {
 
 /** Its transactions throw where the state cannot be saved. */
 export function openSession(storage: Storage): Session {
-  const stores: Session["stores"] = [{ store: storage.store, durability: "saved" }];
+  const stores: Session["stores"] = [{ store: storage.store, canCount: true, canRemember: true }];
   return { storage, loaded: storage.loadConfig(), stores, failedWrites: new Set() };
 }
 
@@ -71,8 +71,9 @@ export function openResilientSession(storage: Storage): Session {
   const { fallbacks } = storage.store;
   // One that is in use comes first. cron has no XDG_RUNTIME_DIR, and would never see what a run by hand left there.
   const inUse = fallbacks.filter((fallback) => fallback.peekState());
-  for (const store of new Set([...inUse, ...fallbacks])) session.stores.push({ store, durability: "fallback" });
-  session.stores.push({ store: memoryState(), durability: "memory" });
+  for (const store of new Set([...inUse, ...fallbacks]))
+    session.stores.push({ store, canCount: false, canRemember: true });
+  session.stores.push({ store: memoryState(), canCount: false, canRemember: false });
   return session;
 }
 
@@ -95,15 +96,15 @@ export function transact<T>(session: Session, change: (tx: StoreTransaction) => 
 }
 
 function transactIn<T>(
-  { store, durability }: Session["stores"][number],
+  { store, ...abilities }: Session["stores"][number],
   session: Session,
   change: (tx: StoreTransaction) => T,
 ): T {
   const unlock = saving(() => store.lock());
   try {
-    const state = saving(() => (durability === "saved" ? openOwnState(session) : openFallbackState(session, store)));
+    const state = saving(() => (abilities.canCount ? openOwnState(session) : openFallbackState(session, store)));
     session.loaded = session.storage.loadConfig(session.loaded);
-    const tx = begin(session, state, durability);
+    const tx = begin(session, state, abilities);
     const result = change(tx);
     noteUnsentReasons(tx);
     // The state goes last. A crash before it repeats the work; a crash after it would leave the rest undone for good.
@@ -145,16 +146,12 @@ function openFallbackState({ storage: { store } }: Session, place: StateStore): 
   return state;
 }
 
-function begin(
-  { loaded, storage: { clock, store } }: Session,
-  state: State,
-  durability: Transaction["durability"],
-): StoreTransaction {
+function begin({ loaded, storage: { clock, store } }: Session, state: State, abilities: Abilities): StoreTransaction {
   const tx: StoreTransaction = {
     config: loaded.config,
     state,
     now: clock.now(),
-    durability,
+    ...abilities,
     dir: store.dir,
     store,
     journal: { events: [], notices: [], spans: [], runs: [] },
@@ -177,13 +174,13 @@ export function followConfig(tx: StoreTransaction): void {
 
 function writeBesideState(session: Session, tx: StoreTransaction, place: StateStore): void {
   const { storage, loaded } = session;
-  const { config, records, journal, durability } = tx;
+  const { config, records, journal, canCount } = tx;
   // If the state cannot be saved, that is already reported, and other failed writes add nothing.
-  const failedWrites = durability === "saved" ? session.failedWrites : new Set<string>();
+  const failedWrites = canCount ? session.failedWrites : new Set<string>();
   for (const [name, record] of records)
     tryWrite(failedWrites, `the record of "${name}"`, () => storage.store.writeRecord(name, record));
   tryWrite(failedWrites, "the history", () => place.appendLogs(journal));
-  if (durability !== "saved" || loaded.loadStatus !== "valid" || loaded.isLastGood) return;
+  if (!canCount || loaded.loadStatus !== "valid" || loaded.isLastGood) return;
   // Only the older copy has the addresses of the removed channels, which are still owed a last message.
   if (owesFarewell(tx)) return;
   tryWrite(failedWrites, "a copy of the config", () => storage.store.keepConfig(config.path, config.sources));

@@ -188,6 +188,6 @@ test("fifty creates, toggles and wakes at once, beside running ticks, lose nothi
   const { tasks } = await home.json(["list"]);
   expect(tasks.filter(({ enabled }) => !enabled).map(({ name }) => name)).toEqual(fifty("t"));
   expect(tasks.filter(({ enabled, state }) => enabled && state.last_status === null)).toEqual([]);
-  const wakes = fifty("w").map((id) => readRuns(home.dir, id, 10).flatMap(({ reason }) => reason ?? []));
+  const wakes = fifty("w").map((id) => readRuns(home.dir, id, 10).flatMap(({ wake }) => wake?.reason ?? []));
   expect(wakes).toEqual(fifty("").map((n) => [n]));
 });

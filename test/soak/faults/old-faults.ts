@@ -45,7 +45,7 @@ export const OLD_FAULTS = [
   {
     name: "on_fail runs where its attempt cannot be saved",
     file: "src/core/services/actions.ts",
-    right: "if (!canCount(tx)) return [];",
+    right: "if (!tx.canCount) return [];",
     wrong: "",
     shows: /Limits hold: on_fail of \w+ was started though no count could be saved/,
   },

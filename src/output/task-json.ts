@@ -1,7 +1,8 @@
 /** A check in the shape that the RPC, MCP and `--json` give it. */
-import type { Table } from "../../text/json.ts";
-import type { Status } from "../model/result.ts";
-import type { Trigger } from "../model/trigger.ts";
+
+import type { Status } from "../core/model/result.ts";
+import type { Trigger } from "../core/model/trigger.ts";
+import type { Table } from "../text/json.ts";
 
 export interface Task {
   id: string;
