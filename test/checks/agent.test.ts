@@ -142,7 +142,7 @@ describe("an agent in trouble", () => {
     const { hook, callsAfter } = await watching(
       checkIn('every = "1m"') + standInAgent(reply, "timeout = 0.3\nmax_calls_per_day = 4"),
     );
-    expect(await callsAfter(0, 1, 2, 3, 4, 9, 10, 26, 27)).toEqual([1, 1, 2, 2, 2, 3, 3, 4, 4]);
+    expect(await callsAfter(0, 1, 2, 4, 5, 10, 11, 26, 27)).toEqual([1, 1, 2, 2, 3, 3, 4, 4, 4]);
     expect(hook.notices()).toMatchObject([
       { kind: "failing", message: expect.stringMatching(why) },
       { kind: "news", message: expect.stringMatching(/cap of 4/) },
