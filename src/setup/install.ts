@@ -1,18 +1,16 @@
 import { loadValidConfig, type Paths } from "../config/load.ts";
 import type { FullConfig } from "../config/model.ts";
-import { checksAndJobs } from "../config/model.ts";
 import { ensureFolder } from "../store/folder.ts";
 import { noteInstalled } from "../store/installed.ts";
 import { now } from "../system/clock.ts";
 import { describeFileError } from "../system/files.ts";
-import { IS_EXECUTABLE, ownCommand } from "../system/runtime.ts";
 import { InputError } from "../text/errors.ts";
-import { HOUR, MINUTE } from "../time/duration.ts";
 import type { Finding } from "./finding.ts";
 import { judgeConfig } from "./judge-config.ts";
-import { environmentOf, FLEETING_PATH, judgeSchedule } from "./judge-schedule.ts";
-import { type FoundEntries, type FoundEntry, findScheduleEntries, isSamePath, SCHEDULERS } from "./schedule-entries.ts";
-import { locate, type Order, type Scheduler, wordsOf } from "./schedulers/scheduler.ts";
+import { environmentOf, judgeSchedule } from "./judge-schedule.ts";
+import { orderFor } from "./order.ts";
+import { type FoundEntries, type FoundEntry, findScheduleEntries, SCHEDULERS } from "./schedule-entries.ts";
+import { type Order, type Scheduler, wordsOf } from "./schedulers/scheduler.ts";
 
 export interface Choice {
   kind?: Scheduler["kind"];
@@ -76,16 +74,8 @@ async function prepare(
   const config = loadValidConfig(paths);
   const entries = await findScheduleEntries(paths.dir);
   const scheduler = choose(entries, choice);
-  const timeouts = [...config.checks.values()].map(({ timeout, agent }) => timeout + (agent?.agent.timeout ?? 0));
-  for (const { policy } of checksAndJobs(config)) timeouts.push(policy.action?.timeout ?? 0);
-  const order = {
-    launcher: findLauncher(),
-    config: config.path,
-    // The folder may have been scheduled under another of its names.
-    dir: oursWith(scheduler, entries.here)?.dir ?? paths.dir,
-    tick: config.tick ?? MINUTE,
-    cap: Math.max(HOUR, 2 * Math.max(0, ...timeouts)),
-  };
+  // The folder may have been scheduled under another of its names.
+  const order = orderFor(config, oursWith(scheduler, entries.here)?.dir ?? paths.dir);
   const unprintable = wordsOf(order).find((word) => /\p{Cc}/u.test(word));
   if (unprintable)
     throw new InputError(`a scheduler cannot take the control character in the path ${JSON.stringify(unprintable)}`);
@@ -105,12 +95,4 @@ function oursWith(scheduler: Scheduler, entries: FoundEntry[]): FoundEntry | und
 
 function fits({ kind, system }: Scheduler, choice: Choice): boolean {
   return system === choice.system && (choice.kind ?? kind) === kind;
-}
-
-/** The words with which a scheduler can start this program. */
-export function findLauncher(): string[] {
-  const [program, ...script] = ownCommand();
-  // Where the program has a version in its path, a link to it that has none outlasts an upgrade.
-  const link = FLEETING_PATH.test(program) ? locate(IS_EXECUTABLE ? "heartbeat" : "node") : undefined;
-  return [link && !FLEETING_PATH.test(link) && isSamePath(link, program) ? link : program, ...script];
 }

@@ -2,16 +2,13 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import type { FullConfig } from "../config/model.ts";
-import { checksAndJobs } from "../config/model.ts";
 import { readEnvFile } from "../config/variables.ts";
 import { type Env, findProgram } from "../system/command.ts";
 import { formatDuration } from "../time/duration.ts";
 import type { Finding } from "./finding.ts";
+import { FLEETING_PATH, orderFor } from "./order.ts";
 import { describeEntry, type FoundEntry, flagsFor, isSamePath } from "./schedule-entries.ts";
 import { fromHome, type Starter } from "./schedulers/scheduler.ts";
-
-/** A path with a version in it, or in a cache: the work of nvm, fnm, Volta, asdf, Homebrew, snap, pnpm or npx. */
-export const FLEETING_PATH = /[/@-]v?\d+\.\d+\.\d+[^/]*\/|\/(_npx|fnm_multishells|snap\/node\/\d+)\//;
 
 export async function environmentOf(scheduler: Starter, own: Env = {}): Promise<Env> {
   // cron gets this file's variables through PAM, but sets a PATH of its own.
@@ -24,6 +21,7 @@ export async function judgeSchedule(entries: FoundEntry[], config: FullConfig): 
   const add = (level: Finding["level"], text: string): number => findings.push({ topic: "schedule", level, text });
   for (const entry of entries) {
     const { scheduler, launcher, tick, dir, ours } = entry;
+    const known = findings.length;
     const mend = ours ? `run "heartbeat install ${flagsFor(scheduler)}" again` : `edit ${entry.where}`;
     const where = { env: await environmentOf(scheduler, entry.env), cwd: fromHome(".") };
     const [first = "", ...others] = launcher.map((word) => (word.includes("/") ? fromHome(word) : word));
@@ -42,10 +40,9 @@ export async function judgeSchedule(entries: FoundEntry[], config: FullConfig): 
       add("problem", `${scheduler.kind} runs the config ${entry.config}, not ${config.path}: ${mend}`);
     if (tick !== undefined && config.tick !== undefined && tick !== config.tick)
       add("problem", `it runs every ${formatDuration(tick)}, but tick is ${formatDuration(config.tick)}: ${mend}`);
-    if (entry.endsBackground && checksAndJobs(config).some(({ policy }) => policy.action))
-      add("problem", `this unit ends any daemon that on_fail starts, as soon as the run is over: ${mend}`);
-    if (entry.skipsTicks)
-      add("warning", `BusyBox's crond skips ticks behind a slow check, unless the line ends in "&": ${mend}`);
+    const hasAdvice = findings.slice(known).some(({ level }) => level === "problem");
+    if (ours && !hasAdvice && !config.suspended && !(await isCurrent(entry, config)))
+      add("warning", `${describeEntry(entry)} differs from what this heartbeat would install: ${mend}`);
     for (const { level, text } of await scheduler.inspect(dir)) add(level, text);
   }
   if (entries.length > 1)
@@ -55,4 +52,9 @@ export async function judgeSchedule(entries: FoundEntry[], config: FullConfig): 
       add("warning", `root runs the commands in ${path}, which belongs to another user: chown root ${path}`);
   }
   return findings;
+}
+
+/** An order that the scheduler cannot take is not what it has. */
+function isCurrent({ scheduler, dir }: FoundEntry, config: FullConfig): Promise<boolean> {
+  return scheduler.has(orderFor(config, dir)).catch(() => false);
 }

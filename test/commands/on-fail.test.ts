@@ -86,10 +86,10 @@ test("doctor knows a unit that would end the daemon, and a program that on_fail 
   const findings = async () => JSON.stringify(await json(["doctor"]));
   await cli(["install", "--systemd"]);
   expect(await findings()).toContain("start-worker is not on the PATH");
-  expect(await findings()).not.toContain("ends any daemon");
+  expect(await findings()).not.toContain("differs from what this heartbeat would install");
   const present = readFileSync(unit, "utf8");
   write(unit, present.replace(" --property=KillMode=process", ""));
-  expect(await findings()).toContain("ends any daemon");
+  expect(await findings()).toContain("differs from what this heartbeat would install");
   await cli(["install", "--systemd"]);
   expect(readFileSync(unit, "utf8")).toBe(present);
 });

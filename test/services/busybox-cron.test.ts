@@ -25,5 +25,5 @@ test("a slow check costs no tick, and a path may hold %", { timeout: 200_000 }, 
 
   const waiting = (await sh("crontab", ["-l"])).stdout.replace(" & #", " #");
   await sh("crontab", ["-"], { input: waiting });
-  expect((await cli("doctor")).stdout).toContain("skips ticks");
+  expect((await cli("doctor")).stdout).toContain("differs from what this heartbeat would install");
 });

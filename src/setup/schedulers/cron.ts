@@ -25,18 +25,16 @@ export const userCron: Scheduler = {
   system: false,
   isAvailable: () => locate("crontab") !== undefined,
   render: (order) => cronLine(order, findCronKind()),
-  install: (order) => editCrontab(order.dir, (shell) => cronLine(order, findCronKind(), { shell })),
+  async has(order) {
+    const text = await readOwnCrontab();
+    return withOrder(text, order) === text;
+  },
+  install: (order) => editCrontab((text) => withOrder(text, order)),
   async uninstall(dir) {
-    await editCrontab(dir);
+    await editCrontab((text) => replaceLine(text, dir));
   },
   list: async () =>
-    locate("crontab")
-      ? readCrontab(await readOwnCrontab()).map((found) => ({
-          ...found,
-          where: "your crontab",
-          skipsTicks: !found.inBackground && findCronKind() === "busybox",
-        }))
-      : [],
+    locate("crontab") ? readCrontab(await readOwnCrontab()).map((found) => ({ ...found, where: "your crontab" })) : [],
   environment,
   inspect,
 };
@@ -47,6 +45,7 @@ export const systemCron: Scheduler = {
   // Packages put files in /etc/cron.d whether or not there is a cron to read them. That of BusyBox does not.
   isAvailable: () => locate("crontab") !== undefined && existsSync(CRON_D) && findCronKind() !== "busybox",
   render: systemFile,
+  has: async (order) => readIfAllowed(`${CRON_D}/${fileNameFor(order.dir)}`) === `${systemFile(order)}\n`,
   install: async (order) => putFile(`${CRON_D}/${fileNameFor(order.dir)}`, `${systemFile(order)}\n`),
   uninstall: async (dir) => removeFile(`${CRON_D}/${fileNameFor(dir)}`),
   list: async () =>
@@ -78,10 +77,14 @@ function systemFile(order: Order): string {
   return `${HEADER}\n${cronLine(order, findCronKind(), { user: userInfo().username })}`;
 }
 
-async function editCrontab(dir: string, lineFor?: (shell?: string) => string): Promise<boolean> {
+function withOrder(crontab: string, order: Order): string {
+  const shell = crontab.match(/(?<=^\s*SHELL\s*=\s*["']?)[^\s"']+/gm)?.find((one) => one.endsWith("csh"));
+  return replaceLine(crontab, order.dir, cronLine(order, findCronKind(), { shell }));
+}
+
+async function editCrontab(edit: (text: string) => string): Promise<boolean> {
   const before = await readOwnCrontab();
-  const shells = before.match(/(?<=^\s*SHELL\s*=\s*["']?)[^\s"']+/gm);
-  const after = replaceLine(before, dir, lineFor?.(shells?.find((shell) => shell.endsWith("csh"))));
+  const after = edit(before);
   if (after === before) return false;
   if (before.includes("\ufffd"))
     throw new Error('your crontab is not all UTF-8, so rewriting it would damage it: use --print and "crontab -e"');

@@ -68,7 +68,6 @@ export function quoteForCron(word: string): string {
 interface CronEntry extends Omit<ScheduleEntry, "where"> {
   /** Counted from 0. */
   line: number;
-  inBackground: boolean;
 }
 
 /** With `user`, it is one of the machine's crontabs, in which only that user's lines can mean our folder by `~`. */
@@ -80,7 +79,7 @@ export function readCrontab(text: string, user?: string): CronEntry[] {
     return commandsOf(job).flatMap(({ words, env }) => {
       const call = readRunCommand(words, env);
       if (!call || (job.user !== user && !job.command.includes(call.dir))) return [];
-      return [{ ...call, line: job.line, tick, env, ours, inBackground: /&\s*(#.*)?$/.test(job.command) }];
+      return [{ ...call, line: job.line, tick, env, ours }];
     });
   });
 }

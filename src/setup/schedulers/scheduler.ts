@@ -21,6 +21,8 @@ export interface Scheduler {
   isAvailable(): boolean;
   /** What `install` would write. */
   render(order: Order): string;
+  /** Whether `install` would find nothing to rewrite. */
+  has(order: Order): Promise<boolean>;
   /** Resolves to whether anything had to change. */
   install(order: Order): Promise<boolean>;
   /** Removes what `install` wrote for that folder. */
@@ -55,10 +57,6 @@ export interface ScheduleEntry {
   config?: string;
   dir: string;
   tick?: number;
-  /** What a run's commands leave in the background ends with the run, as under the units of release 1. */
-  endsBackground?: boolean;
-  /** No run starts while another is under way. */
-  skipsTicks?: boolean;
   /** The variables that are set for it alone. */
   env: Env;
 }

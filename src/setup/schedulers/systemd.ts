@@ -43,6 +43,8 @@ export function systemdTimer(system: boolean): Scheduler {
         .join("\n")
         .trimEnd(),
 
+    has: async (order) => filesFor(order).every(([path, text]) => readIfAllowed(path) === text),
+
     async install(order) {
       // Where no manager answers, this fails before any file is written.
       await systemctl("show-environment");

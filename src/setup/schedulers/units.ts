@@ -65,7 +65,6 @@ export function readUnits(service: string, timer: string): Omit<ScheduleEntry, "
       tick: Math.round(seconds * SECOND) || undefined,
       env: {},
       ours: service.startsWith(HEADER),
-      endsBackground: !service.includes(SPARE_BACKGROUND),
     }
   );
 }

@@ -37,8 +37,9 @@ test.each([
 });
 
 test("under BusyBox a run goes to the background, and a path with # is refused", () => {
-  expect(readCrontab(cronLine(ORDER, "busybox"))).toMatchObject([{ dir: "/d", ours: true, inBackground: true }]);
-  expect(readCrontab(cronLine(ORDER, "vixie"))).toMatchObject([{ inBackground: false }]);
+  expect(readCrontab(cronLine(ORDER, "busybox"))).toMatchObject([{ dir: "/d", ours: true }]);
+  expect(cronLine(ORDER, "busybox")).toContain(" & #");
+  expect(cronLine(ORDER, "vixie")).not.toContain("&");
   expect(() => cronLine({ ...ORDER, dir: "/a#b" }, "busybox")).toThrow('ends a line at "#"');
 });
 
