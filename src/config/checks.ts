@@ -2,9 +2,8 @@ import type { Agent } from "../agents/runner.ts";
 import { CHECK_TYPES } from "../checks/index.ts";
 import { nameFault } from "../core/model/config.ts";
 import type { Keys, Values } from "../schema/fields.ts";
-import { isTable, type Table, toJson } from "../text/json.ts";
+import { type Table, toJson } from "../text/json.ts";
 import { fingerprint } from "../text/text.ts";
-import { MINUTE } from "../time/duration.ts";
 import { parseDate } from "../time/when.ts";
 import { readAgentUse } from "./agent-use.ts";
 import { DEFAULT_AGENT } from "./agents.ts";
@@ -13,6 +12,7 @@ import { CHECK_KEYS, COMMON_KEYS } from "./keys.ts";
 import type { Check, Settings } from "./model.ts";
 import { toPolicy } from "./policy.ts";
 import { addError, type Read, type Reader, readKeys, readType, rejectTogether, rejectUnknownKeys } from "./reader.ts";
+import { spellingsOf } from "./spellings.ts";
 
 type Common = Partial<Values<typeof COMMON_KEYS>>;
 
@@ -24,7 +24,9 @@ export interface Surroundings {
   edition: string;
 }
 
-export const CADENCE_KEYS = ["interval_minutes", "every", "schedule", "at"] as const;
+const CADENCE = ["every", "schedule", "at"] as const;
+/** In every spelling. */
+export const CADENCE_KEYS = CADENCE.flatMap(spellingsOf);
 
 const NAMING_KEYS = { id: CHECK_KEYS.id, name: CHECK_KEYS.name, title: CHECK_KEYS.title };
 
@@ -53,7 +55,7 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
     title: naming.values.title,
     type,
     keys: own.values,
-    enabled: values.enabled !== false && values.every !== 0,
+    enabled: values.enabled !== false && values.every !== "off",
     every: intervalOf(values, type.every),
     schedule: values.schedule,
     at: values.at === undefined ? undefined : parseDate(values.at, around.settings.zone),
@@ -73,14 +75,13 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
   };
 }
 
-function intervalOf({ every, interval_minutes, at }: Common, ofType = 0): number {
+function intervalOf({ every, at }: Common, ofType = 0): number {
   if (at !== undefined) return 0;
-  return every || (interval_minutes === undefined ? ofType : interval_minutes * MINUTE);
+  return typeof every === "number" ? every : ofType;
 }
 
 export function readCommonKeys(reader: Reader, entry: Entry): Read<typeof COMMON_KEYS> {
-  rejectTogether(reader, entry, CADENCE_KEYS);
-  rejectTogether(reader, entry, ["channels", "channel"]);
+  rejectTogether(reader, entry, CADENCE);
   return readKeys(reader, entry, COMMON_KEYS);
 }
 
@@ -98,24 +99,12 @@ function fingerprints(table: Table, probeKeys: Keys, edition: string): Pick<Chec
   return { fingerprint: fingerprint(rest) + probeFingerprint, probeFingerprint };
 }
 
-/** A type's keys may stand in `[checks.config]`. */
-export function liftConfig(reader: Reader, entry: Entry): Entry {
-  if (!isTable(entry.table.config)) return entry;
-  const { config, ...flat } = entry.table as { config: Table };
-  for (const key of Object.keys(config)) {
-    if (Object.hasOwn(flat, key)) addError(reader, entry, key, `"${key}" is set twice, once in [checks.config]`);
-  }
-  return { ...entry, table: { ...flat, ...config } };
-}
-
 function withDefaults(own: Common, defaults: Common, name: string, callsAgent: boolean): Common {
   if (Object.keys(defaults).length === 0) return own;
   const inherited = { ...defaults };
   // A pace or a timeout meant for free probes must not set how often an agent is paid for, or cut its call short.
-  if (callsAgent || CADENCE_KEYS.some((key) => own[key] !== undefined))
-    for (const key of CADENCE_KEYS) delete inherited[key];
+  if (callsAgent || CADENCE.some((key) => own[key] !== undefined)) for (const key of CADENCE) delete inherited[key];
   if (callsAgent) delete inherited.timeout;
-  if (own.channel) delete inherited.channels;
   if (inherited.depends_on?.includes(name)) delete inherited.depends_on;
   return { ...inherited, ...own };
 }

@@ -24,7 +24,9 @@ export interface Entry {
   label: string;
   isChannel?: boolean;
   /** Where a key stands, or the table. */
-  at(key?: string): FilePlace;
+  at(key?: string, inner?: string): FilePlace;
+  /** For a table that is implied by another: what the user wrote for its keys. */
+  writtenAs?: Record<string, string>;
   /** For a check that `for_each` made: its item. The table has that filled in. */
   item?: string;
 }
@@ -79,7 +81,7 @@ function addSource(document: Document, source: Source, errors: Fault[]): void {
       source,
       label,
       isChannel: path[0] === "channels",
-      at: (key) => ({ path: source.path, line: lineOf(key === undefined ? path : [...path, key]) }),
+      at: (...keys) => ({ path: source.path, line: lineOf([...path, ...keys.filter((key) => key !== undefined)]) }),
     };
   };
 

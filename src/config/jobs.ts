@@ -4,11 +4,10 @@ import type { Entry } from "./document.ts";
 import { SERVICE_KEYS } from "./keys.ts";
 import type { JobEntry } from "./model.ts";
 import { toPolicy } from "./policy.ts";
-import { type Reader, readKeys, rejectTogether, rejectUnknownKeys } from "./reader.ts";
+import { type Reader, readKeys, rejectUnknownKeys } from "./reader.ts";
 
 export function readJob(reader: Reader, entry: Entry, { settings, agents }: Surroundings): JobEntry | undefined {
   rejectUnknownKeys(reader, entry, SERVICE_KEYS);
-  rejectTogether(reader, entry, ["channels", "channel"]);
   const { values, unusable } = readKeys(reader, entry, SERVICE_KEYS);
   if (unusable) settings.problems.push(`${entry.label}: ${unusable}`);
   const { name, max_age, schedule, grace, max_runtime } = values;

@@ -7,6 +7,7 @@ import type { Keys } from "../schema/fields.ts";
 import type { Table } from "../text/json.ts";
 import { AGENT_KEYS, CHANNEL_KEYS, CHECK_KEYS, COMMON_KEYS, SERVICE_KEYS, SETTINGS_KEYS } from "./keys.ts";
 import { PAGE_KEYS } from "./pages.ts";
+import { CONFIG_TABLE } from "./spellings.ts";
 
 interface TableSchema extends Table {
   properties: Table;
@@ -25,9 +26,6 @@ export async function configSchema(): Promise<Table> {
   const convert = await loadConverter();
   const closed = (keys: Keys): Table => ({ ...convert(keys), additionalProperties: false });
   const list = (description: string, items: Table): Table => ({ description, type: "array", items });
-  const config = v.optional(
-    v.pipe(v.looseObject({}), v.description("Another place for the keys of the check's type.")),
-  );
   return {
     $schema: "http://json-schema.org/draft-07/schema#",
     title: "heartbeat.toml",
@@ -38,7 +36,7 @@ export async function configSchema(): Promise<Table> {
       defaults: { description: "Keys for every check that does not set them.", ...closed(COMMON_KEYS) },
       checks: list(
         "The checks that heartbeat runs.",
-        typed(convert, { ...CHECK_KEYS, ...COMMON_KEYS, config }, CHECK_TYPES),
+        typed(convert, { ...CHECK_KEYS, ...COMMON_KEYS, ...CONFIG_TABLE }, CHECK_TYPES),
       ),
       services: list("Jobs that must keep reporting.", closed(SERVICE_KEYS)),
       channels: list("Where notices go.", typed(convert, CHANNEL_KEYS, CHANNEL_TYPES)),

@@ -31,6 +31,7 @@ import { parseJobSchedule, parseSchedule } from "../time/cron.ts";
 import { SECOND } from "../time/duration.ts";
 import { parseDate } from "../time/when.ts";
 import { isZone } from "../time/zone.ts";
+import { STATUS_PAGE, withSpellings } from "./spellings.ts";
 
 const count = (description: string): Field<number> => number(description, { min: 1, whole: true });
 const schedule = parsed(text('A cron expression, such as "0 3 * * *".'), parseSchedule);
@@ -110,7 +111,7 @@ export const SETTINGS_KEYS = {
   host: optional(text("This host's name in alerts.")),
   labels: optional(parsed(textTable("More labels for Alertmanager and the metrics."), checkLabels)),
   metrics_file: optional(text("Where each run writes Prometheus metrics.")),
-  status_page: optional(text("Where each run writes the HTML status page.")),
+  ...STATUS_PAGE,
   status_page_details: optional(flag("Put messages on the status page, not just names and states."), false),
 };
 
@@ -137,7 +138,7 @@ function parseFailAfter(value: number | string): { bad: number; among?: number }
   return { bad, among };
 }
 
-export const POLICY_KEYS = {
+export const POLICY_KEYS = withSpellings({
   cooldown_minutes: optional(number("Minutes between alerts. With 0, every failed result sends one.")),
   fail_after: optional(failAfter),
   recover_after: optional(count("Good results in a row before an incident closes.")),
@@ -145,14 +146,13 @@ export const POLICY_KEYS = {
     list(text("Checks or jobs that this one needs. While one of them is failed, this one's alerts are held.")),
   ),
   channels: optional(list(text("The channels that get its alerts. Default: all."))),
-  channel: optional(list(text("The same as channels."))),
   urgent: optional(flag("Alert even in quiet hours.")),
   maintenance: optional(windows("Times of planned work, when a failure opens no incident.")),
   on_fail: optional(holding("shell", text("A shell command to run when it has failed, such as a restart."))),
   on_fail_limit: optional(parsed(text('How often on_fail may run. Default: "3 in 1h".'), parseLimit)),
   on_fail_timeout: optional(seconds("The time limit for one attempt of on_fail. Default: 2 min.")),
   note: optional(holding("prose", parsed(text("Added to its alerts: what to do, or a link to a runbook."), checkNote))),
-};
+});
 
 export const AGENT_USE_KEYS = {
   agent: optional(v.union([text("The agent to call."), v.literal(false)], "must be an agent's id, or false")),
@@ -167,9 +167,13 @@ export const AGENT_USE_KEYS = {
 };
 
 /** What `[defaults]` may set. */
-export const COMMON_KEYS = {
-  interval_minutes: optional(number("How often the check runs, in minutes. 0 means on every run.")),
-  every: optional(duration('How often the check runs, such as "90s"; "0m" turns the check off.')),
+export const COMMON_KEYS = withSpellings({
+  every: optional(
+    parsed(
+      duration('How often the check runs, such as "90s"; "0m" turns the check off.'),
+      (pace): number | "off" => pace || "off",
+    ),
+  ),
   schedule: optional(schedule),
   at: optional(parsed(text('Run the check only once, at a time such as "2031-04-05 15:00".'), checkDate)),
   active_hours: optional(windows("The check runs only during these hours.")),
@@ -185,7 +189,7 @@ export const COMMON_KEYS = {
   ),
   ...AGENT_USE_KEYS,
   target: optional(text("Where replies and other news go: last (the check's channels), none, or a channel's name.")),
-};
+});
 
 export const CHECK_KEYS = {
   id: optional(name("Set by `heartbeat create`. It stays when the check is renamed.")),

@@ -11,10 +11,8 @@ export function lineFinder(readToml: () => string): (path: Path) => number {
   let lines: Map<string, number> | undefined;
   return (path) => {
     lines ??= scan(readToml());
-    const inConfig = [...path.slice(0, -1), "config", ...path.slice(-1)];
     const parents = path.map((_, dropped) => path.slice(0, path.length - dropped));
-    const candidates = [path, inConfig, inConfig.slice(0, -1), ...parents];
-    return candidates.map((candidate) => lines?.get(candidate.join("\0"))).find(Boolean) ?? 1;
+    return parents.map((candidate) => lines?.get(candidate.join("\0"))).find(Boolean) ?? 1;
   };
 }
 

@@ -31,7 +31,6 @@ export interface Settings
   deadmanUrl?: string;
   reportGroup?: string;
   metricsFile?: string;
-  statusPage?: string;
   statusPageDetails: boolean;
   envFile?: string;
   envFileNames: string[];
@@ -63,8 +62,7 @@ export interface JobEntry extends Job {
 
 export interface Page extends PageConfig {
   file: string;
-  /** Absent for `status_page`. */
-  entry?: Entry;
+  entry: Entry;
 }
 
 export interface AgentUse {

@@ -1,4 +1,4 @@
-/** `[[pages]]`, and `status_page`, which is a page of everything. */
+/** `[[pages]]`. */
 import picomatch from "picomatch";
 import * as v from "valibot";
 import { type PageConfig, type PageGroup, SELF } from "../core/model/config.ts";
@@ -12,6 +12,7 @@ import { whereIs } from "./document.ts";
 import { title } from "./keys.ts";
 import type { Page, Settings } from "./model.ts";
 import { addError, type Reader, readKeys, rejectUnknownKeys } from "./reader.ts";
+import { asWritten } from "./spellings.ts";
 
 const groups = tableOf(
   oneOrMore(text("The name of a check or service, or a glob.")),
@@ -28,8 +29,8 @@ export const PAGE_KEYS = {
 };
 
 export function readPages(reader: Reader, entries: Entry[], settings: Settings): Page[] {
-  const { statusPage, statusPageDetails, metricsFile, workspace, problems } = settings;
-  const pages: Page[] = statusPage === undefined ? [] : [{ file: statusPage, details: statusPageDetails }];
+  const { metricsFile, workspace, problems } = settings;
+  const pages: Page[] = [];
   for (const entry of entries) {
     rejectUnknownKeys(reader, entry, PAGE_KEYS);
     const { values, whole, unusable } = readKeys(reader, entry, PAGE_KEYS);
@@ -39,7 +40,9 @@ export function readPages(reader: Reader, entries: Entry[], settings: Settings):
     const file = resolvePath(values.file, workspace);
     const twin = pages.find((page) => page.file === file);
     const writer =
-      file === metricsFile ? '"metrics_file"' : twin && (twin.entry ? whereIs(twin.entry, "file") : '"status_page"');
+      file === metricsFile
+        ? '"metrics_file"'
+        : twin && `"${asWritten(twin.entry, "file")}" at ${whereIs(twin.entry, "file")}`;
     if (writer) addError(reader, entry, "file", `its file is also written by ${writer}`);
     const announcement = values.announcement?.trim() || undefined;
     pages.push({ ...values, file, announcement, details: values.details === true, entry });

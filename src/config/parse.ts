@@ -10,7 +10,7 @@ import { fingerprint } from "../text/text.ts";
 import { resolveContexts } from "./agent-use.ts";
 import { DEFAULT_AGENT, readAgent } from "./agents.ts";
 import { readChannel } from "./channels.ts";
-import { liftConfig, readCheck, readCommonKeys } from "./checks.ts";
+import { readCheck, readCommonKeys } from "./checks.ts";
 import { type Entry, readDocuments, whereIs } from "./document.ts";
 import { countChecks, expandForEach } from "./for-each.ts";
 import { readJob } from "./jobs.ts";
@@ -20,6 +20,7 @@ import { readPages } from "./pages.ts";
 import { addError, mergeEntries, type Reader, rejectUnknownKeys } from "./reader.ts";
 import { rejectTwins, resolveReferences } from "./references.ts";
 import { readSettings } from "./settings.ts";
+import { impliedPages, liftConfig } from "./spellings.ts";
 import { readEnvFile } from "./variables.ts";
 
 interface ParseOptions extends Pick<Reader, "ifUnset"> {
@@ -37,7 +38,7 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
     return hide(text);
   };
   const document = readDocuments(sources, reader.errors);
-  const blocks = document.checks.map((entry) => liftConfig(reader, entry));
+  const blocks = document.checks.map((entry) => liftConfig(entry, reader.errors));
   const count = blocks.reduce((sum, block) => sum + countChecks(block), 0);
   if (count > MAX_CHECKS) {
     throw new InputError(`${path}: ${count} checks are over the limit of ${MAX_CHECKS} checks for a config`);
@@ -49,12 +50,8 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
     at: () => ({ path }),
   });
 
-  const settings = readSettings(
-    reader,
-    mergeEntries(reader, document.settings) ?? implied({}, "settings"),
-    path,
-    readVariables,
-  );
+  const settingsEntry = mergeEntries(reader, document.settings) ?? implied({}, "settings");
+  const settings = readSettings(reader, settingsEntry, path, readVariables);
 
   const defaultsEntry = mergeEntries(reader, document.defaults) ?? implied({}, "defaults");
   rejectUnknownKeys(reader, defaultsEntry, COMMON_KEYS);
@@ -78,7 +75,11 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
   const checks = checkEntries.flatMap((entry) => readCheck(reader, entry, around) ?? []);
   const jobs = document.services.flatMap((entry) => readJob(reader, entry, around) ?? []);
   sizeRotations(checks);
-  const pages = readPages(reader, document.pages, settings);
+  const pages = readPages(
+    reader,
+    [...impliedPages(settingsEntry, settings.statusPageDetails), ...document.pages],
+    settings,
+  );
 
   rejectTwins(reader, channels);
   rejectTwins(reader, [...checks, ...jobs]);

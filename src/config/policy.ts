@@ -14,7 +14,7 @@ export function toPolicy(values: Partial<Values<typeof POLICY_KEYS>>, base: Poli
     failAmong: values.fail_after ? values.fail_after.among : base.failAmong,
     recoverAfter: values.recover_after ?? base.recoverAfter,
     dependsOn: values.depends_on ?? base.dependsOn,
-    channels: values.channels ?? values.channel ?? base.channels,
+    channels: values.channels ?? base.channels,
     urgent: values.urgent ?? base.urgent,
     maintenance: values.maintenance ?? base.maintenance,
     action: on_fail === undefined ? undefined : { command: on_fail, limit, timeout },

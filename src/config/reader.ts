@@ -12,6 +12,7 @@ import type { Entry } from "./document.ts";
 import { faultAbout, whereIs } from "./document.ts";
 import { suggest } from "./foreign-words.ts";
 import { isSecretName, secretsOfKey, secretsOfVariable } from "./secrets.ts";
+import { asWritten, meaningOf } from "./spellings.ts";
 import { expand, NOT_UTF8, UNREADABLE } from "./variables.ts";
 
 export interface Reader {
@@ -54,7 +55,7 @@ export function rejectUnknownKeys(reader: Reader, entry: Entry, ...known: Keys[]
 }
 
 export function rejectTogether(reader: Reader, entry: Entry, keys: readonly string[]): void {
-  const set = keys.filter((key) => entry.table[key] !== undefined);
+  const set = keys.map((key) => asWritten(entry, key)).filter((key) => entry.table[key] !== undefined);
   if (set.length > 1) addError(reader, entry, set[1], `"${set[0]}" and "${set[1]}" cannot both be set`);
 }
 
@@ -73,14 +74,19 @@ export function readKeys<K extends Keys>(
     const schema = keys[key] as v.GenericSchema;
     const written = entry.table[key];
     const { value, fault, fromVariable } = readValue(reader, entry, key, schema);
-    if (fault === undefined) values[key] = value;
-    else if (fromVariable) read.unusable ??= `"${key}" ${fault}`;
+    const meaning = meaningOf(key, schema);
+    if (meaning !== key && entry.table[meaning] !== undefined)
+      addError(reader, entry, key, `"${meaning}" and "${key}" cannot both be set`);
+    if (fault === undefined) values[meaning] = value;
+    else if (fromVariable) read.unusable ??= `"${entry.writtenAs?.[key] ?? key}" ${fault}`;
     else
       addError(
         reader,
         entry,
         key,
-        written === undefined ? `"${key}" is missing` : `${given(key, schema, written)} ${fault}`,
+        written === undefined
+          ? `"${key}" is missing`
+          : `${given(entry.writtenAs?.[key] ?? key, schema, written)} ${fault}`,
       );
     read.whole &&= fault === undefined;
     dependsOnVariables ||= fromVariable;

@@ -4,6 +4,7 @@ import { didYouMean } from "../text/text.ts";
 import type { Entry } from "./document.ts";
 import { whereIs } from "./document.ts";
 import { addError, type Reader } from "./reader.ts";
+import { asWritten } from "./spellings.ts";
 
 interface Named {
   id?: string;
@@ -45,7 +46,7 @@ export function resolveReferences(
         addError(reader, entry, key, `unknown ${what} "${name}" in "${key}".${didYouMean(name, known)}`);
     };
     for (const name of policy.channels ?? []) {
-      if (!channels.includes(name)) unknown(entry.table.channel ? "channel" : "channels", "channel", name, channels);
+      if (!channels.includes(name)) unknown(asWritten(entry, "channels"), "channel", name, channels);
     }
     if (target !== undefined && !targets.includes(target)) unknown("target", "channel", target, targets);
     policy.dependsOn = policy.dependsOn.flatMap((name) => {

@@ -17,7 +17,8 @@ export function readSettings(
   configPath: string,
   readVariables: typeof readEnvFile,
 ): Settings {
-  const { workspace: workspaceKey, env_file: envFileKey, ...otherKeys } = SETTINGS_KEYS;
+  // `status_page` is read with the pages.
+  const { workspace: workspaceKey, env_file: envFileKey, status_page: _, ...otherKeys } = SETTINGS_KEYS;
   rejectUnknownKeys(reader, entry, SETTINGS_KEYS);
   const first = readKeys(reader, entry, { workspace: workspaceKey, env_file: envFileKey });
   const workspace = resolvePath(first.values.workspace ?? ".", dirname(configPath));
@@ -56,7 +57,6 @@ export function readSettings(
     host: values.host ?? hostname(),
     labels: values.labels ?? {},
     metricsFile: inWorkspace(values.metrics_file),
-    statusPage: inWorkspace(values.status_page),
     statusPageDetails: values.status_page_details === true,
     workspace,
     workspaceIsSet: first.values.workspace !== undefined,

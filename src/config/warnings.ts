@@ -175,7 +175,6 @@ function aboutClashes({ checks }: FullConfig, dir: string): string[] {
 
 function aboutPage(config: FullConfig, page: Page, dir: string): string[] {
   const { entry, file } = page;
-  if (!entry) return [];
   const configured = checksAndJobs(config).map(({ name }) => name);
   const names = [...configured, ...listRecords(dir), ...readThresholds(dir).thresholds.keys(), SELF];
   return [

@@ -141,7 +141,7 @@ test.each([
   [page("groups = { A = [] }"), "must not be an empty list"],
   [page('groups = { A = "a", 24 = "b" }'), 'such as "Group 24"'],
   [page('group = { A = "a" }'), 'Did you mean "groups"?'],
-  [page("") + page(""), "its file is also written by /h.toml:2"],
+  [page("") + page(""), 'its file is also written by "file" at /h.toml:2'],
   [`[settings]\nstatus_page = "index.html"\n${page("")}`, 'also written by "status_page"'],
 ])("%j is refused", (text, error) => {
   expect(() => parse(text)).toThrow(error);

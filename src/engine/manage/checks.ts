@@ -5,6 +5,7 @@ import { whereIs } from "../../config/document.ts";
 import { formatDropIn, freeDropInPath, isManaged } from "../../config/drop-in.ts";
 import type { Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
+import { spellingsOf } from "../../config/spellings.ts";
 import { hasVariable } from "../../config/variables.ts";
 import { nameFault, SELF } from "../../core/model/config.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
@@ -26,7 +27,7 @@ import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { editConfig } from "./edit-config.ts";
 
 /** Keys that cannot stand together: to set one is to remove the others. */
-const RIVALS: (readonly string[])[] = [CADENCE_KEYS, ["channels", "channel"]];
+const RIVALS: (readonly string[])[] = [CADENCE_KEYS, spellingsOf("channels")];
 
 /** `keys` are those of a `[[checks]]` table. */
 export function createCheck(paths: Paths, keys: Table): FoundCheck {

@@ -6,6 +6,7 @@ import { type Loaded, loadConfig, type Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
 import { isSecretName, secretsIn } from "../../config/secrets.ts";
 import { namedConfig } from "../../config/sources.ts";
+import { spellingsOf } from "../../config/spellings.ts";
 import { hasVariable } from "../../config/variables.ts";
 import { warningsAbout } from "../../config/warnings.ts";
 import { isTimed } from "../../core/model/config.ts";
@@ -25,7 +26,7 @@ export interface FoundCheck {
 }
 
 /** The keys that a task has fields of its own for. */
-export const FIELD_KEYS = ["id", "name", "type", "enabled", "agent", "trigger", "every", "interval_minutes"];
+export const FIELD_KEYS = ["id", "name", "type", "enabled", "agent", "trigger", ...spellingsOf("every")];
 
 /** While the config is broken, these are the checks that runs go on with, and `warning` says what is wrong. */
 export function listTasks(paths: Paths): { snapshot: StoreSnapshot; tasks: Task[]; warning?: Fault[] } {

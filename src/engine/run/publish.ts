@@ -26,6 +26,6 @@ export async function publish(snapshot: StoreSnapshot, failedWrites: Set<string>
     if (pages.length === 0) return;
     const history = readRecentHistory(present, { save: true });
     for (const page of pages)
-      write(page.entry ? "the page" : "status_page", page.file, () => buildPage(present, overview, history, page));
+      write(page.entry.writtenAs?.file ?? "the page", page.file, () => buildPage(present, overview, history, page));
   });
 }
