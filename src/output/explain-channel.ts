@@ -6,7 +6,8 @@ import type { ChannelStatus, Explanation } from "../core/report/explanation.ts";
 import { plural } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";
 import { describeTime } from "./times.ts";
-import { describeWait, NOTICE_WORDS } from "./waits.ts";
+import { describePending, describeUnsentReason } from "./unsent.ts";
+import { NOTICE_WORDS } from "./waits.ts";
 
 export function explainChannel(explanation: Explanation, channelStatus: ChannelStatus): string {
   const { snapshot } = explanation;
@@ -14,6 +15,7 @@ export function explainChannel(explanation: Explanation, channelStatus: ChannelS
     channel,
     subscription: { phase, lastAlert },
     planned,
+    exclusion,
     refusal,
     retryAt,
   } = channelStatus;
@@ -21,8 +23,10 @@ export function explainChannel(explanation: Explanation, channelStatus: ChannelS
     lastAlert &&
     `was notified ${describeTime(snapshot, lastAlert.at)} that it ${lastAlert.status === "failed" ? "had failed" : "was degraded"}${phase === "cleared" ? ", and later that it had recovered" : ""}.`;
   const retry = retryAt === undefined ? "on the next run" : describeTime(snapshot, retryAt);
+  const excluded = exclusion && `is not told: ${describeUnsentReason(exclusion)}.`;
   return [
-    `${channel.name} ${past ?? describeUntold(explanation, channelStatus)}`,
+    `${channel.name} ${past ?? excluded ?? describeUntold(channelStatus)}`,
+    ...(past && excluded ? [`  Now it ${excluded}`] : []),
     ...planned.map((plannedNotice) => `  ${describePlanned(snapshot, plannedNotice, channel.style === "repeat")}`),
     ...(refusal
       ? [
@@ -32,18 +36,14 @@ export function explainChannel(explanation: Explanation, channelStatus: ChannelS
   ].join("\n");
 }
 
-function describeUntold({ service: { incident }, policy }: Explanation, { channel, planned }: ChannelStatus): string {
-  if (policy.channels && !policy.channels.includes(channel.name)) return "is not among its channels.";
-  if (incident?.except?.includes(channel.name)) return "is what the incident is about.";
-  if (incident?.status === "degraded" && channel.minStatus === "failed")
-    return "hears only of failures, and this is degraded.";
+function describeUntold({ channel, planned }: ChannelStatus): string {
   if (channel.after) return `hears only of incidents that last ${formatDuration(channel.after)} unacknowledged.`;
   return planned.length > 0
     ? "has not been notified yet."
     : "has no open alert about it, and nothing waiting to be sent.";
 }
 
-function describePlanned(snapshot: Snapshot, { notice, service, wait }: PlannedNotice, repeats: boolean): string {
-  if (repeats && notice.kind === "reminder") return "It gets the open incident again on every run.";
-  return `${NOTICE_WORDS[notice.kind]} ${wait ? `is held ${describeWait(snapshot, service, wait)}` : "goes out with the next run"}.`;
+function describePlanned(snapshot: Snapshot, planned: PlannedNotice, repeats: boolean): string {
+  if (repeats && planned.notice.kind === "reminder") return "It gets the open incident again on every run.";
+  return `${NOTICE_WORDS[planned.notice.kind]} ${describePending(snapshot, planned)}.`;
 }

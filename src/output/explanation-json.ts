@@ -28,7 +28,7 @@ export function explanationJson(explanation: Explanation): Table {
     ack: ackJson(incident?.ack),
     maintenance: maintenancePeriods(snapshot, service.id).map(periodJson),
     hold: hold ? { reason: hold.reason, until: formatUtc(waitEnd(snapshot, service, hold)) } : null,
-    channels: channels.map(({ channel, subscription: { phase, lastAlert }, planned, refusal }) => ({
+    channels: channels.map(({ channel, subscription: { phase, lastAlert }, planned, exclusion, refusal }) => ({
       name: channel.name,
       last_alert: lastAlert
         ? {
@@ -43,6 +43,7 @@ export function explanationJson(explanation: Explanation): Table {
         held: wait?.reason ?? null,
         until: formatUtc(wait && waitEnd(snapshot, service, wait)),
       })),
+      excluded: exclusion ?? null,
       error: refusal?.error ?? null,
     })),
     agent: agent

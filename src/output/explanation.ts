@@ -1,8 +1,7 @@
 /** The answer to "why was I not told?", as a colleague would give it. */
 
-import { inMaintenance, maintenancePeriods } from "../core/incidents/maintenance.ts";
-import { badResults, describeTally, failsTooOften } from "../core/incidents/tally.ts";
-import { SELF } from "../core/model/config.ts";
+import { maintenancePeriods } from "../core/incidents/maintenance.ts";
+import { describeTally, failsTooOften } from "../core/incidents/tally.ts";
 import type { Explanation } from "../core/report/explanation.ts";
 import { plural, printable } from "../text/text.ts";
 import { describeAck } from "./ack.ts";
@@ -12,7 +11,8 @@ import { explainAction } from "./explain-action.ts";
 import { explainChannel } from "./explain-channel.ts";
 import { describeNextRun, describeScheduler } from "./explain-schedule.ts";
 import { describePeriod } from "./maintenance.ts";
-import { describeTime, formatTime } from "./times.ts";
+import { describeTime } from "./times.ts";
+import { describeNoIncident } from "./unsent.ts";
 import { describeWait } from "./waits.ts";
 
 export function renderExplanation(explanation: Explanation): string {
@@ -66,34 +66,13 @@ function describeLastRun({ snapshot, row }: Explanation): string | undefined {
 }
 
 function describeIncident(explanation: Explanation): string | undefined {
-  const { snapshot, service, policy, row, schedule } = explanation;
-  const { incident, streak } = service;
+  const { snapshot, service, noIncident } = explanation;
+  const { incident } = service;
   if (incident) {
     const ack = incident.ack ? ` It was acknowledged ${describeAck(snapshot, incident.ack)}.` : "";
     return `An incident began ${describeTime(snapshot, incident.since)}.${describeHealing(explanation)}${ack}`;
   }
-  const shareSoFar =
-    badResults(service, policy) > 0 && !failsTooOften(service, policy)
-      ? `No incident is open: that takes ${policy.failAfter} bad results among ${policy.failAmong}, and ${describeTally(service, policy)}.`
-      : undefined;
-  if (row?.graceUntil !== undefined) {
-    const until = formatTime(snapshot, row.graceUntil);
-    return `No incident is open yet: after a gap in heartbeat's runs, it has a grace until ${until} to report.`;
-  }
-  if (!streak || streak.status === "ok") {
-    const isNews =
-      !schedule && row && row.class !== "ok" && service.id !== SELF && (row.class !== "never_seen" || row.overdue);
-    return isNews ? "No run has seen this yet; the next one will." : shareSoFar;
-  }
-  if (inMaintenance(snapshot, service.id)) return "No incident is open, since failure is expected during maintenance.";
-  if (streak.count === 0 && schedule)
-    return "No incident is open yet: after a gap in heartbeat's runs, the next run must confirm a network failure.";
-  if (streak.count >= policy.failAfter)
-    return "No incident is open, since it failed during maintenance; one opens if it is found failing again.";
-  return (
-    shareSoFar ??
-    `No incident is open yet: that takes ${policy.failAfter} bad results in a row, and it has had ${streak.count}.`
-  );
+  return noIncident && describeNoIncident(snapshot, service, noIncident);
 }
 
 function describeHealing({ service, policy }: Explanation): string {

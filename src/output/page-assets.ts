@@ -1,5 +1,5 @@
 /** What a page would usually fetch: its style, its script and its icon. */
-import type { Health } from "../core/report/page.ts";
+import type { Health } from "../core/report/health.ts";
 import { html } from "./html.ts";
 
 const COLOURS = { ok: "#2da66a", degraded: "#e8a317", failed: "#e0443e", maintenance: "#3b82f6", unknown: "#8b949e" };

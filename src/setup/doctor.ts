@@ -6,7 +6,7 @@ import { type Config, SELF } from "../core/model/config.ts";
 import { tickOf } from "../core/model/snapshot.ts";
 import { refusingChannels } from "../core/notify/channels.ts";
 import { plan } from "../core/notify/plan.ts";
-import { isOwed } from "../core/notify/planned.ts";
+import { isHeld, isOwed } from "../core/notify/planned.ts";
 import { loopTick } from "../core/schedule/pace.ts";
 import { clean } from "../engine/store-access/clean.ts";
 import { type StoreSnapshot, takeSnapshot } from "../engine/store-access/snapshot.ts";
@@ -138,7 +138,7 @@ function aboutDelivery(snapshot: StoreSnapshot): Finding[] {
   if (refused.length > 0) return refused;
 
   const next = owed.filter(({ channel }) => !mirrors.includes(channel)).length;
-  const held = pending.filter(({ wait }) => wait && wait.reason !== "cooldown");
+  const held = pending.filter(isHeld);
   const waiting = [
     next > 0 && `the next run sends ${plural(next, "notice")}`,
     held.length > 0 && `${plural(held.length, "notice")} held ("heartbeat explain ${held[0]?.service.name}" says why)`,

@@ -57,7 +57,7 @@ test.each([
     { fail: ["router@02:00+3h", "web@03:00+20m"] },
   ],
   [
-    "takes alerts about a degraded service",
+    "not sent to hook: that channel hears only of failures",
     `${web() + HOOK}min_status = "failed"`,
     { fail: [], degrade: ["web@03:00+20m"] },
   ],

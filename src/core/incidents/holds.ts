@@ -4,6 +4,7 @@ import type { Mute, Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { inMaintenance, maintenanceEnd } from "./maintenance.ts";
 import { muteOn } from "./mutes.ts";
+import { exclusionOf } from "./routing.ts";
 
 /** Why a service's notices must wait. */
 export type Hold =
@@ -56,8 +57,8 @@ export function mayHold(snapshot: Snapshot, dependency: Service, channel: Channe
   return isRouted(snapshot, dependency, channel) || inMaintenance(snapshot, dependency.id);
 }
 
-export function isRouted({ config }: Snapshot, { id, incident }: Service, { name }: ChannelConfig): boolean {
-  return (policyOf(config, id).channels?.includes(name) ?? true) && !incident?.except?.includes(name);
+export function isRouted(snapshot: Snapshot, service: Service, channel: ChannelConfig): boolean {
+  return !exclusionOf(snapshot, service, channel, "failed");
 }
 
 /** In its maintenance window, a service can be down without an incident. */

@@ -1,8 +1,9 @@
 /** What a `decide` gives, and the parts that the delivery styles share. */
 
 import { escalationTime } from "../incidents/escalation.ts";
-import { dependenciesOf, type Hold, holdOn, isRouted, mayHold } from "../incidents/holds.ts";
+import { dependenciesOf, type Hold, holdOn, mayHold } from "../incidents/holds.ts";
 import { isUndecided, recoveredNotice } from "../incidents/incidents.ts";
+import { exclusionOf } from "../incidents/routing.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import type { Incident } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
@@ -56,6 +57,11 @@ export function isOwed({ wait, silent }: PlannedNotice): boolean {
   return !silent && (!wait || wait.reason === "back-off" || wait.reason === "sending" || wait.reason === "next run");
 }
 
+/** Whether a rule keeps it back. Reminders are left out, since every open incident has one waiting. */
+export function isHeld(one: PlannedNotice): one is PlannedNotice & { wait: Wait } {
+  return !one.silent && !isOwed(one) && one.notice.kind !== "reminder";
+}
+
 export type Decided = Omit<PlannedNotice, "service" | "channel">;
 
 /** Compares the present with what the channel was told. */
@@ -68,9 +74,7 @@ export type Decide = (
 
 /** The open incident, if it is for this channel to hear of. */
 export function incidentFor(snapshot: Snapshot, service: Service, channel: ChannelConfig): Incident | undefined {
-  const { incident } = service;
-  if (!incident || !isRouted(snapshot, service, channel)) return undefined;
-  return incident.status === "failed" || channel.minStatus === "degraded" ? incident : undefined;
+  return exclusionOf(snapshot, service, channel) ? undefined : service.incident;
 }
 
 /** To a channel that hears only of failures, a failure that eases to degraded is over. */

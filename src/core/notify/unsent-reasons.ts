@@ -1,6 +1,7 @@
 /** What stands between a new notice and each channel. It is logged, since the plan forgets a notice that is out of date. */
 
-import { type ChannelConfig, policyOf } from "../model/config.ts";
+import { type Exclusion, exclusionOf } from "../incidents/routing.ts";
+import type { ChannelConfig } from "../model/config.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
@@ -10,14 +11,7 @@ import { openAlert, subscriptionOf } from "./subscription.ts";
 
 /** Why a channel does not get a notice at all, or why it did not while the notice was current. */
 export type UnsentReason =
-  | Wait["reason"]
-  | "not routed"
-  | "min_status"
-  | "recovery_notices"
-  | "about the channel"
-  | "no alert"
-  | "superseded"
-  | "not delivered";
+  Wait["reason"] | Exclusion | "recovery_notices" | "no alert" | "superseded" | "not delivered";
 
 export function noteUnsentReasons(tx: Transaction): void {
   const arisen = tx.journal.notices.filter(({ channel }) => channel === undefined);
@@ -54,18 +48,15 @@ function whyPending({ service, wait, silent }: PlannedNotice): UnsentReason {
 }
 
 function whyUnplanned(
-  { config }: Snapshot,
+  snapshot: Snapshot,
   service: Service | undefined,
   channel: ChannelConfig,
   { kind, status }: Notice,
 ): UnsentReason {
   if (!service) return "superseded";
-  if (kind === "news" || policyOf(config, service.id).channels?.includes(channel.name) === false) return "not routed";
-  if (kind === "recovered") {
-    const subscription = subscriptionOf(service, channel.name);
-    if (openAlert(subscription)) return "superseded";
-    return subscription.phase === "lapsed" && !config.recoveryNotices ? "recovery_notices" : "no alert";
-  }
-  if (service.incident?.except?.includes(channel.name)) return "about the channel";
-  return status === "degraded" && channel.minStatus === "failed" ? "min_status" : "superseded";
+  const exclusion = kind === "news" ? "not routed" : exclusionOf(snapshot, service, channel, status);
+  if (kind !== "recovered" || exclusion === "not routed") return exclusion ?? "superseded";
+  const subscription = subscriptionOf(service, channel.name);
+  if (openAlert(subscription)) return "superseded";
+  return subscription.phase === "lapsed" && !snapshot.config.recoveryNotices ? "recovery_notices" : "no alert";
 }

@@ -2,6 +2,7 @@
 
 import { type ActionStatus, actionStatus, isFailing } from "../incidents/actions.ts";
 import { type Hold, holdOn } from "../incidents/holds.ts";
+import { type Exclusion, exclusionOf } from "../incidents/routing.ts";
 import { agentToday, type Caps, capReached } from "../model/budget.ts";
 import { type ChannelConfig, type CheckConfig, type Policy, policyOf } from "../model/config.ts";
 import type { Evidence } from "../model/result.ts";
@@ -16,6 +17,7 @@ import { subscriptionOf } from "../notify/subscription.ts";
 import { type DueDecision, decideDue, nextDue } from "../schedule/due.ts";
 import { type ActionWait, actionWait } from "../services/actions.ts";
 import type { Row } from "../services/classify.ts";
+import { type NoIncident, whyNoIncident } from "./health.ts";
 
 export interface Explanation {
   snapshot: Snapshot;
@@ -27,6 +29,7 @@ export interface Explanation {
   /** For a check: what a run that starts now does with it, and when one next probes it. */
   schedule?: { check: CheckConfig; decision: DueDecision; next: number };
   hold?: Hold;
+  noIncident?: NoIncident;
   /** Of the latest bad result, while that still counts. */
   evidence?: Evidence;
   action?: ActionExplanation;
@@ -44,6 +47,7 @@ export interface ChannelStatus {
   channel: ChannelConfig;
   subscription: Subscription;
   planned: PlannedNotice[];
+  exclusion?: Exclusion;
   refusal?: ChannelState["refusal"];
   /** The end of its back-off. */
   retryAt?: number;
@@ -66,12 +70,14 @@ export function explainService(
     policy: policyOf(config, service.id),
     row,
     schedule: check && decision && { check, decision, next: decision.due ? snapshot.now : nextDue(snapshot, check) },
+    noIncident: whyNoIncident(snapshot, service, row),
     hold: holdOn(snapshot, service),
     action: action && { ...action, isFailing: isFailing(service), wait: actionWait(snapshot, service, action) },
     channels: config.channels.map((channel) => ({
       channel,
       subscription: subscriptionOf(service, channel.name),
       planned: planned.filter((plannedNotice) => plannedNotice.channel === channel.name),
+      exclusion: exclusionOf(snapshot, service, channel),
       refusal: state.channels.get(channel.name)?.refusal,
       retryAt: backOffUnderWay(snapshot, channel)?.until,
     })),

@@ -4,7 +4,7 @@ import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { refusingChannels } from "../notify/channels.ts";
 import { plan } from "../notify/plan.ts";
-import { isOwed, type PlannedNotice, type Wait } from "../notify/planned.ts";
+import { isHeld, isOwed, type PlannedNotice, type Wait } from "../notify/planned.ts";
 import { isEnabled } from "../schedule/due.ts";
 import type { Row } from "../services/classify.ts";
 
@@ -77,11 +77,6 @@ export function overviewOf(snapshot: Snapshot, { rows, only, ...rest }: Sight): 
     held: planned.filter(isHeld),
     undelivered: backlogs(snapshot, planned),
   };
-}
-
-/** Reminders are left out, since every open incident has one waiting. */
-function isHeld(plannedNotice: PlannedNotice): plannedNotice is PlannedNotice & { wait: Wait } {
-  return !isOwed(plannedNotice) && plannedNotice.notice.kind !== "reminder";
 }
 
 /** A `repeat` channel is owed a reminder at every moment, so one counts only where the channel refuses it. */

@@ -1,17 +1,15 @@
 /** What a status page says: which services it has, under which titles, and how each stands for its readers. */
 
-import { inMaintenance, type MaintenancePeriod, maintenanceEnd, maintenancePeriods } from "../incidents/maintenance.ts";
-import { type PageConfig, type PageGroup, policyOf } from "../model/config.ts";
-import type { Status } from "../model/result.ts";
+import { type MaintenancePeriod, maintenanceEnd, maintenancePeriods } from "../incidents/maintenance.ts";
+import type { PageConfig, PageGroup } from "../model/config.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { type Row, statusOfClass } from "../services/classify.ts";
+import type { Row } from "../services/classify.ts";
+import { type Health, healthOf } from "./health.ts";
 import { type Overview, troubleSince } from "./overview.ts";
 import { historyOf } from "./uptime.ts";
 
 export const WORST_FIRST = ["failed", "degraded", "maintenance", "unknown", "ok"] as const;
-/** How a service stands, as a page shows it. */
-export type Health = Status | "maintenance" | "unknown";
 
 export interface Listing {
   /** That of its service. */
@@ -59,7 +57,7 @@ export function pageContent(
   const listingOf = (name: string, row?: Row, service?: Service): Listing => {
     const id = service?.id ?? checks.get(name)?.id ?? name;
     const { title = name } = checks.get(name) ?? snapshot.config.jobs.get(name) ?? {};
-    const health = inMaintenance(snapshot, id) ? "maintenance" : healthOf(snapshot, row, service);
+    const health = healthOf(snapshot, id, row, service);
     const lasted = isTrouble(health) ? lastedOf(id, row, service) : undefined;
     return { id, name, title, health, lasted, row, service };
   };
@@ -86,21 +84,6 @@ function withShortName(host: string): string[] {
 
 export function isTrouble(health: Health): boolean {
   return health === "failed" || health === "degraded";
-}
-
-/** A page follows the incidents, as alerts and uptime do. The record counts only where no run has seen it yet. */
-function healthOf({ config }: Snapshot, row: Row | undefined, service: Service | undefined): Health {
-  if (service?.incident) return service.incident.status;
-  if (!row) return "unknown";
-  if (row.class === "ok") return "ok";
-  const isBadResult = row.class === "failed" || row.class === "degraded";
-  if (service) {
-    const isBlip = (service.streak?.status ?? "ok") !== "ok" || policyOf(config, service.id).failAfter > 1;
-    if (isBadResult && isBlip) return "ok";
-    const isAwaited = row.class === "never_seen" || row.graceUntil !== undefined || service.check !== undefined;
-    if (!isBadResult && isAwaited) return "unknown";
-  }
-  return statusOfClass(row.class);
 }
 
 function worstFirst(listings: Listing[]): Listing[] {

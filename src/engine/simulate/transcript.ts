@@ -1,15 +1,17 @@
 /** What happens in a simulation, as it happens, and in the end which outages nobody was told of. */
 
-import { inMaintenance } from "../../core/incidents/maintenance.ts";
-import { type Config, policyOf } from "../../core/model/config.ts";
+import { exclusionOf } from "../../core/incidents/routing.ts";
+import type { Config } from "../../core/model/config.ts";
 import type { Status } from "../../core/model/result.ts";
 import type { Service } from "../../core/model/service.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { plan } from "../../core/notify/plan.ts";
 import type { PlannedNotice } from "../../core/notify/planned.ts";
+import { whyNoIncident } from "../../core/report/health.ts";
 import type { ClaimedAction } from "../../core/services/actions.ts";
 import type { Message } from "../../output/message.ts";
 import type { Simulation } from "../../output/simulation.ts";
+import { describeUnsentReason, recallNoIncident } from "../../output/unsent.ts";
 import { describeWait } from "../../output/waits.ts";
 import type { PlannedOutage, Scenario } from "./scenario.ts";
 
@@ -133,10 +135,12 @@ function whyUnsent(snapshot: Snapshot, { service, channel, wait }: PlannedNotice
 function whyUntold(snapshot: Snapshot, service: Service, pending: PlannedNotice[]): string {
   const alert = pending.find((one) => one.service.id === service.id && one.about);
   if (alert) return `its alert for ${alert.channel} was ${whyUnsent(snapshot, alert)}`;
-  if (service.incident) return `none of its channels takes alerts about a ${service.incident.status} service`;
-  if (inMaintenance(snapshot, service.id)) return "it was in maintenance";
-  const { failAfter, failAmong } = policyOf(snapshot.config, service.id);
-  return `it did not reach fail_after = ${failAmong === undefined ? failAfter : `"${failAfter} of ${failAmong}"`}`;
+  if (!service.incident) return recallNoIncident(snapshot, service, whyNoIncident(snapshot, service));
+  const reasons = snapshot.config.channels.map((channel) => {
+    const reason = exclusionOf(snapshot, service, channel) ?? "superseded";
+    return `not sent to ${channel.name}: ${describeUnsentReason(reason)}`;
+  });
+  return reasons.join("; ");
 }
 
 function whyUnseen({ checks, jobs }: Config, outage: PlannedOutage): string {
