@@ -1,6 +1,7 @@
 /**
  * `npm run faults -- 1-5000` plays those seeds, and lists the ones that fail by breach. `npm run faults -- 123` prints
- * one seed's timeline. It runs on Bun, as the executable does. `--jobs 4` shares the seeds among processes.
+ * one seed's timeline. It runs on Bun, as the executable does. `--jobs 4` shares the seeds among processes, and
+ * `--without EXCUSE` shows what an excuse lets pass.
  */
 import { fork } from "node:child_process";
 import { once } from "node:events";
@@ -12,17 +13,17 @@ const SEEDS_SHOWN = 8;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { jobs: { type: "string", default: "1" } },
+  options: { jobs: { type: "string", default: "1" }, without: { type: "string" } },
 });
 const [first, last] = (positionals[0] ?? "1-1000").split("-").map(Number);
 const jobs = Number(values.jobs);
 if (!(Number.isInteger(first) && (last === undefined || last >= first) && jobs >= 1)) {
-  console.error("usage: npm run faults -- SEED | FIRST-LAST [--jobs N]");
+  console.error("usage: npm run faults -- SEED | FIRST-LAST [--jobs N] [--without EXCUSE]");
   process.exit(2);
 }
 
 if (last === undefined) {
-  const { breaches, report } = await judge(scenario(first));
+  const { breaches, report } = await judge(scenario(first), values);
   console.log(report());
   process.exitCode = breaches.length > 0 ? 1 : 0;
 } else if (process.send) process.send(await failuresIn(first, last), () => process.disconnect());
@@ -32,7 +33,7 @@ else summarise(jobs > 1 ? await shared() : await failuresIn(first, last));
 async function failuresIn(from: number, to: number) {
   const failures = [];
   for (let seed = from; seed <= to; seed++) {
-    const { breaches } = await judge(scenario(seed));
+    const { breaches } = await judge(scenario(seed), values);
     for (const [breach] of Map.groupBy(breaches, ({ rule }) => rule).values()) failures.push({ seed, ...breach });
   }
   return failures;
@@ -42,7 +43,7 @@ async function shared() {
   const size = Math.ceil((last - first + 1) / jobs);
   const parts = [];
   for (let from = first; from <= last; from += size) {
-    const child = fork(import.meta.filename, [`${from}-${Math.min(from + size - 1, last)}`]);
+    const child = fork(import.meta.filename, [`${from}-${Math.min(from + size - 1, last)}`, ...(values.without ? ["--without", values.without] : [])]);
     child.on("exit", (code) => code === 0 || process.exit(2));
     parts.push(once(child, "message").then(([failures]) => failures));
   }

@@ -45,6 +45,8 @@ export interface Run {
   waitedInLock: boolean;
   unreadable: number;
   thrown?: Error;
+  /** The excuse that a test has taken from the judge. */
+  withdrawn?: string;
 }
 
 /** One request to a channel. */
@@ -89,6 +91,7 @@ export function arrivals(run: Run) {
         notice,
         channel: run.setup.channels.find(({ name }) => name === channel),
         settled: accepted && isRemembered(run),
+        isInDoubt: !accepted || run.killed,
       })),
     );
 }

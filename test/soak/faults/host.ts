@@ -25,6 +25,7 @@ export class Host {
   /** For each trigger, the number in its value. */
   values: Record<string, number> = {};
   agent = "answers";
+  hasRun = false;
   loaded;
   operator = new Operator((change) => this.#command(change), storedService);
   #setup: Setup;
@@ -45,7 +46,9 @@ export class Host {
   }
 
   /** Lets a tick's time pass and the events happen. Returns the run to come, with nothing done yet. */
-  prepare(number: number, events: Event[]): Run {
+  prepare(number: number, planned: Event[]): Run {
+    // With no earlier run to go by, a clock in the past is simply the time, and its end a long gap.
+    const events = planned.filter((event) => this.hasRun || event.type !== "wrong clock");
     const wasWrong = this.#clockError !== 0;
     this.now += this.#setup.tick - this.#clockError;
     this.#clockError = 0;

@@ -2,6 +2,7 @@
 import type { OldFault } from "./boundary.ts";
 import { isRename, withoutRenames } from "./edits.ts";
 import type { Scenario } from "./events.ts";
+import type { Excuse } from "./excuses.ts";
 import type { Run } from "./history.ts";
 import { Host } from "./host.ts";
 import { runOnce } from "./process.ts";
@@ -30,8 +31,10 @@ const RULES = {
   "Nothing private leaves": nothingPrivateLeaves,
 };
 
-export async function judge(scenario: Scenario, fault?: OldFault) {
-  const runs = withTruth(await play(scenario, fault));
+export async function judge(scenario: Scenario, { fault, without }: { fault?: OldFault; without?: Excuse } = {}) {
+  const played = await play(scenario, fault);
+  for (const run of played) run.withdrawn = without;
+  const runs = withTruth(played);
   // A kill is aimed by counting calls, and a rename makes some of its own.
   const events = scenario.steps.flat();
   const hasTwin = events.some(isRename) && !events.some(({ type }) => type === "kill");
@@ -50,6 +53,7 @@ async function play({ setup, steps }: Scenario, fault?: OldFault): Promise<Run[]
     const before = Object.values(host.disk.states);
     await runOnce(host, run);
     run.saved = Object.values(host.disk.states).some((state) => !before.includes(state));
+    host.hasRun ||= run.saved;
     runs.push(run);
   }
   return runs;

@@ -1,94 +1,196 @@
-/** Faults that heartbeat once had, or easily could, each as a patch that puts it back, with the breach that must then show. */
-export const OLD_FAULTS = [
+/**
+ * Faults that heartbeat once had, or easily could, with the breach that must then show. Each is put back from outside:
+ * heartbeat gets another config than the user wrote, or a world that changes what passes through it.
+ */
+import { HOUR } from "../../../src/time/duration.ts";
+import type { OldFault } from "./boundary.ts";
+import { idOf, PASSWORD } from "./setup.ts";
+
+const inServices = (change): OldFault => ({
+  setup: (setup) => ({ ...setup, services: setup.services.map((one) => ({ ...one, ...change(one) })) }),
+});
+
+const inChannels = (change): OldFault => ({
+  setup: (setup) => ({ ...setup, channels: setup.channels.map((one) => ({ ...one, ...change(one) })) }),
+});
+
+/** `change` gives the notices that are sent in the place of one. heartbeat takes its own for sent. */
+const inNotices = (change): OldFault => ({
+  world: (world, run, host) => ({
+    async send(config, channel, message) {
+      const notices = message.notices.flatMap((notice) => change(notice, { channel, run, host }));
+      const result = notices.length > 0 ? await world.send(config, channel, { ...message, notices }) : {};
+      return { ...result, accepted: result.error ? [] : message.notices };
+    },
+  }),
+});
+
+/** In the runs for which `when` holds, `change` is made to each service as the state is opened. */
+const inState = (when, change): OldFault => ({
+  world: ({ store }, run) => ({
+    store: {
+      ...store,
+      openState() {
+        const state = store.openState();
+        for (const service of state?.services.values() ?? []) if (when(run, idOf(service.name))) change(service);
+        return state;
+      },
+    },
+  }),
+});
+
+const isAbsent = ({ setup }, id) => setup.services.some((one) => one.id === id && one.removed);
+const isInThePast = ({ clockError }) => clockError < 0;
+const isRenaming = ({ events }, id) => events.some(({ what }) => what === `rename ${id}`);
+const forget = (field: string) => (service) => delete service[field];
+
+export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp })[] = [
   {
     name: "a job's failed runs between two ticks are not counted",
-    file: "src/core/services/jobs.ts",
-    right: "lastRuns(recent, count,",
-    wrong: "lastRuns(recent, 1,",
+    ...inNotices((notice) => (notice.kind === "missed" && notice.name === "backup" ? [] : [notice])),
     shows: /No silence: \w+ has not heard that backup failed/,
   },
   {
     name: "a dependency holds alerts on channels that do not hear of it",
-    file: "src/core/incidents/holds.ts",
-    right: "return isRouted(snapshot, dependency, channel) || inMaintenance(snapshot, dependency.id);",
-    wrong: "return true;",
+    ...inNotices((notice, { run, host }) => {
+      const { dependsOn } = run.setup.services.find(({ name }) => name === notice.name) ?? {};
+      return host.conditions[dependsOn] === "failed" ? [] : [notice];
+    }),
     shows: /No silence: \w+ has not heard that nas failed/,
   },
   {
     name: "a recovery counts the time between outages",
-    file: "src/output/message.ts",
-    right: "(notice.duration ?? until - since)",
-    wrong: "(until - since)",
+    ...inNotices((notice) => [{ ...notice, duration: undefined }]),
     shows: /Nothing false: .*"(web|nas) recovered after .* after at most/,
   },
   {
     name: "a resolve goes under the new host's key",
-    file: "src/core/notify/plan.ts",
-    right: "if (subscription.alias) decided.notice.alias = subscription.alias;",
-    wrong: "",
+    ...inNotices((notice) => [{ ...notice, alias: undefined }]),
     shows: /Nothing false: the trigger .* never got its resolve/,
   },
   {
     name: "one 404 stops a channel for an hour",
-    file: "src/core/notify/channels.ts",
-    right: "backOffAfter(next)",
-    wrong: "HOUR",
+    world: (world) => ({
+      async send(...args) {
+        const result = await world.send(...args);
+        return result.permanent ? { ...result, wait: HOUR } : result;
+      },
+    }),
     shows: /No silence: \w+ has not heard/,
   },
   {
     name: "a channel that has lost its address is no fault",
-    file: "src/engine/run/self.ts",
-    right: "unusable ? steadyFault(",
-    wrong: "false ? steadyFault(",
+    ...inChannels(() => ({ lostAddress: false })),
     shows: /No false calm: the dead-man got a success ping, though \w+ has no address/,
   },
   {
     name: "on_fail runs where its attempt cannot be saved",
-    file: "src/core/services/actions.ts",
-    right: "if (!tx.canCount) return [];",
-    wrong: "",
+    world({ store }, run) {
+      return run.disk === "full" ? { store: { ...store, ...store.fallbacks[0], fallbacks: [] } } : {};
+    },
     shows: /Limits hold: on_fail of \w+ was started though no count could be saved/,
   },
   {
     name: "an attempt of on_fail makes it forget the earlier ones",
-    file: "src/core/services/actions.ts",
-    right: "service.action?.attempts.slice(-limit.count) ?? []",
-    wrong: "attempts.slice(0, 0)",
+    ...inServices(({ onFail }) => ({ onFail: onFail && { ...onFail, count: 10 } })),
     shows: /Limits hold: on_fail of \w+ was started \d times/,
   },
   {
     name: "a channel with after hears of every incident",
-    file: "src/core/notify/planned.ts",
-    right: "const until = escalationTime(snapshot, service, channel);",
-    wrong: "const until = undefined;",
+    ...inChannels(() => ({ after: undefined })),
     shows: /No storm: \w+ was told too early/,
   },
   {
     name: "an escalation never comes",
-    file: "src/core/incidents/escalation.ts",
-    right: "hasPassed(after, start, at)",
-    wrong: "false",
+    ...inChannels(({ after }) => ({ after: after && 23 * HOUR })),
     shows: /No silence: \w+ has not heard/,
   },
   {
     name: "reminders go on after an acknowledgement",
-    file: "src/core/notify/decide-messages.ts",
-    right: "if (incident.ack) return",
-    wrong: "if (false) return",
+    ...inState(
+      () => true,
+      ({ incident }) => delete incident?.ack,
+    ),
     shows: /No storm: \w+ was told after an acknowledgement/,
   },
   {
     name: "the maintenance of a killed wrapper never ends",
-    file: "src/core/services/abandoned.ts",
-    right: "endAbandonedMaintenance(tx, isAlive);",
-    wrong: "",
+    world: (world) => ({ isAlive: (identity) => identity.startsWith("wrapper") || world.isAlive(identity) }),
     shows: /No silence: \w+ has not heard/,
   },
   {
     name: "a share of fail_after counts good results too",
-    file: "src/core/incidents/incidents.ts",
-    right: 'status !== "ok" && !isExpected',
-    wrong: "!isExpected",
+    ...inServices(({ failAmong }) => failAmong && { failAfter: 1 }),
     shows: /Nothing false: \w+ was told of a failure that there was not/,
+  },
+  {
+    name: "a failure that eased while a channel for failures was down is not told while it stays degraded",
+    ...inNotices((notice, { channel, host }) => {
+      const hasEased = channel.minStatus === "failed" && host.conditions[idOf(notice.name)] === "degraded";
+      return hasEased && notice.kind === "missed" ? [] : [notice];
+    }),
+    shows: /No silence: phone has not heard that (web|nas) failed/,
+  },
+  {
+    name: "a run that starts on_fail sends a recovery before its probes are in",
+    ...inNotices((notice, { run }) => {
+      const recovered = { ...notice, kind: "recovered", status: "ok", until: notice.since };
+      return notice.kind === "flapping" && run.attempts.length > 0 ? [recovered, notice] : [notice];
+    }),
+    shows: /Nothing false: .* though it still fails/,
+  },
+  {
+    name: "a run with a check that hangs sends nothing",
+    ...inNotices((notice, { run }) => (run.results.some(({ status }) => status === "hangs") ? [] : [notice])),
+    shows: /No silence: \w+ has not heard that (web|nas) failed/,
+  },
+  {
+    name: "a check that is absent for one run loses its mute",
+    ...inState(isAbsent, forget("mute")),
+    shows: /What happened stays: \w+ was told in a mute/,
+  },
+  {
+    name: "a check that is absent for one run loses its count of restarts",
+    ...inState(isAbsent, forget("action")),
+    shows: /Limits hold: on_fail of \w+ was started \d times/,
+  },
+  {
+    name: "a clock in the past lets on_fail pass its limit",
+    ...inState(isInThePast, forget("action")),
+    shows: /Limits hold: on_fail of \w+ was started \d times/,
+  },
+  {
+    name: "a clock in the past ends maintenance",
+    world: ({ store }, run) => ({
+      store: {
+        ...store,
+        saveState: (state) => store.saveState(isInThePast(run) ? { ...state, maintenance: [] } : state),
+      },
+    }),
+    shows: /No storm: \w+ was told in maintenance/,
+  },
+  {
+    name: "a renamed check drops its mute",
+    ...inState(isRenaming, forget("mute")),
+    shows: /What happened stays: \w+ was told in a mute/,
+  },
+  {
+    name: "a renamed channel loses its back-off",
+    world: ({ store }, run) => ({
+      store: {
+        ...store,
+        saveState(state) {
+          for (const { name, isRenamed } of run.setup.channels)
+            if (isRenamed && isRenaming(run, name)) state.channels.delete(`${name}-2`);
+          store.saveState(state);
+        },
+      },
+    }),
+    shows: /What happened stays: a rename changed what was done/,
+  },
+  {
+    name: "a password in a probe's answer reaches the alert",
+    ...inNotices((notice) => [{ ...notice, message: notice.message.replace("[redacted]", PASSWORD) }]),
+    shows: /Nothing private leaves/,
   },
 ];

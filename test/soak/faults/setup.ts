@@ -81,7 +81,7 @@ export function toToml({ host, tick, statesTick, quietHours, callsPerDay, servic
       timezone: "UTC",
       tick: statesTick ? minutes(tick) : undefined,
       quiet_hours: quietHours ? WINDOW.text : undefined,
-      deadman_url: "http://deadman.invalid/ping",
+      deadman_url: `http://monitor:${PASSWORD}@deadman.invalid/ping`,
     }),
     table("[agents.main]", { type: "command", command: "true", max_calls_per_day: callsPerDay }),
     ...present.map((service) => serviceTable(service, present, channels)),
@@ -107,7 +107,7 @@ function serviceTable(service: ServiceSetup, present: ServiceSetup[], channels: 
   if (kind === "job") return table("[[services]]", { ...policy, max_age: minutes(MAX_AGE) });
   const probe =
     kind === "check"
-      ? { type: "url-health", url: `http://monitor:${PASSWORD}@${id}.invalid/` }
+      ? { type: "url-health", url: `http://${id}.invalid/` }
       : { type: "shell-command", command: "true", trigger: "changed", agent: "main" };
   return table("[[checks]]", {
     id: service.hidesId ? undefined : id,

@@ -4,6 +4,7 @@
  */
 import { HOUR } from "../../../src/time/duration.ts";
 import { type Answers, answerFollower, shareCounter } from "./answers.ts";
+import { allows } from "./excuses.ts";
 import { had, isRemembered, mayBeServiced, ownFaults, type Run, wasCutShort } from "./history.ts";
 import { MAX_AGE, SELF, type ServiceSetup, START } from "./setup.ts";
 
@@ -22,6 +23,7 @@ export interface Standing extends Answers {
   downtimeBefore: number;
   /** The last run in which anything about it changed. */
   changedIn: number;
+  isAfterGap: boolean;
 }
 
 export interface Moment extends Run {
@@ -29,16 +31,17 @@ export interface Moment extends Run {
 }
 
 /** So many runs may die over a check before it has failed. */
-const ABANDONMENTS = 3;
+export const ABANDONMENTS = 3;
 
 export function withTruth(runs: Run[]): Moment[] {
   const followers = [...runs[0].setup.services, SELF].map(({ id }) => [id, follower(id)] as const);
   let lastGap = -Infinity;
   return runs.map((run, index) => {
     const passed = run.at - (runs[index - 1]?.at ?? START);
-    // Runs that left no trace make a gap too.
-    const savedNothing = index >= 3 && !runs.slice(index - 3, index).some(({ saved }) => saved);
-    const isAfterGap = had(run, "gap", "clock step", "wrong clock") || savedNothing;
+    // Runs that saved nothing end no gap, and three of them make one.
+    const unsaved = runs.slice(runs.slice(0, index).findLastIndex(({ saved }) => saved) + 1, index);
+    const hasLeapt = [...unsaved, run].some((one) => had(one, "gap", "clock step", "wrong clock"));
+    const isAfterGap = (hasLeapt || unsaved.length >= 3) && allows(run, "grace after a gap");
     if (isAfterGap) lastGap = run.at;
     // A run under a wrong clock hides how much time has passed since the one before it.
     const lastRight = runs.slice(0, index).findLast((earlier) => !had(earlier, "wrong clock"));
@@ -64,7 +67,9 @@ function follower(id: string) {
     const counts = isJob || !wasCutShort(run);
     const hasLostCount = (run.disk === "all full") !== (before?.disk === "all full");
     if (hasLostCount || service.removed || (isAfterGap && !isJob)) fewestBad = isAfterGap ? -1 : 0;
-    if (had(run, "edit", "clock step", "wrong clock") || hasLostCount) changedIn = Math.max(changedIn, run.number);
+    const earlier = before?.setup.services.find((one) => one.id === id) ?? service;
+    const wasEdited = service.removed !== earlier.removed || `${service.channels}` !== `${earlier.channels}`;
+    if (wasEdited || hasLostCount) changedIn = Math.max(changedIn, run.number);
 
     const isServiced = mayBeServiced(run, service);
     if (hasLostCount || service.removed || !isRemembered(run) || isAfterGap || run.job.isGarbled) share.mayForget();
@@ -145,6 +150,7 @@ function follower(id: string) {
       downtime,
       downtimeBefore,
       changedIn,
+      isAfterGap,
     };
   };
 }

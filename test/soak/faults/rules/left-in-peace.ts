@@ -1,5 +1,6 @@
 /** What the user asked not to hear of is not sent: trouble in maintenance, acknowledged, or too young to escalate. */
 import { MINUTE } from "../../../../src/time/duration.ts";
+import { allows } from "../excuses.ts";
 import { arrivals, isAlert } from "../history.ts";
 import { idOf } from "../setup.ts";
 import type { Moment } from "../truth.ts";
@@ -20,7 +21,8 @@ export function* leftInPeace(runs: Moment[]) {
       if (isAcked && ((notice.kind === "reminder" && !isMirror) || (channel.after && isFirst)))
         yield fault("after an acknowledgement");
       // A run that can store the state nowhere does not know how old the trouble is.
-      if (downtime - downtimeBefore < channel.after - MINUTE && run.disk !== "all full") yield fault("too early");
+      const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
+      if (downtime - downtimeBefore < channel.after - MINUTE && !hasNoMemory) yield fault("too early");
     }
   }
 }

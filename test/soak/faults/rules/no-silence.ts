@@ -1,8 +1,9 @@
 /** A failure that passes `fail_after` reaches every working channel that it is routed to within two ticks. */
 import { HOUR, MINUTE } from "../../../../src/time/duration.ts";
+import { allows, type Excuse } from "../excuses.ts";
 import { arrivals, had, isAlert, isRemembered, mayBeServiced, wasCutShort } from "../history.ts";
 import { type ChannelSetup, cooldownOf, idOf, inWindow, isReadByPeople, isRouted } from "../setup.ts";
-import type { Moment, Standing } from "../truth.ts";
+import { ABANDONMENTS, type Moment, type Standing } from "../truth.ts";
 
 const TICKS_ALLOWED = 2;
 const BACK_OFF = [1, 2, 5, 15, 60].map((minutes) => minutes * MINUTE);
@@ -16,12 +17,12 @@ export function* noSilence(runs: Moment[]) {
   }
 }
 
-/** The only reasons for which a working channel may be kept waiting. A new kind of hold is a line here. */
-const EXCUSES: Record<string, (run: Moment, standing: Standing, channel: ChannelSetup) => boolean> = {
+/** What the user can ask for. A new kind of hold is a line here. */
+const HOLDS: Partial<Record<Excuse, (run: Moment, standing: Standing, channel: ChannelSetup) => boolean>> = {
   mute: (run, { service }) => run.muted.includes(service.id),
   maintenance: (run, { service }) => mayBeServiced(run, service),
   escalation: (_run, { mayBeAcked, age }, { after }) => after !== undefined && (mayBeAcked || age < after),
-  quietHours: (run, { service }, { quietHours }) =>
+  "quiet hours": (run, { service }, { quietHours }) =>
     (quietHours ?? run.setup.quietHours) && !service.urgent && inWindow(run.at),
   dependency(run, { service }, channel) {
     const dependency = run.truth[service.dependsOn];
@@ -31,9 +32,15 @@ const EXCUSES: Record<string, (run: Moment, standing: Standing, channel: Channel
   },
 };
 
+const isOnHold = (run: Moment, standing: Standing, channel: ChannelSetup) =>
+  Object.entries(HOLDS).some(([hold, applies]) => applies(run, standing, channel) && allows(run, hold as Excuse));
+
+const works = ({ manners }: Moment, { name, lostAddress }: ChannelSetup) =>
+  ["accepts", "takes one notice"].includes(manners[name] ?? "accepts") && !lostAddress;
+
 function* failuresAreTold(runs: Moment[], id: string, name: string) {
-  /** The status in the channel's last word, and when it last heard of any trouble and of a failure. */
-  let [believed, heardAt, heardFailedAt, missedAt] = ["ok", -Infinity, -Infinity, -Infinity];
+  /** The status in the channel's last word, and when it last got an alert of a failure, and a `missed`. */
+  let [believed, heardFailedAt, missedAt] = ["ok", -Infinity, -Infinity];
   let debt: { since: number; waited: number; wasTried?: boolean; isRemembered?: boolean };
   let backOffEnds: number[] = [];
 
@@ -43,13 +50,15 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const channel = run.setup.channels.find((one) => one.name === name);
     const forPeople = isReadByPeople(channel);
     const isFor = !service.removed && isRouted(service, channel);
-    const isHeld = Object.values(EXCUSES).some((applies) => applies(run, standing, channel));
-    const isRecent = (at: number) => forPeople && run.at - at < cooldownOf(service);
+    const isHeld = isOnHold(run, standing, channel);
+    const isDamped = (at: number, excuse: Excuse) =>
+      forPeople && run.at - at < cooldownOf(service) && allows(run, excuse);
 
     const matters = sure === "failed" || (sure === "degraded" && channel.minStatus === "degraded");
     const isKnown =
-      believed === "failed" || (believed === "degraded" && (sure !== "failed" || isRecent(heardFailedAt)));
-    const isUntold = matters ? !isKnown : cameAndWent && forPeople && believed === "ok" && !isRecent(heardAt);
+      believed === "failed" ||
+      (believed === "degraded" && (sure !== "failed" || isDamped(heardFailedAt, "worse again")));
+    const isUntold = matters ? !isKnown : cameAndWent && forPeople && believed === "ok";
     if (isFor && isUntold && !isHeld) {
       debt ??= { since: run.number, waited: 0 };
       // What is over is told as `missed`, which is for people who have heard nothing of it.
@@ -58,9 +67,11 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     if (!isFor || (!matters && !debt?.isRemembered)) debt = undefined;
 
     const isBackingOff =
-      channel.type !== "alertmanager" && backOffEnds.some((end) => run.at < end && end - run.at <= HOUR);
+      allows(run, "back-off") &&
+      channel.type !== "alertmanager" &&
+      backOffEnds.some((end) => run.at < end && end - run.at <= HOUR);
     // A job can fail and recover between any two runs, so one `missed` of it follows another after the cooldown.
-    const isPaced = !matters && service.kind === "job" && isRecent(missedAt);
+    const isPaced = !matters && service.kind === "job" && isDamped(missedAt, "a job fails again");
     const mayWait = isPaced || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
     const requests = run.requests.filter((request) => request.channel === name);
     for (const { notices, arrived } of requests) {
@@ -69,15 +80,15 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
         if (!arrived) continue;
         if (notice.kind === "missed") missedAt = run.at;
         else believed = isAlert(notice) ? notice.status : "ok";
-        if (notice.kind !== "recovered") [debt, heardAt] = [undefined, run.at];
+        if (notice.kind !== "recovered") debt = undefined;
         if (isAlert(notice) && notice.status === "failed") heardFailedAt = run.at;
       }
     }
     backOffEnds = afterAnswers(backOffEnds, run, requests);
 
-    const works = ["accepts", "takes one notice"].includes(run.manners[name] ?? "accepts") && !channel.lostAddress;
-    const canTell = !wasCutShort(run) && (matters || run.disk !== "all full");
-    if (debt && works && canTell && !isHeld && !mayWait && debt.waited++ === TICKS_ALLOWED)
+    const isDown = !works(run, channel) && allows(run, "the channel is down");
+    const isNoTick = wasCutShort(run) && allows(run, "the run was cut short");
+    if (debt && !isDown && !isNoTick && !isHeld && !mayWait && debt.waited++ === TICKS_ALLOWED)
       yield { run, text: `${name} has not heard that ${id} failed in run ${debt.since}` };
   }
 }
@@ -92,27 +103,25 @@ function afterAnswers(ends: number[], run: Moment, requests: Moment["requests"])
 
 /** A failure that nobody looks for is silence too, and so is a check that hangs until each run is killed. */
 function* checksAreProbed(runs: Moment[], id: string) {
-  let [unprobed, hung, isTold] = [0, 0, false];
+  let [unprobed, hung, isTold, mayBackOff] = [0, 0, false, false];
   for (const run of runs) {
     const standing = run.truth[id];
     const { service } = standing;
     const result = run.results.find((result) => result.id === id);
     if (result || service.removed || had(run, "clock step")) unprobed = 0;
-    else if (!run.killed && unprobed++ === service.every / run.setup.tick + TICKS_ALLOWED)
+    else if (!wasCutShort(run) && unprobed++ === service.every / run.setup.tick + TICKS_ALLOWED)
       yield { run, text: `${id} is no longer probed` };
 
     const [channel] = run.setup.channels;
     for (const { notice, channel: to } of arrivals(run))
       if (to === channel && idOf(notice.name) === id && notice.kind !== "missed") isTold = isAlert(notice);
-    const isExcused =
-      !isRouted(service, channel) ||
-      channel.lostAddress ||
-      run.manners[channel.name] !== undefined ||
-      run.disk === "all full" ||
-      had(run, "kill", "edit", "gap", "clock step", "wrong clock") ||
-      Object.values(EXCUSES).some((applies) => applies(run, standing, channel));
-    hung = result?.status === "hangs" && !isExcused ? hung + 1 : 0;
-    if (hung > 3 + service.failAfter + TICKS_ALLOWED && !isTold)
+    const answer = run.requests.findLast((request) => request.channel === channel.name);
+    if (answer) mayBackOff = answer.manner === "404";
+    // Hangs are counted in the state, so a run that saves nothing brings the check no nearer to having failed.
+    const isOwed = run.saved && isRouted(service, channel) && works(run, channel) && !mayBackOff;
+    const isExcused = wasCutShort(run) || standing.isAfterGap || isOnHold(run, standing, channel);
+    hung = result?.status === "hangs" && isOwed && !isExcused ? hung + 1 : 0;
+    if (hung > ABANDONMENTS + 1 + TICKS_ALLOWED && !isTold)
       yield { run, text: `${id} has hung in ${hung} runs, and ${channel.name} has not heard` };
   }
 }
@@ -124,7 +133,7 @@ function* newsIsTold(runs: Moment[], id: string) {
   const hasTaker = ({ setup, truth }: Moment) =>
     setup.channels.some((channel) => takesNews(channel) && isRouted(truth[id].service, channel));
   const last = runs.at(-1);
-  const isStillHeld = [EXCUSES.maintenance, EXCUSES.quietHours].some((applies) =>
+  const isStillHeld = [HOLDS.maintenance, HOLDS["quiet hours"]].some((applies) =>
     applies(last, last.truth[id], last.setup.channels[0]),
   );
   if (!runs.some((run) => had(run, "calm")) || !runs.every(hasTaker) || isStillHeld) return;

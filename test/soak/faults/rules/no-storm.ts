@@ -3,6 +3,7 @@
  * when it was accepted by a run that lived, and had somewhere to note that.
  */
 import { SECOND } from "../../../../src/time/duration.ts";
+import { allows } from "../excuses.ts";
 import { arrivals, isAlert } from "../history.ts";
 import { cooldownOf, idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
@@ -19,7 +20,9 @@ export function* noStorm(runs: Moment[]) {
   let hasAnyRefused = false;
   for (const run of runs) {
     hasAnyRefused ||= run.requests.some(({ accepted }) => !accepted);
-    for (const { notice, channel, settled } of arrivals(run)) {
+    const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
+    for (const { notice, channel, isInDoubt } of arrivals(run)) {
+      const settled = !hasNoMemory && !(isInDoubt && allows(run, "delivery is in doubt"));
       const standing = run.truth[idOf(notice.name)];
       if (!standing || channel.type === "alertmanager") continue;
       const again = { run, text: `${channel.name} was told again: "${notice.text}"` };
@@ -33,17 +36,22 @@ export function* noStorm(runs: Moment[]) {
       const last = said.get(key);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
       else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
-      if (!last || run.disk === "all full" || changedIn > last.run.number) continue;
-      if (service.kind === "self" && hasAnyRefused) continue;
+      if (!last || hasNoMemory) continue;
+      if (changedIn > last.run.number && allows(run, "the trouble changed")) continue;
+      const saysMore = service.kind === "self" && hasAnyRefused && notice.message !== last.notice.message;
+      if (saysMore && allows(run, "its own trouble changed")) continue;
       // That on_fail has given up is a change, once an incident.
       const incident = `${key} ${notice.id.split(".")[0]}`;
-      if (notice.action?.gaveUpAt && !givenUp.has(incident)) {
+      if (notice.action?.gaveUpAt && !givenUp.has(incident) && allows(run, "on_fail gave up")) {
         if (settled) givenUp.add(incident);
         continue;
       }
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
-      if (isSame && (!isReminder || run.at - last.run.at < cooldownOf(service) - SCHEDULER_JITTER)) yield again;
+      // Nothing says how long ago a time in the future was.
+      const isOfUnknownAge = run.at < last.run.at && allows(run, "the clock went back");
+      const isDue = isOfUnknownAge || run.at - last.run.at >= cooldownOf(service) - SCHEDULER_JITTER;
+      if (isSame && !(isReminder && isDue)) yield again;
     }
   }
 }

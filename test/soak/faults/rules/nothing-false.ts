@@ -1,5 +1,6 @@
 /** No recovery without an alert, no alert for what did not fail, no duration that overstates, no trigger left open. */
 import { MINUTE, parseDuration } from "../../../../src/time/duration.ts";
+import { allows } from "../excuses.ts";
 import { arrivals, had, isAlert } from "../history.ts";
 import { idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
@@ -42,7 +43,7 @@ function* recoveriesAreTrue(runs: Moment[]) {
       const [, claimed] = notice.text.match(CLAIMED_DURATION) ?? [];
       const most = standing.downtime - alerts.get(key);
       if (!alerts.has(key)) yield fault("with no alert before it");
-      if (standing.sure === "failed" && !run.killed) yield fault("though it still fails");
+      if (standing.sure === "failed") yield fault("though it still fails");
       if (!claimed && !notice.unwatched) yield fault("whose duration this rule cannot read");
       if (claimed && parseDuration(claimed) > most + MINUTE) yield fault(`after at most ${most / MINUTE} min`);
       if (settled) alerts.delete(key);
@@ -58,7 +59,7 @@ function* triggersAreResolved(runs: Moment[]) {
     for (const { notice, channel } of arrivals(run)) {
       if (channel.type !== "pagerduty" || notice.name === "stranger") continue;
       if (!isAlert(notice)) open.delete(notice.key);
-      else if (run.disk !== "all full") open.set(notice.key, run);
+      else if (run.disk !== "all full" || !allows(run, "nothing can be saved")) open.set(notice.key, run);
     }
   }
   const last = runs.at(-1);

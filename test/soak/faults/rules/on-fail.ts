@@ -1,5 +1,5 @@
 /** `on_fail` keeps to its limit, runs only on a failure that nothing holds, and does run then. */
-import { arrivals, had } from "../history.ts";
+import { arrivals } from "../history.ts";
 import { idOf, inWindow, type ServiceSetup } from "../setup.ts";
 import type { Moment, Standing } from "../truth.ts";
 
@@ -55,7 +55,7 @@ function* doesRun(runs: Moment[], { id, onFail }: ServiceSetup) {
       ["mayBeOpen", "isInDoubt"].some((doubt) => run.truth[standing.service.dependsOn]?.[doubt]);
     const hasFailed = standing.sure === "failed" && run.results.some((result) => result.id === id);
     if (hasStarted || run.killed) mostCounted++;
-    const isOwed = hasFailed && !mayBeHeld && !run.killed && mostCounted < onFail.count && !had(run, "edit");
+    const isOwed = hasFailed && !mayBeHeld && !run.killed && mostCounted < onFail.count;
     waited = isOwed && !hasStarted ? waited + 1 : 0;
     if (waited > TICKS_ALLOWED) yield { run, text: `${id} keeps failing, and its on_fail is not started` };
     for (const { notice } of arrivals(run))

@@ -1,0 +1,105 @@
+// For each of the judge's excuses, a timeline that passes with it, and fails without it.
+import { expect, test } from "vitest";
+import { HOUR } from "../../../src/time/duration.ts";
+import type { Scenario } from "./events.ts";
+import { CLAUSES, type Excuse } from "./excuses.ts";
+import { judge } from "./judge.ts";
+import { answers, becomes, check, idle, job, story, webhook } from "./story.ts";
+
+const fails = becomes("web", "failed");
+const killed = [{ type: "kill", call: 0 }];
+
+const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
+  mute: ["a muted failure is not sent", story({}, [], [{ type: "mute", id: "web", length: HOUR }, fails], ...idle(3))],
+  maintenance: [
+    "a failure from before maintenance is not sent in it",
+    story(
+      {},
+      [fails, answers("chat", "503")],
+      [{ type: "maintenance", id: "web", length: HOUR }, answers("chat", "accepts")],
+      ...idle(3),
+    ),
+  ],
+  escalation: [
+    "a channel with after is not told before then",
+    story({ channels: [webhook("chat", { after: HOUR })] }, [fails], ...idle(3)),
+  ],
+  "quiet hours": ["a failure in quiet hours waits", story({ quietHours: true }, ...idle(9), [fails], ...idle(3))],
+  dependency: [
+    "a failure behind a failed dependency waits",
+    story(
+      { services: [check("web"), check("nas", { dependsOn: "web" })] },
+      [fails, becomes("nas", "failed")],
+      ...idle(3),
+    ),
+  ],
+  "worse again": [
+    "a check that swings between degraded and failed is told once a cooldown",
+story({}, ...["degraded", "failed", "ok", "degraded", "failed"].map((status) => [becomes("web", status)]), ...idle(3)),
+],
+  "a job fails again": [
+    "a job that fails between any two runs is reported once a cooldown",
+    story({ services: [job("backup")] }, [], [becomes("backup", "flaky")], ...idle(4)),
+  ],
+  "back-off": [
+    "a channel that answered 404 is left alone for a while",
+    story({}, [fails, answers("chat", "404")], ...idle(8), [answers("chat", "accepts")], ...idle(3)),
+  ],
+  "grace after a gap": [
+    "a job gets time to run after the host has slept",
+    story({ services: [job("backup")] }, [], [becomes("backup", "silent"), { type: "gap", length: HOUR }], ...idle(3)),
+  ],
+  "the channel is down": [
+    "a channel that answers 503 hears nothing",
+    story({}, [fails, answers("chat", "503")], ...idle(3)),
+  ],
+  "the run was cut short": [
+    "runs that are killed at once send nothing",
+    story({}, [fails, answers("chat", "503")], [answers("chat", "accepts"), ...killed], killed, killed),
+  ],
+  "delivery is in doubt": [
+    "an alert that got no answer is sent again",
+    story({}, [fails, answers("chat", "arrives unanswered")], []),
+  ],
+  "nothing can be saved": [
+    "a run that can save nowhere sends the alert again",
+    story({}, [fails, { type: "disk", becomes: "all full" }], [], []),
+  ],
+  "the clock went back": [
+    "an alert that was sent under a clock years ahead is followed by a reminder",
+    story({}, [fails], [{ type: "wrong clock", by: 10_000 * HOUR }], [], []),
+  ],
+  "the trouble changed": [
+    "a check that is put back in the config, and still fails, alerts again",
+    story(
+      { channels: [webhook("chat"), { ...webhook("pager"), type: "pagerduty" }] },
+      [fails],
+      [becomes("web", "degraded")],
+      [fails],
+      [],
+    ),
+  ],
+  "its own trouble changed": [
+    "a second channel that keeps refusing is news",
+    story(
+      { channels: ["chat", "phone", "tablet"].map((name) => webhook(name)) },
+      [fails, answers("phone", "503")],
+      ...idle(4),
+      [answers("tablet", "503"), becomes("web", "ok")],
+      ...idle(4),
+    ),
+  ],
+  "on_fail gave up": [
+    "the last attempt of on_fail is told within the cooldown",
+    story({ services: [check("web", { onFail: { count: 2, span: HOUR } })] }, [fails], ...idle(4)),
+  ],
+};
+
+test.each(Object.keys(CLAUSES).map((excuse) => [excuse, ...TIMELINES[excuse]]))(
+  "%s: %s",
+  async (excuse, _name, scenario) => {
+    const { breaches, report } = await judge(scenario);
+    expect(breaches, report()).toEqual([]);
+    expect((await judge(scenario, { without: excuse })).breaches, report()).not.toEqual([]);
+  },
+);
