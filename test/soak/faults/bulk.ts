@@ -43,7 +43,10 @@ async function shared() {
   const size = Math.ceil((last - first + 1) / jobs);
   const parts = [];
   for (let from = first; from <= last; from += size) {
-    const child = fork(import.meta.filename, [`${from}-${Math.min(from + size - 1, last)}`, ...(values.without ? ["--without", values.without] : [])]);
+    const child = fork(import.meta.filename, [
+      `${from}-${Math.min(from + size - 1, last)}`,
+      ...(values.without ? ["--without", values.without] : []),
+    ]);
     child.on("exit", (code) => code === 0 || process.exit(2));
     parts.push(once(child, "message").then(([failures]) => failures));
   }

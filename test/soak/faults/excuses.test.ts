@@ -35,8 +35,12 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
   ],
   "worse again": [
     "a check that swings between degraded and failed is told once a cooldown",
-story({}, ...["degraded", "failed", "ok", "degraded", "failed"].map((status) => [becomes("web", status)]), ...idle(3)),
-],
+    story(
+      {},
+      ...["degraded", "failed", "ok", "degraded", "failed"].map((status) => [becomes("web", status)]),
+      ...idle(3),
+    ),
+  ],
   "a job fails again": [
     "a job that fails between any two runs is reported once a cooldown",
     story({ services: [job("backup")] }, [], [becomes("backup", "flaky")], ...idle(4)),
@@ -68,16 +72,6 @@ story({}, ...["degraded", "failed", "ok", "degraded", "failed"].map((status) => 
   "the clock went back": [
     "an alert that was sent under a clock years ahead is followed by a reminder",
     story({}, [fails], [{ type: "wrong clock", by: 10_000 * HOUR }], [], []),
-  ],
-  "the trouble changed": [
-    "a check that is put back in the config, and still fails, alerts again",
-    story(
-      { channels: [webhook("chat"), { ...webhook("pager"), type: "pagerduty" }] },
-      [fails],
-      [becomes("web", "degraded")],
-      [fails],
-      [],
-    ),
   ],
   "its own trouble changed": [
     "a second channel that keeps refusing is news",

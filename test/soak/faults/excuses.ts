@@ -26,7 +26,6 @@ export const CLAUSES = {
   "delivery is in doubt": MUST_TELL,
   "nothing can be saved": MUST_TELL,
   "the clock went back": MUST_TELL,
-  "the trouble changed": UNCHANGED,
   "its own trouble changed": UNCHANGED,
   "on_fail gave up": UNCHANGED,
 };

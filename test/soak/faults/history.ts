@@ -91,7 +91,7 @@ export function arrivals(run: Run) {
         notice,
         channel: run.setup.channels.find(({ name }) => name === channel),
         settled: accepted && isRemembered(run),
-        isInDoubt: !accepted || run.killed,
+        isInDoubt: !accepted || wasCutShort(run),
       })),
     );
 }

@@ -14,6 +14,7 @@ const SCHEDULER_JITTER = 20 * SECOND;
 export function* noStorm(runs: Moment[]) {
   yield* leftInPeace(runs);
   const said = new Map();
+  const sentAt = new Map<string, number>();
   const givenUp = new Set<string>();
   const newsTold = new Set<string>();
   /** A channel that refuses changes heartbeat's own trouble. */
@@ -33,12 +34,13 @@ export function* noStorm(runs: Moment[]) {
       }
       const { service, changedIn } = standing;
       const key = `${channel.name} ${notice.key} ${notice.kind === "missed" && notice.since}`;
-      const last = said.get(key);
+      const [last, latest] = [said.get(key), sentAt.get(key)];
+      sentAt.set(key, run.at);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
       else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
       if (!last || hasNoMemory) continue;
-      if (changedIn > last.run.number && allows(run, "the trouble changed")) continue;
-      const saysMore = service.kind === "self" && hasAnyRefused && notice.message !== last.notice.message;
+      const mayHaveChanged = service.kind === "self" && (changedIn > last.run.number || hasAnyRefused);
+      const saysMore = mayHaveChanged && notice.message !== last.notice.message;
       if (saysMore && allows(run, "its own trouble changed")) continue;
       // That on_fail has given up is a change, once an incident.
       const incident = `${key} ${notice.id.split(".")[0]}`;
@@ -49,7 +51,7 @@ export function* noStorm(runs: Moment[]) {
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
       // Nothing says how long ago a time in the future was.
-      const isOfUnknownAge = run.at < last.run.at && allows(run, "the clock went back");
+      const isOfUnknownAge = run.at < latest && allows(run, "the clock went back");
       const isDue = isOfUnknownAge || run.at - last.run.at >= cooldownOf(service) - SCHEDULER_JITTER;
       if (isSame && !(isReminder && isDue)) yield again;
     }
