@@ -68,6 +68,7 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
     trigger: callsAgent ? undefined : values.trigger,
     agent,
     callsAgent,
+    isLimited: callsAgent,
     target: values.target ?? (agent && "last"),
     unusable: naming.unusable ?? common.unusable ?? own.unusable,
     entry,

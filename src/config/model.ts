@@ -47,6 +47,8 @@ export interface Check extends CheckConfig {
   keys: Table;
   timeout: number;
   agent?: AgentUse;
+  /** Whether it is a check-in: its result is what its agent answers. */
+  callsAgent: boolean;
   /** Whether it is in the `context` of another. */
   isContext?: boolean;
   /** Why every probe of it fails, such as a variable that is not set. */

@@ -84,8 +84,8 @@ export interface CheckConfig {
   rotationSize: number;
   policy: Policy;
   trigger?: Trigger;
-  /** Whether the probe itself is a call to an agent, so that no rule may ask for an extra one. */
-  callsAgent: boolean;
+  /** Each probe is a limited action (see attempts.ts): it backs off after errors, and no rule may ask for an extra one. */
+  isLimited: boolean;
   /** Where its news goes: `last`, `none`, or a channel. */
   target?: string;
   /** Changes with anything that bears on the check. */

@@ -48,7 +48,7 @@ function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean): DueD
   if (own?.wake) return { due: true, reason: "wake" };
   if (force) return { due: true, reason: "forced" };
   if (!isInActiveHours(check, snapshot.now, snapshot.config.zone)) return { due: false, reason: "active hours" };
-  if (check.callsAgent && isBackingOff(snapshot, check)) return { due: false, reason: "back-off" };
+  if (check.isLimited && isBackingOff(snapshot, check)) return { due: false, reason: "back-off" };
   if (check.at !== undefined || check.waitsForSchedule) {
     if (dueAt(snapshot, check) <= snapshot.now) return { due: true, reason: "schedule" };
     return extraProbe(snapshot, check) ?? { due: false, reason: "schedule" };
@@ -59,7 +59,7 @@ function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean): DueD
       ? isIntervalOver(check.every, own.startedAt, snapshot.now, snapshot.config.tick) || check.every === 0
       : dueAt(snapshot, check) <= snapshot.now;
   if (scheduled) return { due: true, reason: "schedule" };
-  if (own.probed !== check.probeFingerprint && !check.callsAgent) return { due: true, reason: "changed" };
+  if (own.probed !== check.probeFingerprint && !check.isLimited) return { due: true, reason: "changed" };
   return extraProbe(snapshot, check) ?? { due: false, reason: "schedule" };
 }
 
@@ -100,7 +100,7 @@ export function isOutdatedFor(snapshot: Snapshot, service: Service, channel: Cha
 /** Whether an alert may wait for an extra probe of this service. */
 export function canRecheck(snapshot: Snapshot, { id }: Service): boolean {
   const check = snapshot.config.checks.get(id);
-  if (!check || check.callsAgent || check.at !== undefined) return false;
+  if (!check || check.isLimited || check.at !== undefined) return false;
   return isEnabled(snapshot, check) && isInActiveHours(check, snapshot.now, snapshot.config.zone);
 }
 
@@ -139,11 +139,7 @@ export function isBackingOff(snapshot: Snapshot, check: CheckConfig): boolean {
 
 /** The earliest time at which a run would probe it, or `Infinity`. */
 export function nextDue(snapshot: Snapshot, check: CheckConfig): number {
-  const due = Math.max(
-    snapshot.now,
-    dueAt(snapshot, check),
-    check.callsAgent ? backOffEnd(snapshot, check) : -Infinity,
-  );
+  const due = Math.max(snapshot.now, dueAt(snapshot, check), check.isLimited ? backOffEnd(snapshot, check) : -Infinity);
   return whenActive(snapshot, check, due);
 }
 

@@ -9,17 +9,35 @@ import type { CheckState, Service } from "../../core/model/service.ts";
 import { addFinding } from "../../core/notify/findings.ts";
 import { addNews } from "../../core/notify/news.ts";
 import type { Interruption } from "../../core/services/abandoned.ts";
-import { findClaimed, finishClaim, recordOf } from "../../core/services/claims.ts";
+import {
+  findClaimed,
+  finishClaim,
+  needsConfirming,
+  noteResult,
+  recordOf,
+  sharedAfter,
+} from "../../core/services/claims.ts";
 import { serviceOf } from "../../core/services/sync.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import type { StoreTransaction } from "../store-access/session.ts";
-import { noteProbe } from "./note-probe.ts";
-import type { Outcome } from "./run-check.ts";
+import { type Outcome, wakesAgent } from "./run-check.ts";
 
-/** A bad result is applied `early`, so that its alert does not wait for the agent; the `rest` follows. */
-export type Stage = "whole" | "early" | "rest";
+/** What a probe saw goes to the check's state, its incident and its record. No agent is waited for. */
+export function storeResult(tx: StoreTransaction, outcome: Outcome): void {
+  const { claimed, result, duration, isFresh } = outcome;
+  const { service, own } = findClaimed(tx, claimed) ?? {};
+  if (!service || !own) return;
+  const { check, at } = claimed;
+  const provisional = check.type.pool === "network" && !check.isLimited && needsConfirming(tx, service, result, at);
+  // The message may quote what is meant for the `target` alone, and an all-clear goes to all of the check's channels.
+  const isPrivate = result.status === "ok" && !result.inconclusive && (check.target ?? "last") !== "last";
+  noteResult(tx, service, own, result, at, duration, { provisional, ...(isPrivate && { message: "it works again" }) });
+  own.shared = check.isContext ? sharedAfter(own.shared, result, at, isFresh) : undefined;
+  if (wakesAgent(outcome)) tx.records.set(check.name, recordOf(tx, check));
+}
 
-export function applyOutcome(tx: StoreTransaction, outcome: Outcome, stage: Stage): void {
+/** Follows `storeResult` and any call: the news is queued, the run goes into the history, and the check is free again. */
+export function finishCheck(tx: StoreTransaction, outcome: Outcome): void {
   const { claimed, call } = outcome;
   const { check } = claimed;
   const reply = call && "text" in call.answer ? call.answer : undefined;
@@ -29,10 +47,9 @@ export function applyOutcome(tx: StoreTransaction, outcome: Outcome, stage: Stag
     return;
   }
 
-  if (stage !== "rest") noteProbe(tx, service, own, outcome);
   // What it found, or was to ask its agent, is left for a run that can save: the check stays due until then.
-  if (stage !== "early" && !tx.canCount && (outcome.fired || call)) own.claim = undefined;
-  else if (stage !== "early") {
+  if (!tx.canCount && (outcome.fired || call)) own.claim = undefined;
+  else {
     remember(own, outcome, reply);
     if (reply && check.trigger === "failed" && service.incident) service.incident.diagnosed = true;
     const run = tellNews(tx, service, own, outcome, describeRun(tx, outcome, reply));

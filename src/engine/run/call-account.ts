@@ -23,9 +23,9 @@ import type { World } from "./world.ts";
 /** One call's entry in the state. */
 export interface Account {
   /** Counts the call, or returns why it may not be made. */
-  reserve(): NotCalled | undefined;
+  reserve(use: AgentUse): NotCalled | undefined;
   /** Adds what it cost, at once: the next call must see that. */
-  settle(reply: Reply): void;
+  settle(use: AgentUse, reply: Reply): void;
 }
 
 export const UNCOUNTED: Account = { reserve: () => undefined, settle() {} };
@@ -34,8 +34,8 @@ export const UNCOUNTED: Account = { reserve: () => undefined, settle() {} };
 interface Caller {
   token: string;
   /** Its service, or why it no longer wants the call. */
-  find(tx: StoreTransaction): Service | string;
-  begin?(service: Service): void;
+  find(tx: StoreTransaction, agent: string): Service | string;
+  begin?(service: Service, agent: string): void;
 }
 
 /** The one refusal that is over soon, so that the call is worth trying again. */
@@ -45,27 +45,20 @@ export const BUSY: NotCalled = { notCalled: `${CALLS_AT_ONCE} other calls are un
  * The attempt is saved, as an error, before it is made: a crash must not escape the cap or the back-off. `news` is what
  * people get in place of the reply, should the call never end.
  */
-export function checkAccount(
-  world: World,
-  session: Session,
-  claimed: ClaimedCheck<Check>,
-  use: AgentUse,
-  news?: string,
-): Account {
+export function checkAccount(world: World, session: Session, claimed: ClaimedCheck<Check>, news?: string): Account {
   const { check, token, reason, at } = claimed;
-  const { agent } = use;
-  return account(world, session, use, {
+  return account(world, session, {
     token,
-    find(tx) {
+    find(tx, agent) {
       const isAskedFor = reason === "wake" || reason === "forced";
-      if (!isAskedFor && isBackingOff(tx, check)) return `agent "${agent.id}" is left alone after an error`;
+      if (!isAskedFor && isBackingOff(tx, check)) return `agent "${agent}" is left alone after an error`;
       return findClaimed(tx, claimed)?.service ?? "the check was changed meanwhile";
     },
-    begin({ check: own }) {
+    begin({ check: own }, agent) {
       if (!own?.claim) return;
       useWakes(own);
       own.backoff = { errors: (own.backoff?.errors ?? 0) + 1, at };
-      own.claim.call = { agent: agent.id, news };
+      own.claim.call = { agent, news };
     },
   });
 }
@@ -74,9 +67,8 @@ export function diagnosisAccount(
   world: World,
   session: Session,
   { id, token, incident }: { id: string; token: string; incident: string },
-  use: AgentUse,
 ): Account {
-  return account(world, session, use, {
+  return account(world, session, {
     token,
     find({ state }) {
       const service = state.services.get(id);
@@ -85,17 +77,16 @@ export function diagnosisAccount(
   });
 }
 
-function account(world: World, session: Session, use: AgentUse, caller: Caller): Account {
-  const { agent } = use;
+function account(world: World, session: Session, caller: Caller): Account {
   const { token } = caller;
   const owner = world.identity();
 
-  function reserve(tx: StoreTransaction): NotCalled | undefined {
+  function reserve(tx: StoreTransaction, { agent, maxCallsPerDay }: AgentUse): NotCalled | undefined {
     if (!tx.canCount) return { notCalled: "the state cannot be saved" };
-    const service = caller.find(tx);
+    const service = caller.find(tx, agent.id);
     if (typeof service === "string") return { notCalled: service };
     if (muteOn(tx, service)) return { notCalled: `"${service.name}" is muted` };
-    const cap = capReached(tx, agent, service, use.maxCallsPerDay);
+    const cap = capReached(tx, agent, service, maxCallsPerDay);
     if (cap) {
       if (announceCap(tx, agent.id, cap)) addNews(tx, service, `${cap.words}, so there is no call before midnight`);
       return { notCalled: cap.words };
@@ -104,12 +95,13 @@ function account(world: World, session: Session, use: AgentUse, caller: Caller):
     extendClaims(tx, withAgent, owner, agent.timeout);
     if (callsUnderWay(tx, world.isAlive) >= CALLS_AT_ONCE) return BUSY;
     countCall(tx, agent.id, service.id, { owner, token, deadline: tx.now + agent.timeout + MINUTE });
-    caller.begin?.(service);
+    caller.begin?.(service, agent.id);
     return undefined;
   }
 
   return {
-    reserve: () => transact(session, reserve),
-    settle: (reply) => transact(session, (tx) => settleCall(tx, agent.id, token, reply.error === undefined, reply)),
+    reserve: (use) => transact(session, (tx) => reserve(tx, use)),
+    settle: ({ agent }, reply) =>
+      transact(session, (tx) => settleCall(tx, agent.id, token, reply.error === undefined, reply)),
   };
 }

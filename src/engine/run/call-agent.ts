@@ -12,14 +12,9 @@ import { describeError } from "../../text/errors.ts";
 import { SECOND } from "../../time/duration.ts";
 import { clean } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import { gatherBackground, type Sources } from "./background.ts";
+import { gatherBackground } from "./background.ts";
 import { type Account, BUSY } from "./call-account.ts";
 import type { World } from "./world.ts";
-
-/** What a check needs from the run, or from `heartbeat check`. */
-export interface Prober extends Sources {
-  accountFor(claimed: ClaimedCheck<Check>, use: AgentUse, news?: string): Account;
-}
 
 export interface AgentCall {
   prompt: string;
@@ -33,17 +28,17 @@ export interface CheckAgentClient extends AgentClient {
 }
 
 export async function openAgentClient(
-  prober: Prober,
+  world: World,
   snapshot: StoreSnapshot,
   claimed: ClaimedCheck<Check>,
   use: AgentUse,
-  news?: string,
+  account: Account,
 ): Promise<CheckAgentClient> {
   const { check, before, reason } = claimed;
   const withTroubles = check.type.needsAgent || check.trigger === "failed";
   const line: CheckAgentClient = {
     ...use,
-    background: await gatherBackground(prober, snapshot, check.id, use, withTroubles),
+    background: await gatherBackground({ ...snapshot, now: world.clock.now() }, check.id, use, withTroubles),
     today: agentToday(snapshot, use.agent.id),
     lastRan: before.startedAt,
     findings: recentFindings(before, snapshot.now),
@@ -53,8 +48,7 @@ export async function openAgentClient(
     async ask(prompt, signal, expected) {
       // This stands if the check's own deadline passes first.
       line.call = { prompt: "", answer: { text: "", error: "the check timed out" }, duration: check.timeout };
-      const account = prober.accountFor(claimed, use, news);
-      line.call = await makeCall(prober.world, snapshot, use, account, prompt, signal, expected);
+      line.call = await makeCall(world, snapshot, use, account, prompt, signal, expected);
       return line.call.answer;
     },
   };
@@ -80,15 +74,16 @@ export async function onceFree<T>(
 export async function makeCall(
   { act, clock }: World,
   { config, dir }: StoreSnapshot,
-  { agent, model }: AgentUse,
+  use: AgentUse,
   account: Account,
   text: string,
   signal?: AbortSignal,
   expected?: string,
 ): Promise<AgentCall> {
+  const { agent, model } = use;
   const prompt = clean(config, text);
   if (!act) return { prompt, answer: { notCalled: "this is a dry run" }, duration: 0 };
-  const refusal = account.reserve();
+  const refusal = account.reserve(use);
   if (refusal) return { prompt, answer: refusal, duration: 0 };
 
   const guarded = [config.path, dropInFolder(config.path), dir, ...(config.envFile ? [config.envFile] : [])];
@@ -97,6 +92,6 @@ export async function makeCall(
     .callAgent({ agent, prompt, model, guarded }, signal, expected)
     .catch((error): Reply => ({ text: "", error: describeError(error) }));
   const duration = elapsed();
-  account.settle(answer);
+  account.settle(use, answer);
   return { prompt, answer, duration };
 }

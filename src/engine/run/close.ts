@@ -1,13 +1,15 @@
 /** The end of a tick: its own record, the files that it publishes, the ping of `deadman_url`, and its report. */
 
+import type { State } from "../../core/model/state.ts";
 import { dueActions } from "../../core/services/actions.ts";
 import { describeFaults, type Fault } from "../../text/faults.ts";
-import { type Session, transact } from "../store-access/session.ts";
+import type { Session } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import type { MadeAttempt } from "./actions.ts";
 import { type OwnFault, pingWhenDue, steadyFault, usableButRefusing, writeOwnRecord } from "./self.ts";
-import { type ChannelResult, sendBatches } from "./send.ts";
-import { faultsOf, planBatches, type RunContext } from "./steps.ts";
+import type { ChannelResult } from "./send.ts";
+import { faultsOf, type Tick } from "./steps.ts";
+import type { Change } from "./under-way.ts";
 
 export interface TickReport {
   session: Session;
@@ -27,60 +29,71 @@ export interface TickReport {
   incomplete: boolean;
 }
 
-export async function close(run: RunContext, last: StoreSnapshot): Promise<TickReport> {
-  const { world, id, session, sent } = run;
-  const { failedWrites, unsaved } = session;
-  let snapshot = last;
-  const refused = (): string[] =>
-    usableButRefusing(snapshot)
-      .filter(({ run }) => run === id)
-      .map(({ channel, error }) => `cannot deliver to "${channel}": ${error}`);
-  const faults = (): OwnFault[] => [...faultsOf(run, snapshot), ...[...refused(), ...failedWrites].map(steadyFault)];
-  const errors = (): string[] => faults().map(({ lines }) => describeFaults(lines));
+/** What a run has done. */
+interface Done extends Pick<TickReport, "sent" | "attempts"> {
+  /** The latest ping of `deadman_url` before its own. */
+  pinged: State["pinged"];
+}
+
+/** Writes the run's own record and the files. If others than before could not be written, it returns that change. */
+export async function publishFiles(run: Tick, snapshot: StoreSnapshot): Promise<Change | undefined> {
+  const { world, session } = run;
+  recordSelf(run, snapshot);
+  const failedWrites = new Set<string>();
+  await world.publish(snapshot, failedWrites);
   // If the state cannot be saved, that is already reported, and other failed writes add nothing.
-  const unwritten = unsaved === undefined ? failedWrites : new Set<string>();
-  writeOwnRecord(world, snapshot, errors(), unwritten);
-  const known = errors().length;
-  snapshot = await publishFiles(run, snapshot);
-  for (const error of await pingWhenDue(world, session, snapshot, run.pinged, errors())) failedWrites.add(error);
-  if (errors().length > known) writeOwnRecord(world, snapshot, errors(), unwritten);
+  if (session.unsaved !== undefined) return undefined;
+  for (const failure of failedWrites) session.failedWrites.add(failure);
+  const unwritten = snapshot.config.redact([...session.failedWrites].join("; ")) || undefined;
+  if (unwritten === snapshot.state.unwritten) return undefined;
+  return ({ state }) => {
+    state.unwritten = unwritten;
+  };
+}
+
+export async function close(run: Tick, snapshot: StoreSnapshot, { sent, attempts, pinged }: Done): Promise<TickReport> {
+  const { world, session, trouble } = run;
+  const { failedWrites, unsaved } = session;
+  for (const error of await pingWhenDue(world, session, snapshot, pinged, errorsOf(run, snapshot)))
+    failedWrites.add(error);
+  if (errorsOf(run, snapshot).length > 0) recordSelf(run, snapshot);
   const incomplete =
     (unsaved ?? session.unlisted) !== undefined ||
-    refused().length + failedWrites.size + run.inbox.faults.size > 0 ||
+    refusals(run, snapshot).length + failedWrites.size + trouble.faults.size > 0 ||
     snapshot.config.channels.some(({ unusable }) => unusable);
   const leftAlone = world.act ? [] : dueActions(snapshot, run).map(({ service }) => service.name);
   return {
     session,
     snapshot,
     sent,
-    attempts: run.actions.made,
+    attempts,
     leftAlone,
-    errors: errors(),
-    errorLines: faults().flatMap(({ lines }) => lines),
-    warnings: warningsOf(run),
+    errors: errorsOf(run, snapshot),
+    errorLines: allFaults(run, snapshot).flatMap(({ lines }) => lines),
+    warnings: [...warningsOf(sent), ...trouble.refusals],
     incomplete,
   };
 }
 
-/** The files are written after the alerts have gone, so the alert about any write that has failed is sent here. */
-async function publishFiles(run: RunContext, snapshot: StoreSnapshot): Promise<StoreSnapshot> {
-  const { world, session } = run;
-  const failedWrites = new Set<string>();
-  await world.publish(snapshot, failedWrites);
-  // If the state cannot be saved, that is already reported, and other failed writes add nothing.
-  if (session.unsaved !== undefined) return snapshot;
-  for (const failure of failedWrites) session.failedWrites.add(failure);
-  const unwritten = snapshot.config.redact([...session.failedWrites].join("; ")) || undefined;
-  if (unwritten === snapshot.state.unwritten) return snapshot;
-  const batches = transact(session, (tx) => {
-    tx.state.unwritten = unwritten;
-    return planBatches(tx, run);
-  });
-  run.sent.push(...(await sendBatches(world, session, batches)));
-  return transact(session, (tx) => tx);
+function recordSelf(run: Tick, snapshot: StoreSnapshot): void {
+  const { unsaved, failedWrites } = run.session;
+  writeOwnRecord(run.world, snapshot, errorsOf(run, snapshot), unsaved === undefined ? failedWrites : new Set());
 }
 
-function warningsOf({ sent, inbox }: RunContext): string[] {
-  const ofChannels = sent.flatMap(({ channel, warning }) => (warning ? [`channel "${channel}": ${warning}`] : []));
-  return [...ofChannels, ...inbox.refusals];
+function errorsOf(run: Tick, snapshot: StoreSnapshot): string[] {
+  return allFaults(run, snapshot).map(({ lines }) => describeFaults(lines));
+}
+
+function allFaults(run: Tick, snapshot: StoreSnapshot): OwnFault[] {
+  return [...faultsOf(run, snapshot), ...[...refusals(run, snapshot), ...run.session.failedWrites].map(steadyFault)];
+}
+
+function refusals({ id }: Tick, snapshot: StoreSnapshot): string[] {
+  return usableButRefusing(snapshot)
+    .filter(({ run }) => run === id)
+    .map(({ channel, error }) => `cannot deliver to "${channel}": ${error}`);
+}
+
+function warningsOf(sent: ChannelResult[]): string[] {
+  return sent.flatMap(({ channel, warning }) => (warning ? [`channel "${channel}": ${warning}`] : []));
 }

@@ -10,19 +10,21 @@ import { takeDiagnosis } from "../../core/notify/diagnoses.ts";
 import { addDiagnosis, unreadNews } from "../../core/notify/news.ts";
 import { renderEvidence } from "../../output/evidence.ts";
 import { clean, cleanNews, excerpter } from "../store-access/clean.ts";
-import { type Session, transact } from "../store-access/session.ts";
+import { type Session, type StoreTransaction, transact } from "../store-access/session.ts";
 import { describeCall, withNews } from "./apply.ts";
 import { gatherBackground } from "./background.ts";
 import { diagnosisAccount } from "./call-account.ts";
-import { type AgentCall, makeCall, onceFree, type Prober } from "./call-agent.ts";
+import { type AgentCall, makeCall, onceFree } from "./call-agent.ts";
 import { recentRuns } from "./recent-runs.ts";
+import type { World } from "./world.ts";
 
-export async function diagnose(prober: Prober, session: Session, id: string): Promise<void> {
+/** It is taken only when its turn has come, so that a run that dies leaves those that wait to the next. */
+export async function diagnose(world: World, session: Session, id: string): Promise<(tx: StoreTransaction) => void> {
   const taken = transact(session, (tx) => {
     const service = takeDiagnosis(tx, id);
     return service && { snapshot: tx, service, token: newId(tx) };
   });
-  if (!taken) return;
+  if (!taken) return () => {};
   const { snapshot, service, token } = taken;
   const { config, now } = snapshot;
   const { name, incident } = service;
@@ -35,18 +37,18 @@ export async function diagnose(prober: Prober, session: Session, id: string): Pr
   let news: string | undefined = raw;
   if (use) {
     const failure: Failure = { ...incident, evidence, value: service.check?.last?.value, runs };
-    const background = await gatherBackground(prober, snapshot, id, use, true);
+    const background = await gatherBackground(snapshot, id, use, true);
     const prompt = failurePrompt({ ...use, background }, name, clean(config, describeFailure(failure, config.zone)), {
       now,
       zone: config.zone,
     });
-    const account = diagnosisAccount(prober.world, session, { id, token, incident: incident.id }, use);
-    const ask = (): Promise<AgentCall> => makeCall(prober.world, snapshot, use, account, prompt);
-    call = await onceFree(prober.world, ask, ({ answer }) => answer);
+    const account = diagnosisAccount(world, session, { id, token, incident: incident.id });
+    const ask = (): Promise<AgentCall> => makeCall(world, snapshot, use, account, prompt);
+    call = await onceFree(world, ask, ({ answer }) => answer);
     news = newsOf(config, call, use, raw);
   }
 
-  transact(session, (tx) => {
+  return (tx) => {
     const present = tx.state.services.get(id);
     const notice =
       present && news ? addDiagnosis(tx, present, incident.id, cleanNews(config, news), target) : undefined;
@@ -56,7 +58,7 @@ export async function diagnose(prober: Prober, session: Session, id: string): Pr
     const asked = describeCall(tx, call.answer, call.duration);
     const run: DiagnosisRun = { kind: "diagnosis", id: token, at: now, status, message, evidence, call: asked };
     tx.journal.runs.push({ id, run: notice ? withNews(tx, run, notice) : run });
-  });
+  };
 }
 
 /** The agent's reply, unless that says that all is well. If there is no reply, the failure's own text is sent. */

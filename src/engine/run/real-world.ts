@@ -18,7 +18,7 @@ import { trustOf } from "../../system/trust.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { type Storage, scratchCopyOf, storageAt } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import { LOCAL_PROBES_AT_ONCE, poolSize } from "./probes.ts";
+import { LOCAL_PROBES_AT_ONCE, poolSize } from "./pools.ts";
 import { publish } from "./publish.ts";
 import { toFailure } from "./run-check.ts";
 import { takeInbox } from "./take-inbox.ts";

@@ -16,12 +16,19 @@ import { describeError } from "../../text/errors.ts";
 import { fingerprint } from "../../text/text.ts";
 import { cleanNews, cleanResult, excerpter } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import { type AgentCall, type CheckAgentClient, onceFree, openAgentClient, type Prober } from "./call-agent.ts";
-import type { FinishedProbe } from "./note-probe.ts";
+import type { Account } from "./call-account.ts";
+import { type AgentCall, type CheckAgentClient, onceFree, openAgentClient } from "./call-agent.ts";
 import { recentRuns } from "./recent-runs.ts";
 import type { Probed, World } from "./world.ts";
 
-export interface Outcome extends FinishedProbe {
+export interface Outcome {
+  claimed: ClaimedCheck<Check>;
+  /** Cleaned. Its `news` is what is to be told. */
+  result: Result;
+  /** Of the probe. */
+  duration: number;
+  /** The probe found something new, such as mail. That news is never dropped as a repeat. */
+  isFresh?: boolean;
   fired: boolean;
   /** The trigger has fired on the same value as it last did. */
   isUnchanged?: boolean;
@@ -29,14 +36,24 @@ export interface Outcome extends FinishedProbe {
   call?: AgentCall;
 }
 
-export async function runCheck(
-  prober: Prober,
+/** For a check whose probe is the call. */
+export async function runCheckIn(
+  world: World,
   snapshot: StoreSnapshot,
   claimed: ClaimedCheck<Check>,
+  account: Account,
 ): Promise<Outcome> {
-  const { world } = prober;
-  const { callsAgent, agent, unusable } = claimed.check;
-  const line = callsAgent && agent ? await openAgentClient(prober, snapshot, claimed, agent) : undefined;
+  const { agent } = claimed.check;
+  return runCheck(world, snapshot, claimed, agent && (await openAgentClient(world, snapshot, claimed, agent, account)));
+}
+
+export async function runCheck(
+  world: World,
+  snapshot: StoreSnapshot,
+  claimed: ClaimedCheck<Check>,
+  line?: CheckAgentClient,
+): Promise<Outcome> {
+  const { unusable } = claimed.check;
   let duration = 0;
   try {
     if (unusable) return { claimed, duration, ...judge(snapshot, claimed, toFailure(unusable)) };
@@ -144,12 +161,17 @@ export function wakesAgent({ claimed: { check }, fired }: Outcome): boolean {
 }
 
 /** Hands what the probe found to the check's agent. If that does not work out, it goes to people as it is, once. */
-export async function callAgent(prober: Prober, snapshot: StoreSnapshot, outcome: Outcome): Promise<Outcome> {
+export async function callAgent(
+  world: World,
+  snapshot: StoreSnapshot,
+  outcome: Outcome,
+  account: Account,
+): Promise<Outcome> {
   const { config } = snapshot;
   const { claimed, result, isFresh, isUnchanged } = outcome;
   const { check } = claimed;
   if (!check.agent) return outcome;
-  const line = await openAgentClient(prober, snapshot, claimed, check.agent, result.news);
+  const line = await openAgentClient(world, snapshot, claimed, check.agent, account);
   const conclude = (changes: Partial<Result>): Outcome => ({
     ...outcome,
     call: line.call,
@@ -161,13 +183,13 @@ export async function callAgent(prober: Prober, snapshot: StoreSnapshot, outcome
   const data = subjectOf(check, result);
   // An all-clear for mail that the agent saw only a part of would lose the rest.
   if (isFresh && data.length > MOST_DATA) return unread("there is too much of it");
-  const moment = { now: prober.world.clock.now(), zone: config.zone };
+  const moment = { now: world.clock.now(), zone: config.zone };
   const isFailure = check.trigger === "failed" && result.status === "failed";
   const prompt = isFailure
     ? failurePrompt(line, check.name, failureOf(snapshot, outcome), moment)
     : triggerPrompt(line, check, data, moment);
   const answer = await onceFree(
-    prober.world,
+    world,
     () => line.ask(prompt),
     (answer) => answer,
   );
@@ -175,11 +197,7 @@ export async function callAgent(prober: Prober, snapshot: StoreSnapshot, outcome
   if (answer.error !== undefined) return unread(answer.error);
 
   const { silent, text } = readReply(answer.text, line.ackMaxChars);
-  const news = silent ? undefined : cleanNews(config, text);
-  if (result.status !== "ok" || !answer.refusedTools?.length) return conclude({ news });
-  return conclude({
-    news,
-    status: "degraded",
-    message: excerpter(config)(describeRefusedTools(line.agent.id, answer.refusedTools)),
-  });
+  const refusal = answer.refusedTools?.length ? describeRefusedTools(line.agent.id, answer.refusedTools) : "";
+  const news = [silent ? "" : text, refusal].filter(Boolean).join("\n\n");
+  return conclude({ news: news ? cleanNews(config, news) : undefined });
 }

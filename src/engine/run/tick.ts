@@ -1,19 +1,22 @@
-/** One tick: load, claim, probe, apply, act, plan, save, deliver, record. steps.ts has what it decides on the way. */
+/** One tick: load, hear, claim, probe, apply, act, plan, save, send, publish. */
 
-import type { Channel } from "../../config/model.ts";
+import type { Channel, Check } from "../../config/model.ts";
 import type { Batch } from "../../core/notify/dispatch.ts";
-import { loopTick } from "../../core/schedule/pace.ts";
+import { isTimeToSend } from "../../core/notify/long-runs.ts";
 import { probeHealth } from "../../core/services/abandoned.ts";
-import { SECOND } from "../../time/duration.ts";
+import { type ClaimedAction, claimActions, noteGivingUp } from "../../core/services/actions.ts";
+import type { ClaimedCheck } from "../../core/services/claims.ts";
+import { excerpter } from "../store-access/clean.ts";
 import { findCheck } from "../store-access/lookup.ts";
-import { openResilientSession, transact } from "../store-access/session.ts";
-import { Actions } from "./actions.ts";
-import { applyOutcome } from "./apply.ts";
-import { close, type TickReport } from "./close.ts";
-import { Probes } from "./probes.ts";
+import { openResilientSession, type StoreTransaction, transact } from "../store-access/session.ts";
+import type { StoreSnapshot } from "../store-access/snapshot.ts";
+import { close, publishFiles, type TickReport } from "./close.ts";
 import type { Outcome } from "./run-check.ts";
-import { sendBatches } from "./send.ts";
-import { advance, batchesDue, hasWork, isLast, open, type RunContext, type Step } from "./steps.ts";
+import { expectPing } from "./self.ts";
+import { type ChannelResult, sendBatches } from "./send.ts";
+import { claimDue, diagnosesDue, hear, open, planBatches, type Tick } from "./steps.ts";
+import { type Change, UnderWay } from "./under-way.ts";
+import { watchJobs } from "./watch-jobs.ts";
 import type { World } from "./world.ts";
 
 export interface TickOptions {
@@ -23,85 +26,81 @@ export interface TickOptions {
   onResult?(outcome: Outcome): void;
 }
 
-/** How long the results that are in wait for those that are not. */
-const COLLECT_TIMEOUT = 15 * SECOND;
-/**
- * The first such wait is shorter after a run that was killed, so that this one saves some results before it may be too.
- */
-const SHORT_COLLECT_TIMEOUT = SECOND;
+/** What one transaction has decided and saved, and is now to be done outside the lock. */
+interface Round {
+  snapshot: StoreSnapshot;
+  claims: ClaimedCheck<Check>[];
+  attempts: ClaimedAction[];
+  /** Ids of services. */
+  diagnoses: string[];
+  batches: Batch<Channel>[];
+  /** It has started nothing, and nothing is under way. */
+  isIdle: boolean;
+  /** The latest ping of `deadman_url` that was really made. */
+  pinged: StoreSnapshot["state"]["pinged"];
+}
 
-export async function tick(
-  world: World,
-  { names = [], force = false, onResult }: TickOptions = {},
-): Promise<TickReport> {
+export async function tick(world: World, options: TickOptions = {}): Promise<TickReport> {
+  const run = load(world, options);
+  const { session } = run;
+  const work = new UnderWay(world, session, options.onResult);
+  const age = world.clock.stopwatch();
+  const sent: ChannelResult[] = [];
+  let lastSentAt = 0;
+  /** The round after which the files were published. */
+  let published: Round | undefined;
+  let finished: Change[] = [];
+
+  /** All that a round decides. Where the state cannot be saved it is called again, so it changes nothing but `tx`. */
+  function decide(tx: StoreTransaction, isFirst: boolean): Round {
+    const candidates = isFirst ? open(tx, run) : [];
+    for (const apply of finished) apply(tx);
+    if (!tx.config.suspended) watchJobs(tx, session, run.start);
+    const claims = claimDue(tx, run, candidates, work.probed);
+    const attempts = world.act ? claimActions(tx, run, excerpter(tx.config)) : [];
+    // An alert waits a round for an attempt, so that it can say how that ended.
+    if (attempts.length === 0) noteGivingUp(tx, run);
+    const batches = attempts.length === 0 && maySend(tx, claims) ? planBatches(tx, run) : [];
+    const diagnoses = diagnosesDue(tx, run, work.diagnosed);
+    const isIdle = !work.isBusy && [claims, attempts, diagnoses, batches].every(({ length }) => length === 0);
+    const pinged = isIdle && !published ? expectPing(tx) : undefined;
+    return { snapshot: tx, claims, attempts, diagnoses, batches, isIdle, pinged };
+  }
+
+  /** Notices wait for the run's results, so that one message says it all, unless those are slow or keep being cut short. */
+  function maySend(tx: StoreTransaction, claims: ClaimedCheck[]): boolean {
+    if (work.isOverdue) return isTimeToSend(tx, run.id, { age: age(), lastSentAt });
+    return (claims.length === 0 && !work.awaitsResults) || probeHealth(tx) === "failing";
+  }
+
+  for (let isFirst = true; ; isFirst = false) {
+    hear(run);
+    finished = work.takeFinished();
+    const round = transact(session, (tx) => decide(tx, isFirst));
+    work.start(round);
+    if (round.batches.length > 0) {
+      lastSentAt = age();
+      sent.push(...(await sendBatches(world, session, round.batches)));
+    }
+    if (!round.isIdle) {
+      await work.wait(round, isFirst);
+      continue;
+    }
+    work.end();
+    // The files are written after the alerts have gone, so the alert about a failed write takes further rounds.
+    const unwritten = published ? undefined : await publishFiles(run, round.snapshot);
+    published ??= round;
+    if (!unwritten) return close(run, round.snapshot, { sent, attempts: work.attempts, pinged: published.pinged });
+    work.add(unwritten);
+  }
+}
+
+function load(world: World, { names = [], force = false }: TickOptions): Tick {
   const start = world.clock.now();
   const session = openResilientSession(world);
   const { config } = session.loaded;
   const only =
     names.length > 0 && !config.suspended ? new Set(names.map((name) => findCheck(config, name).id)) : undefined;
-  const probes = new Probes(world, session, onResult);
-  const run: RunContext = {
-    world,
-    id: world.identity(),
-    start,
-    session,
-    probes,
-    actions: new Actions(world, session),
-    force,
-    only,
-    probed: new Set(),
-    diagnosed: new Set(),
-    sent: [],
-    age: world.clock.stopwatch(),
-    lastSentAt: 0,
-    inbox: { faults: new Set(), refusals: new Set() },
-  };
-
-  takeInbox(run);
-  let step = transact(session, (tx) => advance(tx, run, open(tx, run)));
-  // A check is claimed until its result is saved, so that must happen before the next run comes for it.
-  const usualPatience = Math.min(COLLECT_TIMEOUT, loopTick(config) / 3);
-  let patience =
-    probeHealth(step.snapshot) === "sound" ? usualPatience : Math.min(SHORT_COLLECT_TIMEOUT, usualPatience);
-  const withdraw = step.claims.length > 0 ? world.onStop?.(() => keepResults(run)) : undefined;
-  while (!isLast(step, run)) {
-    if (!hasWork(step) && !probes.busy) await run.actions.nextEnd();
-    for (const { check } of step.claims) run.probed.add(check.id);
-    for (const id of step.diagnoses) run.diagnosed.add(id);
-    probes.start(step.snapshot, step.claims);
-    probes.diagnose(step.diagnoses);
-    const batches = step.attempts.length > 0 ? await act(run, step) : step.batches;
-    run.sent.push(...(await sendBatches(world, session, batches)));
-    const finished = await probes.collect(patience);
-    patience = usualPatience;
-    takeInbox(run);
-    step = transact(session, (tx) => {
-      for (const { outcome, stage } of finished) applyOutcome(tx, outcome, stage);
-      return advance(tx, run, []);
-    });
-  }
-  withdraw?.();
-  return close(run, step.snapshot);
-}
-
-/** The alerts are planned a moment after the attempts have begun, so that they can say how those ended. */
-async function act(run: RunContext, { attempts, claims, snapshot }: Step): Promise<Batch<Channel>[]> {
-  await run.actions.start(attempts);
-  if (claims.length > 0 && probeHealth(snapshot) !== "failing") return [];
-  return transact(run.session, (tx) => batchesDue(tx, run, false));
-}
-
-/** Called before each step, because each step decides whether a job is late. */
-function takeInbox({ world, session: { loaded, unsaved }, inbox }: RunContext): void {
-  if (!loaded.config.suspended && unsaved === undefined) world.takeInbox?.(loaded.config, inbox);
-}
-
-/**
- * Saves the finished results when a signal ends the run. The next run sends the alerts and takes over the other checks.
- */
-function keepResults({ session, probes }: RunContext): void {
-  const finished = probes.takeFinished();
-  transact(session, (tx) => {
-    for (const { outcome, stage } of finished) applyOutcome(tx, outcome, stage);
-  });
+  const trouble = { faults: new Set<string>(), refusals: new Set<string>() };
+  return { world, session, id: world.identity(), start, force, only, trouble };
 }

@@ -221,7 +221,7 @@ test("a job gets an attempt when it goes quiet, and one for each failure that it
 });
 
 test.each([
-  ["ok", ["09:00 failing backup", "09:00 recovered backup"]],
+  ["ok", ["09:00 missed backup"]],
   ["failed", ["09:00 failing backup"]],
 ])("an attempt that runs the job again, which is then %s, hides nothing and does not loop", async (status, sent) => {
   const w = world(job());
@@ -232,5 +232,6 @@ test.each([
     return { ok: true, ending: "exit 0", stdout: "", stderr: "" };
   }
   expect(await w.run(({ act }) => ({ act: { ...act, runAction } }))).toEqual(sent);
+  expect(w.accepted[0].action).toBeDefined();
   expect(made).toBe(1);
 });
