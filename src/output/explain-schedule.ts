@@ -1,7 +1,7 @@
 import { type CheckConfig, isTimed } from "../core/model/config.ts";
 import { type Snapshot, tickOf } from "../core/model/snapshot.ts";
 import type { Explanation } from "../core/report/explanation.ts";
-import { type DueDecision, isAwaited } from "../core/schedule/due.ts";
+import { awaitedChecks, type DueDecision } from "../core/schedule/due.ts";
 import { plural } from "../text/text.ts";
 import { elapsed, formatDuration } from "../time/duration.ts";
 import { formatWindows } from "../time/window.ts";
@@ -24,7 +24,7 @@ export function describeNextRun({ snapshot, service, schedule, row }: Explanatio
     changed: "what it looks at was changed",
     schedule: isTimed(check) || check.every > 0 ? `it is due (it runs ${pace})` : "every run does",
     undecided: "it is checked on every run until it is clear whether it has failed or recovered",
-    recheck: `${isAwaited(snapshot, check) ? "an alert" : "on_fail"} is waiting for a fresh result`,
+    recheck: `${awaitedChecks(snapshot).has(check.id) ? "an alert" : "on_fail"} is waiting for a fresh result`,
   };
   if (decision.due) return `The next run will check it, since ${due[decision.reason]}.`;
   if (next === Infinity && decision.reason !== "off" && decision.reason !== "running")

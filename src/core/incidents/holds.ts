@@ -1,4 +1,4 @@
-import { inWindows, nextEdge, type Window } from "../../time/window.ts";
+import { inWindows, nextEdge, type Stretch, stretchesBetween, type Window } from "../../time/window.ts";
 import { type ChannelConfig, isInActiveHours, policyOf } from "../model/config.ts";
 import type { Mute, Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
@@ -30,13 +30,21 @@ export function holdOn(snapshot: Snapshot, service: Service, channel?: ChannelCo
   return areQuiet ? { reason: "quiet hours", of: channels } : undefined;
 }
 
-/** Whether the channel's quiet hours hold the service now, or have at any time since `since`. */
-export function isQuiet(snapshot: Snapshot, service: Service, channel: ChannelConfig, since = snapshot.now): boolean {
-  const { config, now } = snapshot;
-  const windows = quietHoursOf(snapshot, channel);
-  if (windows.length === 0 || isUrgent(snapshot, service)) return false;
-  if (inWindows(windows, since, config.zone)) return true;
-  return now > since && (nextEdge(windows, since, config.zone) ?? Infinity) <= now;
+function isQuiet(snapshot: Snapshot, service: Service, channel: ChannelConfig): boolean {
+  return inWindows(quietHoursOf(snapshot, channel), snapshot.now, snapshot.config.zone) && !isUrgent(snapshot, service);
+}
+
+/** The parts of that time in which the channel's quiet hours hold the service. */
+export function quietBetween(
+  snapshot: Snapshot,
+  service: Service,
+  channel: ChannelConfig,
+  from: number,
+  to: number,
+): Stretch[] {
+  return isUrgent(snapshot, service)
+    ? []
+    : stretchesBetween(quietHoursOf(snapshot, channel), from, to, snapshot.config.zone);
 }
 
 function quietHoursOf({ config }: Pick<Snapshot, "config">, channel: ChannelConfig): Window[] {

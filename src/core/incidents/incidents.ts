@@ -6,8 +6,7 @@ import type { Ending, Incident, Trouble } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Item, Status } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
-import { newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
-import { dependenciesOf, isDown } from "./holds.ts";
+import { newId, type Transaction } from "../model/snapshot.ts";
 import { type ItemChanges, leadingWith, trackItems } from "./items.ts";
 import { inMaintenance, splitByMaintenance } from "./maintenance.ts";
 import { addToTally, describeTally, failsTooOften } from "./tally.ts";
@@ -20,12 +19,13 @@ export interface Observation {
   status: Status;
   message: string;
   items?: Item[];
-  /** How many results it stands for. A job that has not run since the last look has none. */
+  /**
+   * How many results it stands for. A job that has not run since the last look has none, and nor has a probe
+   * that is to be confirmed.
+   */
   results: number;
   /** It opens an incident whatever `fail_after` says, since no further result may ever come. */
   decisive?: boolean;
-  /** It opens no incident, and the next run looks again. */
-  provisional?: boolean;
   except?: string[];
 }
 
@@ -43,7 +43,8 @@ export function takeObservation(tx: Transaction, service: Service, observation: 
   const policy = policyOf(tx.config, service.id);
   const before = service.streak && (service.streak.status === "ok") === (status === "ok") ? service.streak : undefined;
   const streak = { status, count: (before?.count ?? 0) + results, since: before?.since ?? seenAt };
-  const inARow = Math.max(1, streak.count);
+  // A job that is late has had no result, and cannot be asked for one.
+  const inARow = service.check ? streak.count : Math.max(1, streak.count);
   service.streak = streak;
   if (results > 0) service.resultAt = at;
   service.recent = (service.recent + status.charAt(0).repeat(Math.min(results, MOST_RESULTS))).slice(-MOST_RESULTS);
@@ -65,33 +66,14 @@ export function takeObservation(tx: Transaction, service: Service, observation: 
   } else if (service.incident) {
     revise(tx, service, service.incident, { status, message, at: seenAt }, items);
     Object.assign(service.incident, { message, except });
-  } else if ((isDecisive || ((isTooLong || isTooOften) && !observation.provisional)) && !isExpected) {
+  } else if ((isDecisive || isTooLong || isTooOften) && !isExpected) {
     const { since } = streak;
     service.incident = { id: newId(tx), since, status, statusSince: since, revision: 0, message, except };
     logStatus(tx, service, service.incident);
     tx.journal.notices.push({ at: tx.now, notice: failingNotice(service, service.incident) });
   }
-
-  // Whether an alert is sent or held depends on the dependencies, so ask for a fresh result from each.
-  const isNew = service.incident !== undefined && (!wasOpen || items.added.length > 0);
-  for (const dependency of dependenciesOf(tx, service)) {
-    const { check, resultAt } = dependency;
-    const matters = isNew || (wasOpen && results > 0 && isDown(tx, dependency));
-    if (check && matters && resultAt !== at) check.wanted = true;
-  }
+  if (service.incident && (!wasOpen || items.added.length > 0)) service.incident.raisedAt = at;
   return end;
-}
-
-/**
- * Whether a few more results will decide if an incident opens or closes. An incident from `fail_after = "3 of 10"` gets
- * no extra probes: a burst of them would push out the bad results, and prove nothing.
- */
-export function isUndecided({ config }: Pick<Snapshot, "config">, service: Service): boolean {
-  const { id, streak, incident } = service;
-  if (!streak) return false;
-  const policy = policyOf(config, id);
-  if (streak.status !== "ok") return !incident && streak.count < policy.failAfter;
-  return incident !== undefined && !failsTooOften(service, policy);
 }
 
 function revise(

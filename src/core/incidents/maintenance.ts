@@ -48,7 +48,7 @@ export function maintenancePeriods(snapshot: Snapshot, id: string): MaintenanceP
 }
 
 /** The parts of that time which the service spent in maintenance, in order and apart from each other. */
-function maintenanceBetween(snapshot: Snapshot, id: string, from: number, to: number): Stretch[] {
+export function maintenanceBetween(snapshot: Snapshot, id: string, from: number, to: number): Stretch[] {
   const { config } = snapshot;
   const all = [
     ...adHocPeriodsOf(snapshot, id),

@@ -12,7 +12,7 @@ export function muteOn({ state, now }: Snapshot, { mute }: Pick<Service, "mute">
 
 /** A mute outlasts a step back of the clock, unless that would more than double it. */
 function isInForce({ since, until }: Mute, now: number): boolean {
-  return until > now && since - now <= Math.max(CLOCK_TOLERANCE, until - since);
+  return until > Math.max(since, now) && since - now <= Math.max(CLOCK_TOLERANCE, until - since);
 }
 
 /** With no service, it mutes all. */
@@ -22,9 +22,11 @@ export function addMute({ state }: Transaction, services: Service[], mute: Mute)
 }
 
 /** With no id, it lifts every mute. With some, a mute of all stays. */
-export function liftMutes({ state }: Transaction, ids: string[]): void {
+export function liftMutes({ state, now }: Transaction, ids: string[]): void {
+  // An empty mute keeps the time of its end, since an alert that it held needs a result from after that.
+  const lifted = (mute?: Mute): Mute | undefined => (mute && mute.until > now ? { since: now, until: now } : mute);
   for (const service of state.services.values()) {
-    if (ids.length === 0 || ids.includes(service.id)) service.mute = undefined;
+    if (ids.length === 0 || ids.includes(service.id)) service.mute = lifted(service.mute);
   }
-  if (ids.length === 0) state.muteAll = undefined;
+  if (ids.length === 0) state.muteAll = lifted(state.muteAll);
 }

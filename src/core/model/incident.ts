@@ -11,6 +11,8 @@ export const Incident = v.object({
   since: time,
   status: Trouble,
   statusSince: time,
+  /** The start of the run in which it opened, or last gained an item. */
+  raisedAt: v.optional(time),
   /** How often its status or its cause has changed. It keeps the ids of its notices apart. */
   revision: count,
   message: text,

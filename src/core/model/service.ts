@@ -44,10 +44,6 @@ const CheckState = v.object({
   wake: v.optional(v.object({ count, reason: v.optional(text) })),
   /** A `toggle`. It lasts while the config says the opposite. */
   enabled: flag,
-  /** It was failing during a hold, and has not been probed since. */
-  held: flag,
-  /** The notices of a service that depends on it turn on a fresh result. */
-  wanted: flag,
   memo: v.optional(v.unknown()),
   /** `value` and `passed` are fingerprints: of the latest value, and of the last that was meant for the agent. */
   trigger: v.optional(v.object({ value: v.optional(text), firedAt: v.optional(time), passed: v.optional(text) })),

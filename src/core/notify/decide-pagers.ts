@@ -6,15 +6,16 @@ import { isGivingUpUntold } from "../incidents/actions.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { leadingWith, untoldItems } from "../incidents/items.ts";
 import type { Notice } from "../model/notice.ts";
+import { neededForAlert } from "../schedule/needed.ts";
 import {
   allClearNotice,
   type Decide,
   type Decided,
+  freshProbe,
   heldBack,
   incidentFor,
   isOver,
   missedNotice,
-  outdated,
   unescalated,
 } from "./planned.ts";
 import { openAlert } from "./subscription.ts";
@@ -46,7 +47,10 @@ export const decideRepeat: Decide = (snapshot, service, channel, subscription) =
   if (!incident) return resolves;
   const kind = openAlert(subscription)?.about === incident.id ? "reminder" : "failing";
   const wait =
-    kind === "failing" ? (unescalated(snapshot, service, channel) ?? outdated(snapshot, service, channel)) : undefined;
+    kind === "failing"
+      ? (unescalated(snapshot, service, channel) ??
+        freshProbe(snapshot, service, neededForAlert(snapshot, service, channel)))
+      : undefined;
   return [...resolves, { role: "alert", notice: { ...failingNotice(service, incident), kind }, about: incident, wait }];
 };
 

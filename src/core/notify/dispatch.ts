@@ -1,6 +1,5 @@
 /** From the plan to one batch a channel, and from each channel's answer back to the subscriptions. */
-import { holdOn } from "../incidents/holds.ts";
-import { type ChannelConfig, isOurs } from "../model/config.ts";
+import type { ChannelConfig } from "../model/config.ts";
 import type { DeliveryResult, Notice, NoticeKind } from "../model/notice.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { channelState, isUrgentNotice, noteAnswer, notePending, rejectedBy } from "./channels.ts";
@@ -26,7 +25,6 @@ export function claimBatches<C extends ChannelConfig>(
 ): Batch<C>[] {
   const planned = plan(tx, run, (one) => canBeNoted(tx, one));
   for (const one of planned) remember(tx, one);
-  markHeldChecks(tx);
   return reachableChannels<C>(tx.config).flatMap((channel) => {
     const pending = planned.filter((one) => one.channel === channel.name && !one.silent);
     notePending(tx, channel.name, pending, run);
@@ -91,13 +89,6 @@ function shouldHear({ config, state }: Snapshot, planned: PlannedNotice): boolea
   if (wait?.reason === "fresh probe" || wait?.reason === "escalation" || wait?.reason === "ack") return false;
   if (wait?.reason === "cooldown") return Boolean(state.channels.get(channel)?.refusal);
   return config.quietSummary && config.channels.some(({ name, style }) => name === channel && style === "messages");
-}
-
-function markHeldChecks(tx: Transaction): void {
-  for (const service of tx.state.services.values()) {
-    const isFailing = service.streak && service.streak.status !== "ok";
-    if (service.check && isFailing && isOurs(tx.config, service) && holdOn(tx, service)) service.check.held = true;
-  }
 }
 
 /** The most important notices go first, since a batch may be sent in parts and the later parts may have to wait. */

@@ -2,7 +2,7 @@
 
 import { escalationTime } from "../incidents/escalation.ts";
 import { dependenciesOf, type Hold, holdOn, mayHold } from "../incidents/holds.ts";
-import { isUndecided, recoveredNotice } from "../incidents/incidents.ts";
+import { recoveredNotice } from "../incidents/incidents.ts";
 import { exclusionOf } from "../incidents/routing.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import type { Incident } from "../model/incident.ts";
@@ -10,7 +10,8 @@ import type { Notice } from "../model/notice.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { LastAlert, Missed, Subscription } from "../model/subscription.ts";
-import { canRecheck, isOutdatedFor } from "../schedule/due.ts";
+import { isAwaited } from "../schedule/due.ts";
+import { neededForAlert, neededOfDependency, neededToDecide } from "../schedule/needed.ts";
 import { openAlert, plusIncident, subscriptionOf } from "./subscription.ts";
 
 /** Every reason for which a notice is not sent now. */
@@ -92,8 +93,8 @@ export function unescalated(snapshot: Snapshot, service: Service, channel: Chann
   return until === undefined ? undefined : { reason: "escalation", until };
 }
 
-export function outdated(snapshot: Snapshot, service: Service, channel: ChannelConfig): Wait | undefined {
-  return isOutdatedFor(snapshot, service, channel) ? { reason: "fresh probe", of: service } : undefined;
+export function freshProbe(snapshot: Snapshot, of: Service, needed: number): Wait | undefined {
+  return isAwaited(snapshot, of, needed) ? { reason: "fresh probe", of } : undefined;
 }
 
 /** An escalation that is not due, a hold, or the need for a fresh result. */
@@ -104,26 +105,16 @@ export function heldBack(
   { notice, about, silent }: Decided,
 ): Wait | undefined {
   if (silent) return undefined;
-  const wait =
-    (about && unescalated(snapshot, service, channel)) ??
-    holdOn(snapshot, service, channel) ??
-    (about && outdated(snapshot, service, channel));
+  const wait = (about && unescalated(snapshot, service, channel)) ?? holdOn(snapshot, service, channel);
   if (wait) return wait;
-  const mayBeBack = notice.kind === "recovered" && isUndecided(snapshot, service) && canRecheck(snapshot, service);
-  if (!about) return mayBeBack ? { reason: "fresh probe", of: service } : undefined;
-  // The probe after a hold comes only when no channel is held any more, and this one must not wait for the others.
-  if (service.check?.held && canRecheck(snapshot, service) && !holdOn(snapshot, service))
-    return { reason: "fresh probe", of: service };
-  if (notice.kind === "reminder") return undefined;
-  const doubtful = dependenciesOf(snapshot, service).find(
-    (dependency) => mayHold(snapshot, dependency, channel) && isInDoubt(snapshot, dependency),
-  );
-  return doubtful && { reason: "fresh probe", of: doubtful };
-}
-
-export function isInDoubt(snapshot: Snapshot, dependency: Service): boolean {
-  const mayBeFailing = dependency.streak?.status === "failed" && isUndecided(snapshot, dependency);
-  return canRecheck(snapshot, dependency) && (Boolean(dependency.check?.wanted) || mayBeFailing);
+  if (!about)
+    return notice.kind === "recovered" ? freshProbe(snapshot, service, neededToDecide(snapshot, service)) : undefined;
+  const own = freshProbe(snapshot, service, neededForAlert(snapshot, service, channel));
+  if (own || notice.kind === "reminder") return own;
+  return dependenciesOf(snapshot, service)
+    .filter((dependency) => mayHold(snapshot, dependency, channel))
+    .map((dependency) => freshProbe(snapshot, dependency, neededOfDependency(snapshot, dependency, service)))
+    .find(Boolean);
 }
 
 export function allClearNotice({ now }: Snapshot, service: Service, last: LastAlert): Notice {

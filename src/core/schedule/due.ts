@@ -4,14 +4,12 @@ import { nextScheduled } from "../../time/cron.ts";
 import { elapsed, SECOND } from "../../time/duration.ts";
 import { nextEdge } from "../../time/window.ts";
 import { awaitsResult } from "../incidents/actions.ts";
-import { escalationTime } from "../incidents/escalation.ts";
-import { holdOn, isQuiet, isRouted } from "../incidents/holds.ts";
-import { isUndecided } from "../incidents/incidents.ts";
-import { inMaintenance } from "../incidents/maintenance.ts";
+import { dependenciesOf } from "../incidents/holds.ts";
 import { backOffAfter } from "../model/attempts.ts";
-import { type ChannelConfig, type CheckConfig, isInActiveHours } from "../model/config.ts";
+import { type CheckConfig, isInActiveHours } from "../model/config.ts";
 import type { CheckState, Service } from "../model/service.ts";
 import { type Snapshot, tickOf } from "../model/snapshot.ts";
+import { isOlder, NEXT, neededForAlert, neededOfDependency, neededToDecide } from "./needed.ts";
 import { isIntervalOver } from "./pace.ts";
 
 /** A `recheck` is an extra look that an alert or `on_fail` waits for. It moves no schedule and calls no agent. */
@@ -28,20 +26,22 @@ export function decideDue<C extends CheckConfig>(
 ): Map<C, DueDecision> {
   const decisions = new Map<C, DueDecision>();
   const leaders = new Map<string, C>();
+  const awaited = awaitedChecks(snapshot);
   for (const check of checks) {
-    const decision = decideOne(snapshot, check, force);
+    const decision = decideOne(snapshot, check, force, awaited);
     decisions.set(check, decision);
     if (check.rotation === undefined || !decision.due || !["new", "schedule"].includes(decision.reason)) continue;
     const leader = leaders.get(check.rotation);
     const leads = !leader || dueAt(snapshot, check) < dueAt(snapshot, leader);
     if (leads) leaders.set(check.rotation, check);
     const passedOver = leads ? leader : check;
-    if (passedOver) decisions.set(passedOver, extraProbe(snapshot, passedOver) ?? { due: false, reason: "rotation" });
+    if (passedOver)
+      decisions.set(passedOver, extraProbe(snapshot, passedOver, awaited) ?? { due: false, reason: "rotation" });
   }
   return decisions;
 }
 
-function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean): DueDecision {
+function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean, awaited: Set<string>): DueDecision {
   const own = stateOf(snapshot, check);
   if (!isEnabled(snapshot, check)) return { due: false, reason: "off" };
   if (own?.claim) return { due: false, reason: "running" };
@@ -51,7 +51,7 @@ function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean): DueD
   if (check.isLimited && isBackingOff(snapshot, check)) return { due: false, reason: "back-off" };
   if (check.at !== undefined || check.waitsForSchedule) {
     if (dueAt(snapshot, check) <= snapshot.now) return { due: true, reason: "schedule" };
-    return extraProbe(snapshot, check) ?? { due: false, reason: "schedule" };
+    return extraProbe(snapshot, check, awaited) ?? { due: false, reason: "schedule" };
   }
   if (own?.startedAt === undefined) return { due: true, reason: "new" };
   const scheduled =
@@ -60,45 +60,44 @@ function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean): DueD
       : dueAt(snapshot, check) <= snapshot.now;
   if (scheduled) return { due: true, reason: "schedule" };
   if (own.probed !== check.probeFingerprint && !check.isLimited) return { due: true, reason: "changed" };
-  return extraProbe(snapshot, check) ?? { due: false, reason: "schedule" };
+  return extraProbe(snapshot, check, awaited) ?? { due: false, reason: "schedule" };
 }
 
-function extraProbe(snapshot: Snapshot, check: CheckConfig): DueDecision | undefined {
-  const service = snapshot.state.services.get(check.id);
-  if (!service?.check) return undefined;
-  if (isUndecided(snapshot, service)) return { due: true, reason: "undecided" };
-  const isActedOn = awaitsResult(snapshot, service) && canRecheck(snapshot, service);
-  return isActedOn || isAwaited(snapshot, check) ? { due: true, reason: "recheck" } : undefined;
-}
-
-/** Whether an alert is waiting for an extra probe of this check. */
-export function isAwaited(snapshot: Snapshot, { id }: CheckConfig): boolean {
+function extraProbe(snapshot: Snapshot, { id }: CheckConfig, awaited: Set<string>): DueDecision | undefined {
   const service = snapshot.state.services.get(id);
-  if (!service?.check) return false;
-  const { wanted, held } = service.check;
-  if (wanted || (held && isReleased(snapshot, service))) return canRecheck(snapshot, service);
-  return snapshot.config.channels.some((channel) => isOutdatedFor(snapshot, service, channel));
+  if (!service?.check) return undefined;
+  if (neededToDecide(snapshot, service) === NEXT) return { due: true, reason: "undecided" };
+  const isActedOn = awaitsResult(snapshot, service) && canRecheck(snapshot, service);
+  return isActedOn || awaited.has(id) ? { due: true, reason: "recheck" } : undefined;
 }
 
-/** A failure in maintenance has opened no incident, so its probe does not wait for the other holds to end too. */
-function isReleased(snapshot: Snapshot, service: Service): boolean {
-  return service.incident ? !holdOn(snapshot, service) : !inMaintenance(snapshot, service.id);
+/** The ids of the checks of which the alerts of these services need a newer result. */
+export function awaitedChecks(
+  snapshot: Snapshot,
+  services: Iterable<Service> = snapshot.state.services.values(),
+): Set<string> {
+  const awaited = new Set<string>();
+  const need = (service: Service, since: number): void => {
+    if (isAwaited(snapshot, service, since)) awaited.add(service.id);
+  };
+  for (const service of services) {
+    if (!service.incident) {
+      need(service, neededToDecide(snapshot, service));
+      continue;
+    }
+    for (const channel of snapshot.config.channels) need(service, neededForAlert(snapshot, service, channel));
+    for (const dependency of dependenciesOf(snapshot, service))
+      need(dependency, neededOfDependency(snapshot, dependency, service));
+  }
+  return awaited;
 }
 
-/**
- * Whether the channel's `after` or quiet hours have ended since the last probe, so that its alert needs a fresh one.
- */
-export function isOutdatedFor(snapshot: Snapshot, service: Service, channel: ChannelConfig): boolean {
-  const last = service.incident && service.check?.last;
-  if (!last || !isRouted(snapshot, service, channel)) return false;
-  const wasTooYoung = escalationTime(snapshot, service, channel, last.at) !== undefined;
-  const hasWaited = wasTooYoung || (channel.style !== "repeat" && isQuiet(snapshot, service, channel, last.at));
-  if (!hasWaited || escalationTime(snapshot, service, channel) !== undefined) return false;
-  return !holdOn(snapshot, service, channel) && canRecheck(snapshot, service);
+/** Whether the service's last result is older than needed, and a probe can bring a newer one. */
+export function isAwaited(snapshot: Snapshot, service: Service, needed: number): boolean {
+  return isOlder(service, needed) && canRecheck(snapshot, service);
 }
 
-/** Whether an alert may wait for an extra probe of this service. */
-export function canRecheck(snapshot: Snapshot, { id }: Service): boolean {
+function canRecheck(snapshot: Snapshot, { id }: Service): boolean {
   const check = snapshot.config.checks.get(id);
   if (!check || check.isLimited || check.at !== undefined) return false;
   return isEnabled(snapshot, check) && isInActiveHours(check, snapshot.now, snapshot.config.zone);

@@ -14,7 +14,8 @@ import { attemptRun } from "../model/run.ts";
 import type { ActionAttempt, Claim, Service } from "../model/service.ts";
 import { newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
 import { oweAtOnce } from "../notify/between-ticks.ts";
-import { isInDoubt } from "../notify/planned.ts";
+import { isAwaited } from "../schedule/due.ts";
+import { neededOfDependency } from "../schedule/needed.ts";
 
 /** How long after its timeout a live run may take to note the end of an attempt. */
 const TIME_TO_REPORT = 2 * MINUTE;
@@ -82,7 +83,11 @@ function holdOnAction(snapshot: Snapshot, service: Service, run?: Asker): Action
   const dependencies = dependenciesOf(snapshot, service);
   const failed = dependencies.find((dependency) => accountsFor(snapshot, dependency, service));
   if (failed) return { reason: "dependency", on: failed };
-  const doubtful = dependencies.find((one) => isInDoubt(snapshot, one) || (run && one.check?.claim?.owner === run.id));
+  const doubtful = dependencies.find(
+    (one) =>
+      isAwaited(snapshot, one, neededOfDependency(snapshot, one, service)) ||
+      (run && one.check?.claim?.owner === run.id),
+  );
   return doubtful && { reason: "fresh probe", of: doubtful };
 }
 

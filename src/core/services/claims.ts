@@ -61,7 +61,7 @@ export function noteResult(
   result: Result,
   at: number,
   duration: number,
-  seenAs: Partial<Pick<Observation, "decisive" | "provisional" | "message">> = {},
+  seenAs: Partial<Pick<Observation, "decisive" | "results" | "message">> = {},
 ): void {
   const lasting = lastingFailure(tx, service, own, result);
   const { status, message } = lasting ?? result;
@@ -70,13 +70,13 @@ export function noteResult(
     status,
     message,
     items: result.items,
-    results: lasting || seenAs.provisional ? 0 : 1,
+    // A failure that stands has been counted, unless it was still to be confirmed.
+    results: lasting && service.streak?.count ? 0 : 1,
     ...seenAs,
   });
   own.last = { at, status, message, value: result.value && cut(result.value, VALUE_KEPT), duration };
   if (status === "ok") own.lastSuccess = at;
-  own.held = (status !== "ok" && inMaintenance(tx, service.id, at)) || undefined;
-  own.wanted = own.abandoned = undefined;
+  own.abandoned = undefined;
 }
 
 /**

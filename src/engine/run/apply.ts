@@ -28,10 +28,13 @@ export function storeResult(tx: StoreTransaction, outcome: Outcome): void {
   const { service, own } = findClaimed(tx, claimed) ?? {};
   if (!service || !own) return;
   const { check, at } = claimed;
-  const provisional = check.type.pool === "network" && !check.isLimited && needsConfirming(tx, service, result, at);
+  const isUnconfirmed = check.type.pool === "network" && !check.isLimited && needsConfirming(tx, service, result, at);
   // The message may quote what is meant for the `target` alone, and an all-clear goes to all of the check's channels.
   const isPrivate = result.status === "ok" && !result.inconclusive && (check.target ?? "last") !== "last";
-  noteResult(tx, service, own, result, at, duration, { provisional, ...(isPrivate && { message: "it works again" }) });
+  noteResult(tx, service, own, result, at, duration, {
+    ...(isUnconfirmed && { results: 0 }),
+    ...(isPrivate && { message: "it works again" }),
+  });
   own.shared = check.isContext ? sharedAfter(own.shared, result, at, isFresh) : undefined;
   if (wakesAgent(outcome)) tx.records.set(check.name, recordOf(tx, check));
 }

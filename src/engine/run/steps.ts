@@ -8,7 +8,7 @@ import { isPressing } from "../../core/notify/long-runs.ts";
 import { queueResolvesAfterStateLoss } from "../../core/notify/lost-state.ts";
 import { queueSummaries } from "../../core/report/summary.ts";
 import { type History, historyOf } from "../../core/report/uptime.ts";
-import { decideDue, isAwaited } from "../../core/schedule/due.ts";
+import { awaitedChecks, decideDue } from "../../core/schedule/due.ts";
 import { probeHealth, releaseAbandoned } from "../../core/services/abandoned.ts";
 import { type ClaimedCheck, claim } from "../../core/services/claims.ts";
 import { followClock } from "../../core/services/clock-steps.ts";
@@ -82,10 +82,9 @@ export function claimDue(
   candidates: Check[],
   probed: ReadonlySet<string>,
 ): ClaimedCheck<Check>[] {
-  const isWanted = (check: Check): boolean => !run.only || tx.state.services.get(check.id)?.check?.wanted === true;
-  const awaited = [...tx.config.checks.values()].filter(
-    (check) => !probed.has(check.id) && isAwaited(tx, check) && isWanted(check),
-  );
+  const inRun = [...tx.state.services.values()].filter(({ id, check }) => !check || (run.only?.has(id) ?? true));
+  const ids = awaitedChecks(tx, inRun);
+  const awaited = [...tx.config.checks.values()].filter(({ id }) => ids.has(id) && !probed.has(id));
   const allowance = timeAllowances(tx.config);
   // Probes start in the order of their claims.
   const urgentFirst = [...candidates, ...awaited].sort((a, b) => +isPressing(b.policy) - +isPressing(a.policy));
