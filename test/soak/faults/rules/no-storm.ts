@@ -4,7 +4,7 @@
  */
 import { SECOND } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, isAlert } from "../history.ts";
+import { arrivals, isAlert, ownFaults } from "../history.ts";
 import { cooldownOf, idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
@@ -17,10 +17,10 @@ export function* noStorm(runs: Moment[]) {
   const sentAt = new Map<string, number>();
   const givenUp = new Set<string>();
   const newsTold = new Set<string>();
-  /** A channel that refuses changes heartbeat's own trouble. */
-  let hasAnyRefused = false;
+  /** A channel that refuses, or runs that are killed, can change heartbeat's own trouble too. */
+  let hasOtherFaults = false;
   for (const run of runs) {
-    hasAnyRefused ||= run.requests.some(({ accepted }) => !accepted);
+    hasOtherFaults ||= run.killed || run.requests.some(({ accepted }) => !accepted);
     const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
     for (const { notice, channel, isInDoubt } of arrivals(run)) {
       const settled = !hasNoMemory && !(isInDoubt && allows(run, "delivery is in doubt"));
@@ -32,16 +32,19 @@ export function* noStorm(runs: Moment[]) {
         if (settled) newsTold.add(`${channel.name} ${notice.id}`);
         continue;
       }
-      const { service, changedIn } = standing;
+      const { service } = standing;
       const key = `${channel.name} ${notice.key} ${notice.kind === "missed" && notice.since}`;
       const [last, latest] = [said.get(key), sentAt.get(key)];
       sentAt.set(key, run.at);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
       else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
       if (!last || hasNoMemory) continue;
-      const mayHaveChanged = service.kind === "self" && (changedIn > last.run.number || hasAnyRefused);
-      const saysMore = mayHaveChanged && notice.message !== last.notice.message;
-      if (saysMore && allows(run, "its own trouble changed")) continue;
+      if (service.kind === "self" && allows(run, "its own trouble changed")) {
+        const hasChanged = runs
+          .slice(last.run.number, run.number + 1)
+          .some((one) => `${ownFaults(one)}` !== `${ownFaults(last.run)}`);
+        if (hasChanged || (hasOtherFaults && notice.message !== last.notice.message)) continue;
+      }
       // That on_fail has given up is a change, once an incident.
       const incident = `${key} ${notice.id.split(".")[0]}`;
       if (notice.action?.gaveUpAt && !givenUp.has(incident) && allows(run, "on_fail gave up")) {
@@ -51,7 +54,7 @@ export function* noStorm(runs: Moment[]) {
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
       // Nothing says how long ago a time in the future was.
-      const isOfUnknownAge = run.at < latest && allows(run, "the clock went back");
+      const isOfUnknownAge = run.at < Math.max(latest, last.run.at) && allows(run, "the clock went back");
       const isDue = isOfUnknownAge || run.at - last.run.at >= cooldownOf(service) - SCHEDULER_JITTER;
       if (isSame && !(isReminder && isDue)) yield again;
     }
