@@ -86,18 +86,26 @@ export function readCommonKeys(reader: Reader, entry: Entry): Read<typeof COMMON
   return readKeys(reader, entry, COMMON_KEYS);
 }
 
-/** The order of the keys plays no part. */
-function fingerprints(table: Table, probeKeys: Keys, edition: string): Pick<Check, "fingerprint" | "probeFingerprint"> {
-  let probe = "";
-  let rest = edition;
+/** What a rename changes, in the check itself or in those that name it. */
+const NAME_KEYS = new Set(["name", "title", "depends_on", "context"]);
+
+/** Each ends with the next narrower one. The order of the keys plays no part. */
+function fingerprints(
+  table: Table,
+  probeKeys: Keys,
+  edition: string,
+): Pick<Check, "fingerprint" | "likeness" | "probeFingerprint"> {
+  let [names, rest, probe] = [edition, "", ""];
   for (const key of Object.keys(table).sort()) {
     const value = table[key];
     const line = `${key}=${typeof value === "object" ? toJson(value) : value}\0`;
     if (key === "type" || Object.hasOwn(probeKeys, key)) probe += line;
+    else if (NAME_KEYS.has(key)) names += line;
     else rest += line;
   }
   const probeFingerprint = fingerprint(probe);
-  return { fingerprint: fingerprint(rest) + probeFingerprint, probeFingerprint };
+  const likeness = fingerprint(rest) + probeFingerprint;
+  return { fingerprint: fingerprint(names) + likeness, likeness, probeFingerprint };
 }
 
 function withDefaults(own: Common, defaults: Common, name: string, callsAgent: boolean): Common {

@@ -113,11 +113,11 @@ describe("when the clock steps back 10 minutes", () => {
     expect(await host.until("09:35")).toEqual(["09:31 failing sync"]);
   });
 
-  test("a mute still holds", async () => {
+  test("a mute holds for the time that it had left", async () => {
     const host = await started(check("web"));
     host.set("failed", "web").state.muteAll = { since: host.now, until: host.now + 30 * MINUTE };
     host.now -= 10 * MINUTE;
-    expect(await host.until("09:35")).toEqual(["09:32 failing web"]);
+    expect(await host.until("09:35")).toEqual(["09:23 failing web"]);
   });
 });
 

@@ -43,31 +43,17 @@ export function endAbandonedMaintenance({ state, now }: StateAt, isAlive: (owner
 }
 
 function endedBy(period: AdHocMaintenance, at: number): AdHocMaintenance {
-  return { ...period, until: Math.min(period.until ?? at, at), owner: undefined, ended: true };
+  return { ...period, until: Math.min(period.until ?? at, at), owner: undefined };
 }
 
-/** After the clock is set back, a period that was started by hand goes on from now, for the time that it had left. */
-export function setMaintenanceBack({ state, now }: StateAt, isAhead: (time: number) => boolean): void {
-  rewrite(state, (period) => {
-    const { since, until, planned, ended } = period;
-    if (ended) return isAhead(since) ? undefined : endedBy(period, now);
-    if (planned || !isAhead(since)) return period;
-    const left = (until ?? Infinity) - Math.max(since, state.lastRun ?? since);
-    return left > 0 ? { ...period, since: now, until: until && now + left } : undefined;
-  });
-}
-
-/** A period that is over is kept for a day, for results that come late, and until its incidents have been logged. */
+/** A period that is over is kept for a day, for results that come late, and until the trouble that it overlaps is logged. */
 export function forgetMaintenance({ state }: StateAt, asOf: number): void {
-  const troubles = [...state.services.values()].flatMap(({ id, incident, streak }) => {
+  let oldest = asOf - DAY;
+  for (const { incident, streak } of state.services.values()) {
     const since = incident?.since ?? (streak?.status === "ok" ? undefined : streak?.since);
-    return since === undefined ? [] : [{ id, since }];
-  });
-  rewrite(state, (period) => {
-    const { service, until = Infinity } = period;
-    const isNeeded = until > asOf - DAY || troubles.some(({ id, since }) => (service ?? id) === id && since < until);
-    return isNeeded ? period : undefined;
-  });
+    if (since !== undefined) oldest = Math.min(oldest, since);
+  }
+  rewrite(state, (period) => ((period.until ?? Infinity) > oldest ? period : undefined));
 }
 
 function rewrite(state: State, change: (period: AdHocMaintenance) => AdHocMaintenance | undefined): void {

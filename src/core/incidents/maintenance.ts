@@ -66,16 +66,39 @@ export function maintenanceBetween(snapshot: Snapshot, id: string, from: number,
   return joined;
 }
 
-/** Cuts a span of trouble into the parts that are downtime and the parts that were maintenance. */
+/**
+ * Cuts a span of trouble into the parts that are downtime and those that are not: maintenance, the service's own or
+ * that of one which it depends on, and the time outside its active hours, in which nobody looked.
+ */
 export function splitByMaintenance(snapshot: Snapshot, span: Span): Span[] {
+  const { config } = snapshot;
+  let parts = [span];
+  const cut = (stretchesIn: (part: Span) => Stretch[], inside: Span["status"], outside: Span["status"]): void => {
+    parts = parts.flatMap((part) =>
+      part.status === span.status ? mark(part, stretchesIn(part), inside, outside) : part,
+    );
+  };
+  const chain = new Set([span.service]);
+  for (const id of chain) {
+    cut(({ since, until }) => maintenanceBetween(snapshot, id, since, until), "maintenance", span.status);
+    for (const dependency of policyOf(config, id).dependsOn) chain.add(dependency);
+  }
+  const { activeHours = [] } = config.checks.get(span.service) ?? {};
+  if (activeHours.length > 0 && span.since < span.until)
+    cut(({ since, until }) => stretchesBetween(activeHours, since, until, config.zone), span.status, "unwatched");
+  return parts;
+}
+
+/** The span in parts, with one status inside the stretches and another outside. */
+function mark(span: Span, stretches: Stretch[], inside: Span["status"], outside: Span["status"]): Span[] {
   const parts: Span[] = [];
   let reached = span.since;
-  for (const stretch of maintenanceBetween(snapshot, span.service, span.since, span.until)) {
-    if (stretch.since > reached) parts.push({ ...span, since: reached, until: stretch.since });
-    parts.push({ ...span, ...stretch, status: "maintenance" });
+  for (const stretch of stretches) {
+    if (stretch.since > reached) parts.push({ ...span, since: reached, until: stretch.since, status: outside });
+    parts.push({ ...span, ...stretch, status: inside });
     reached = stretch.until;
   }
-  return reached < span.until || parts.length === 0 ? [...parts, { ...span, since: reached }] : parts;
+  return reached < span.until || parts.length === 0 ? [...parts, { ...span, since: reached, status: outside }] : parts;
 }
 
 function adHocPeriodsOf({ state }: Snapshot, id: string): AdHocMaintenance[] {

@@ -67,6 +67,8 @@ export interface Action {
 
 export interface CheckConfig {
   id: string;
+  /** Its id in the config, where it is stored under another. */
+  configId?: string;
   name: string;
   /** Its name on a status page. */
   title?: string;
@@ -90,6 +92,8 @@ export interface CheckConfig {
   target?: string;
   /** Changes with anything that bears on the check. */
   fingerprint: string;
+  /** Stays the same through a rename. */
+  likeness: string;
   /** Changes with what the probe looks at. */
   probeFingerprint: string;
 }

@@ -85,6 +85,8 @@ export const Service = v.object({
   name: text,
   /** The config that it is, or last was, a check of. */
   configPath: v.optional(text),
+  /** Its id there, if that is another: it was renamed, or another config's check has that id. */
+  configId: v.optional(text),
   check: v.optional(CheckState),
   /** While the check is not in the config: what it goes on from if it comes back. */
   formerCheck: v.optional(CheckState),

@@ -1,5 +1,5 @@
 /** What every rule takes: a snapshot to read, or a transaction to change. */
-import { DAY, MINUTE } from "../../time/duration.ts";
+import { DAY, HOUR, MINUTE } from "../../time/duration.ts";
 import type { Config } from "./config.ts";
 import type { Journal } from "./history.ts";
 import type { State } from "./state.ts";
@@ -37,8 +37,19 @@ export function newId({ state, now }: Transaction): string {
   return `${state.origin}-${now.toString(36)}-${(++state.sequence).toString(36)}`;
 }
 
-/** The time between runs: as the config says, else as the last two were. */
+const USUAL_TICK = 5 * MINUTE;
+export const INTERVALS_KEPT = 5;
+
+/**
+ * The time between runs, and so for how long a run's results hold: as the config says, else the median of the latest
+ * intervals. While those are few, one of about an hour or less is believed at once, and a longer one is a gap.
+ */
 export function tickOf({ config, state }: Pick<Snapshot, "config" | "state">): number {
-  const gap = (state.lastRun ?? 0) - (state.previousRun ?? state.lastRun ?? 0);
-  return config.tick ?? Math.min(Math.max(gap, 5 * MINUTE), DAY);
+  if (config.tick !== undefined) return config.tick;
+  const { intervals = [] } = state;
+  const assumed = intervals.findLast((interval) => interval <= HOUR + USUAL_TICK) ?? USUAL_TICK;
+  const sorted = Array.from({ length: INTERVALS_KEPT }, (_, index) => intervals[index] ?? assumed).sort(
+    (a, b) => a - b,
+  );
+  return Math.min(Math.max(sorted[INTERVALS_KEPT >> 1] ?? assumed, USUAL_TICK), DAY);
 }

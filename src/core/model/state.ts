@@ -19,8 +19,6 @@ const AdHocMaintenance = v.object({
   owner: v.optional(text),
   /** Its start is a time that the user named. */
   planned: flag,
-  /** It was ended before its time, so no step of the clock may bring it back. */
-  ended: flag,
   reason: v.optional(text),
 });
 export type AdHocMaintenance = Readonly<v.InferOutput<typeof AdHocMaintenance>>;
@@ -112,6 +110,10 @@ export type Gap = v.InferOutput<typeof Gap>;
 const SetBack = v.object({ from: time, to: time });
 export type SetBack = v.InferOutput<typeof SetBack>;
 
+/** The first and the last reading of a clock that was not believed, and how far behind it was taken to be. */
+const WrongClock = v.object({ since: time, until: time, lag: count });
+export type WrongClock = v.InferOutput<typeof WrongClock>;
+
 /** The fields of the state that are about no one service, channel or agent. */
 export const StateHeader = v.object({
   /** Random, so that the ids of two hosts never meet. */
@@ -122,11 +124,16 @@ export const StateHeader = v.object({
   merged: v.optional(text),
   lastRun: v.optional(time),
   previousRun: v.optional(time),
+  /** The times between the latest runs, the newest last. */
+  intervals: v.optional(listOf(count)),
+  /** About when the state was last changed, by a run or a command. */
+  latestTime: v.optional(time),
   /** The stretches of time in which runs came steadily, as [first, last]. */
   coverage: v.array(v.tuple([time, time])),
   /** The latest of each. */
   gap: v.optional(Gap),
   setBack: v.optional(SetBack),
+  wrongClock: v.optional(WrongClock),
   muteAll: v.optional(Mute),
   /** One that is over is kept until the trouble that it overlaps has been logged. */
   maintenance: v.optional(listOf(AdHocMaintenance)),

@@ -9,8 +9,7 @@ import { splitByMaintenance } from "../incidents/maintenance.ts";
 import type { Span } from "../model/history.ts";
 import type { Trouble } from "../model/incident.ts";
 import type { Service } from "../model/service.ts";
-import type { Snapshot } from "../model/snapshot.ts";
-import { resultValidFor } from "../services/coverage.ts";
+import { type Snapshot, tickOf } from "../model/snapshot.ts";
 
 /** Milliseconds. What they leave of a period is unknown. */
 export interface Uptime {
@@ -102,7 +101,7 @@ export function formatShare(share: number): string {
 
 /** Gives, for any moment, how much of the time before it runs were coming. A run vouches for one tick. */
 export function timeLooked(snapshot: Snapshot): TimeLooked {
-  const tick = resultValidFor(snapshot);
+  const tick = tickOf(snapshot);
   const stretches: { start: number; end: number; before: number }[] = [];
   let [reached, before] = [-Infinity, 0];
   for (const [first, last] of snapshot.state.coverage) {

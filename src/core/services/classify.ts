@@ -6,7 +6,7 @@ import { formatNear, type Zone } from "../../time/zone.ts";
 import type { Expectation } from "../model/config.ts";
 import type { JobRunner, ServiceRecord } from "../model/record.ts";
 import type { Status } from "../model/result.ts";
-import type { Gap, SetBack } from "../model/state.ts";
+import type { Gap, SetBack, WrongClock } from "../model/state.ts";
 import { DEFAULT_GRACE, EARLY_START, nextTurn, turnIfOnHost } from "./job-clock.ts";
 
 /** The first that fits wins, and rows come in this order. */
@@ -56,6 +56,7 @@ export interface Timing {
   tick: number;
   gap?: Gap;
   setBack?: SetBack;
+  wrongClock?: WrongClock;
 }
 
 export function classify(facts: ServiceFacts, timing: Timing): Row {
@@ -120,8 +121,11 @@ export function overrunning(facts: ServiceFacts, timing: Timing): JobRunner[] {
 }
 
 /** A record's time on today's clock. One that lies ahead has none, unless our own clock showed it and was set back. */
-function dated(time: number | undefined, { now, setBack }: Timing): number | undefined {
-  if (time === undefined || time <= now + CLOCK_TOLERANCE) return time;
+function dated(time: number | undefined, { now, tick, setBack, wrongClock }: Timing): number | undefined {
+  if (time === undefined) return undefined;
+  if (wrongClock && time >= wrongClock.since - tick && time <= wrongClock.until + tick)
+    return Math.min(time + wrongClock.lag, now);
+  if (time <= now + CLOCK_TOLERANCE) return time;
   return setBack && time <= setBack.from ? setBack.to : undefined;
 }
 

@@ -1,60 +1,85 @@
-/** What becomes of stored times when the clock is set back. */
-import { DAY, SECOND } from "../../time/duration.ts";
-import { setMaintenanceBack } from "../incidents/ad-hoc-maintenance.ts";
-import { type Snapshot, type Transaction, tickOf } from "../model/snapshot.ts";
-import type { SetBack } from "../model/state.ts";
+/**
+ * heartbeat's time does not go back on one reading of the clock.
+ *
+ * A clock that is far behind is doubted: time goes on from the last run at that clock's pace, and nothing stored is
+ * changed. Once a step back is believed, every time that the old clock wrote moves back with it, and so keeps its age.
+ */
+import { DAY, HOUR, SECOND } from "../../time/duration.ts";
+import { type Snapshot, tickOf } from "../model/snapshot.ts";
+import type { State } from "../model/state.ts";
 
 /** Stored times come from our own clock, so they get less leeway than those of other writers. */
 const SMALLEST_STEP = 30 * SECOND;
+/** A step of up to this much is an ordinary correction, as by NTP or of a clock that was set to local time. */
+const LARGEST_CORRECTION = DAY;
+/** A clock that has kept going for so long is taken to be right. */
+const PROBATION = HOUR;
 
-/** The latest step back, which may be one that no run has seen yet. */
-export function latestSetBack(snapshot: Snapshot): SetBack | undefined {
-  const { state, now } = snapshot;
-  const { lastRun = now } = state;
-  if (lastRun <= now + SMALLEST_STEP) return state.setBack;
-  // The old clock may have gone on for up to a tick after the last run.
-  return { from: Math.max(lastRun + tickOf(snapshot), state.setBack?.from ?? 0), to: now };
+/** A stored number that is larger is a time. */
+const LARGEST_COUNT = 1e11;
+/** What a check type remembers, and a time that the user named. */
+const NO_READINGS = ["memo", "ranFor"];
+
+type Reader = Pick<Snapshot, "config"> & { state: State };
+
+/** Takes a reading of the clock, and returns the time to go by. */
+export function followClock(reader: Reader, clock: number): number {
+  const { state } = reader;
+  const latest = Math.max(state.lastRun ?? 0, state.latestTime ?? 0);
+  const now = clock + (latest > clock + SMALLEST_STEP ? lagAfterStep(reader, clock, latest) : 0);
+  if (Math.abs(now - latest) > SMALLEST_STEP) state.latestTime = now;
+  return now;
 }
 
-/**
- * Moves what began "in the future" to now, so that nothing waits for the clock to catch up. Times that only pace
- * something need no such care: `elapsed` takes them for long past.
- */
-export function followClock(tx: Transaction): void {
-  const { state, now } = tx;
-  const isAhead = (time: number): boolean => time > now + SMALLEST_STEP;
-  const past = (time: number): number => (isAhead(time) ? now : time);
-
-  for (const service of state.services.values()) {
-    const { unwatchedSince, streak, incident, ending, action } = service;
-    service.watchedSince = past(service.watchedSince);
-    service.unwatchedSince = unwatchedSince && past(unwatchedSince);
-    // As the clock caught up, that probe would come to seem recent, and put off the next.
-    const own = service.check;
-    if (own?.armed && isAhead(Math.max(own.armed.since, own.startedAt ?? now))) own.armed.since = now;
-    // A clock that was days ahead must not use up an `at` that is still to come.
-    if (own?.ranFor && isAhead(own.ranFor) && (own.startedAt ?? now) > now + DAY) own.ranFor = undefined;
-    if (own && isAhead(own.startedAt ?? now)) own.startedAt = undefined;
-    if (streak) streak.since = past(streak.since);
-    if (incident) Object.assign(incident, { since: past(incident.since), statusSince: past(incident.statusSince) });
-    if (ending) ending.at = past(ending.at);
-    // They must go on counting toward the limit.
-    if (action)
-      action.attempts = action.attempts.map(({ at, end, ...rest }) => ({
-        ...rest,
-        at: past(at),
-        end: end && { ...end, at: Math.min(end.at, now) },
-      }));
+function lagAfterStep(reader: Reader, clock: number, latest: number): number {
+  const { state } = reader;
+  const known = state.wrongClock;
+  const goesOn =
+    known && clock - known.until < DAY && Math.min(clock, known.until) + known.lag >= latest - SMALLEST_STEP;
+  const doubt = goesOn ? known : { since: clock, lag: latest + SECOND - clock };
+  const oldSince = oldClockSince(state, clock, latest);
+  const wasOldBrief = latest - oldSince < PROBATION && state.coverage.some(([first]) => first <= clock);
+  if (doubt.lag > LARGEST_CORRECTION && !wasOldBrief && clock - doubt.since < PROBATION) {
+    state.wrongClock = { ...doubt, until: clock };
+    return doubt.lag;
   }
-  setMaintenanceBack(tx, isAhead);
+  state.wrongClock = undefined;
+  // The old clock may have gone on for up to a tick after it was last read.
+  state.setBack = { from: Math.max(latest + tickOf(reader), state.setBack?.from ?? 0), to: clock };
+  moveBack(state, clock, oldSince, goesOn ? known.lag : latest - clock);
+  return 0;
+}
 
-  if (state.lastRun === undefined || !isAhead(state.lastRun)) return;
-  const step = state.lastRun - now;
-  const holders = [...[...state.services.values()].map(({ check }) => check), ...state.channels.values()];
-  for (const holder of holders) if (holder?.claim) holder.claim.deadline -= step;
-  state.setBack = latestSetBack(tx);
-  state.coverage = state.coverage.filter(([first]) => first <= now).map(([first, last]) => [first, past(last)]);
-  if (state.gap && isAhead(state.gap.until)) state.gap = undefined;
-  state.previousRun &&= Math.min(state.previousRun, now);
-  state.lastRun = now;
+/** The earliest of the times ahead of the clock that are known to have been read from the old one. */
+function oldClockSince({ coverage }: State, clock: number, latest: number): number {
+  const [first = latest] = coverage.find(([, last]) => last > clock + SMALLEST_STEP) ?? [];
+  return Math.max(first, clock);
+}
+
+function moveBack(state: State, clock: number, oldSince: number, step: number): void {
+  const { coverage, gap, setBack } = state;
+  // A command may have read the old clock before any run did.
+  const from = Math.max(oldSince - PROBATION, clock + SMALLEST_STEP, LARGEST_COUNT);
+  const moved = (time: number): number => (time >= from ? time - step : time);
+  Object.assign(state, { coverage: [], gap: gap && gap.until < from ? gap : undefined, setBack: undefined });
+  mapTimes(state, moved, new Set());
+  // A clock that was days ahead must not use up an `at` that is still to come.
+  for (const { check } of state.services.values())
+    if (check?.ranFor && check.ranFor > clock && step > LARGEST_CORRECTION) check.ranFor = undefined;
+  state.setBack = setBack;
+  state.coverage = coverage.filter(([first]) => first <= clock).map(([first, last]) => [first, Math.min(last, clock)]);
+  const [first = 0] = coverage.at(-1) ?? [];
+  const [, reached = 0] = state.coverage.at(-1) ?? [];
+  if (first > clock && moved(first) > reached + PROBATION) state.coverage.push([moved(first), state.lastRun ?? clock]);
+}
+
+/** Planned maintenance keeps the times that the user named. */
+function mapTimes(value: unknown, map: (time: number) => number, seen: Set<unknown>): void {
+  if (typeof value !== "object" || value === null || seen.has(value) || ("planned" in value && value.planned)) return;
+  seen.add(value);
+  for (const [key, field] of Object.entries(value instanceof Map ? [...value.values()] : value)) {
+    if (NO_READINGS.includes(key)) continue;
+    if (typeof field !== "number") mapTimes(field, map, seen);
+    else if (map(field) !== field) Object.assign(value, { [key]: map(field) });
+  }
 }

@@ -1,7 +1,7 @@
 /** When runs came, and when they did not. */
 import { HOUR, MINUTE } from "../../time/duration.ts";
 import { HISTORY_SPAN } from "../model/history.ts";
-import { type Snapshot, type Transaction, tickOf } from "../model/snapshot.ts";
+import { INTERVALS_KEPT, type Snapshot, type Transaction, tickOf } from "../model/snapshot.ts";
 import type { Gap } from "../model/state.ts";
 
 const MOST_STRETCHES = 1000;
@@ -17,6 +17,8 @@ export function noteRun(tx: Transaction): void {
     const kept = state.coverage.filter(([, last]) => (latest?.[1] ?? now) - last < HISTORY_SPAN);
     state.coverage = [...kept.slice(1 - MOST_STRETCHES), [now, now]];
   }
+  if (state.lastRun !== undefined)
+    state.intervals = [...(state.intervals ?? []), now - state.lastRun].slice(-INTERVALS_KEPT);
   state.previousRun = state.lastRun;
   state.lastRun = now;
 }
@@ -38,15 +40,10 @@ export function notePartialRun(tx: Transaction): void {
   if (gap?.since !== tx.state.gap?.since) tx.state.gap = gap;
 }
 
-/** How long after a run its results are taken to hold. Not `tickOf`, which after a gap takes that for the tick. */
-export function resultValidFor({ config }: Snapshot): number {
-  return config.tick ?? 5 * MINUTE;
-}
-
 /** All the times since the first run that no run vouches for, the oldest first. */
 export function gapsInRuns(snapshot: Snapshot): Gap[] {
   const { state, now } = snapshot;
-  const tick = resultValidFor(snapshot);
+  const tick = tickOf(snapshot);
   return state.coverage.flatMap(([, last], index) => {
     const [until = isSteady(snapshot, last) ? last : now] = state.coverage[index + 1] ?? [];
     return last + tick < until ? [{ since: last + tick, until }] : [];

@@ -17,7 +17,7 @@ import { unwatch, watch } from "./sync.ts";
 export function observeJobs(tx: Transaction, rows: Row[], at: number): void {
   for (const row of rows) {
     const service = watch(tx, row.name);
-    service.configPath = undefined;
+    Object.assign(service, { name: row.name, configPath: undefined, configId: undefined });
     if (row.class === "never_seen" && !row.overdue) continue;
     observeRuns(tx, service, newRuns(tx, service, row), at);
     // A start has satisfied the schedule, but only a finished run can end an incident.

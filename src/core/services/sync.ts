@@ -62,6 +62,7 @@ export function enrol(tx: Transaction, check: CheckConfig): { service: Service; 
   const service = serviceOf(tx, check.id, check.name);
   service.name = check.name;
   service.configPath = tx.config.path;
+  service.configId = check.configId;
   service.check ??= service.formerCheck ?? { fingerprint: check.fingerprint };
   service.formerCheck = undefined;
   return { service, own: service.check };

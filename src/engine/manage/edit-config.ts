@@ -52,12 +52,11 @@ export function editConfig(paths: Paths, plan: (tx: StoreTransaction) => Edit | 
   // Otherwise the same text would be parsed again while the lock is held.
   session.loaded = { loadStatus: "valid", config: snapshot.config };
   try {
-    const state = transact(session, (tx) => {
+    return transact(session, (tx) => {
       edit.follow?.(tx);
       followConfig(tx);
-      return tx.state;
+      return tx;
     });
-    return { ...snapshot, state };
   } catch (error) {
     throw new Error(`the config has been changed, but then: ${describeError(error)}`);
   }

@@ -5,7 +5,6 @@ import { THRESHOLDS } from "../../core/model/record.ts";
 import { tickOf } from "../../core/model/snapshot.ts";
 import { isEnabled, nextDue, stateOf } from "../../core/schedule/due.ts";
 import { CLASSES, classify, type Row, type Timing } from "../../core/services/classify.ts";
-import { latestSetBack } from "../../core/services/clock-steps.ts";
 import { latestGap } from "../../core/services/coverage.ts";
 import type { Reading } from "../../store/records.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
@@ -27,14 +26,15 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
     ...hasBeenDue.map(({ name }) => name),
   ]);
   const ownTick = store.readRecord(SELF).record?.tick;
-  const [gap, setBack] = [latestGap(snapshot), latestSetBack(snapshot)];
+  const gap = latestGap(snapshot);
+  const { setBack, wrongClock } = snapshot.state;
 
   const rows = [...names].flatMap((name) => {
     const check = checks.get(name);
     if (check && !isEnabled(snapshot, check)) return [];
     const reading = store.readRecord(name);
     const tick = config.tick ?? ownTick ?? reading.record?.tick ?? tickOf(snapshot);
-    const timing = { now, zone: config.zone, tick, gap, setBack };
+    const timing = { now, zone: config.zone, tick, gap, setBack, wrongClock };
     const row = judge(snapshot, name, reading, thresholds, timing, check && stateOf(snapshot, check)?.claim?.deadline);
     return [check && row.class === "never_seen" ? { ...row, reason: "has not run yet" } : row];
   });
@@ -52,7 +52,8 @@ export function classifyJobs(tx: StoreTransaction): Row[] {
   const names = new Set([...store.listRecords(), ...config.jobs.keys(), ...thresholds.keys()]);
   names.delete(SELF);
   for (const { name, check } of state.services.values()) if (check) names.delete(name);
-  const timing = { now, zone: config.zone, tick: tickOf(tx), gap: state.gap, setBack: state.setBack };
+  const { gap, setBack, wrongClock } = state;
+  const timing = { now, zone: config.zone, tick: tickOf(tx), gap, setBack, wrongClock };
   const rows = [...names].flatMap((name) => {
     const reading = store.readRecord(name);
     // The record of a removed check, or of one whose state was lost, is not a job's. `tick` is tested too, since any

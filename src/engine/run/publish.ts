@@ -15,7 +15,7 @@ export async function publish(snapshot: StoreSnapshot, failedWrites: Set<string>
     import("../../output/prometheus.ts"),
     import("../report/status-page.ts"),
   ]);
-  const present = { ...snapshot, now: now() };
+  const present = { ...snapshot, now: Math.max(snapshot.now, now()) };
   tryWrite(failedWrites, "the status", () => {
     const overview = readOverview(present);
     const write = (key: string, path: string | undefined, render: () => string): void => {

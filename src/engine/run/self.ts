@@ -58,6 +58,8 @@ export function usableButRefusing(snapshot: StoreSnapshot): Refusing[] {
 }
 
 export function observeSelf(tx: StoreTransaction, faults: OwnFault[], at: number): void {
+  // Before the first valid config nothing is watched, so there is no outage.
+  if (tx.config.suspended && tx.config.channels.length === 0 && tx.state.lastRun === undefined) return;
   const dead = usableButRefusing(tx).filter(({ dead }) => dead);
   const all = [
     ...faults.map(({ key, lines }) => ({ key, words: describeFaults(lines) })),

@@ -11,7 +11,6 @@ import { type History, historyOf } from "../../core/report/uptime.ts";
 import { awaitedChecks, decideDue } from "../../core/schedule/due.ts";
 import { probeHealth, releaseAbandoned } from "../../core/services/abandoned.ts";
 import { type ClaimedCheck, claim } from "../../core/services/claims.ts";
-import { followClock } from "../../core/services/clock-steps.ts";
 import { notePartialRun, noteRun } from "../../core/services/coverage.ts";
 import { tidyWhenDue } from "../../core/services/tidying.ts";
 import { unlessUnreadable } from "../../store/log-file.ts";
@@ -47,7 +46,6 @@ export function hear({ world, session: { loaded, unsaved }, trouble }: Tick): vo
 /** Begins the run, and returns the checks that it may take. */
 export function open(tx: StoreTransaction, { world, only, force, session }: Tick): Check[] {
   const { config, state } = tx;
-  followClock(tx);
   for (const interruption of releaseAbandoned(tx, world.isAlive)) applyInterruption(tx, interruption);
   if (state.damage !== undefined) queueResolvesAfterStateLoss(tx, (name) => tx.store.readRecord(name).record);
   if (force) endBackOffs(tx);

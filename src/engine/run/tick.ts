@@ -8,8 +8,9 @@ import { type ClaimedAction, claimActions, noteGivingUp } from "../../core/servi
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { findCheck } from "../store-access/lookup.ts";
-import { openResilientSession, type StoreTransaction, transact } from "../store-access/session.ts";
-import type { StoreSnapshot } from "../store-access/snapshot.ts";
+import { clockOfSession, openResilientSession, type StoreTransaction, transact } from "../store-access/session.ts";
+import { peekLatestState, type StoreSnapshot } from "../store-access/snapshot.ts";
+import { withStoredIds } from "../store-access/stored-ids.ts";
 import { close, publishFiles, type TickReport } from "./close.ts";
 import type { Outcome } from "./run-check.ts";
 import { expectPing } from "./self.ts";
@@ -40,9 +41,9 @@ interface Round {
   pinged: StoreSnapshot["state"]["pinged"];
 }
 
-export async function tick(world: World, options: TickOptions = {}): Promise<TickReport> {
-  const run = load(world, options);
-  const { session } = run;
+export async function tick(given: World, options: TickOptions = {}): Promise<TickReport> {
+  const run = load(given, options);
+  const { world, session } = run;
   const work = new UnderWay(world, session, options.onResult);
   const age = world.clock.stopwatch();
   const sent: ChannelResult[] = [];
@@ -98,9 +99,20 @@ export async function tick(world: World, options: TickOptions = {}): Promise<Tic
 function load(world: World, { names = [], force = false }: TickOptions): Tick {
   const start = world.clock.now();
   const session = openResilientSession(world);
-  const { config } = session.loaded;
+  const { config: written } = session.loaded;
+  const config = names.length > 0 ? withStoredIds(written, peekLatestState(world.store), world.store) : written;
   const only =
     names.length > 0 && !config.suspended ? new Set(names.map((name) => findCheck(config, name).id)) : undefined;
   const trouble = { faults: new Set<string>(), refusals: new Set<string>() };
-  return { world, session, id: world.identity(), start, force, only, trouble };
+  return {
+    world: { ...world, clock: clockOfSession(session) },
+    session,
+    id: world.identity(),
+    get start() {
+      return start + (session.clockLag ?? 0);
+    },
+    force,
+    only,
+    trouble,
+  };
 }

@@ -17,7 +17,12 @@ export class NotFoundError extends InputError {
 
 export function checkNamed({ checks }: FullConfig, wanted: string): Check | undefined {
   const lower = wanted.toLowerCase();
-  return checks.get(wanted) ?? [...checks.values()].find(({ name }) => name.toLowerCase() === lower);
+  const all = [...checks.values()];
+  return (
+    all.find(({ id, configId = id }) => configId === wanted) ??
+    all.find(({ name }) => name.toLowerCase() === lower) ??
+    checks.get(wanted)
+  );
 }
 
 export function findCheck(config: FullConfig, wanted: string): Check {

@@ -9,6 +9,7 @@ import { owesFarewell } from "../../core/notify/farewell.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
 import { noteUnsentReasons } from "../../core/notify/unsent-reasons.ts";
 import { recordOf } from "../../core/services/claims.ts";
+import { followClock } from "../../core/services/clock-steps.ts";
 import { syncServices } from "../../core/services/sync.ts";
 import { folderStore } from "../../store/folder-store.ts";
 import { memoryState, memoryStore } from "../../store/memory-store.ts";
@@ -17,6 +18,7 @@ import type { StateStore, Store } from "../../store/store.ts";
 import { type Clock, systemClock } from "../../system/clock.ts";
 import { describeFileError } from "../../system/files.ts";
 import { peekLatestState, type StoreSnapshot } from "./snapshot.ts";
+import { withStoredIds } from "./stored-ids.ts";
 
 /** All that transactions touch. */
 export interface Storage {
@@ -48,6 +50,8 @@ export interface Session {
   unlisted?: string;
   /** Records and logs that could not be written. */
   failedWrites: Set<string>;
+  /** How far the latest transaction took the clock to be behind. */
+  clockLag?: number;
 }
 
 export function storageAt(paths: Paths): Storage {
@@ -75,6 +79,12 @@ export function openResilientSession(storage: Storage): Session {
     session.stores.push({ store, canCount: false, canRemember: true });
   session.stores.push({ store: memoryState(), canCount: false, canRemember: false });
   return session;
+}
+
+/** The time that the session's transactions go by. */
+export function clockOfSession(session: Session): Clock {
+  const { clock } = session.storage;
+  return { ...clock, now: () => clock.now() + (session.clockLag ?? 0) };
 }
 
 class SaveError extends Error {}
@@ -146,11 +156,16 @@ function openFallbackState({ storage: { store } }: Session, place: StateStore): 
   return state;
 }
 
-function begin({ loaded, storage: { clock, store } }: Session, state: State, abilities: Abilities): StoreTransaction {
+function begin(session: Session, state: State, abilities: Abilities): StoreTransaction {
+  const { loaded, storage } = session;
+  const { store } = storage;
+  const clock = storage.clock.now();
+  const now = followClock({ config: loaded.config, state }, clock);
+  session.clockLag = now - clock;
   const tx: StoreTransaction = {
-    config: loaded.config,
+    config: withStoredIds(loaded.config, state, store),
     state,
-    now: clock.now(),
+    now,
     ...abilities,
     dir: store.dir,
     store,

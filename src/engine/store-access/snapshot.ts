@@ -4,11 +4,13 @@ import { endAbandonedMaintenance } from "../../core/incidents/ad-hoc-maintenance
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
+import { followClock } from "../../core/services/clock-steps.ts";
 import { folderStore } from "../../store/folder-store.ts";
 import { freshState } from "../../store/state-file.ts";
 import type { Store } from "../../store/store.ts";
 import { now } from "../../system/clock.ts";
 import { isAlive } from "../../system/identity.ts";
+import { withStoredIds } from "./stored-ids.ts";
 
 /** The present, for those who only read. */
 export interface StoreSnapshot extends Snapshot {
@@ -23,7 +25,15 @@ export interface StoreSnapshot extends Snapshot {
 export function takeSnapshot({ dir }: Paths, config: FullConfig): StoreSnapshot {
   const store = folderStore(dir);
   const faults: string[] = [];
-  const snapshot = { config, state: peekLatestState(store, faults), now: now(), dir, store, faults };
+  const state = peekLatestState(store, faults);
+  const snapshot = {
+    config: withStoredIds(config, state, store),
+    state,
+    now: followClock({ config, state }, now()),
+    dir,
+    store,
+    faults,
+  };
   endAbandonedMaintenance(snapshot, isAlive);
   return snapshot;
 }

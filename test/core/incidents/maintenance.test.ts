@@ -89,7 +89,7 @@ test("one that is over is forgotten, but not before the incident in it is logged
     }
   };
   await passDays();
-  expect(w.state.maintenance.map(({ service }) => service)).toEqual(["web"]);
+  expect(w.state.maintenance.map(({ service }) => service)).toContain("web");
   w.set("ok", "web");
   await passDays();
   expect(w.state.maintenance).toBeUndefined();

@@ -20,13 +20,13 @@ test("the scheduler's jitter skips no turn", async () => {
   expect(w.probes).toEqual(["09:00 a", "09:05 a", "09:10 a"]);
 });
 
-test("after a long gap, or a clock set back, each check runs once", async () => {
+test("after a long gap each check runs once, and a clock set back keeps its pace", async () => {
   const w = berlin(check("a", 'every = "10m"') + check("b", 'schedule = "30 * * * *"'));
   await probesUntil(w, "09:00");
   w.now += 72 * 3_600_000;
   expect(await probesUntil(w, "09:05")).toEqual(["09:01 a", "09:01 b"]);
   w.now -= 3_600_000;
-  expect(await probesUntil(w, "08:10")).toEqual(["08:06 a", "08:06 b"]);
+  expect(await probesUntil(w, "08:30")).toEqual(["08:12 a", "08:22 a", "08:30 b"]);
 });
 
 test('no interval, or 0 minutes, is every run; "0m" is off', async () => {

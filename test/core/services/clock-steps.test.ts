@@ -1,0 +1,81 @@
+import { describe, expect, test } from "vitest";
+import { addMaintenance } from "../../../src/core/incidents/ad-hoc-maintenance.ts";
+import { addMute } from "../../../src/core/incidents/mutes.ts";
+import { agentToday, countCall } from "../../../src/core/model/budget.ts";
+import { DAY, HOUR, MINUTE } from "../../../src/time/duration.ts";
+import { check, world } from "../../support/world.ts";
+
+const CONFIG = `[settings]\ntick = "1m"\n${check("web", 'on_fail = "restart"')}${check("muted")}${check("mended")}${check("db")}`;
+
+/** At 10:10, "web" has failed for 10 min and is at its limit, and two others are held until 10:30 and 10:40. */
+async function inTrouble() {
+  const w = world(CONFIG, "2031-04-07 08:50");
+  await w.until("09:59");
+  await w.set("failed", "web").until("10:00");
+  w.transact((tx) => {
+    addMute(tx, [tx.state.services.get("muted")], { since: tx.now, until: tx.now + 30 * MINUTE });
+    addMaintenance(tx, ["mended"], { since: tx.now, until: tx.now + 40 * MINUTE });
+    countCall(tx, "main", "web", { token: "call" });
+  });
+  await w.set("failed", "muted", "mended").until("10:10");
+  expect(w.attempts).toHaveLength(3);
+  return w;
+}
+
+const alerts = (sent) => sent.filter((line) => line.includes("failing"));
+const calls = (w) => w.transact((tx) => agentToday(tx, "main").calls);
+
+describe("with the clock years behind", () => {
+  test("one run changes no hold, limit or downtime, and alerts as at the true time", async () => {
+    const w = await inTrouble();
+    const { since } = w.state.services.get("web").incident;
+    w.now -= 4000 * DAY;
+    expect(await w.set("failed", "db").run()).toEqual(["10:10 failing db"]);
+    expect(calls(w)).toBe(1);
+    w.now += 4000 * DAY;
+    expect(alerts(await w.until("10:50"))).toEqual(["10:30 failing muted", "10:40 failing mended"]);
+    expect(w.attempts).toHaveLength(3);
+    expect(w.state.services.get("web").incident.since).toBe(since);
+    expect(w.state.services.get("db").incident.since - since).toBeLessThan(11 * MINUTE);
+    expect(w.state.coverage).toEqual([[since - 70 * MINUTE, w.now]]);
+  });
+
+  test("an incident that ends in that run keeps its length", async () => {
+    const w = await inTrouble();
+    w.now -= 4000 * DAY;
+    await w.set("ok", "web").run();
+    expect(w.journal.spans.map(({ since, until }) => Math.round((until - since) / MINUTE))).toEqual([10]);
+  });
+});
+
+test("one run with the clock years ahead ends no hold for good", async () => {
+  const w = await inTrouble();
+  const { since } = w.state.services.get("web").incident;
+  w.set("ok", "muted", "mended").now += 730 * DAY;
+  await w.run();
+  w.set("failed", "muted", "mended").now -= 730 * DAY;
+  const attempts = w.attempts.length;
+  const sent = await w.until("10:50");
+  expect(alerts(sent)).toEqual(["10:30 failing muted", "10:40 failing mended"]);
+  expect(w.attempts).toHaveLength(attempts);
+  expect(w.state.services.get("web").incident.since).toBe(since);
+});
+
+test.each([
+  ["two hours", 2 * HOUR, ["08:11", "08:31", "08:41", "08:55", "09:30"]],
+  ["two years", 730 * DAY, ["10:11", "10:31", "10:41", "10:55", "11:30"]],
+])("a clock that is corrected by %s: all keeps its age, and nothing waits for it", async (_, step, times) => {
+  const [next, muteEnd, maintenanceEnd, stillLimited, end] = times;
+  const w = await inTrouble();
+  w.now -= step;
+  expect(alerts(await w.set("failed", "db").until(stillLimited))).toEqual([
+    `${next} failing db`,
+    `${muteEnd} failing muted`,
+    `${maintenanceEnd} failing mended`,
+  ]);
+  expect(w.attempts).toHaveLength(3);
+  await w.until(end);
+  expect(w.attempts).toHaveLength(6);
+  expect(w.state.lastRun).toBe(w.now);
+  expect(Math.round((w.now - w.state.services.get("web").incident.since) / MINUTE)).toBe(89);
+});
