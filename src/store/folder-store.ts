@@ -1,4 +1,4 @@
-import { fallbacksOf } from "./fallback.ts";
+import { fallbackOf } from "./fallback.ts";
 import { sweepDrafts } from "./folder.ts";
 import { saveLastGood } from "./last-good.ts";
 import { readSpans, trimLogs } from "./logs.ts";
@@ -11,8 +11,8 @@ export function folderStore(dir: string): Store {
   return {
     ...stateFolder(dir),
     dir,
-    fallbacks: fallbacksOf(dir),
-    crashAlertStores: fallbacksOf(`${dir}/.state/last-resort`),
+    fallback: fallbackOf(dir),
+    crashFallback: fallbackOf(`${dir}/.state/last-resort`),
     listRecords: () => listRecords(dir),
     readRecord: (name) => readRecord(dir, name),
     writeRecord: (name, record) => (record ? writeRecord(dir, name, record) : removeRecord(dir, name)),

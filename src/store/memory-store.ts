@@ -26,8 +26,6 @@ export function memoryStore(state?: State, beneath?: Store): Store {
     appendLogs: (journal) => void spans.push(...journal.spans),
     readSpans: () => [...(beneath?.readSpans() ?? []), ...spans],
     dir: beneath?.dir ?? "",
-    fallbacks: [],
-    crashAlertStores: [],
     listRecords: () => [
       ...(beneath?.listRecords().filter((name) => !written.has(name)) ?? []),
       ...[...written.keys()].filter((name) => written.get(name)),

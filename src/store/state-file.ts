@@ -5,8 +5,7 @@ import { describeFileError } from "../system/files.ts";
 import { asOwner, privatePath, readPrivate, writePrivate } from "./folder.ts";
 import { takeLock } from "./lock.ts";
 import { appendLogs } from "./logs.ts";
-import { oldFallbacks, removeOldFallback, withOldFallback } from "./release-1-fallback.ts";
-import { formatState, parseState } from "./state-format.ts";
+import { formatState, parseState, VERSION } from "./state-format.ts";
 import type { StateStore } from "./store.ts";
 
 const FILE = "state.json";
@@ -18,28 +17,26 @@ export function stateFolder(dir: string): StateStore {
   const path = statePath(dir);
   /** The file's text as it was opened, and the last text that is known to be sound. */
   let [opened, sound]: (string | undefined)[] = [];
-  let isFirstRelease = false;
 
-  function read(): { text?: string; state?: State; isDamaged: boolean } {
+  function read(): { text?: string; state?: State; version?: number; isDamaged: boolean } {
     const text = readPrivate(dir, FILE);
     const parsed = text === undefined ? undefined : parseState(text, text === sound);
-    isFirstRelease = (parsed?.version ?? 1) === 1 && oldFallbacks(dir).length > 0;
-    const state = isFirstRelease ? withOldFallback(dir, parsed?.state) : parsed?.state;
-    return { text, state, isDamaged: text !== undefined && parsed?.lost !== 0 };
+    return { text, ...parsed, isDamaged: text !== undefined && parsed?.lost !== 0 };
   }
 
   function saveState(state: State): void {
     const text = formatState(state);
     if (text !== opened) writePrivate(dir, FILE, text, { sync: true });
     opened = sound = text;
-    if (isFirstRelease) removeOldFallback(dir);
   }
 
   return {
     lock: () => takeLock(dir),
     openState() {
-      const { text, state, isDamaged } = read();
+      const { text, state, version = VERSION, isDamaged } = read();
       opened = text;
+      // The release that wrote it cannot read what is saved next, so this copy is the way back.
+      if (text && version < VERSION) writePrivate(dir, `state.version-${version}.json`, text, { sync: true });
       if (!isDamaged) return state;
       const aside = `${path}.corrupt-${now()}`;
       const outcome = state ? "what could be read of it is used" : "a new one was begun";

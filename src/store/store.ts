@@ -26,10 +26,9 @@ export interface Fallback extends StateStore {
 
 export interface Store extends StateStore {
   dir: string;
-  /** In the order in which they are tried. */
-  fallbacks: Fallback[];
-  /** The same, for the state of the last-resort alert, which must not depend on the ordinary state. */
-  crashAlertStores: Fallback[];
+  fallback?: Fallback;
+  /** For the alert about a run that broke down, which must not depend on the ordinary state. */
+  crashFallback?: Fallback;
   /** Throws an `UnlistedError` where the folder is there and cannot be listed. */
   listRecords(): string[];
   readRecord(name: string): Reading;

@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { memoryState } from "../../src/store/memory-store.ts";
+import { fingerprint } from "../../src/text/text.ts";
 import { minute, switchable } from "../support/configs.ts";
 import { scratchHome } from "../support/home.ts";
 import { receiver } from "../support/servers.ts";
@@ -14,7 +15,7 @@ function withFallback(toml) {
   const copy = () => structuredClone(kept.peekState());
   const { peekState } = w.store;
   Object.assign(w.store, {
-    fallbacks: [{ ...kept, openState: copy, peekState: copy, handOver() {} }],
+    fallback: { ...kept, openState: copy, peekState: copy, handOver() {} },
     peekState: () => structuredClone(peekState()),
     lock() {
       if (disk.isFull) throw new Error("no space left");
@@ -68,12 +69,37 @@ test("a run by hand shares cron's fallback folder, which is handed over with its
   expect(notifications.filter(({ name }) => name === "web")).toHaveLength(1);
 });
 
+test("a fallback whose folder stops taking the state goes on in the next, and repeats nothing", async () => {
+  const hook = await receiver();
+  const home = scratchHome(switchable("web") + hook.toml());
+  const TMPDIR = home.path("tmp");
+  mkdirSync(TMPDIR);
+  const run = (minutes) => home.cli(["run", "--force"], { ...minute(minutes), env: { TMPDIR } });
+  const breakLock = (dir) => {
+    rmSync(`${dir}/.state/lock`, { recursive: true });
+    return home.write(`${dir}/.state/lock`, "");
+  };
+  await run(0);
+  const lock = breakLock(home.dir);
+  home.write("web.down", "");
+  await run(1);
+  const first = `${home.home}/heartbeat-${process.getuid()}/${fingerprint(home.dir)}`;
+  breakLock(first);
+  await run(2);
+  rmSync(home.path("web.down"));
+  await run(3);
+  rmSync(lock);
+  await run(4);
+  expect(hook.take().sort()).toEqual(["failing heartbeat", "failing web", "recovered heartbeat", "recovered web"]);
+  expect([existsSync(first), readdirSync(`${TMPDIR}/heartbeat-${process.getuid()}`)]).toEqual([false, []]);
+});
+
 test("a resolve that has to wait, since nothing can be stored, does not make a run post to a mirror for ever", async () => {
   const mirror = '[[channels]]\nname = "mirror"\ntype = "alertmanager"\nurls = "http://127.0.0.1:9"';
   const { w, disk } = withFallback(`[settings]\ntick = "1m"${check("web")}${mirror}`);
   await w.set("failed", "web").run();
   disk.isFull = true;
-  w.store.fallbacks.length = 0;
+  w.store.fallback = undefined;
   let posts = 0;
   await w.set("ok", "web").run(({ send }) => ({
     send(...message) {

@@ -14,15 +14,13 @@ const bug = () => {
 /** Gives a function that makes a guarded run each minute, and returns what was told, pinged and thrown. */
 function guarded(w) {
   let store = memoryState();
-  w.store.crashAlertStores = [
-    {
-      ...store,
-      openState: () => store.openState(),
-      peekState: () => store.peekState(),
-      saveState: (state) => store.saveState(state),
-      handOver: () => (store = memoryState()),
-    },
-  ];
+  w.store.crashFallback = {
+    ...store,
+    openState: () => store.openState(),
+    peekState: () => store.peekState(),
+    saveState: (state) => store.saveState(state),
+    handOver: () => (store = memoryState()),
+  };
   return async (minutes, { strays, probe = () => ({ status: "ok", message: "ok" }), ...change } = {}) => {
     const seen = { told: [], pings: [], errors: [] };
     const send = (_channel, { notices }) => {
@@ -56,7 +54,7 @@ test.each([
   expect(await run(2)).toEqual({ told: ["recovered heartbeat"], pings: [true, true], errors: [] });
   w.now += 24 * 60 * MINUTE;
   await run(1);
-  expect(w.store.crashAlertStores[0].peekState()).toBeUndefined();
+  expect(w.store.crashFallback.peekState()).toBeUndefined();
 });
 
 test("a breakdown on every other run is paced", async () => {

@@ -1,19 +1,10 @@
 // fixtures/release-1 is a config and its folder as the first release left them. Never write it anew: every later
 // release must go on from it.
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { fingerprint } from "../../src/text/text.ts";
-import { ROOT } from "../support/home.ts";
 import { openRelease } from "../support/releases.ts";
 
 const opened = () => openRelease(1, 10);
-
-/** Puts the release's fallback file where the release kept it. It has alerts for blip and heartbeat, sent at 09:07. */
-function leaveFallback(home, change = (_file) => {}) {
-  const file = JSON.parse(home.read(`${ROOT}/fixtures/release-1-fallback/fallback.json`));
-  change(file);
-  return home.write(`${home.home}/heartbeat-${process.getuid()}/${fingerprint(home.dir)}.json`, JSON.stringify(file));
-}
 
 test("all that was stored can be read", async () => {
   const { json } = await opened();
@@ -60,49 +51,11 @@ test("toggles, mutes and queued news outlast the first save", async () => {
   const { home, ops, backupLine, cli, json } = await opened();
   backupLine.status = 503;
   await cli("run");
-  expect(JSON.parse(home.read(`${home.dir}/.state/state.json`)).version).toBe(2);
+  expect(JSON.parse(home.read(`${home.dir}/.state/state.json`)).version).toBe(3);
   backupLine.status = 200;
   await cli("run", "--force");
   expect(backupLine.notices().filter(({ kind }) => kind === "news")).toMatchObject([{ message: "1.2.3" }]);
   expect((await json("status")).disabled).toEqual(["paused"]);
   expect((await cli("explain", "db")).stdout).toMatch(/by a mute until .*\(migration\)/);
   expect([...ops.take(), ...backupLine.take()].join()).not.toMatch(/db|paused/);
-});
-
-test("the alerts in its fallback file get their all-clear, once", async () => {
-  const { home, ops, backupLine, cli } = await opened();
-  const path = leaveFallback(home);
-  expect(await cli("run")).toMatchObject({ code: 0, stderr: "" });
-  for (const { notices } of [ops, backupLine]) {
-    const cleared = notices().filter(({ kind }) => kind === "recovered");
-    expect(Object.fromEntries(cleared.map(({ name, incident }) => [name, incident]))).toEqual({
-      blip: "vyhehw-oo5kchkg-8",
-      heartbeat: "vyhehw-oo5kchkg-a",
-    });
-  }
-  expect([ops.take().length, existsSync(path)]).toEqual([2, false]);
-  await cli("run");
-  expect(ops.take()).toEqual([]);
-});
-
-test("news in its fallback file is not sent again, and does not hide the alerts", async () => {
-  const { home, backupLine, cli } = await opened();
-  const [{ service, notice }] = JSON.parse(home.read(`${home.dir}/.state/state.json`)).news;
-  leaveFallback(home, ({ sent }) => sent[1].parcels.push({ service, notice }));
-  await cli("run");
-  const told = backupLine.take();
-  expect(told).toContain("recovered blip");
-  expect(told).not.toContain("news version");
-});
-
-test("with a fallback file, no state and still no way to save, a new failure is told once", async () => {
-  const { home, ops, cli } = await opened();
-  rmSync(`${home.dir}/.state/state.json`);
-  rmSync(`${home.dir}/.state/lock`, { recursive: true });
-  home.write(`${home.dir}/.state/lock`, "");
-  home.write("blip.down", "");
-  leaveFallback(home);
-  expect((await cli("run")).code).toBe(1);
-  await cli("run");
-  expect(ops.take().sort()).toEqual(["failing backup", "failing db", "failing web"]);
 });

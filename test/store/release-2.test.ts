@@ -1,7 +1,8 @@
 // fixtures/release-2 is a config and its folder with state version 2, as the second release left them. Never write it
 // anew: every later release must go on from it.
-import { appendFileSync } from "node:fs";
+import { appendFileSync, existsSync } from "node:fs";
 import { expect, test } from "vitest";
+import { fingerprint } from "../../src/text/text.ts";
 import { openRelease } from "../support/releases.ts";
 
 test("all that was stored can be read", async () => {
@@ -30,4 +31,30 @@ test("a run goes on where it left off", async () => {
   expect(ops.notices().find(({ name }) => name === "errors").message).toMatch(/^1 new line.*\nFATAL/);
   // on_fail has used up its two attempts.
   expect(home.read("restarts")).toBe("\n\n");
+});
+
+test("the first run keeps the old state beside the new, and readers change nothing", async () => {
+  const { home, cli } = await openRelease(2, 12);
+  const [state, copy] = ["state.json", "state.version-2.json"].map((name) => `${home.dir}/.state/${name}`);
+  const old = home.read(state);
+  await cli("status");
+  expect([home.read(state), existsSync(copy)]).toEqual([old, false]);
+  await cli("run");
+  await cli("run", "--force");
+  expect([JSON.parse(home.read(state)).version, home.read(copy)]).toEqual([3, old]);
+});
+
+test("the state that it left in a fallback folder is taken over", async () => {
+  const { home, ops, cli } = await openRelease(2, 12);
+  const state = JSON.parse(home.read(`${home.dir}/.state/state.json`));
+  const later = {
+    ...state,
+    sequence: state.sequence + 1,
+    muteAll: { since: state.lastRun, reason: "from the fallback" },
+  };
+  const place = `${home.home}/heartbeat-${process.getuid()}/${fingerprint(home.dir)}`;
+  home.write(`${place}/.state/state.json`, JSON.stringify(later));
+  await cli("run");
+  expect([ops.take(), existsSync(place)]).toEqual([[], false]);
+  expect((await cli("explain", "worker")).stdout).toContain("from the fallback");
 });

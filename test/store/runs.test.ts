@@ -138,7 +138,7 @@ test("a service whose file cannot be written loses nothing, and holds up no othe
   mkdirSync(`${dir}/.state/runs/web.jsonl`);
   add(dir, "web", [1]);
   add(dir, "db", [2]);
-  expect(() => overflow(dir)).toThrow("web.jsonl: it is a folder");
+  expect(() => overflow(dir)).toThrow(/EISDIR.*web.jsonl/);
   expect(statSync(`${dir}/.state/runs.jsonl`).size).toBeLessThan(400);
   rmSync(`${dir}/.state/runs/web.jsonl`, { recursive: true });
   expect([kept(dir, "web"), kept(dir, "db")]).toEqual([[1], [2]]);

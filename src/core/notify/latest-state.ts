@@ -1,26 +1,34 @@
 /** While the state cannot be saved in its own folder, runs go on in a fallback folder. This says which copy counts. */
-import type { Service } from "../model/service.ts";
 import type { State } from "../model/state.ts";
 
-export function latestState(own: State | undefined, fallbacks: State[]): State | undefined {
-  const [fallback] = fallbacks.toSorted((a, b) => b.sequence - a.sequence);
+export function latestState(own: State | undefined, fallback: State | undefined): State | undefined {
   if (!own || !fallback) return own ?? fallback;
-  if (own.origin === fallback.origin) return fallback.sequence > own.sequence ? withAttemptsOf(own, fallback) : own;
-  return own.merged === fallback.origin ? own : merge(own, fallback);
+  // Only copies of one state have sequences that can be compared.
+  if (own.origin !== fallback.origin) return own.merged === fallback.origin ? own : withWhatWasTold(own, fallback);
+  return fallback.sequence > own.sequence ? withCountsOf(own, fallback) : own;
 }
 
-/** Attempts are counted only in the own folder, where another run may have saved one since the fallback began. */
-function withAttemptsOf(own: State, fallback: State): State {
-  const behind = [...own.services.values()].flatMap(({ id, action }): [string, Service][] => {
-    const copy = fallback.services.get(id);
-    const isBehind = copy && action && action.attempts.at(-1)?.token !== copy.action?.attempts.at(-1)?.token;
-    return isBehind ? [[id, { ...copy, action }]] : [];
-  });
-  return behind.length > 0 ? { ...fallback, services: new Map([...fallback.services, ...behind]) } : fallback;
+/** On a tie, the first. */
+export function highestSequence(copies: (State | undefined)[]): State | undefined {
+  return copies.filter((copy) => copy !== undefined).sort((a, b) => b.sequence - a.sequence)[0];
+}
+
+/** Only the own folder counts attempts and calls, and a run that could not see the fallback may have added some. */
+function withCountsOf(own: State, fallback: State): State {
+  const services = new Map(fallback.services);
+  for (const [id, service] of own.services) {
+    const [{ action }, copy] = [service, services.get(id)];
+    if (action && action.attempts.at(-1)?.token !== copy?.action?.attempts.at(-1)?.token)
+      services.set(id, { ...(copy ?? service), action });
+  }
+  const agents = new Map(fallback.agents);
+  for (const [id, agent] of own.agents)
+    if (agent.recent.at(-1)?.token !== agents.get(id)?.recent.at(-1)?.token) agents.set(id, agent);
+  return { ...fallback, services, agents };
 }
 
 /** The fallback was begun from nothing, since the state could not be read. It knows only what was told meanwhile. */
-function merge(own: State, fallback: State): State {
+function withWhatWasTold(own: State, fallback: State): State {
   const services = new Map(own.services);
   for (const service of fallback.services.values()) {
     const { id, streak, incident, ending, subscriptions: newer } = service;

@@ -28,7 +28,7 @@ export async function guardedTick(world: World, options?: TickOptions, strays: u
   try {
     const report = await tick({ ...world, pingDeadman }, options);
     if (strays.length > 0) throw new Error(describeError(strays[0]));
-    if (world.store.crashAlertStores.some((store) => store.peekState())) await sendCrashAllClear(world);
+    if (world.store.crashFallback?.peekState()) await sendCrashAllClear(world);
     return report;
   } catch (error) {
     if (error instanceof InputError) throw error;
@@ -56,7 +56,7 @@ async function sendCrashAlert(world: World, fault: string): Promise<string> {
 async function sendCrashAllClear(world: World): Promise<void> {
   const { state, now } = await tell(world, openCrashAlertSession(world), []);
   if (!hasPassed(DAY, state.services.get(SELF)?.ending?.at, now)) return;
-  for (const store of world.store.crashAlertStores) store.handOver(world.store);
+  world.store.crashFallback?.handOver(world.store);
 }
 
 async function tell(world: World, session: Session, faults: OwnFault[]): Promise<StoreSnapshot> {
@@ -75,7 +75,7 @@ function openCrashAlertSession({ clock, store, loadConfig }: World): Session {
   const loaded: Loaded = { ...whole, config: { ...whole.config, checks: new Map(), jobs: new Map() } };
   const session = openResilientSession({
     clock,
-    store: { ...memoryStore(), fallbacks: store.crashAlertStores },
+    store: { ...memoryStore(), fallback: store.crashFallback },
     loadConfig: () => loaded,
   });
   return { ...session, stores: session.stores.filter(({ canCount }) => !canCount) };

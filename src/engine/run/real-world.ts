@@ -77,11 +77,11 @@ export function dryWorld(paths: Paths): World {
 /** Where runs have taken to a fallback, a dry run does too. Or it would announce that all is in order again. */
 function dryStore(real: Storage): Store {
   const { store } = scratchCopyOf(real);
-  if (!real.store.fallbacks.some((fallback) => fallback.peekState())) return store;
+  if (!real.store.fallback?.peekState()) return store;
   const lock = (): never => {
     throw new Error("the last run could not, and a dry run does not try");
   };
-  return { ...store, lock, fallbacks: [{ ...store, handOver() {} }] };
+  return { ...store, lock, fallback: { ...store, handOver() {} } };
 }
 
 async function probe(

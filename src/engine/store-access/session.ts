@@ -72,11 +72,8 @@ export function openSession(storage: Storage): Session {
 /** Its transactions go on in a fallback where the state cannot be saved, and at worst in memory. */
 export function openResilientSession(storage: Storage): Session {
   const session = openSession(storage);
-  const { fallbacks } = storage.store;
-  // One that is in use comes first. cron has no XDG_RUNTIME_DIR, and would never see what a run by hand left there.
-  const inUse = fallbacks.filter((fallback) => fallback.peekState());
-  for (const store of new Set([...inUse, ...fallbacks]))
-    session.stores.push({ store, canCount: false, canRemember: true });
+  const { fallback } = storage.store;
+  if (fallback) session.stores.push({ store: fallback, canCount: false, canRemember: true });
   session.stores.push({ store: memoryState(), canCount: false, canRemember: false });
   return session;
 }
@@ -138,19 +135,18 @@ function saving<T>(step: () => T): T {
 /** What runs have done in a fallback meanwhile is taken over first. */
 function openOwnState({ storage: { store }, failedWrites }: Session): State {
   const own = store.openState();
-  const fallbacks = store.fallbacks.flatMap((fallback) => fallback.peekState() ?? []);
-  const state = latestState(own, fallbacks) ?? freshState();
-  if (fallbacks.length === 0) return state;
+  const copy = store.fallback?.peekState();
+  const state = latestState(own, copy) ?? freshState();
+  if (!copy) return state;
   state.damage ??= own?.damage;
   store.saveState(state);
-  for (const fallback of store.fallbacks) tryWrite(failedWrites, "the history", () => fallback.handOver(store));
+  tryWrite(failedWrites, "the history", () => store.fallback?.handOver(store));
   return state;
 }
 
 function openFallbackState({ storage: { store } }: Session, place: StateStore): State {
-  const others = store.fallbacks.filter((fallback) => fallback !== place).map((fallback) => fallback.peekState());
-  const fallbacks = [place.openState(), ...others].filter((state) => state !== undefined);
-  const state = latestState(store.peekState(), fallbacks) ?? freshState();
+  // Memory begins from what the fallback had.
+  const state = latestState(store.peekState(), place.openState() ?? store.fallback?.peekState()) ?? freshState();
   // From now on this copy is the later one.
   state.sequence++;
   return state;

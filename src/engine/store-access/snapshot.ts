@@ -40,6 +40,5 @@ export function takeSnapshot({ dir }: Paths, config: FullConfig): StoreSnapshot 
 
 /** The state that the next run will go on from. */
 export function peekLatestState(store: Store, faults?: string[]): State {
-  const fallbacks = store.fallbacks.flatMap((fallback) => fallback.peekState() ?? []);
-  return latestState(store.peekState(faults), fallbacks) ?? freshState();
+  return latestState(store.peekState(faults), store.fallback?.peekState()) ?? freshState();
 }

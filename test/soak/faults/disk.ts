@@ -71,7 +71,7 @@ export function storeOf(process: Process) {
     ...memoryStore(),
     ...stateIn("own"),
     dir: "/records",
-    fallbacks: [{ ...stateIn("fallback"), handOver: () => void delete writable().states.fallback }],
+    fallback: { ...stateIn("fallback"), handOver: () => void delete writable().states.fallback },
     listRecords: () => Object.keys(process.disk().records),
     readRecord: (name: string) => readRecord(process.disk(), name),
     writeRecord(name: string, record) {
