@@ -50,7 +50,7 @@ test("the state that it left in a fallback folder is taken over", async () => {
   const later = {
     ...state,
     sequence: state.sequence + 1,
-    muteAll: { since: state.lastRun, reason: "from the fallback" },
+    muteAll: { since: state.lastRun, until: state.lastRun + 3_600_000, reason: "from the fallback" },
   };
   const place = `${home.home}/heartbeat-${process.getuid()}/${fingerprint(home.dir)}`;
   home.write(`${place}/.state/state.json`, JSON.stringify(later));
