@@ -5,6 +5,7 @@ const LOADERS = new Map<string, () => Promise<Command>>([
   ["run", async () => (await import("./run.ts")).run],
   ["status", async () => (await import("./status.ts")).status],
   ["report", async () => (await import("./report.ts")).report],
+  ["log", async () => (await import("./log.ts")).log],
   ["check", async () => (await import("./check.ts")).check],
   ["exec", async () => (await import("./exec.ts")).exec],
   ["beat", async () => (await import("./beat.ts")).beat],

@@ -1,11 +1,14 @@
 import { figuresOf } from "../core/report/figures.ts";
+import { historyOf } from "../core/report/uptime.ts";
 import { takeLenientSnapshot } from "../engine/report/lenient-snapshot.ts";
-import { readHistory } from "../engine/report/status.ts";
-import { findServices } from "../engine/store-access/lookup.ts";
+import { findPastServices } from "../engine/report/log.ts";
 import { describeGapsInRuns, renderReport, reportCsv, reportJson } from "../output/report.ts";
 import { terminalStyle } from "../output/style.ts";
 import { choice, text } from "../schema/fields.ts";
+import { readPast } from "../store/log/read.ts";
 import { print, printError } from "../system/terminal.ts";
+import { InputError } from "../text/errors.ts";
+import { DAY } from "../time/duration.ts";
 import { parsePeriod } from "../time/period.ts";
 import { chooseFormat, complain, defineCommand, printJson } from "./command.ts";
 
@@ -18,13 +21,13 @@ export const report = defineCommand({
   summary: "show uptime and incidents for the last 7 days, or another period",
   examples: [
     "heartbeat report",
-    "heartbeat report --month 2031-04 --format csv",
+    "heartbeat report --month last --format csv",
     'heartbeat report shop --since "2031-04-05 22:00" --until 2031-04-07',
   ],
   reports: true,
   flags: {
-    month: { usage: "--month <month>", help: "a calendar month, such as 2031-04", field: text("") },
-    since: { usage: "--since <time>", help: "from this time on", field: text("") },
+    month: { usage: "--month <month>", help: "a calendar month, such as 2031-04, or last", field: text("") },
+    since: { usage: "--since <time>", help: "from this time on, or a duration such as 7d", field: text("") },
     until: { usage: "--until <time>", help: "up to this time (default: now)", field: text("") },
     format: {
       usage: "--format <format>",
@@ -38,10 +41,14 @@ export const report = defineCommand({
     const format = chooseFormat(flags.format, json);
     const { snapshot, warning } = takeLenientSnapshot(paths);
     const { zone } = snapshot.config;
-    const period = parsePeriod(flags, zone, snapshot.now);
-    const figures = figuresOf(snapshot, readHistory(snapshot), period, findServices(snapshot, names));
-    // Figures from a part of the history would flatter.
-    if (snapshot.faults?.length) throw new Error(snapshot.faults.join("\n"));
+    if (flags.until !== undefined && (flags.since ?? flags.month) === undefined)
+      throw new InputError("--until needs --since");
+    const period = parsePeriod(flags, zone, snapshot.now, 7 * DAY);
+    const history = historyOf(
+      snapshot,
+      readPast(snapshot.dir, period.since, (since, until) => since < period.until && until > period.since),
+    );
+    const figures = figuresOf(history, period, findPastServices(snapshot, history.services, names));
     if (warning) complain(warning);
     if (format === "json") printJson(reportJson(figures));
     else print(format === "csv" ? reportCsv(figures) : await renderReport(figures, zone, terminalStyle()));

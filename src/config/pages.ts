@@ -1,5 +1,5 @@
 /** `[[pages]]`. */
-import picomatch from "picomatch";
+
 import * as v from "valibot";
 import { type PageConfig, type PageGroup, SELF } from "../core/model/config.ts";
 import { holding } from "../schema/content.ts";
@@ -9,6 +9,7 @@ import { InputError } from "../text/errors.ts";
 import { isGlob } from "../text/patterns.ts";
 import type { Entry } from "./document.ts";
 import { whereIs } from "./document.ts";
+import { globMatcher } from "./globs.ts";
 import { title } from "./keys.ts";
 import type { Page, Settings } from "./model.ts";
 import { addError, type Reader, readKeys, rejectUnknownKeys } from "./reader.ts";
@@ -62,8 +63,7 @@ function toGroups(written: Record<string, string[]>): PageGroup[] {
 function toMember(pattern: string): PageGroup["members"][number] {
   let isMatch: ((name: string) => boolean) | undefined;
   const matchesAsGlob = (name: string): boolean => {
-    // A leading "!" would publish all that it does not name.
-    isMatch ??= picomatch(pattern, { nonegate: true, noextglob: true });
+    isMatch ??= globMatcher(pattern);
     return isMatch(name);
   };
   return { pattern, matches: (name) => name === pattern || (isGlob(pattern) && name !== SELF && matchesAsGlob(name)) };

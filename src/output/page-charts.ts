@@ -1,7 +1,7 @@
 /** The two pictures of a service on the status page. */
 
 import type { ResultRun } from "../core/model/run.ts";
-import { DAYS_SHOWN, type Day } from "../core/report/digest.ts";
+import { DAYS_SHOWN, type Day } from "../core/report/days.ts";
 import { formatShare, shareUp, type Uptime } from "../core/report/uptime.ts";
 import { plural } from "../text/text.ts";
 import { formatDuration, HOUR, MINUTE, SECOND } from "../time/duration.ts";

@@ -4,9 +4,11 @@ import type { PageConfig } from "../core/model/config.ts";
 import type { ResultRun } from "../core/model/run.ts";
 import type { Service } from "../core/model/service.ts";
 import { type Snapshot, tickOf } from "../core/model/snapshot.ts";
-import { DAYS_SHOWN, OUTAGES_LISTED, type RecentHistory } from "../core/report/digest.ts";
+
+import { DAYS_SHOWN, OUTAGES_LISTED, type RecentHistory } from "../core/report/days.ts";
 import type { Health } from "../core/report/health.ts";
 import { isTrouble, type Listing, type PageContent, WORST_FIRST } from "../core/report/page.ts";
+
 import type { Outage } from "../core/report/uptime.ts";
 import { statusOfClass } from "../core/services/classify.ts";
 import { cut, listSome, plural, withoutWords } from "../text/text.ts";
@@ -174,11 +176,9 @@ function incidents(page: PageView): Markup {
   </section>`;
 }
 
-function incidentItem(
-  page: PageView,
-  { title, health }: Listing,
-  { status, since, until, lasted, message: words }: Outage,
-): Markup {
+function incidentItem(page: PageView, { title, health, service }: Listing, outage: Outage): Markup {
+  const { status, since, until, lasted } = outage;
+  const words = page.details && service ? page.history.messageOf(service, outage) : "";
   const badge =
     until === undefined
       ? html`${state(health, "ongoing")}<small>${HEALTH_WORDS[health]}, began ${formatRoughly(page.snapshot.now - since)} ago</small>`

@@ -7,7 +7,7 @@ import type { State } from "../core/model/state.ts";
 import { highestSequence } from "../core/notify/latest-state.ts";
 import { ensurePrivatePlace, fallbackPlaces, isPrivatePlace } from "./fallback-places.ts";
 import { ensureFolder } from "./folder.ts";
-import { readNotices, readSpans } from "./logs.ts";
+import { readEntries } from "./log/read.ts";
 import { stateFolder, statePath } from "./state-file.ts";
 import type { Fallback, StateStore } from "./store.ts";
 
@@ -31,16 +31,23 @@ export function fallbackOf(dir: string): Fallback {
     throw failure;
   }
 
+  function commitLog(saved: State): void {
+    for (const { folder } of existing()) folder.commitLog?.(saved);
+  }
+
   return {
     lock: () => inFirstThatWorks((folder) => folder.lock()),
     openState: () => highestSequence([inFirstThatWorks((folder) => folder.openState()), peekState()]),
     peekState,
     saveState: (state) => inFirstThatWorks((folder) => folder.saveState(state)),
     // These places are small, and often in memory, so the history of single runs is let go.
-    appendLogs: (journal) => inFirstThatWorks((folder) => folder.appendLogs({ ...journal, runs: [] })),
+    appendLogs: (journal, state) => inFirstThatWorks((folder) => folder.appendLogs({ ...journal, runs: [] }, state)),
+    commitLog,
     handOver(to) {
+      const saved = peekState();
+      if (saved) commitLog(saved);
       for (const { path } of existing()) {
-        to.appendLogs({ notices: readNotices(path), spans: readSpans(path), events: [], runs: [] });
+        to.appendLogs({ ...readEntries(path), runs: [] });
         rmSync(path, { recursive: true, force: true });
       }
     },

@@ -1,7 +1,8 @@
 import { fallbackOf } from "./fallback.ts";
 import { sweepDrafts } from "./folder.ts";
 import { saveLastGood } from "./last-good.ts";
-import { readSpans, trimLogs } from "./logs.ts";
+import { readPast } from "./log/read.ts";
+import { tidyLog } from "./log/write.ts";
 import { listRecords, readRecord, readThresholds, removeRecord, writeRecord } from "./records.ts";
 import { readRuns } from "./runs.ts";
 import { stateFolder } from "./state-file.ts";
@@ -18,11 +19,11 @@ export function folderStore(dir: string): Store {
     writeRecord: (name, record) => (record ? writeRecord(dir, name, record) : removeRecord(dir, name)),
     readThresholds: () => readThresholds(dir),
     readRuns: (id, limit) => readRuns(dir, id, limit),
-    readSpans: () => readSpans(dir),
+    readPast: (since) => readPast(dir, since, (_, until) => until > since),
     keepConfig: (path, sources) => saveLastGood(dir, path, sources),
     tidy(now) {
       sweepDrafts(dir);
-      trimLogs(dir, now);
+      tidyLog(dir, now);
     },
   };
 }

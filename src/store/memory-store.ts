@@ -24,7 +24,10 @@ export function memoryStore(state?: State, beneath?: Store): Store {
   return {
     ...memoryState(state),
     appendLogs: (journal) => void spans.push(...journal.spans),
-    readSpans: () => [...(beneath?.readSpans() ?? []), ...spans],
+    readPast(since) {
+      const past = beneath?.readPast(since);
+      return { ...past, spans: [...(past?.spans ?? []), ...spans] };
+    },
     dir: beneath?.dir ?? "",
     listRecords: () => [
       ...(beneath?.listRecords().filter((name) => !written.has(name)) ?? []),

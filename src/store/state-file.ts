@@ -4,6 +4,7 @@ import { now } from "../system/clock.ts";
 import { describeFileError } from "../system/files.ts";
 import { asOwner, privatePath, readPrivate, writePrivate } from "./folder.ts";
 import { takeLock } from "./lock.ts";
+import { commitStaged } from "./log/write.ts";
 import { appendLogs } from "./logs.ts";
 import { formatState, parseState, VERSION } from "./state-format.ts";
 import type { StateStore } from "./store.ts";
@@ -65,7 +66,8 @@ export function stateFolder(dir: string): StateStore {
       }
     },
     saveState,
-    appendLogs: (journal) => appendLogs(dir, journal),
+    appendLogs: (journal, state) => appendLogs(dir, journal, state),
+    commitLog: (saved) => commitStaged(dir, saved),
   };
 }
 

@@ -1,8 +1,10 @@
 /** What a transaction needs of a store. folder-store.ts is the real one, and memory-store.ts keeps nothing. */
-import type { Journal, Span } from "../core/model/history.ts";
+
+import type { Journal } from "../core/model/history.ts";
 import type { ServiceRecord } from "../core/model/record.ts";
 import type { Run } from "../core/model/run.ts";
 import type { State } from "../core/model/state.ts";
+import type { Past } from "../core/report/past.ts";
 import type { Source } from "./last-good.ts";
 import type { Reading, Thresholds } from "./records.ts";
 
@@ -15,7 +17,9 @@ export interface StateStore {
   /** For readers. It changes nothing, and a state that cannot be used is none: `faults` is told why. */
   peekState(faults?: string[]): State | undefined;
   saveState(state: State): void;
-  appendLogs(journal: Journal): void;
+  /** With a `state`, the log gets its part only when `commitLog` finds that state saved. */
+  appendLogs(journal: Journal, state?: State): void;
+  commitLog?(saved: State): void;
 }
 
 /** Where runs go on while the state cannot be saved in its own folder. */
@@ -37,8 +41,8 @@ export interface Store extends StateStore {
   readThresholds(): Thresholds;
   /** A service's newest, oldest first. */
   readRuns(id: string, limit: number): Run[];
-  /** Throws an `UnreadableHistoryError` where they are there and cannot be read. */
-  readSpans(): Span[];
+  /** What uptime needs from that time on. Throws an `UnreadableHistoryError` where the log cannot be read. */
+  readPast(since: number): Past;
   /** Keeps a config's valid text, for when its files are broken. */
   keepConfig(path: string, sources: Source[]): void;
   /** Drops what is too old to keep. */

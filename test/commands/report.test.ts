@@ -25,9 +25,9 @@ test("a table, JSON and CSV give the same figures, and name the gap", async () =
     stderr: gap,
   });
 
-  rmSync(`${dir}/.state/incidents.jsonl`);
-  mkdirSync(`${dir}/.state/incidents.jsonl`);
-  expect(await cli(args, at("11:00"))).toMatchObject({ code: 1, stderr: expect.stringContaining("incidents.jsonl") });
+  rmSync(`${dir}/.state/log/2031-04-07.jsonl`);
+  mkdirSync(`${dir}/.state/log/2031-04-07.jsonl`);
+  expect(await cli(args, at("11:00"))).toMatchObject({ code: 1, stderr: expect.stringContaining("2031-04-07.jsonl") });
 });
 
 test.each([

@@ -59,24 +59,26 @@ test("history lines with wrong types or impossible times are passed over, and so
   const add = (file, lines) =>
     appendFileSync(`${home.dir}/.state/${file}`, lines.map((line) => `\n${JSON.stringify(line)}`).join(""));
   const first = (file) => JSON.parse(home.read(`${home.dir}/.state/${file}`).split("\n")[1]);
-  const line = first("notifications.jsonl");
+  const day = `log/${readdirSync(`${home.dir}/.state/log`).find((name) => name.endsWith(".jsonl"))}`;
+  const logged = home.read(`${home.dir}/.state/${day}`).trim().split("\n").map(JSON.parse);
+  const line = logged.find(({ kind }) => kind === "notice");
   const runs = spoil(first("runs.jsonl")[1]);
   add("runs/web.jsonl", runs);
   add(
     "runs.jsonl",
     runs.map((run) => ["web", run]),
   );
-  add("notifications.jsonl", [...spoil(line), ...spoil(line.notice).map((notice) => ({ ...line, notice }))]);
-  add("incidents.jsonl", spoil({ service: "web", name: "web", status: "failed", since: 0, until: 1, message: "" }));
-  for (const words of ["status", "status --format html --details", "runs web", "notifications"]) {
+  add(day, [...logged.flatMap(spoil), ...spoil(line.notice).map((notice) => ({ ...line, notice }))]);
+  add(day, spoil({ kind: "span", service: "web", name: "web", status: "failed", since: 0, until: 1, message: "" }));
+  for (const words of ["status", "status --format html --details", "runs web", "notifications", "log", "report"]) {
     const { stdout, stderr } = await home.cli(words.split(" "));
     expect([stderr, stdout === ""], words).toEqual(["", false]);
   }
-  rmSync(`${home.dir}/.state/incidents.jsonl`);
-  mkdirSync(`${home.dir}/.state/incidents.jsonl`);
+  rmSync(`${home.dir}/.state/${day}`);
+  mkdirSync(`${home.dir}/.state/${day}`);
   const { stdout, stderr } = await home.cli(["status"]);
   expect(stdout).toContain("web");
-  expect(stderr).toContain("incidents.jsonl: it is a folder");
+  expect(stderr).toContain(`${day}: it is a folder`);
 });
 
 test("a state entry with an impossible time is dropped and reported", async () => {

@@ -1,7 +1,8 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ensureFolder } from "../../src/store/folder.ts";
-import { appendLogs, readNotices, readSpans, trimLogs } from "../../src/store/logs.ts";
+import { readEntries, readNotices } from "../../src/store/log/read.ts";
+import { appendEntries, commitStaged, stageEntries, tidyLog } from "../../src/store/log/write.ts";
 import { DAY } from "../../src/time/duration.ts";
 import { scratchFolder } from "../support/home.ts";
 
@@ -11,31 +12,57 @@ function folder() {
   return dir;
 }
 
-const notice = (id) => ({ id: `${id}`, kind: "news", name: "web", status: "ok", message: "", since: 0 });
+const notice = (id, at = 0) => ({
+  at,
+  notice: { id: `${id}`, kind: "news", name: "web", status: "ok", message: "", since: 0 },
+});
 const span = (until) => ({ service: "web", name: "web", status: "failed", since: 0, until, message: "" });
-const appendNotices = (dir, notices) => appendLogs(dir, { notices, spans: [], runs: [] });
-const appendSpans = (dir, spans) => appendLogs(dir, { notices: [], spans, runs: [] });
+const entries = (some) => ({ events: [], notices: [], spans: [], ...some });
+const ids = (dir) => readNotices(dir).map(({ notice }) => notice.id);
 
-test("the last 10,000 notices are kept with their deliveries, and incidents for 400 days", () => {
+test("the log is kept for 400 days", () => {
   const dir = folder();
-  appendNotices(
-    dir,
-    Array.from({ length: 10_005 }, (_, id) => [
-      { at: 0, notice: notice(id) },
-      { at: 0, notice: notice(id), channel: "ops" },
-    ]).flat(),
-  );
-  appendSpans(dir, [span(99 * DAY), span(100 * DAY)]);
-  trimLogs(dir, 500 * DAY);
-  const lines = readNotices(dir);
-  expect([lines.length, lines[0].notice.id]).toEqual([20_000, "5"]);
-  expect(readSpans(dir)).toEqual([span(100 * DAY)]);
+  const times = [99 * DAY, 100 * DAY];
+  appendEntries(dir, entries({ spans: times.map(span), notices: times.map((at) => notice(at, at)) }));
+  tidyLog(dir, 500 * DAY);
+  expect(readEntries(dir)).toMatchObject({ spans: [span(100 * DAY)], notices: [{ at: 100 * DAY }] });
+});
+
+test("notices are listed back to the day that brings them to 10,000", () => {
+  const dir = folder();
+  const many = Array.from({ length: 10_000 }, (_, id) => notice(id, DAY));
+  appendEntries(dir, entries({ notices: [notice("early"), ...many, notice("late", 2 * DAY)] }));
+  expect([ids(dir).length, ids(dir)[0], ids(dir).at(-1)]).toEqual([10_001, "0", "late"]);
 });
 
 test("a torn line spoils no other", () => {
   const dir = folder();
-  appendSpans(dir, [span(1)]);
-  appendFileSync(`${dir}/.state/incidents.jsonl`, '\n{"service":');
-  appendSpans(dir, [span(3)]);
-  expect(readSpans(dir)).toEqual([span(1), span(3)]);
+  appendEntries(dir, entries({ spans: [span(1)] }));
+  appendFileSync(`${dir}/.state/log/1970-01-01.jsonl`, '\n{"kind":"span","service":');
+  appendEntries(dir, entries({ spans: [span(3)] }));
+  expect(readEntries(dir).spans).toMatchObject([span(1), span(3)]);
+});
+
+test.each([
+  ["before the state is saved", { logged: "earlier" }, ["next"]],
+  ["after the state is saved", undefined, ["killed", "next"]],
+  ["after which the state is lost", {}, ["killed", "next"]],
+])("a kill %s leaves in the log what happened, and no more", (_, found, expected) => {
+  const [dir, changed] = [folder(), { logged: "earlier" }];
+  stageEntries(dir, entries({ notices: [notice("killed")] }), changed);
+  expect(ids(dir)).toEqual([]);
+  const state = found ?? changed;
+  stageEntries(dir, entries({ notices: [notice("next")] }), state);
+  commitStaged(dir, state);
+  expect(ids(dir)).toEqual(expected);
+});
+
+test("a kill while a batch is added repeats none of it", () => {
+  const [dir, state] = [folder(), {}];
+  stageEntries(dir, entries({ notices: [notice("once")] }), state);
+  const staged = readFileSync(`${dir}/.state/log-staged.jsonl`);
+  commitStaged(dir, state);
+  writeFileSync(`${dir}/.state/log-staged.jsonl`, staged);
+  commitStaged(dir, state);
+  expect(ids(dir)).toEqual(["once"]);
 });

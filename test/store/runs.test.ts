@@ -152,5 +152,5 @@ test("a line that is torn, or names no service, spoils no other", () => {
   expect(kept(dir, "web")).toEqual([1, 3]);
   overflow(dir);
   expect(kept(dir, "web")).toEqual([1, 3]);
-  expect(() => statSync(`${dir}/.state/incidents.jsonl`)).toThrow("ENOENT");
+  expect(() => statSync(`${dir}/.state/log`)).toThrow("ENOENT");
 });

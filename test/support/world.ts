@@ -24,7 +24,7 @@ export function world(toml: string, start = "2031-04-07 09:00") {
   const journal = { notices: [], spans: [] };
   const store = {
     ...memoryStore(emptyState("test")),
-    readSpans: () => journal.spans,
+    readPast: () => ({ spans: journal.spans }),
     appendLogs({ notices, spans }) {
       journal.notices.push(...notices.filter(({ channel }) => !channel).map(({ notice }) => notice));
       journal.spans.push(...spans);

@@ -2,6 +2,7 @@
 
 import { hasPassed } from "../../time/duration.ts";
 import type { ChannelConfig } from "../model/config.ts";
+import { logEvent } from "../model/events.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { maintenanceEnd } from "./maintenance.ts";
@@ -21,8 +22,10 @@ export function escalationTime(
 }
 
 /** Returns whether there was an incident to acknowledge. A second time keeps the note, unless it brings a new one. */
-export function acknowledge({ state, now }: Transaction, id: string, note?: string): boolean {
-  const incident = state.services.get(id)?.incident;
-  if (incident) incident.ack = { at: now, note: note ?? incident.ack?.note };
-  return incident !== undefined;
+export function acknowledge(tx: Transaction, id: string, note?: string): boolean {
+  const { name, incident } = tx.state.services.get(id) ?? {};
+  if (!incident) return false;
+  incident.ack = { at: tx.now, note: note ?? incident.ack?.note };
+  logEvent(tx, { kind: "ack", at: tx.now, service: id, name, note });
+  return true;
 }

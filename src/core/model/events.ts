@@ -32,6 +32,8 @@ export const Event = v.variant("kind", [
     until: v.optional(time),
     note: v.optional(text),
   }),
+  /** It had been watched from `since` on, and was turned off or went. */
+  v.object({ kind: v.literal("unwatched"), at: time, ...subject, since: time }),
   /** Runs came steadily from `since` until `at`. A gap is the time between two of these. */
   v.object({ kind: v.literal("runs"), at: time, since: time }),
 ]);
@@ -40,4 +42,16 @@ export type Event = v.InferOutput<typeof Event>;
 /** The event reaches the log only if the transaction is saved. */
 export function logEvent({ journal }: { journal: { events: Event[] } }, event: Event): void {
   journal.events.push(event);
+}
+
+type Hold = Extract<Event, { lifted?: boolean }>;
+
+/** One event for each of the services. With none, one for all. */
+export function logHold(
+  tx: { journal: { events: Event[] }; now: number },
+  services: { id?: string; name?: string }[],
+  hold: Omit<Hold, "at" | "service" | "name">,
+): void {
+  for (const { id, name } of services.length > 0 ? services : [{}])
+    logEvent(tx, { ...hold, at: tx.now, service: id, name });
 }

@@ -13,7 +13,7 @@ export interface Journal {
   runs: { id: string; run: Run }[];
 }
 
-/** How long ended incidents are kept. */
+/** How long the log is kept. */
 export const HISTORY_SPAN = 400 * DAY;
 
 /** A stretch in which a service was not known to be ok. Uptime is made of these. */
@@ -30,7 +30,7 @@ export interface Span {
   watchedSince?: number;
 }
 
-/** One line of the notifications log: a notice as it arose, or as a channel accepted it. */
+/** One line of the log: a notice as it arose, or as a channel accepted it. */
 export interface LogLine {
   at: number;
   notice: Notice;

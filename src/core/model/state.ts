@@ -147,6 +147,8 @@ export const StateHeader = v.object({
   lastRead: v.optional(text),
   /** The last `_thresholds.json` that could be read, so that a broken edit ends no incident. */
   thresholds: v.optional(listOf(v.tuple([text, count]))),
+  /** The id of the last batch for the log that was saved with this state. */
+  logged: v.optional(text),
   tidiedAt: v.optional(time),
   routing: v.optional(listOf(KnownRouting)),
   /** Why the last run could not write a record, the history, `metrics_file` or a page. */

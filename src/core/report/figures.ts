@@ -2,9 +2,7 @@
 
 import type { Stretch } from "../../time/window.ts";
 import type { Service } from "../model/service.ts";
-import type { Snapshot } from "../model/snapshot.ts";
 import type { Gap } from "../model/state.ts";
-import { gapsInRuns } from "../services/coverage.ts";
 import { type History, shareUp } from "./uptime.ts";
 
 /** Times are milliseconds within the period. */
@@ -28,13 +26,8 @@ export interface Figures extends Stretch {
 }
 
 /** Of the services that are `named`. With none, of all that are watched or were in the period. */
-export function figuresOf(
-  snapshot: Snapshot,
-  history: History,
-  period: Stretch,
-  named: Pick<Service, "id" | "name">[] = [],
-): Figures {
-  const { services } = snapshot.state;
+export function figuresOf(history: History, period: Stretch, named: Pick<Service, "id" | "name">[] = []): Figures {
+  const services = new Map(history.services.map((service) => [service.id, service]));
   const length = period.until - period.since;
   const rows = (named.length > 0 ? named : [...services.values()]).flatMap(({ id, name }): ServiceFigures[] => {
     const service = services.get(id);
@@ -43,7 +36,7 @@ export function figuresOf(
     const isGone = service.unwatchedSince !== undefined && row.uptime === undefined;
     return isGone && named.length === 0 ? [] : [row];
   });
-  const gaps = gapsInRuns(snapshot)
+  const gaps = history.gaps
     .map(({ since, until }) => ({ since: Math.max(since, period.since), until: Math.min(until, period.until) }))
     .filter(({ since, until }) => since < until);
   return { ...period, services: rows.sort(worstFirst), gaps };

@@ -46,7 +46,7 @@ export function pageContent(
   machine: string,
 ): PageContent {
   const checks = new Map([...snapshot.config.checks.values()].map((check) => [check.name, check]));
-  const open = historyOf(snapshot, []);
+  const open = historyOf(snapshot, { spans: [] });
   /** An incident's time is counted as `report` counts it. */
   const lastedOf = (id: string, row?: Row, service?: Service): number | undefined => {
     if (service?.incident)

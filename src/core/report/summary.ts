@@ -1,4 +1,5 @@
 /** A channel's `summary`: a few lines about the time since the last one. */
+
 import { listSome, plural } from "../../text/text.ts";
 import { nextScheduled } from "../../time/cron.ts";
 import { formatDuration, SECOND } from "../../time/duration.ts";
@@ -9,15 +10,16 @@ import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { channelState } from "../notify/channels.ts";
 import { queueOwnNews } from "../notify/news.ts";
 import { type Figures, figuresOf, type ServiceFigures } from "./figures.ts";
-import { formatShare, type History } from "./uptime.ts";
+import type { Past } from "./past.ts";
+import { formatShare, historyOf } from "./uptime.ts";
 
 const MOST_SERVICES = 5;
 
 /**
  * Queues the summaries that are due, as news. One that would be held is not yet written, or it would be out of date when
- * it came. `readHistory` gives nothing where the history cannot be read.
+ * it came. `readPast` gives nothing where the history cannot be read.
  */
-export function queueSummaries(tx: Transaction, readHistory: () => History | undefined): void {
+export function queueSummaries(tx: Transaction, readPast: (since: number) => Past | undefined): void {
   const { config, now } = tx;
   const self = tx.state.services.get(SELF);
   for (const channel of config.channels) {
@@ -28,10 +30,11 @@ export function queueSummaries(tx: Transaction, readHistory: () => History | und
     own.summarizedAt = since;
     if (nextScheduled(summary, since, config.zone) > now || (self && holdOn(tx, self, channel))) continue;
     own.summarizedAt = now;
-    const history = readHistory();
+    const past = readPast(since);
+    const history = past && historyOf(tx, { ...past, spans: [...past.spans, ...tx.journal.spans] });
     // An incident that this very run has opened belongs in it.
     const text = history
-      ? describePeriod(tx, figuresOf(tx, history, { since, until: now + 1 }))
+      ? describePeriod(tx, figuresOf(history, { since, until: now + 1 }))
       : 'there is no summary, since the history cannot be read; see "heartbeat report"';
     tx.journal.notices.push({ at: now, notice: queueOwnNews(tx, text, [name]).notice });
   }

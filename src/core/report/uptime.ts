@@ -1,15 +1,16 @@
 /**
- * Uptime, from stored incidents. A service was up whenever it was watched, runs were coming, and it had no incident
+ * Uptime, from the log. A service was up whenever it was watched, runs were coming, and it had no incident
  * outside maintenance. Time in which nobody looked counts neither for it nor against it.
  */
 
-import { groupBy } from "../../text/group.ts";
 import { DAY } from "../../time/duration.ts";
-import { splitByMaintenance } from "../incidents/maintenance.ts";
 import type { Span } from "../model/history.ts";
 import type { Trouble } from "../model/incident.ts";
 import type { Service } from "../model/service.ts";
 import { type Snapshot, tickOf } from "../model/snapshot.ts";
+import type { Gap } from "../model/state.ts";
+import { gapsInRuns } from "../services/coverage.ts";
+import { coverageOf, livesOf, type Past, type PastSpan } from "./past.ts";
 
 /** Milliseconds. What they leave of a period is unknown. */
 export interface Uptime {
@@ -19,6 +20,9 @@ export interface Uptime {
 }
 
 export interface History {
+  /** All that the state or the log knows, also those that are gone. */
+  services: Service[];
+  gaps: Gap[];
   uptime(service: Service, from: number, to: number): Uptime;
   /** For each incident that touches the period, how long it was failed within it. */
   downtimes(service: Service, from: number, to: number): number[];
@@ -36,31 +40,39 @@ export interface Outage {
   /** For how long it had that status, outside maintenance and gaps in runs. */
   lasted: number;
   message: string;
+  /** Set where it stands for several. */
+  count?: number;
 }
 
-export type TimeLooked = (until: number) => number;
+type TimeLooked = (until: number) => number;
 
-export function historyOf(snapshot: Snapshot, ended: Span[]): History {
-  const lookedUntil = timeLooked(snapshot);
-  const spans = spansByService(snapshot, ended);
+export function historyOf(snapshot: Snapshot, past: Past): History {
+  const covered = { ...snapshot, state: { ...snapshot.state, coverage: coverageOf(snapshot, past) } };
+  const lookedUntil = timeLooked(covered);
+  const lives = livesOf(snapshot, past);
   /** The period in pieces, each with the time in it that somebody looked. A piece with no span was ok. */
   function* pieces(service: Service, from: number, to: number): Generator<{ span?: Span; length: number }> {
-    if (!service.streak && service.resultAt === undefined) return;
+    const { spans = [], watchedSince = service.watchedSince } = lives.get(service.id) ?? {};
+    const wasSeen = service.streak || service.resultAt !== undefined || watchedSince < service.watchedSince;
+    if (!wasSeen) return;
     // Each moment is counted once, though a crash may have logged a span twice.
-    let reached = Math.max(from, service.watchedSince);
+    let reached = Math.max(from, watchedSince);
     const advance = (until: number): number => {
       const start = reached;
       reached = Math.max(start, Math.min(until, to));
       return reached === start ? 0 : lookedUntil(reached) - lookedUntil(start);
     };
-    for (const span of spans.get(service.id) ?? []) {
-      if (span.since >= to || (span.until <= from && span.since < from)) continue;
+    for (const span of spans) {
+      if (span.since >= to) break;
+      if (span.until <= from && span.since < from) continue;
       yield { length: advance(span.since) };
       yield { span, length: advance(span.until) };
     }
     yield { length: advance(to) };
   }
   return {
+    services: [...lives.values()].map(({ service }) => service),
+    gaps: gapsInRuns(covered),
     uptime(service, from, to) {
       const uptime = { ok: 0, degraded: 0, failed: 0 };
       for (const { span, length } of pieces(service, from, to)) {
@@ -77,7 +89,7 @@ export function historyOf(snapshot: Snapshot, ended: Span[]): History {
       }
       return [...byIncident.values()];
     },
-    outages: (service) => [...outagesById(service, spans.get(service.id) ?? [], lookedUntil).values()],
+    outages: (service) => [...outagesById(service, lives.get(service.id)?.spans ?? [], lookedUntil).values()],
   };
 }
 
@@ -100,7 +112,7 @@ export function formatShare(share: number): string {
 }
 
 /** Gives, for any moment, how much of the time before it runs were coming. A run vouches for one tick. */
-export function timeLooked(snapshot: Snapshot): TimeLooked {
+function timeLooked(snapshot: Snapshot): TimeLooked {
   const tick = tickOf(snapshot);
   const stretches: { start: number; end: number; before: number }[] = [];
   let [reached, before] = [-Infinity, 0];
@@ -122,38 +134,21 @@ export function timeLooked(snapshot: Snapshot): TimeLooked {
   };
 }
 
-/** Those that have ended and those that have not, in order of their start. */
-function spansByService(snapshot: Snapshot, ended: Span[]): Map<string, Span[]> {
-  const { state, now } = snapshot;
-  const all = [...ended];
-  for (const { id: service, name, incident, unwatchedSince } of state.services.values()) {
-    if (incident) {
-      const { id, status, statusSince, message } = incident;
-      const span = { service, name, incident: id, status, since: statusSince, until: now, message };
-      all.push(...splitByMaintenance(snapshot, span));
-    } else if (unwatchedSince !== undefined) {
-      all.push({ service, name, status: "unwatched", since: unwatchedSince, until: now, message: "" });
-    }
-  }
-  all.sort((a, b) => a.since - b.since);
-  return groupBy(all, ({ service }) => service);
-}
-
-/** The spans must be in order of their start. One that stands for several says for how long its status `lasted`. */
-export function outagesById(
+/** The spans must be in order of their start. */
+function outagesById(
   { name, incident: open }: Service,
-  spans: (Span & { lasted?: number })[],
+  spans: PastSpan[],
   lookedUntil: TimeLooked,
 ): Map<string | undefined, Outage> {
   const outages = new Map<string | undefined, Outage>();
   let reached = -Infinity;
-  for (const { incident, status, since, until, message, lasted } of spans) {
+  for (const { incident, status, since, until, message, count } of spans) {
     if (status === "unwatched" || status === "maintenance") continue;
-    const outage = outages.get(incident) ?? { name, status, since, lasted: 0, message };
+    const outage = outages.get(incident) ?? { name, status, since, lasted: 0, message, count };
     if (status === "failed" && outage.status === "degraded") Object.assign(outage, { status, lasted: 0 });
     if (status === outage.status) {
       // A crash may have logged a span twice.
-      outage.lasted += lasted ?? Math.max(0, lookedUntil(until) - lookedUntil(Math.max(since, reached)));
+      outage.lasted += Math.max(0, lookedUntil(until) - lookedUntil(Math.max(since, reached)));
       outage.message = message;
     }
     reached = Math.max(reached, until);

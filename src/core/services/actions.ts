@@ -8,6 +8,7 @@ import { inMaintenance } from "../incidents/maintenance.ts";
 import { muteOn } from "../incidents/mutes.ts";
 import { withEnd } from "../model/attempts.ts";
 import { type Action, isOurs } from "../model/config.ts";
+import { logEvent } from "../model/events.ts";
 import type { Incident } from "../model/incident.ts";
 import type { Evidence } from "../model/result.ts";
 import { attemptRun } from "../model/run.ts";
@@ -143,6 +144,16 @@ export function endAttempt(tx: Transaction, id: string, attempt: ActionAttempt, 
   const { ok, outcome, duration, evidence } = end;
   const own = tx.state.services.get(id)?.action;
   if (own) own.attempts = withEnd(own.attempts, attempt.token, { ok, end: { at: tx.now, outcome } });
+  const { at, number, command } = attempt;
+  const [name, output] = [tx.state.services.get(id)?.name ?? id, Object.values(evidence ?? {}).join("\n")];
+  logEvent(tx, {
+    kind: "attempt",
+    at,
+    service: id,
+    name,
+    message: `attempt ${number}: ${outcome} (${command})`,
+    output,
+  });
   tx.journal.runs.push({ id, run: attemptRun(attempt, duration, { ok, outcome }, evidence) });
 }
 

@@ -1,5 +1,6 @@
 import type { Paths } from "../../config/load.ts";
 import { acknowledge } from "../../core/incidents/escalation.ts";
+import { logEvent } from "../../core/model/events.ts";
 import type { Incident } from "../../core/model/incident.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { findService } from "../store-access/lookup.ts";
@@ -17,6 +18,7 @@ export function ack(paths: Paths, wanted: string, { note, undo }: { note?: strin
     const { id, name } = findService(tx, wanted);
     const incident = tx.state.services.get(id)?.incident;
     if (!incident) throw new Error(`"${name}" has no open incident`);
+    if (undo && incident.ack) logEvent(tx, { kind: "ack", at: tx.now, service: id, name, lifted: true });
     if (undo) incident.ack = undefined;
     else acknowledge(tx, id, note && excerpter(tx.config)(note));
     return { name, incident };

@@ -6,6 +6,7 @@ import {
   endOwnedMaintenance,
 } from "../../core/incidents/ad-hoc-maintenance.ts";
 import { inMaintenance, maintenanceEnd } from "../../core/incidents/maintenance.ts";
+import { logHold } from "../../core/model/events.ts";
 import { isAlive, ownIdentity } from "../../system/identity.ts";
 import type { Zone } from "../../time/zone.ts";
 import { excerpter } from "../store-access/clean.ts";
@@ -59,7 +60,12 @@ export function startOwnMaintenance(paths: Paths, wanted: string[], request: Mai
 }
 
 export function endOwnMaintenance(paths: Paths): void {
-  change(paths, (tx) => endOwnedMaintenance(tx, ownIdentity()));
+  change(paths, (tx) => {
+    const own = tx.state.maintenance?.filter(({ owner }) => owner === ownIdentity()) ?? [];
+    const services = own.map(({ service: id }) => ({ id, name: id && (tx.state.services.get(id)?.name ?? id) }));
+    if (own.length > 0) logHold(tx, services, { kind: "maintenance", lifted: true });
+    endOwnedMaintenance(tx, ownIdentity());
+  });
 }
 
 export function endMaintenance(paths: Paths, wanted: string[]): MaintenanceEnd {
@@ -69,6 +75,7 @@ export function endMaintenance(paths: Paths, wanted: string[]): MaintenanceEnd {
       tx,
       ({ service }) => found.length === 0 || found.some(({ id }) => id === service),
     );
+    if (outcome !== "none") logHold(tx, found, { kind: "maintenance", lifted: true });
     const remaining = found
       .filter(({ id }) => inMaintenance(tx, id))
       .map(({ id, name }) => ({ name, until: maintenanceEnd(tx, id) }));
@@ -86,6 +93,7 @@ function add(
   const reason = request.reason && excerpter(tx.config)(request.reason);
   const ids = services.length > 0 ? services.map(({ id }) => id) : [undefined];
   addMaintenance(tx, ids, { ...period, owner, reason, planned: request.from !== undefined || undefined });
+  logHold(tx, services, { kind: "maintenance", ...period, note: reason });
   return { ...subjectsOf(tx, services), ...period };
 }
 

@@ -1,5 +1,6 @@
 import type { Paths } from "../../config/load.ts";
 import { addMute, liftMutes, muteOn } from "../../core/incidents/mutes.ts";
+import { logHold } from "../../core/model/events.ts";
 import { serviceOf } from "../../core/services/sync.ts";
 import type { Zone } from "../../time/zone.ts";
 import { excerpter } from "../store-access/clean.ts";
@@ -25,6 +26,7 @@ export function mute(paths: Paths, wanted: string[], request: HoldFlags & { reas
     const found = findServices(tx, wanted);
     const services = found.map(({ id, name }) => serviceOf(tx, id, name));
     addMute(tx, services, mute);
+    logHold(tx, found, { kind: "mute", until, note: mute.reason });
     return { names: found.map(({ name }) => name), until, now, zone: config.zone };
   });
 }
@@ -35,7 +37,10 @@ export function unmute(paths: Paths, wanted: string[]): Muting {
     const { config, now } = tx;
     const found = findServices(tx, wanted);
     const ids = found.map(({ id }) => id);
+    const mutes = (): unknown[] => [tx.state.muteAll, ...[...tx.state.services.values()].map(({ mute }) => mute)];
+    const before = mutes().filter(Boolean).length;
     liftMutes(tx, ids);
+    if (mutes().filter(Boolean).length < before) logHold(tx, found, { kind: "mute", lifted: true });
     return { names: found.map(({ name }) => name), until: muteOn(tx, {})?.until, now, zone: config.zone };
   });
 }

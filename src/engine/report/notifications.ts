@@ -1,7 +1,7 @@
 import type { Paths } from "../../config/load.ts";
 import { foldLog } from "../../core/model/history.ts";
 import { type DeliveryStatus, withDeliveryStatus } from "../../core/report/delivery-status.ts";
-import { readNotices } from "../../store/logs.ts";
+import { readNotices } from "../../store/log/read.ts";
 import { openSession, storageAt, transact } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { takeLenientSnapshot } from "./lenient-snapshot.ts";

@@ -3,7 +3,7 @@ import { nameFault } from "../../core/model/config.ts";
 import { foldLog } from "../../core/model/history.ts";
 import { type RunJson, toRunJson } from "../../output/run-json.ts";
 import { findFormer, type Identity } from "../../store/former-names.ts";
-import { readNotices } from "../../store/logs.ts";
+import { readNotices } from "../../store/log/read.ts";
 import { readRuns } from "../../store/runs.ts";
 import { ConfigError, type Fault } from "../../text/faults.ts";
 import { findService, NotFoundError } from "../store-access/lookup.ts";

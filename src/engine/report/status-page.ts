@@ -1,21 +1,17 @@
 import { hostname } from "node:os";
 import type { PageConfig } from "../../core/model/config.ts";
-import {
-  addSpans,
-  daysShown,
-  emptyDigest,
-  follows,
-  type RecentHistory,
-  recentHistory,
-} from "../../core/report/digest.ts";
+import type { Span } from "../../core/model/history.ts";
+import { daysShown, OUTAGES_LISTED, type RecentHistory } from "../../core/report/days.ts";
 import type { Overview } from "../../core/report/overview.ts";
 import { pageContent } from "../../core/report/page.ts";
 import { renderPage } from "../../output/page.ts";
-import { readDigest, type SavedDigest, saveDigest } from "../../store/digest-file.ts";
+import { dayOf } from "../../store/log/lines.ts";
+import { readEntries } from "../../store/log/read.ts";
 import { unlessUnreadable } from "../../store/log-file.ts";
-import { readSpansAfter, START } from "../../store/logs.ts";
 import { resultsReader } from "../../store/runs.ts";
+import { DAY } from "../../time/duration.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
+import { readHistory } from "./status.ts";
 
 export function buildPage(
   snapshot: StoreSnapshot,
@@ -33,24 +29,41 @@ export function buildPage(
   });
 }
 
-/** It reads only the incidents that have ended since a run last saved the digest. */
-export function readRecentHistory(snapshot: StoreSnapshot, { save = false } = {}): RecentHistory {
-  const { dir, config, state, faults } = snapshot;
+/** It reads the summaries of the days shown, and no day itself but for the messages of the incidents that are listed. */
+export function readRecentHistory(snapshot: StoreSnapshot): RecentHistory {
   const days = daysShown(snapshot);
-  const empty = { digest: emptyDigest(snapshot, days), bookmark: START };
-  const catchUp = (before: SavedDigest | undefined): SavedDigest | undefined => {
-    if (before?.digest.basis !== empty.digest.basis) return undefined;
-    const { spans, bookmark } = readSpansAfter(dir, before.bookmark) ?? {};
-    if (!spans || !bookmark || !follows(before.digest, spans)) return undefined;
-    if (spans.length === 0) return before;
-    const after = { digest: addSpans(snapshot, days, before.digest, spans), bookmark };
-    if (save) saveDigest(dir, config.path, after);
-    return after;
+  const start = days[0]?.from ?? snapshot.now;
+  // An open incident that has changed its status has its earlier parts in the log.
+  const began = [...snapshot.state.services.values()].map(({ incident }) =>
+    incident && incident.since < incident.statusSince ? incident.since : start,
+  );
+  const history = readHistory(
+    snapshot,
+    began.reduce((a, b) => Math.min(a, b), start),
+    (since, until) => days.some(({ from }) => since < from && from < until),
+  );
+  const read = new Map<number, Span[]>();
+  const spansOn = (day: number): Span[] => {
+    const readAll = (): Span[] => readEntries(snapshot.dir, day * DAY, day * DAY, ["span"]).spans;
+    const spans = read.get(day) ?? unlessUnreadable(readAll, snapshot.faults);
+    read.set(day, spans);
+    return spans;
   };
-  // With no state there is no history to read, and the folder may not be ours to look into.
-  const [latest = empty] =
-    state.services.size > 0
-      ? unlessUnreadable(() => [catchUp(readDigest(dir, config.path)) ?? catchUp(empty)], faults)
-      : [];
-  return recentHistory(snapshot, days, latest.digest);
+  return {
+    days,
+    uptimes: (service) => days.map(({ from, to }) => history.uptime(service, from, to)),
+    outages(service) {
+      const all = history.outages(service).filter(({ until = Infinity }) => until >= start);
+      return { latest: all.slice(-OUTAGES_LISTED), count: all.reduce((sum, { count = 1 }) => sum + count, 0) };
+    },
+    messageOf({ id }, { message, status, since, until = snapshot.now }) {
+      const isOwn = (span: Span): boolean =>
+        span.service === id && span.status === status && span.since >= since && span.until <= until;
+      for (let day = dayOf(until); message === "" && day >= dayOf(since); day--) {
+        const span = spansOn(day).findLast(isOwn);
+        if (span) return span.message;
+      }
+      return message;
+    },
+  };
 }

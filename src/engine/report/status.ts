@@ -2,11 +2,13 @@ import type { Paths } from "../../config/load.ts";
 import { agentToday, capReached } from "../../core/model/budget.ts";
 import { SELF } from "../../core/model/config.ts";
 import { type AgentUsage, type Overview, overviewOf } from "../../core/report/overview.ts";
-import { type History, historyOf } from "../../core/report/uptime.ts";
+import type { NeedsDetail } from "../../core/report/past.ts";
+import { type History, historyOf, RECENT_DAYS } from "../../core/report/uptime.ts";
 import type { Row } from "../../core/services/classify.ts";
+import { readPast } from "../../store/log/read.ts";
 import { unlessUnreadable } from "../../store/log-file.ts";
-import { readSpans } from "../../store/logs.ts";
 import type { Fault } from "../../text/faults.ts";
+import { DAY } from "../../time/duration.ts";
 import { findService } from "../store-access/lookup.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { classifyRecords } from "./classify-records.ts";
@@ -43,10 +45,16 @@ export function readOverview(snapshot: StoreSnapshot, names: string[] = []): Ove
   });
 }
 
-/** With no state there is no history to read, and the folder may not be ours to look into. */
-export function readHistory(snapshot: StoreSnapshot): History {
+/** By default, for the one figure of uptime that `status` gives. */
+export function readHistory(
+  snapshot: StoreSnapshot,
+  since = snapshot.now - RECENT_DAYS * DAY,
+  needsDetail: NeedsDetail = (from, until) => from < since && since < until,
+): History {
   const { state, dir, faults } = snapshot;
-  return historyOf(snapshot, state.services.size > 0 ? unlessUnreadable(() => readSpans(dir), faults) : []);
+  // With no state, the folder may not be ours to look into.
+  const [past] = unlessUnreadable(() => [readPast(dir, since, needsDetail)], state.services.size > 0 ? faults : []);
+  return historyOf(snapshot, past ?? { spans: [] });
 }
 
 /** `main` always exists, so an agent is listed only where a check asks for it or it has been called today. */

@@ -24,7 +24,7 @@ export async function publish(snapshot: StoreSnapshot, failedWrites: Set<string>
     };
     write("metrics_file", metricsFile, () => renderMetrics(overview, labels));
     if (pages.length === 0) return;
-    const history = readRecentHistory(present, { save: true });
+    const history = readRecentHistory(present);
     for (const page of pages)
       write(page.entry.writtenAs?.file ?? "the page", page.file, () => buildPage(present, overview, history, page));
   });

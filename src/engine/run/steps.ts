@@ -7,7 +7,6 @@ import type { Batch } from "../../core/notify/dispatch.ts";
 import { isPressing } from "../../core/notify/long-runs.ts";
 import { queueResolvesAfterStateLoss } from "../../core/notify/lost-state.ts";
 import { queueSummaries } from "../../core/report/summary.ts";
-import { type History, historyOf } from "../../core/report/uptime.ts";
 import { awaitedChecks, decideDue } from "../../core/schedule/due.ts";
 import { probeHealth, releaseAbandoned } from "../../core/services/abandoned.ts";
 import { type ClaimedCheck, claim } from "../../core/services/claims.ts";
@@ -96,12 +95,7 @@ export function planBatches(tx: StoreTransaction, run: Tick): Batch<Channel>[] {
   tx.state.damage = undefined;
   const { unwritten } = tx.state;
   observeSelf(tx, [...faultsOf(run, tx), ...(unwritten ? [steadyFault(unwritten)] : [])], run.start);
-  if (!run.only && tx.canCount) queueSummaries(tx, () => historyNow(tx, run));
+  if (!run.only && tx.canCount)
+    queueSummaries(tx, (since) => unlessUnreadable(() => [run.world.store.readPast(since)])[0]);
   return claimChannels(tx, run.id);
-}
-
-function historyNow(tx: StoreTransaction, { world }: Tick): History | undefined {
-  const faults: string[] = [];
-  const spans = unlessUnreadable(world.store.readSpans, faults);
-  return faults.length > 0 ? undefined : historyOf(tx, [...spans, ...tx.journal.spans]);
 }

@@ -8,6 +8,7 @@ import type { State } from "../../core/model/state.ts";
 import { owesFarewell } from "../../core/notify/farewell.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
 import { noteUnsentReasons } from "../../core/notify/unsent-reasons.ts";
+import { logWhatWasWatched } from "../../core/report/past.ts";
 import { recordOf } from "../../core/services/claims.ts";
 import { followClock } from "../../core/services/clock-steps.ts";
 import { syncServices } from "../../core/services/sync.ts";
@@ -114,9 +115,11 @@ function transactIn<T>(
     const tx = begin(session, state, abilities);
     const result = change(tx);
     noteUnsentReasons(tx);
+    logWhatWasWatched(tx);
     // The state goes last. A crash before it repeats the work; a crash after it would leave the rest undone for good.
     writeBesideState(session, tx, store);
     saving(() => store.saveState(state));
+    tryWrite(tx.canCount ? session.failedWrites : new Set(), "the history", () => store.commitLog?.(state));
     for (const action of tx.afterSave) action();
     return result;
   } finally {
@@ -190,7 +193,7 @@ function writeBesideState(session: Session, tx: StoreTransaction, place: StateSt
   const failedWrites = canCount ? session.failedWrites : new Set<string>();
   for (const [name, record] of records)
     tryWrite(failedWrites, `the record of "${name}"`, () => storage.store.writeRecord(name, record));
-  tryWrite(failedWrites, "the history", () => place.appendLogs(journal));
+  tryWrite(failedWrites, "the history", () => place.appendLogs(journal, tx.state));
   if (!canCount || loaded.loadStatus !== "valid" || loaded.isLastGood) return;
   // Only the older copy has the addresses of the removed channels, which are still owed a last message.
   if (owesFarewell(tx)) return;

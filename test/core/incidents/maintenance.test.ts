@@ -10,7 +10,7 @@ const plan = (w, id, start, length) =>
     addMaintenance(tx, [id], { since: w.now + start, until: w.now + start + length, planned: start > 0 }),
   );
 const minutesDown = (w) =>
-  historyOf(w.snapshot(), w.journal.spans).uptime(w.state.services.get("web"), 0, w.now).failed / MINUTE;
+  historyOf(w.snapshot(), w.journal).uptime(w.state.services.get("web"), 0, w.now).failed / MINUTE;
 
 test("a one-off covers its service, and only in its time", async () => {
   const w = host();

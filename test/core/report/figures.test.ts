@@ -59,7 +59,7 @@ test("a month with a clock change, a gap and a maintenance gives the figures of 
     if (!within(w.now, GAP)) await w.run();
   }
   const period = parsePeriod({ month: "2031-03" }, "Europe/Berlin", w.now);
-  const { services, ...rest } = reportJson(figuresOf(w.snapshot(), historyOf(w.snapshot(), w.journal.spans), period));
+  const { services, ...rest } = reportJson(figuresOf(historyOf(w.snapshot(), w.journal), period));
 
   expect(services.filter(({ service }) => service !== "heartbeat")).toEqual(["shop", "db", "mail"].map(counted));
   expect(rest).toEqual({

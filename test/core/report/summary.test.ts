@@ -47,7 +47,7 @@ test("those that quiet hours hold come as one, which tells how things stand when
 
 test("a history that cannot be read is not taken for a calm one", async () => {
   const w = hourly();
-  w.store.readSpans = () => {
+  w.store.readPast = () => {
     throw new UnreadableHistoryError("cannot read it");
   };
   await w.until("10:00");

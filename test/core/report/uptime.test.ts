@@ -6,13 +6,21 @@ import { formatShare, historyOf, shareUp } from "../../../src/core/report/uptime
 import { DAY, MINUTE } from "../../../src/time/duration.ts";
 
 const TICK = 10;
-const span = (status, since, until, more = {}) => ({ service: "db", name: "db", status, since, until, ...more });
+const span = (status, since, until, more = {}) => ({
+  service: "db",
+  name: "db",
+  status,
+  since,
+  until,
+  watchedSince: since,
+  ...more,
+});
 
 /** The time is 1000. Unless told otherwise, "db" has been watched and runs have come since 0. */
 function history({ coverage = [[0, 1000]], spans = [], ...own } = {}) {
   const service = { id: "db", name: "db", watchedSince: 0, streak: {}, ...own };
   const state = { ...emptyState("test"), coverage, services: new Map([["db", service]]) };
-  const { uptime, outages } = historyOf({ config: { ...emptyConfig(""), tick: TICK }, state, now: 1000 }, spans);
+  const { uptime, outages } = historyOf({ config: { ...emptyConfig(""), tick: TICK }, state, now: 1000 }, { spans });
   return { uptime: (from = 0, to = Infinity) => uptime(service, from, to), outages: () => outages(service) };
 }
 
@@ -57,7 +65,7 @@ test("with no tick set, a long gap between the last two runs is not taken for on
     previousRun: 0,
     lastRun: DAY,
   };
-  expect(historyOf({ config: {}, state, now: DAY }, []).uptime(service, 0, DAY).ok).toBe(5 * MINUTE);
+  expect(historyOf({ config: {}, state, now: DAY }, { spans: [] }).uptime(service, 0, DAY).ok).toBe(5 * MINUTE);
 });
 
 test("a span that a crash logged twice counts once", () => {

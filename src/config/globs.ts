@@ -1,0 +1,7 @@
+/** Globs over the names of services. */
+import picomatch from "picomatch";
+
+/** A leading "!" is no negation: it would take all that the pattern does not name. */
+export function globMatcher(pattern: string): (name: string) => boolean {
+  return picomatch(pattern, { nonegate: true, noextglob: true });
+}

@@ -1,0 +1,139 @@
+/** What uptime needs of the log, and what each transaction adds so that this outlasts the state. */
+import { groupBy } from "../../text/group.ts";
+import { MINUTE } from "../../time/duration.ts";
+import { splitByMaintenance } from "../incidents/maintenance.ts";
+import { type Event, logEvent } from "../model/events.ts";
+import type { Journal, Span } from "../model/history.ts";
+import type { Service } from "../model/service.ts";
+import type { Snapshot, Transaction } from "../model/snapshot.ts";
+
+export interface PastSpan extends Span {
+  /** Only its start was logged. It counts if the state that would have ended it was lost. */
+  isOpen?: boolean;
+  /** It stands for so many short incidents in a row, and is as long as they were together. */
+  count?: number;
+}
+
+export interface Past {
+  spans: PastSpan[];
+  /** The stretches of time in which runs came steadily, as [first, last]. They may overlap. */
+  coverage?: [number, number][];
+}
+
+/** Whether a reader needs to know where in this time each incident lay. */
+export type NeedsDetail = (since: number, until: number) => boolean;
+
+/** How far the log may lag behind the state in knowing that runs came, while all is well. */
+const RUNS_LOGGED_EVERY = 15 * MINUTE;
+
+/** Called as a transaction ends. */
+export function logWhatWasWatched(tx: Transaction): void {
+  const { state, journal, now } = tx;
+  for (const span of journal.spans) span.watchedSince = state.services.get(span.service)?.watchedSince;
+  let isTroubled = journal.spans.length > 0;
+  for (const { id: service, name, watchedSince: since, unwatchedSince, incident } of state.services.values()) {
+    if (unwatchedSince === now && since < now) logEvent(tx, { kind: "unwatched", at: now, service, name, since });
+    isTroubled ||= incident !== undefined && state.lastRun === now;
+  }
+
+  const slot = (time = 0): number => Math.floor(time / RUNS_LOGGED_EVERY);
+  const isNewStretch = state.coverage.at(-1)?.[0] === now;
+  const isDue = isTroubled || (state.lastRun === now && slot(state.previousRun) !== slot(now));
+  const count = state.logged === undefined ? Infinity : isNewStretch ? 2 : Number(isDue);
+  for (const [since, at] of count > 0 ? state.coverage.slice(-count) : []) {
+    if (count > 1 && since < at) logEvent(tx, { kind: "runs", at: since, since });
+    logEvent(tx, { kind: "runs", at, since });
+  }
+}
+
+export function pastOf({ spans, events }: Pick<Journal, "spans" | "events">): Required<Past> {
+  const ended = new Set(spans.map(({ incident, since }) => `${incident} ${since}`));
+  const marks = events.flatMap((event: Event): PastSpan[] => {
+    if (event.kind !== "unwatched" && event.kind !== "failed" && event.kind !== "degraded") return [];
+    const mark = { service: event.service, name: event.name, status: event.kind, since: event.at, until: event.at };
+    if (event.kind === "unwatched") return [{ ...mark, message: "", watchedSince: event.since }];
+    const { incident, message, at } = event;
+    return ended.has(`${incident} ${at}`) ? [] : [{ ...mark, incident, message, isOpen: true }];
+  });
+  const coverage = events.flatMap((event): [number, number][] =>
+    event.kind === "runs" ? [[event.since, event.at]] : [],
+  );
+  return { spans: [...spans, ...marks], coverage: joinStretches(coverage) };
+}
+
+/** When runs came, by the log and the state together. */
+export function coverageOf({ state, now }: Snapshot, { spans, coverage = [] }: Past): [number, number][] {
+  const known = joinStretches([...coverage, ...state.coverage].filter(([first]) => first <= now));
+  // A migrated span may be older than all that is known of runs. It shows that they came.
+  const start = known[0]?.[0] ?? now;
+  const earlier = spans.filter(
+    ({ until, watchedSince, isOpen }) => until < start && watchedSince === undefined && !isOpen,
+  );
+  if (earlier.length === 0) return known;
+  const first = earlier.reduce((least, { since }) => Math.min(least, since), start);
+  return [[first, earlier.reduce((most, { until }) => Math.max(most, until), first)], ...known];
+}
+
+function joinStretches(stretches: (readonly [number, number])[]): [number, number][] {
+  const joined: [number, number][] = [];
+  for (const [first, last] of stretches.toSorted((a, b) => a[0] - b[0])) {
+    const before = joined.at(-1);
+    if (before && first <= before[1]) before[1] = Math.max(before[1], last);
+    else joined.push([first, last]);
+  }
+  return joined;
+}
+
+export interface Life {
+  service: Service;
+  watchedSince: number;
+  /** Those that have ended and those that have not, in order of their start. */
+  spans: PastSpan[];
+}
+
+/** By id, each service that the state or the log knows. */
+export function livesOf(snapshot: Snapshot, { spans }: Past): Map<string, Life> {
+  const { services } = snapshot.state;
+  const logged = groupBy(spans, ({ service }) => service);
+  const ids = new Set([...services.keys(), ...logged.keys()]);
+  return new Map(
+    [...ids].flatMap((id) => lifeOf(snapshot, services.get(id), logged.get(id) ?? []).map((life) => [id, life])),
+  );
+}
+
+function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan[]): Life[] {
+  const inOrder = (a: Span, b: Span): number => a.since - b.since || a.until - b.until;
+  const spans: PastSpan[] = [];
+  const isStateLost = snapshot.state.services.size === 0;
+  let watchedSince = known?.watchedSince ?? Infinity;
+  logged.sort(inOrder).forEach((span, index) => {
+    const next = logged[index + 1];
+    // When the state began to know it again, if it had forgotten it.
+    const knownAgain = next?.watchedSince ?? known?.watchedSince ?? (isStateLost ? snapshot.now : span.until);
+    if (span.isOpen && (next?.incident === span.incident || knownAgain <= span.since)) return;
+    if (span.isOpen && known?.incident?.id === span.incident) return;
+    const lastsOn = span.isOpen || (span.status === "unwatched" && span.since === span.until);
+    spans.push(lastsOn ? { ...span, until: Math.max(span.until, knownAgain) } : span);
+    const isEarlierLife = span.until < watchedSince;
+    watchedSince = Math.min(watchedSince, span.watchedSince ?? (isEarlierLife ? span.since : Infinity));
+  });
+  const service = known ?? forgottenService(spans, watchedSince);
+  return service
+    ? [{ service, watchedSince, spans: [...spans, ...presentSpans(snapshot, service)].sort(inOrder) }]
+    : [];
+}
+
+function forgottenService(spans: Span[], watchedSince: number): Service | undefined {
+  const last = spans.at(-1);
+  if (!last) return undefined;
+  const { service: id, name, until } = last;
+  return { id, name, watchedSince, unwatchedSince: until, resultAt: until, recent: "", subscriptions: [] };
+}
+
+function presentSpans(snapshot: Snapshot, { id: service, name, incident, unwatchedSince }: Service): Span[] {
+  const common = { service, name, until: snapshot.now };
+  if (!incident)
+    return unwatchedSince === undefined ? [] : [{ ...common, status: "unwatched", since: unwatchedSince, message: "" }];
+  const { id, status, statusSince, message } = incident;
+  return splitByMaintenance(snapshot, { ...common, incident: id, status, since: statusSince, message });
+}

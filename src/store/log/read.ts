@@ -1,0 +1,46 @@
+/** Reading the log. Each of these throws an `UnreadableHistoryError` where it is there and cannot be read. */
+import type { LogLine } from "../../core/model/history.ts";
+import { type NeedsDetail, type Past, pastOf } from "../../core/report/past.ts";
+import { readOldLogs } from "../migrations/old-logs.ts";
+import { listDays, readDay } from "./days.ts";
+import { dayOf, type Entries, joinEntries, type Kind, parseEntries } from "./lines.ts";
+import { readPastOfDay } from "./summaries.ts";
+
+const NOTICES_LISTED = 10_000;
+
+/** At least all that was logged in that time. */
+export function readEntries(dir: string, since = -Infinity, until = Infinity, kinds?: readonly Kind[]): Entries {
+  const days = listDays(dir).filter((day) => day >= dayOf(since) && day <= dayOf(until));
+  return joinEntries([readOldLogs(dir), ...days.map((day) => parseEntries(readDay(dir, day), kinds))]);
+}
+
+/** The latest days' notices, the oldest first. It stops at the day that brings them to 10,000. */
+export function readNotices(dir: string): LogLine[] {
+  const [days, ids, found] = [listDays(dir), new Set<string>(), [] as LogLine[][]];
+  for (let day = days.pop(); day !== undefined && ids.size < NOTICES_LISTED; day = days.pop()) {
+    const { notices } = parseEntries(readDay(dir, day), ["notice"]);
+    for (const { notice } of notices) ids.add(notice.id);
+    found.unshift(notices);
+  }
+  return [readOldLogs(dir).notices, ...found].flat();
+}
+
+/** All that bears on uptime from `since` on. Messages may be left out. */
+export function readPast(dir: string, since: number, needsDetail: NeedsDetail): Past {
+  const days = listDays(dir);
+  const parts: Required<Past>[] = [];
+  const reaching = new Set<string | undefined>();
+  // It goes on to the start of each incident that reaches into that time, and a day more for the start of a gap.
+  let start = since;
+  for (const day of days.reverse()) {
+    const own = readPastOfDay(dir, day, needsDetail);
+    parts.unshift(...own);
+    for (const span of own.flatMap(({ spans }) => spans.filter((span) => span.since <= since && span.incident))) {
+      if (span.until >= since) reaching.add(span.incident);
+      if (reaching.has(span.incident)) start = Math.min(start, span.since);
+    }
+    if (day < dayOf(start)) break;
+  }
+  parts.push(pastOf(readOldLogs(dir)));
+  return { spans: parts.flatMap(({ spans }) => spans), coverage: parts.flatMap(({ coverage }) => coverage) };
+}
