@@ -3,10 +3,11 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { fingerprint } from "../../src/text/text.ts";
-import { openRelease } from "../support/releases.ts";
+import { scratchFolder } from "../support/home.ts";
+import { openRelease, writeRelease } from "../support/releases.ts";
 
-test("all that was stored can be read", async () => {
-  const { cli, json } = await openRelease(2, 12);
+async function expectAllToBeRead(release) {
+  const { cli, json } = await openRelease(release, 12);
   const { services, disabled, agents } = await json("status");
   const failed = services.filter(({ classification }) => classification !== "ok").map(({ service }) => service);
   expect(failed.sort()).toEqual(["backup", "db", "heartbeat", "muted", "worker"]);
@@ -16,10 +17,10 @@ test("all that was stored can be read", async () => {
   expect((await json("get", "api")).task.editable).toBe(true);
   for (const [name, words] of Object.entries({ db: "on it", api: "new disks", muted: "migration" }))
     expect((await cli("explain", name)).stdout).toContain(words);
-});
+}
 
-test("a run goes on where it left off", async () => {
-  const { home, ops, backupLine, cli } = await openRelease(2, 31);
+async function expectRunToGoOn(release) {
+  const { home, ops, backupLine, cli } = await openRelease(release, 31);
   home.write("blip.down", "");
   appendFileSync(home.path("app.txt"), "FATAL out of memory\n");
   expect(await cli("run")).toMatchObject({ code: 0, stderr: "" });
@@ -31,7 +32,21 @@ test("a run goes on where it left off", async () => {
   expect(ops.notices().find(({ name }) => name === "errors").message).toMatch(/^1 new line.*\nFATAL/);
   // on_fail has used up its two attempts.
   expect(home.read("restarts")).toBe("\n\n");
-});
+}
+
+/** Those that `writeRelease` tells the story of. */
+const RELEASES = [2];
+
+test.each(RELEASES)("all that release %i stored can be read", (release) => expectAllToBeRead(release));
+test.each(RELEASES)("a run goes on where release %i left off", (release) => expectRunToGoOn(release));
+
+// For a new release: WRITE_RELEASE=fixtures/release-N npx vitest run --project main release-2 -t "this build"
+test("what this build stores can be kept as the next release's folder", async () => {
+  const folder = process.env.WRITE_RELEASE ?? scratchFolder();
+  await writeRelease(folder);
+  await expectAllToBeRead(folder);
+  await expectRunToGoOn(folder);
+}, 60_000);
 
 test("the first run keeps the old state beside the new, and readers change nothing", async () => {
   const { home, cli } = await openRelease(2, 12);

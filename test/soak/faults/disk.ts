@@ -83,8 +83,17 @@ export function storeOf(process: Process) {
   };
 }
 
+/** By text. Most records are read many times between two changes. */
+const parsedRecords = new Map();
+
 export function readRecord({ records }: Disk, name: string) {
   if (records[name] === undefined) return {};
-  const table = parseJson(records[name]);
-  return isTable(table) ? { record: parseRecord(table) } : { error: `${name}.json is not a JSON object` };
+  const text = records[name];
+  if (!parsedRecords.has(text)) {
+    if (parsedRecords.size > 500) parsedRecords.clear();
+    const table = parseJson(text);
+    parsedRecords.set(text, isTable(table) ? parseRecord(table) : undefined);
+  }
+  const record = parsedRecords.get(text);
+  return record ? { record: { ...record } } : { error: `${name}.json is not a JSON object` };
 }
