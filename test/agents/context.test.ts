@@ -57,3 +57,22 @@ test("an unknown name in context is an error with its line", async () => {
   const { home } = live(checkIn('context = "inbx"') + shell("inbox", "true"));
   expect((await home.cli(["validate"])).stderr).toMatch(/:5: .*unknown check "inbx".*Did you mean "inbox"/);
 });
+
+test("a result is stored, and its alert sent, before its trigger's agent answers", async () => {
+  const w = live(shell("probe", "echo 7; exit 1", 'trigger = "always"\nagent = "main"'));
+  let seen: unknown[] = [];
+  w.agent = async () => {
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    seen = [w.home.record("probe").status, ...w.accepted.map(({ kind }) => kind)];
+    return "Look at it";
+  };
+  expect(await w.runs(0)).toEqual(["failing probe", "news probe"]);
+  expect(seen).toEqual(["failed", "failing"]);
+});
+
+test("a tool that a trigger's agent is refused is news, and leaves the probe's result as it is", async () => {
+  const w = live(shell("probe", "echo 7", 'trigger = "always"\nagent = "main"'));
+  w.agent = () => ({ text: "HEARTBEAT_OK", refusedTools: ["WebFetch"] });
+  expect(await w.runs(0, 1)).toEqual(["news probe"]);
+  expect([w.news()[0], w.home.record("probe").status]).toEqual([expect.stringContaining("refused WebFetch"), "ok"]);
+});

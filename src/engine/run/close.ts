@@ -33,12 +33,13 @@ export interface TickReport {
 interface Done extends Pick<TickReport, "sent" | "attempts"> {
   /** The latest ping of `deadman_url` before its own. */
   pinged: State["pinged"];
+  /** The errors that its own record names. */
+  recorded: string[];
 }
 
-/** Writes the run's own record and the files. If others than before could not be written, it returns that change. */
+/** Writes the metrics and pages. If others than before could not be written, it returns that change. */
 export async function publishFiles(run: Tick, snapshot: StoreSnapshot): Promise<Change | undefined> {
   const { world, session } = run;
-  recordSelf(run, snapshot);
   const failedWrites = new Set<string>();
   await world.publish(snapshot, failedWrites);
   // If the state cannot be saved, that is already reported, and other failed writes add nothing.
@@ -51,12 +52,16 @@ export async function publishFiles(run: Tick, snapshot: StoreSnapshot): Promise<
   };
 }
 
-export async function close(run: Tick, snapshot: StoreSnapshot, { sent, attempts, pinged }: Done): Promise<TickReport> {
+export async function close(
+  run: Tick,
+  snapshot: StoreSnapshot,
+  { sent, attempts, pinged, recorded }: Done,
+): Promise<TickReport> {
   const { world, session, trouble } = run;
   const { failedWrites, unsaved } = session;
   for (const error of await pingWhenDue(world, session, snapshot, pinged, errorsOf(run, snapshot)))
     failedWrites.add(error);
-  if (errorsOf(run, snapshot).length > 0) recordSelf(run, snapshot);
+  if (errorsOf(run, snapshot).join() !== recorded.join()) recordSelf(run, snapshot);
   const incomplete =
     (unsaved ?? session.unlisted) !== undefined ||
     refusals(run, snapshot).length + failedWrites.size + trouble.faults.size > 0 ||
@@ -75,9 +80,12 @@ export async function close(run: Tick, snapshot: StoreSnapshot, { sent, attempts
   };
 }
 
-function recordSelf(run: Tick, snapshot: StoreSnapshot): void {
+/** Returns the errors that the record names. */
+export function recordSelf(run: Tick, snapshot: StoreSnapshot): string[] {
   const { unsaved, failedWrites } = run.session;
-  writeOwnRecord(run.world, snapshot, errorsOf(run, snapshot), unsaved === undefined ? failedWrites : new Set());
+  const errors = errorsOf(run, snapshot);
+  writeOwnRecord(run.world, snapshot, errors, unsaved === undefined ? failedWrites : new Set());
+  return errors;
 }
 
 function errorsOf(run: Tick, snapshot: StoreSnapshot): string[] {

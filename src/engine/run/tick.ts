@@ -11,7 +11,7 @@ import { findCheck } from "../store-access/lookup.ts";
 import { clockOfSession, openResilientSession, type StoreTransaction, transact } from "../store-access/session.ts";
 import { peekLatestState, type StoreSnapshot } from "../store-access/snapshot.ts";
 import { withStoredIds } from "../store-access/stored-ids.ts";
-import { close, publishFiles, type TickReport } from "./close.ts";
+import { close, publishFiles, recordSelf, type TickReport } from "./close.ts";
 import type { Outcome } from "./run-check.ts";
 import { expectPing } from "./self.ts";
 import { type ChannelResult, sendBatches } from "./send.ts";
@@ -48,12 +48,10 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
   const age = world.clock.stopwatch();
   const sent: ChannelResult[] = [];
   let lastSentAt = 0;
-  /** The round after which the files were published. */
-  let published: Round | undefined;
-  let finished: Change[] = [];
+  let isPublished = false;
 
   /** All that a round decides. Where the state cannot be saved it is called again, so it changes nothing but `tx`. */
-  function decide(tx: StoreTransaction, isFirst: boolean): Round {
+  function decide(tx: StoreTransaction, finished: Change[], isFirst: boolean): Round {
     const candidates = isFirst ? open(tx, run) : [];
     for (const apply of finished) apply(tx);
     if (!tx.config.suspended) watchJobs(tx, session, run.start);
@@ -64,7 +62,7 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
     const batches = attempts.length === 0 && maySend(tx, claims) ? planBatches(tx, run) : [];
     const diagnoses = diagnosesDue(tx, run, work.diagnosed);
     const isIdle = !work.isBusy && [claims, attempts, diagnoses, batches].every(({ length }) => length === 0);
-    const pinged = isIdle && !published ? expectPing(tx) : undefined;
+    const pinged = isIdle && !isPublished ? expectPing(tx) : undefined;
     return { snapshot: tx, claims, attempts, diagnoses, batches, isIdle, pinged };
   }
 
@@ -74,26 +72,34 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
     return (claims.length === 0 && !work.awaitsResults) || probeHealth(tx) === "failing";
   }
 
-  for (let isFirst = true; ; isFirst = false) {
+  /** One transaction, then what it has decided, then the wait for results. */
+  async function nextRound(isFirst: boolean): Promise<Round> {
     hear(run);
-    finished = work.takeFinished();
-    const round = transact(session, (tx) => decide(tx, isFirst));
+    const finished = work.takeFinished();
+    const round = transact(session, (tx) => decide(tx, finished, isFirst));
     work.start(round);
     if (round.batches.length > 0) {
       lastSentAt = age();
       sent.push(...(await sendBatches(world, session, round.batches)));
     }
-    if (!round.isIdle) {
-      await work.wait(round, isFirst);
-      continue;
-    }
-    work.end();
-    // The files are written after the alerts have gone, so the alert about a failed write takes further rounds.
-    const unwritten = published ? undefined : await publishFiles(run, round.snapshot);
-    published ??= round;
-    if (!unwritten) return close(run, round.snapshot, { sent, attempts: work.attempts, pinged: published.pinged });
-    work.add(unwritten);
+    if (round.isIdle) work.end();
+    else await work.wait(round);
+    return round;
   }
+
+  let round = await nextRound(true);
+  while (!round.isIdle) round = await nextRound(false);
+  const { pinged } = round;
+  const recorded = recordSelf(run, round.snapshot);
+  const failedWrites = await publishFiles(run, round.snapshot);
+  isPublished = true;
+  // The files are written after the alerts have gone, so the alert about a failed write takes further rounds.
+  if (failedWrites) {
+    work.add(failedWrites);
+    do round = await nextRound(false);
+    while (!round.isIdle);
+  }
+  return close(run, round.snapshot, { sent, attempts: work.attempts, pinged, recorded });
 }
 
 function load(world: World, { names = [], force = false }: TickOptions): Tick {

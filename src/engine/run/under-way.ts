@@ -58,6 +58,7 @@ export class UnderWay {
   readonly #errors: unknown[] = [];
   /** The calls that wait for results to be stored. */
   #queue: Call[] = [];
+  #hasJustBegunChecks = false;
   #stopListening?: () => void;
 
   constructor(world: World, session: Session, onResult?: (outcome: Outcome) => void) {
@@ -82,6 +83,7 @@ export class UnderWay {
 
   start({ snapshot, claims, attempts, diagnoses }: NewWork): void {
     if (claims.length > 0) this.#stopListening ??= this.#world.onStop?.(() => this.#keepFinished());
+    this.#hasJustBegunChecks = claims.length > 0 || (this.awaitsResults && this.#probes.size === 0);
     const probing = this.#probes.size;
     for (const claimed of claims) {
       this.probed.add(claimed.check.id);
@@ -98,12 +100,11 @@ export class UnderWay {
   }
 
   /** Resolves when the next round has something to apply, or has waited for long enough. */
-  async wait({ snapshot, claims, attempts, batches }: NewWork, isFirst: boolean): Promise<void> {
+  async wait({ snapshot, claims, attempts, batches }: NewWork): Promise<void> {
     const waits: Promise<void>[] = [];
     if (attempts.length > 0) waits.push(this.#waitAtMost(ATTEMPT_TIMEOUT, this.#attempts));
     const awaited = this.#probes.size > 0 ? this.#probes : this.#calls;
-    if (attempts.length === 0 || claims.length > 0)
-      waits.push(this.#waitAtMost(this.#patience(snapshot, isFirst), awaited));
+    if (attempts.length === 0 || claims.length > 0) waits.push(this.#waitAtMost(this.#patience(snapshot), awaited));
     await Promise.all(waits);
     const hasMoreToDo =
       this.isOverdue || this.#finished.length + this.#queue.length + attempts.length + batches.length > 0;
@@ -156,13 +157,13 @@ export class UnderWay {
     underWay.set(tracked, what);
   }
 
-  #patience(snapshot: StoreSnapshot, isFirst: boolean): number {
+  #patience(snapshot: StoreSnapshot): number {
     const mayCall = this.#queue.length > 0 || [...this.#probes.values()].some(({ agent }) => agent);
     const usual = mayCall ? COLLECT_TIMEOUT_FOR_CALLS : COLLECT_TIMEOUT;
     // A check is claimed until its result is saved, so that must happen before the next run comes for it.
     const limit = loopTick(snapshot.config) / 3;
     const mayBeKilled = probeHealth(snapshot) !== "sound" || snapshot.canRemember === false;
-    return Math.min(limit, isFirst && mayBeKilled ? SHORT_COLLECT_TIMEOUT : usual);
+    return Math.min(limit, this.#hasJustBegunChecks && mayBeKilled ? SHORT_COLLECT_TIMEOUT : usual);
   }
 
   /** The work goes on either way. */

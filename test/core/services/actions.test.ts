@@ -235,3 +235,21 @@ test.each([
   expect(w.accepted[0].action).toBeDefined();
   expect(made).toBe(1);
 });
+
+test("a run that starts an attempt sends nothing before its probes are in", async () => {
+  const w = world(job() + check("web") + channel("chat")).set("failed", "web");
+  report(w, "ok");
+  await w.run();
+  w.down.add("chat");
+  await w.set("ok", "web").until("09:01");
+  w.down.clear();
+  w.set("failed", "web").now += 10 * MINUTE;
+  report(w, "failed");
+  const slowly = ({ probe }) => ({
+    probe: (...args) => new Promise((resolve) => setTimeout(() => resolve(probe(...args)), 20)),
+  });
+  const sent = await w.run(slowly);
+  expect(w.attempts).toEqual(["09:11 backup 1"]);
+  expect(sent).toContain("09:11 failing backup");
+  expect(sent).not.toContain("09:11 recovered web");
+});
