@@ -4,7 +4,7 @@ import { attemptsWithin, limitedUntil } from "../model/attempts.ts";
 import { type Action, policyOf } from "../model/config.ts";
 import type { ActionReport, Notice } from "../model/notice.ts";
 import type { ActionAttempt, Service } from "../model/service.ts";
-import type { Snapshot } from "../model/snapshot.ts";
+import { type Snapshot, timeForLimits } from "../model/snapshot.ts";
 import type { LastAlert } from "../model/subscription.ts";
 
 export interface ActionStatus extends Action {
@@ -17,9 +17,10 @@ export interface ActionStatus extends Action {
 }
 
 /** Absent for a service with no `on_fail`. */
-export function actionStatus({ config, now }: Snapshot, service: Service): ActionStatus | undefined {
-  const { action } = policyOf(config, service.id);
+export function actionStatus(snapshot: Snapshot, service: Service): ActionStatus | undefined {
+  const { action } = policyOf(snapshot.config, service.id);
   if (!action) return undefined;
+  const now = timeForLimits(snapshot);
   const all = service.action?.attempts ?? [];
   const attempts = attemptsWithin(action.limit.span, all, now);
   return { ...action, attempts, last: all.at(-1), limitedUntil: limitedUntil(action.limit, all, now) };

@@ -5,7 +5,7 @@ import { HOUR } from "../../time/duration.ts";
 import { localDay } from "../../time/zone.ts";
 import { attemptsWithin, withEnd } from "./attempts.ts";
 import type { Claim, Service } from "./service.ts";
-import type { Snapshot, Transaction } from "./snapshot.ts";
+import { type Snapshot, type Transaction, timeForLimits } from "./snapshot.ts";
 import type { AgentState } from "./state.ts";
 
 export interface Usage {
@@ -33,7 +33,9 @@ interface ReachedCap {
 export const CALLS_AT_ONCE = 3;
 
 /** An agent's totals for the local day. */
-export function agentToday({ config, state, now }: Snapshot, id: string): AgentState {
+export function agentToday(snapshot: Snapshot, id: string): AgentState {
+  const { config, state } = snapshot;
+  const now = timeForLimits(snapshot);
   const day = localDay(now, config.zone);
   const stored = state.agents.get(id);
   const recent = attemptsWithin(HOUR, stored?.recent ?? [], now);

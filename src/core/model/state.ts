@@ -139,6 +139,8 @@ export const StateHeader = v.object({
   maintenance: v.optional(listOf(AdHocMaintenance)),
   /** What was wrong with an earlier state, until a run has reported it. */
   damage: v.optional(text),
+  /** While heartbeat itself fails: the latest run that found so. */
+  faultyRun: v.optional(v.object({ config: text, at: time })),
   /** The errors last printed off a terminal. */
   printed: v.optional(v.object({ fingerprint: text, at: time })),
   /** The last ping that `deadman_url` accepted. */

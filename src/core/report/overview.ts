@@ -59,7 +59,8 @@ export function overviewOf(snapshot: Snapshot, { rows, only, ...rest }: Sight): 
   const isWanted = ({ name }: { name: string }): boolean => only?.has(name) ?? true;
   const services = new Map<string, Service>();
   for (const service of snapshot.state.services.values()) {
-    if (service.unwatchedSince === undefined) services.set(service.name, service);
+    const isNamesake = services.has(service.name) && !snapshot.config.checks.has(service.id);
+    if (service.unwatchedSince === undefined && !isNamesake) services.set(service.name, service);
   }
   const rowless = new Map([...snapshot.config.checks.values()].filter(isWanted).map((check) => [check.name, check]));
   if (rowless.size > 0) for (const { name } of rows) rowless.delete(name);

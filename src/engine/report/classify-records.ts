@@ -4,6 +4,7 @@ import { SELF } from "../../core/model/config.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
 import { tickOf } from "../../core/model/snapshot.ts";
 import { isEnabled, nextDue, stateOf } from "../../core/schedule/due.ts";
+import { recordOf } from "../../core/services/claims.ts";
 import { CLASSES, classify, type Row, type Timing } from "../../core/services/classify.ts";
 import { latestGap } from "../../core/services/coverage.ts";
 import type { Reading } from "../../store/records.ts";
@@ -25,6 +26,10 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
     ...thresholds.keys(),
     ...hasBeenDue.map(({ name }) => name),
   ]);
+  // Checks of one name in two configs write the same record.
+  const sharedNames = new Set<string>();
+  for (const service of snapshot.state.services.values())
+    if (service.check && !config.checks.has(service.id)) sharedNames.add(service.name);
   const ownTick = store.readRecord(SELF).record?.tick;
   const gap = latestGap(snapshot);
   const { setBack, wrongClock } = snapshot.state;
@@ -32,7 +37,8 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
   const rows = [...names].flatMap((name) => {
     const check = checks.get(name);
     if (check && !isEnabled(snapshot, check)) return [];
-    const reading = store.readRecord(name);
+    const own = check && sharedNames.has(name) ? recordOf(snapshot, check) : undefined;
+    const reading = own ? { record: own } : store.readRecord(name);
     const tick = config.tick ?? ownTick ?? reading.record?.tick ?? tickOf(snapshot);
     const timing = { now, zone: config.zone, tick, gap, setBack, wrongClock };
     const row = judge(snapshot, name, reading, thresholds, timing, check && stateOf(snapshot, check)?.claim?.deadline);

@@ -1,11 +1,13 @@
 /** heartbeat as a service of its own: its alerts, its record, its dead-man's switch and its errors. */
 
+import { existsSync } from "node:fs";
 import { SELF } from "../../core/model/config.ts";
 import { tickOf } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
 import { type Refusing, refusingChannels } from "../../core/notify/channels.ts";
 import { isPingDue } from "../../core/notify/deadman.ts";
 import { notePrinted } from "../../core/notify/printed.ts";
+import { isSteady } from "../../core/services/coverage.ts";
 import { observe } from "../../core/services/observe.ts";
 import { watch } from "../../core/services/sync.ts";
 import { describeError } from "../../text/errors.ts";
@@ -68,6 +70,8 @@ export function observeSelf(tx: StoreTransaction, faults: OwnFault[], at: number
       words: `channel "${channel}" keeps refusing messages: ${error}`,
     })),
   ];
+  if (all.length === 0 && isOthersFault(tx)) return;
+  tx.state.faultyRun = all.length > 0 ? { config: tx.config.path, at } : undefined;
   const service = watch(tx, SELF);
   const excerpt = excerpter(tx.config);
   const message = excerpt(all.map(({ words }) => words).join("; "), MESSAGE_LENGTH);
@@ -80,6 +84,12 @@ export function observeSelf(tx: StoreTransaction, faults: OwnFault[], at: number
     results: 0,
     except: faults.length === 0 && dead.length > 0 ? dead.map(({ channel }) => channel) : undefined,
   });
+}
+
+/** Only a run of the config that had the fault can see it mended, for as long as such runs come. */
+function isOthersFault(tx: StoreTransaction): boolean {
+  const { config, at } = tx.state.faultyRun ?? { config: tx.config.path, at: tx.now };
+  return config !== tx.config.path && isSteady(tx, at) && existsSync(config);
 }
 
 export function writeOwnRecord(

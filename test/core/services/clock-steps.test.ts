@@ -48,16 +48,16 @@ describe("with the clock years behind", () => {
   });
 });
 
-test("one run with the clock years ahead ends no hold for good", async () => {
+test("one run with the clock years ahead ends no hold for good, and renews no limit", async () => {
   const w = await inTrouble();
   const { since } = w.state.services.get("web").incident;
   w.set("ok", "muted", "mended").now += 730 * DAY;
   await w.run();
+  expect(calls(w)).toBe(1);
   w.set("failed", "muted", "mended").now -= 730 * DAY;
-  const attempts = w.attempts.length;
   const sent = await w.until("10:50");
   expect(alerts(sent)).toEqual(["10:30 failing muted", "10:40 failing mended"]);
-  expect(w.attempts).toHaveLength(attempts);
+  expect(w.attempts).toHaveLength(3);
   expect(w.state.services.get("web").incident.since).toBe(since);
 });
 
