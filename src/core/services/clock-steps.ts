@@ -37,6 +37,8 @@ function lagAfterStep(reader: Reader, clock: number, latest: number): number {
   const goesOn =
     known && clock - known.until < DAY && Math.min(clock, known.until) + known.lag >= latest - SMALLEST_STEP;
   const doubt = goesOn ? known : { since: clock, lag: latest + SECOND - clock };
+  // Nobody knows how much time has passed, and the dead-man must not miss this run.
+  if (!goesOn) state.pinged = undefined;
   const oldSince = oldClockSince(state, clock, latest);
   const wasOldBrief = latest - oldSince < PROBATION && state.coverage.some(([first]) => first <= clock);
   if (doubt.lag > LARGEST_CORRECTION && !wasOldBrief && clock - doubt.since < PROBATION) {

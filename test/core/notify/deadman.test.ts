@@ -50,3 +50,7 @@ test("a ping that was not accepted is made again", async () => {
   const refuse = () => expect.unreachable("down");
   expect(await pingsOf(world(CONFIG), [0, 5], refuse)).toEqual(["0 ok", "5 ok"]);
 });
+
+test.each([600, 4000 * 86_400])("a run whose clock has stepped back by %i s pings", async (step) => {
+  expect(await pingsOf(world(CONFIG), [0, -step])).toEqual(["0 ok", `${-step} ok`]);
+});
