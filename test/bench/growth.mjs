@@ -1,5 +1,7 @@
 // How a run grows with the number of checks, and that it does not grow with their history.
+
 import { readFileSync } from "node:fs";
+import { incidentLines, writeLog } from "./log.mjs";
 import { fileChecks, heading, race, repeat, report, scratch } from "./measure.mjs";
 
 const DAY = 86_400_000;
@@ -33,30 +35,8 @@ function withHistory(days) {
     const lines = repeat(Math.min(24 * days, 1000), (index) => JSON.stringify({ ...run, id: `${index}` }));
     folder.write(`.heartbeats/.state/runs/${id}.jsonl`, lines);
   }
-  const incident = (index) => {
-    const since = Date.now() - ((10 * days - index) * DAY) / 10;
-    const name = `file-${index % 100}`;
-    return {
-      service: name,
-      name,
-      incident: `i${index}`,
-      status: "failed",
-      since,
-      until: since + 60_000,
-      message: "no file found",
-    };
-  };
-  const notice = (index) => ({
-    at: incident(index >> 1).since,
-    notice: { ...incident(index >> 1), id: `n${index}`, kind: index % 2 ? "recovered" : "failing" },
-  });
-  folder.write(
-    ".heartbeats/.state/incidents.jsonl",
-    repeat(10 * days, (index) => JSON.stringify(incident(index))),
-  );
-  folder.write(
-    ".heartbeats/.state/notifications.jsonl",
-    repeat(20 * days, (index) => JSON.stringify(notice(index))),
-  );
+  const start = Date.now() - days * DAY;
+  const incident = (_, index) => incidentLines(`file-${index % 100}`, start + (index * DAY) / 10, start);
+  writeLog(folder, Array.from({ length: 10 * days }, incident).flat(), start);
   return folder;
 }

@@ -1,7 +1,9 @@
 // `npm run bench [-- PART...]`, or `-- all`. Only ratios within one run mean anything.
+
 import { cpus } from "node:os";
 import { benchFiles } from "./files.mjs";
 import { benchGrowth } from "./growth.mjs";
+import { benchLog } from "./log.mjs";
 import { printTable } from "./measure.mjs";
 import { benchPage } from "./page.mjs";
 import { benchCommands, benchHttps, benchLatency, benchMinute, benchPlain } from "./probes.mjs";
@@ -25,6 +27,7 @@ const PARTS = {
   slow: benchUrls,
   status: benchStatus,
   growth: benchGrowth,
+  log: benchLog,
   page: benchPage,
   files: benchFiles,
   simulate: benchSimulate,

@@ -55,10 +55,11 @@ export function pastOf({ spans, events }: Pick<Journal, "spans" | "events">): Re
     const { incident, message, at } = event;
     return ended.has(`${incident} ${at}`) ? [] : [{ ...mark, incident, message, isOpen: true }];
   });
-  const coverage = events.flatMap((event): [number, number][] =>
-    event.kind === "runs" ? [[event.since, event.at]] : [],
-  );
-  return { spans: [...spans, ...marks], coverage: joinStretches(coverage) };
+  return { spans: [...spans, ...marks], coverage: stretchesIn(events) };
+}
+
+export function stretchesIn(events: Event[]): [number, number][] {
+  return joinStretches(events.flatMap((event) => (event.kind === "runs" ? [[event.since, event.at] as const] : [])));
 }
 
 /** When runs came, by the log and the state together. */

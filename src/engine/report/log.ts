@@ -1,9 +1,11 @@
 /** The timeline of the log, and the services that a name means there. */
 
 import { globMatcher } from "../../config/globs.ts";
+import { stretchesIn } from "../../core/report/past.ts";
 import { type IsWanted, type TimelineEvent, timelineOf } from "../../core/report/timeline.ts";
 import { historyOf } from "../../core/report/uptime.ts";
-import { readEntries, readPast } from "../../store/log/read.ts";
+import type { Entries } from "../../store/log/lines.ts";
+import { readEntries, readLastRunBefore } from "../../store/log/read.ts";
 import { isGlob } from "../../text/patterns.ts";
 import type { Stretch } from "../../time/window.ts";
 import { findService, NotFoundError } from "../store-access/lookup.ts";
@@ -14,21 +16,26 @@ interface Identity {
   name: string;
 }
 
+const KINDS = ["failed", "degraded", "recovered", "notice", "attempt", "ack", "mute", "maintenance", "runs"] as const;
+
 export function readTimeline(snapshot: StoreSnapshot, names: string[], period: Stretch): TimelineEvent[] {
+  const { dir, now } = snapshot;
   // A notice may have been delivered long after it arose, so the log is read to its end.
-  const entries = readEntries(snapshot.dir, period.since, snapshot.now);
-  const { services, gaps } = historyOf(
-    snapshot,
-    readPast(snapshot.dir, period.since, () => false),
-  );
-  const logged = [...entries.events, ...entries.notices.map(({ notice }) => notice)].flatMap((entry) =>
-    "name" in entry && entry.name !== undefined ? entry.name : [],
-  );
-  const known = [...services, ...[...new Set(logged)].map((name) => ({ id: name, name }))];
-  const found = findPastServices(snapshot, known, names);
-  const [ids, wanted] = [new Set(found.map(({ id }) => id)), new Set(found.map(({ name }) => name))];
-  const isWanted: IsWanted = (name, id = name) => names.length === 0 || wanted.has(name) || ids.has(id);
+  const entries = readEntries(dir, period.since, now, KINDS);
+  const isStateOlder = snapshot.state.coverage.some(([first]) => first <= period.since);
+  const coverage = [...(isStateOlder ? [] : readLastRunBefore(dir, period.since)), ...stretchesIn(entries.events)];
+  const { services, gaps } = historyOf(snapshot, { spans: [], coverage });
+  const isWanted = names.length > 0 ? wantedBy(snapshot, services, entries, names) : () => true;
   return timelineOf(snapshot, { ...entries, gaps }, period, isWanted);
+}
+
+function wantedBy(snapshot: StoreSnapshot, known: Identity[], { events, notices }: Entries, names: string[]): IsWanted {
+  const logged = [...events, ...notices.map(({ notice }) => notice)].flatMap((entry) =>
+    "name" in entry ? (entry.name ?? []) : [],
+  );
+  const all = [...known, ...[...new Set(logged)].map((name) => ({ id: name, name }))];
+  const words = new Set(findPastServices(snapshot, all, names).flatMap(({ id, name }) => [id, name]));
+  return (name, id = name) => words.has(name) || words.has(id);
 }
 
 /** By name, id or glob, among the services of today and those `known` from the past. Each once. */

@@ -44,7 +44,7 @@ export function readRecentHistory(snapshot: StoreSnapshot): RecentHistory {
   );
   const read = new Map<number, Span[]>();
   const spansOn = (day: number): Span[] => {
-    const readAll = (): Span[] => readEntries(snapshot.dir, day * DAY, day * DAY, ["span"]).spans;
+    const readAll = (): Span[] => readEntries(snapshot.dir, day * DAY, (day + 1) * DAY - 1, ["span"]).spans;
     const spans = read.get(day) ?? unlessUnreadable(readAll, snapshot.faults);
     read.set(day, spans);
     return spans;

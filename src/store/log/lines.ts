@@ -31,11 +31,11 @@ export type Kind = Event["kind"] | "notice" | "span";
 /** Days since 1970, in UTC. */
 export const dayOf = (at: number): number => Math.floor(at / DAY);
 
-/** Each with the day whose file it goes to. A line starts with its kind, so that a reader can skip it unparsed. */
+/** Each with the day whose file it goes to. A line starts with its kind and time, so that a reader can skip it unparsed. */
 export function formatEntries({ events, notices, spans }: Entries): [day: number, line: string][] {
   const line = (at: number, kind: Kind, entry: object): [number, string] => [
     dayOf(at),
-    JSON.stringify({ kind, ...entry }),
+    JSON.stringify({ kind, at, ...entry }),
   ];
   return [
     ...spans.map((span) => line(span.until, "span", span)),
@@ -47,10 +47,12 @@ export function formatEntries({ events, notices, spans }: Entries): [day: number
 const KIND_STARTS = '{"kind":"'.length;
 
 /** A line that a crash had written twice is read once. Without `kinds`, all are read. */
-export function parseEntries(lines: string[], kinds?: readonly Kind[]): Entries {
+export function parseEntries(lines: string[], kinds?: readonly Kind[], since = -Infinity): Entries {
   const entries: Entries = { events: [], notices: [], spans: [] };
   const kindOf = (line: string): string => line.slice(KIND_STARTS, line.indexOf('"', KIND_STARTS));
-  for (const line of new Set(kinds ? lines.filter((line) => kinds.includes(kindOf(line) as Kind)) : lines)) {
+  const isEarlier = (line: string): boolean => Number.parseInt(line.slice(line.indexOf('"at":') + 5), 10) < since;
+  const wanted = lines.filter((line) => (kinds?.includes(kindOf(line) as Kind) ?? true) && !isEarlier(line));
+  for (const line of new Set(wanted)) {
     const [kind, value] = [kindOf(line), line && parseJson(line)];
     if (kind === "span" && v.is(SpanLine, value)) entries.spans.push(value as Span);
     else if (kind === "notice" && v.is(NoticeLine, value)) entries.notices.push(value as LogLine);

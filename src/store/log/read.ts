@@ -1,6 +1,6 @@
 /** Reading the log. Each of these throws an `UnreadableHistoryError` where it is there and cannot be read. */
 import type { LogLine } from "../../core/model/history.ts";
-import { type NeedsDetail, type Past, pastOf } from "../../core/report/past.ts";
+import { type NeedsDetail, type Past, pastOf, stretchesIn } from "../../core/report/past.ts";
 import { readOldLogs } from "../migrations/old-logs.ts";
 import { listDays, readDay } from "./days.ts";
 import { dayOf, type Entries, joinEntries, type Kind, parseEntries } from "./lines.ts";
@@ -11,7 +11,7 @@ const NOTICES_LISTED = 10_000;
 /** At least all that was logged in that time. */
 export function readEntries(dir: string, since = -Infinity, until = Infinity, kinds?: readonly Kind[]): Entries {
   const days = listDays(dir).filter((day) => day >= dayOf(since) && day <= dayOf(until));
-  return joinEntries([readOldLogs(dir), ...days.map((day) => parseEntries(readDay(dir, day), kinds))]);
+  return joinEntries([readOldLogs(dir), ...days.map((day) => parseEntries(readDay(dir, day), kinds, since))]);
 }
 
 /** The latest days' notices, the oldest first. It stops at the day that brings them to 10,000. */
@@ -23,6 +23,18 @@ export function readNotices(dir: string): LogLine[] {
     found.unshift(notices);
   }
   return [readOldLogs(dir).notices, ...found].flat();
+}
+
+/** The last stretch of runs before that time, for a gap that reaches into it. It looks at two days of the log at most. */
+export function readLastRunBefore(dir: string, time: number): [number, number][] {
+  for (const day of listDays(dir)
+    .filter((day) => day <= dayOf(time))
+    .slice(-2)
+    .reverse()) {
+    const events = parseEntries(readDay(dir, day), ["runs"]).events.filter(({ at }) => at < time);
+    if (events.length > 0) return stretchesIn(events).slice(-1);
+  }
+  return [];
 }
 
 /** All that bears on uptime from `since` on. Messages may be left out. */
