@@ -31,15 +31,27 @@ export function isFailing({ incident, streak }: Service): boolean {
   return incident?.status === "failed" && streak?.status === "failed";
 }
 
+/** Tells the service's present failure from the next. Each is answered by one attempt at most. */
+export function resultMark({ incident, resultAt, streak }: Service): string {
+  return `${incident?.id} ${resultAt} ${streak?.count}`;
+}
+
+/** Whether a failing service has failed anew since that attempt. A probe during a restart proves nothing. */
+export function hasFailedSince(service: Service, last?: ActionAttempt): boolean {
+  if (!last) return true;
+  const isAfter = !service.check || (service.resultAt ?? 0) >= (last.end?.at ?? Infinity);
+  return isAfter && last.answers !== resultMark(service);
+}
+
 /** Whether the next result decides on another attempt, or shows if the last one helped. */
 export function awaitsResult(snapshot: Snapshot, service: Service): boolean {
   const onFail = isFailing(service) ? actionStatus(snapshot, service) : undefined;
-  return onFail !== undefined && (onFail.limitedUntil === undefined || !service.action?.isSpent);
+  return onFail !== undefined && (onFail.limitedUntil === undefined || !hasFailedSince(service, onFail.last));
 }
 
 /** Whether `on_fail` has given up on the open incident, and the channel has yet to hear that. */
-export function isGivingUpUntold({ action, incident }: Service, last?: LastAlert): boolean {
-  return incident !== undefined && action?.gaveUp?.incident === incident.id && action.gaveUp.at !== last?.gaveUpAt;
+export function isGivingUpUntold({ incident }: Service, last?: LastAlert): boolean {
+  return incident?.gaveUp !== undefined && !last?.items?.includes(incident.gaveUp.serial);
 }
 
 /** What a notice about the service says of `on_fail`. `last` is the channel's last alert. */
@@ -56,6 +68,6 @@ export function reportAction(
   const pausedUntil = isOpen && isFailing(service) ? onFail.limitedUntil : undefined;
   if ((at < since && pausedUntil === undefined) || (!isOpen && onFail.last.incident === service.incident?.id))
     return undefined;
-  const gaveUpAt = isOpen && isGivingUpUntold(service, last) ? service.action?.gaveUp?.at : undefined;
+  const gaveUpAt = isOpen && isGivingUpUntold(service, last) ? service.incident?.gaveUp?.at : undefined;
   return { command, number, limit: onFail.limit, at, outcome: end?.outcome, pausedUntil, gaveUpAt };
 }

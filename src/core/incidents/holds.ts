@@ -87,7 +87,7 @@ export function accountsFor(snapshot: Snapshot, dependency: Service, { incident 
 }
 
 /** A failed dependency is urgent while it holds an urgent service's alert. Otherwise nobody would be woken. */
-function isUrgent({ config, state }: Snapshot, { id, incident }: Service): boolean {
+export function isUrgent({ config, state }: Snapshot, { id, incident }: Service): boolean {
   const { urgent, urgentDependents = [] } = policyOf(config, id);
   return urgent || (incident?.status === "failed" && urgentDependents.some((id) => state.services.get(id)?.incident));
 }

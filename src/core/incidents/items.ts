@@ -73,11 +73,11 @@ export function untoldItems({ items }: Service, { minStatus }: ChannelConfig, la
   );
 }
 
-/** The items that a channel knows of once it accepts an alert that is made now. */
-export function itemsKnownAfterAlert({ items }: Service, last?: LastAlert): number[] {
-  if (!items) return [];
+/** The serials of what a channel knows of once it accepts an alert that is made now. */
+export function knownAfterAlert({ items = [], incident }: Service, last?: LastAlert): number[] {
   const told = new Set(last?.items);
-  return items.filter(({ serial, goneAt }) => goneAt === undefined || told.has(serial)).map(({ serial }) => serial);
+  const known = items.filter(({ serial, goneAt }) => goneAt === undefined || told.has(serial));
+  return [...known, ...(incident?.gaveUp ? [incident.gaveUp] : [])].map(({ serial }) => serial);
 }
 
 /** Puts the new items first, since a result's message may list only the oldest few. */

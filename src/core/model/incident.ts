@@ -18,6 +18,8 @@ export const Incident = v.object({
   message: text,
   /** Its `trigger = "failed"` has fired. */
   diagnosed: flag,
+  /** `on_fail` gave up on it. A channel knows of that by the serial, as it does of an item. */
+  gaveUp: v.optional(v.object({ at: time, serial: count })),
   /** Channels that it is about, and that are therefore not told. */
   except: v.optional(listOf(text)),
   /** Someone is on it. That ends when it gets worse or gains an item. */

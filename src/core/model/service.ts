@@ -62,22 +62,16 @@ const ActionAttempt = v.object({
   /** Redacted. */
   command: text,
   incident: text,
+  /** The `resultMark` of the failure that it was made for. */
+  answers: v.optional(text),
+  /** `on_fail` gave up after it. */
+  gaveUp: flag,
   owner: text,
   timeout: count,
   ok: flag,
   end: v.optional(v.object({ at: time, outcome: text })),
 });
 export type ActionAttempt = Readonly<v.InferOutput<typeof ActionAttempt>>;
-
-const ActionState = v.object({
-  attempts: listOf(ActionAttempt),
-  /** The latest failed result has had its attempt, or has met the limit. */
-  isAnswered: flag,
-  /** A result has failed since the last attempt, and has met the limit. */
-  isSpent: flag,
-  /** `after` is the token of the attempt that was the last. */
-  gaveUp: v.optional(v.object({ at: time, incident: text, after: text })),
-});
 
 export const Service = v.object({
   /** A check's id, or a job's name. */
@@ -108,7 +102,7 @@ export const Service = v.object({
   /** How its latest incident ended. */
   ending: v.optional(Ending),
   subscriptions: listOf(Subscription),
-  action: v.optional(ActionState),
+  action: v.optional(v.object({ attempts: listOf(ActionAttempt) })),
   mute: v.optional(Mute),
 });
 export type Service = v.InferOutput<typeof Service>;

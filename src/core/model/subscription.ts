@@ -24,9 +24,7 @@ const LastAlert = v.object({
   ending: v.optional(Ending),
   /** The incidents that have ended since `since`, and their lengths added up. */
   ended: v.optional(v.object({ count, duration: count })),
-  /** The latest giving up of `on_fail` that the channel has heard of. */
-  gaveUpAt: v.optional(time),
-  /** The serials of the items that the channel knows of. Absent where an earlier release sent the alert. */
+  /** The serials of what the channel knows of: items, and a giving up. Absent where release 1 sent the alert. */
   items: v.optional(listOf(count)),
 });
 export type LastAlert = Readonly<v.InferOutput<typeof LastAlert>>;

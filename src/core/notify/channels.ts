@@ -1,7 +1,9 @@
 /** How each channel stands: who is sending to it, and whether it refuses. */
+
 import { HOUR, SECOND } from "../../time/duration.ts";
+import { isUrgent } from "../incidents/holds.ts";
 import { backOffAfter } from "../model/attempts.ts";
-import { type ChannelConfig, policyOf } from "../model/config.ts";
+import type { ChannelConfig } from "../model/config.ts";
 import type { DeliveryResult } from "../model/notice.ts";
 import type { DeepReadonly, Snapshot, Transaction } from "../model/snapshot.ts";
 import type { BackOff, ChannelState } from "../model/state.ts";
@@ -47,13 +49,7 @@ function bypassesBackOff(
   one: PlannedNotice,
 ): boolean {
   if (tried?.includes(one.notice.id)) return false;
-  return bypassedBy === "any" || (bypassedBy === "urgent" && isUrgentNotice(snapshot, one));
-}
-
-/** The alert of a dependency is urgent too if it holds the alert of an urgent service. */
-export function isUrgentNotice({ config }: Snapshot, { service, notice }: PlannedNotice): boolean {
-  const { urgent, urgentDependents = [] } = policyOf(config, service.id);
-  return urgent || (notice.holding !== undefined && urgentDependents.length > 0);
+  return bypassedBy === "any" || (bypassedBy === "urgent" && isUrgent(snapshot, one.service));
 }
 
 /** The ids of the notices that the channel has refused for what they hold. */
@@ -119,7 +115,9 @@ function nextBackOff(
   if (wait) return { fingerprint, until: snapshot.now + wait, count: 0 };
   const known = rejectedBy(snapshot, channel.name);
   const tried = sent.filter((one) =>
-    rejectedNotices ? rejectedNotices.includes(one.notice) || known.has(one.notice.id) : isUrgentNotice(snapshot, one),
+    rejectedNotices
+      ? rejectedNotices.includes(one.notice) || known.has(one.notice.id)
+      : isUrgent(snapshot, one.service),
   );
   const next = (lastBackOff(snapshot, channel)?.count ?? 0) + 1;
   // An extra try, made for a new notice during a wait, makes neither this wait nor the next any longer.

@@ -1,8 +1,9 @@
 /** From the plan to one batch a channel, and from each channel's answer back to the subscriptions. */
+import { isUrgent } from "../incidents/holds.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import type { DeliveryResult, Notice, NoticeKind } from "../model/notice.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
-import { channelState, isUrgentNotice, noteAnswer, notePending, rejectedBy } from "./channels.ts";
+import { channelState, noteAnswer, notePending, rejectedBy } from "./channels.ts";
 import { reachableChannels } from "./farewell.ts";
 import { noteNewsAccepted } from "./news.ts";
 import { isReady, plan } from "./plan.ts";
@@ -59,8 +60,8 @@ export function recordDelivery(
 }
 
 function accept(tx: Transaction, planned: PlannedNotice, { name, style }: ChannelConfig): void {
-  const { role, notice, about, items, gaveUpAt } = planned;
-  if (about) note(tx, planned, { type: "alert accepted", notice, about: about.id, items, gaveUpAt, at: tx.now });
+  const { role, notice, about, items } = planned;
+  if (about) note(tx, planned, { type: "alert accepted", notice, about: about.id, items, at: tx.now });
   else if (role === "missed")
     note(tx, planned, { type: "missed settled", incident: notice.incident, acceptedAt: tx.now });
   else if (role === "all-clear") note(tx, planned, { type: "all-clear accepted" });
@@ -100,7 +101,7 @@ function inOrder(snapshot: Snapshot, { name, style }: ChannelConfig, ready: Plan
     // After the trigger of a service that has taken over its name, a resolve would close that page.
     if (!one.about && triggered.has(keyOf(one))) return 0;
     if (rejectedNotices.has(one.notice.id)) return 3;
-    return one.notice.kind === "failing" && isUrgentNotice(snapshot, one) ? 1 : 2;
+    return one.notice.kind === "failing" && isUrgent(snapshot, one.service) ? 1 : 2;
   };
   return ready.sort((a, b) => rank(a) - rank(b) || byUrgency(a, b));
 }

@@ -1,5 +1,5 @@
 /** A long run sends what it has found so far at growing intervals, so that one outage makes only a few messages. */
-import { type Policy, policyOf } from "../model/config.ts";
+import { isUrgent } from "../incidents/holds.ts";
 import { type Snapshot, tickOf } from "../model/snapshot.ts";
 import { isReady, plan } from "./plan.ts";
 
@@ -13,11 +13,6 @@ interface Progress {
 export function isTimeToSend(snapshot: Snapshot, run: string, { age, lastSentAt }: Progress): boolean {
   if (age - lastSentAt >= Math.min(lastSentAt, tickOf(snapshot))) return true;
   return plan(snapshot, run).some(
-    (one) => isReady(one) && one.notice.kind !== "reminder" && isPressing(policyOf(snapshot.config, one.service.id)),
+    (one) => isReady(one) && one.notice.kind !== "reminder" && isUrgent(snapshot, one.service),
   );
-}
-
-/** Whether a service is urgent, or an urgent one waits for its result. */
-export function isPressing({ urgent, urgentDependents = [] }: Policy): boolean {
-  return urgent || urgentDependents.length > 0;
 }

@@ -4,7 +4,7 @@
  */
 import { reportAction } from "../incidents/actions.ts";
 import { holdOn, servicesHeldBy } from "../incidents/holds.ts";
-import { itemsKnownAfterAlert } from "../incidents/items.ts";
+import { knownAfterAlert } from "../incidents/items.ts";
 import { type ChannelConfig, isOurs, policyOf } from "../model/config.ts";
 import type { DeliveryStyle } from "../model/notice.ts";
 import type { Snapshot } from "../model/snapshot.ts";
@@ -48,10 +48,7 @@ function planIncidents(snapshot: Snapshot, channel: ChannelConfig): PlannedNotic
     const { action, note } = policyOf(snapshot.config, service.id);
     const subscription = subscriptionOf(service, channel.name);
     for (const decided of DECIDE[channel.style](snapshot, service, channel, subscription)) {
-      if (decided.about) {
-        decided.items = itemsKnownAfterAlert(service, subscription.lastAlert);
-        decided.gaveUpAt = service.action?.gaveUp?.at;
-      }
+      if (decided.about) decided.items = knownAfterAlert(service, subscription.lastAlert);
       if (subscription.alias) decided.notice.alias = subscription.alias;
       if (holding && decided.about) decided.notice.holding = [...holding];
       if (action) decided.notice.action = reportAction(snapshot, service, decided.notice, subscription.lastAlert);

@@ -41,12 +41,8 @@ export interface PlannedNotice {
   role: "alert" | "all-clear" | "missed" | "news";
   /** The open incident that an alert describes. */
   about?: Incident;
-  /** The serials of the items that the channel knows of once it accepts this alert. */
+  /** The serials of what the channel knows of once it accepts this alert. */
   items?: number[];
-  /**
-   * When `on_fail` gave up. Once this alert is accepted, that causes no further alert, even if this one leaves it out.
-   */
-  gaveUpAt?: number;
   /** Absent when the notice is to be sent now. */
   wait?: Wait;
   /** The notice is not to be sent. It is only recorded as settled. */

@@ -24,7 +24,7 @@ export type SubscriptionEvent =
   | { type: "forgotten"; missed: Missed }
   /** For PagerDuty and Alertmanager: all that was sent since the config was last read went under this alias. */
   | { type: "config read"; alias: Alias }
-  | { type: "alert accepted"; notice: Notice; about: string; items?: number[]; gaveUpAt?: number; at: number }
+  | { type: "alert accepted"; notice: Notice; about: string; items?: number[]; at: number }
   | { type: "missed settled"; incident?: string; acceptedAt?: number }
   | { type: "all-clear sent" | "all-clear rejected" | "all-clear accepted" | "all-clear skipped" };
 
@@ -150,7 +150,7 @@ export function plusIncident(total: LastAlert["ended"], length: number): { count
 /** The cooldown starts here, when a channel accepts an alert, and not when the alert is planned. */
 function acceptAlert(
   before: Subscription,
-  { notice, about, items, gaveUpAt, at }: SubscriptionEvent & { type: "alert accepted" },
+  { notice, about, items, at }: SubscriptionEvent & { type: "alert accepted" },
 ): Subscription {
   const { kind, status, name, since } = notice;
   if (status === "ok" || (kind !== "failing" && kind !== "reminder" && kind !== "flapping")) return before;
@@ -174,7 +174,6 @@ function acceptAlert(
       at,
       reminders: kind === "reminder" ? (last?.about === about ? last.reminders : 0) + 1 : 0,
       worsenedAt: hasWorsened ? at : last?.worsenedAt,
-      gaveUpAt: gaveUpAt ?? last?.gaveUpAt,
       ended: hasEnded && missed.latestDuration !== undefined ? plusIncident(ended, missed.latestDuration) : ended,
       items,
     },

@@ -1,12 +1,12 @@
 /** When `on_fail` runs, and what is noted of each attempt. It is a limited action: see model/attempts.ts. */
 
 import { MINUTE } from "../../time/duration.ts";
-import { type ActionStatus, actionStatus, isFailing } from "../incidents/actions.ts";
+import { type ActionStatus, actionStatus, hasFailedSince, isFailing, resultMark } from "../incidents/actions.ts";
 import { accountsFor, dependenciesOf, type Hold } from "../incidents/holds.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { muteOn } from "../incidents/mutes.ts";
-import { withEnd } from "../model/attempts.ts";
+import { type Limit, withEnd } from "../model/attempts.ts";
 import { type Action, isOurs } from "../model/config.ts";
 import { logEvent } from "../model/events.ts";
 import type { Incident } from "../model/incident.ts";
@@ -65,14 +65,21 @@ export interface ActionEnd {
 export function actionWait(
   snapshot: Snapshot,
   service: Service,
-  { last, limitedUntil }: ActionStatus,
+  { last, limit, limitedUntil }: ActionStatus,
   run?: Asker,
 ): ActionWait | undefined {
   const hold = holdOnAction(snapshot, service, run);
   if (hold) return hold;
   if (last && !last.end) return { reason: "running" };
   if (limitedUntil !== undefined) return { reason: "limit", until: limitedUntil };
-  return (service.check && !run) || hasNewFailure(service, last, run) ? undefined : { reason: "next result" };
+  if (service.check && !run) return undefined;
+  return hasNewFailure(service, last, run) && !hasMetLimit(service, limit) ? undefined : { reason: "next result" };
+}
+
+/** Whether a job's failure came while the limit was reached. An `on_fail` that runs the job would otherwise never end. */
+function hasMetLimit({ action, check, incident, resultAt = 0 }: Service, { count, span }: Limit): boolean {
+  const blocking = action?.attempts.at(-count);
+  return !check && blocking !== undefined && Math.max(resultAt, incident?.statusSince ?? 0) < blocking.at + span;
 }
 
 /** Unlike a notice, an action ignores quiet hours, and a failed dependency holds it whatever the channels are. */
@@ -93,14 +100,14 @@ function holdOnAction(snapshot: Snapshot, service: Service, run?: Asker): Action
 }
 
 /**
- * A check's result must be from this run, and from after the last attempt: a probe during a restart proves nothing. A
- * job cannot be asked again, so its last report counts. One run makes at most one attempt on a service.
+ * A check's result must be from this run. A job cannot be asked again, so its last report counts. One run makes at most
+ * one attempt on a service.
  */
-function hasNewFailure({ action, check, resultAt }: Service, last?: ActionAttempt, run?: Asker): boolean {
-  if (action?.isAnswered || (run && last?.owner === run.id)) return false;
-  // The check failed because its runs were killed, which says nothing about the service.
-  if (check?.abandoned) return false;
-  return !check || (run !== undefined && resultAt === run.start && run.start >= (last?.end?.at ?? 0));
+function hasNewFailure(service: Service, last?: ActionAttempt, run?: Asker): boolean {
+  const { check, resultAt } = service;
+  if (!hasFailedSince(service, last) || (run && last?.owner === run.id)) return false;
+  // A check that failed because its runs were killed says nothing about the service.
+  return !check || (!check.abandoned && run !== undefined && resultAt === run.start);
 }
 
 /** What this run would act on. */
@@ -128,12 +135,13 @@ export function claimActions(tx: Transaction, run: Asker, show: (command: string
       number: attempts.length + 1,
       command: show(command),
       incident: incident.id,
+      answers: resultMark(service),
       owner: run.id,
       timeout,
     };
     // They are dropped by number and not by age, so that a run with its clock far ahead forgets none that count.
     const kept = service.action?.attempts.slice(-limit.count) ?? [];
-    service.action = { attempts: [...kept, attempt], isAnswered: true, gaveUp: service.action?.gaveUp };
+    service.action = { attempts: [...kept, attempt] };
     // The action may end the incident before anyone could be told, as in quiet hours. That must not hide it.
     oweAtOnce(tx, service);
     return { id: service.id, name: service.name, message: incident.message, action: onFail, attempt };
@@ -174,11 +182,11 @@ export function noteGivingUp(tx: Transaction, run: Asker): void {
   for (const { service, incident, onFail } of failingWithAction(tx)) {
     const { action: own } = service;
     const { last } = onFail;
-    if (!own || !last || actionWait(tx, service, onFail, run)?.reason !== "limit") continue;
-    if (hasNewFailure(service, last, run)) Object.assign(own, { isAnswered: true, isSpent: true });
-    else if (last.ok || last.incident !== incident.id) continue;
-    if (own.gaveUp?.incident === incident.id || own.gaveUp?.after === last.token) continue;
-    own.gaveUp = { at: tx.now, incident: incident.id, after: last.token };
+    if (!own || !last || last.gaveUp || incident.gaveUp) continue;
+    if (actionWait(tx, service, onFail, run)?.reason !== "limit") continue;
+    if (!hasNewFailure(service, last, run) && (last.ok || last.incident !== incident.id)) continue;
+    own.attempts = withEnd(own.attempts, last.token, { gaveUp: true });
+    incident.gaveUp = { at: tx.now, serial: ++tx.state.sequence };
     incident.revision++;
     tx.journal.notices.push({ at: tx.now, notice: failingNotice(service, incident) });
   }

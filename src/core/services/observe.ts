@@ -1,7 +1,6 @@
 /** What is seen of a service goes to its incident, and an incident's end to its subscriptions. */
 
 import { DAY } from "../../time/duration.ts";
-import { isFailing } from "../incidents/actions.ts";
 import { closeIncident, type IncidentEnd, type Observation, takeObservation } from "../incidents/incidents.ts";
 import type { Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
@@ -9,7 +8,6 @@ import { applyTo, applyToAll } from "../notify/subscription.ts";
 import { gapBefore } from "./coverage.ts";
 
 export function observe(tx: Transaction, service: Service, observation: Observation): void {
-  if (service.action && (observation.results > 0 || !isFailing(service))) service.action.isAnswered = undefined;
   const gap = service.incident && gapBefore(tx, observation.at);
   // Days in which nobody looked, or by which the clock leapt, are no part of an incident that they ended.
   const isLeap = gap && gap.until - gap.since > DAY && observation.status !== service.incident?.status;

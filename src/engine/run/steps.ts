@@ -4,7 +4,6 @@ import type { Channel, Check } from "../../config/model.ts";
 import { endBackOffs } from "../../core/notify/channels.ts";
 import { dueDiagnoses } from "../../core/notify/diagnoses.ts";
 import type { Batch } from "../../core/notify/dispatch.ts";
-import { isPressing } from "../../core/notify/long-runs.ts";
 import { queueResolvesAfterStateLoss } from "../../core/notify/lost-state.ts";
 import { queueSummaries } from "../../core/report/summary.ts";
 import { awaitedChecks, decideDue } from "../../core/schedule/due.ts";
@@ -83,8 +82,9 @@ export function claimDue(
   const ids = awaitedChecks(tx, inRun);
   const awaited = [...tx.config.checks.values()].filter(({ id }) => ids.has(id) && !probed.has(id));
   const allowance = timeAllowances(tx.config);
-  // Probes start in the order of their claims.
-  const urgentFirst = [...candidates, ...awaited].sort((a, b) => +isPressing(b.policy) - +isPressing(a.policy));
+  // Probes start in the order of their claims: first those whose result may make an urgent alert, or release one.
+  const rank = ({ policy }: Check): number => (policy.urgent || policy.urgentDependents?.length ? 0 : 1);
+  const urgentFirst = [...candidates, ...awaited].sort((a, b) => rank(a) - rank(b));
   return [...decideDue(tx, new Set(urgentFirst), run.force)].flatMap(([check, { due, reason }]) =>
     due ? [claim(tx, check, reason, { owner: run.id, deadline: tx.now + allowance(check) }, run.start)] : [],
   );

@@ -1,7 +1,14 @@
 import type { Table } from "../../text/json.ts";
+import { dropProbeFlags, moveGivingUpToIncidents } from "./actions-3.ts";
 import { partBackOffsFromRefusals, renameOutlets } from "./channels-3.ts";
 
-const STEPS: ((state: Table) => Table)[] = [renameOutlets, partBackOffsFromRefusals, learnIntervals];
+const STEPS: ((state: Table) => Table)[] = [
+  renameOutlets,
+  partBackOffsFromRefusals,
+  learnIntervals,
+  dropProbeFlags,
+  moveGivingUpToIncidents,
+];
 
 export function toVersion3(state: Table): Table {
   return STEPS.reduce((old, step) => step(old), state);

@@ -253,3 +253,14 @@ test("a run that starts an attempt sends nothing before its probes are in", asyn
   expect(sent).toContain("09:11 failing backup");
   expect(sent).not.toContain("09:11 recovered web");
 });
+
+test("a job's failure that met the limit gets no attempt later, and its next failure does", async () => {
+  const w = world(job('on_fail_limit = "1 in 5m"\n').replace("10m", "1h"));
+  report(w, "failed");
+  await w.until("09:01");
+  report(w, "failed");
+  await w.until("09:20");
+  report(w, "failed");
+  await w.until("09:22");
+  expect(w.attempts).toEqual(["09:00 backup 1", "09:21 backup 1"]);
+});

@@ -42,23 +42,12 @@ export function followChecks(checks, run) {
   }
   for (const check of checks) {
     check.isHeld = isHeld(check, run);
-    check.mayLag = mayLag(check, checks, run);
     if (check.failedInHold && !check.isHeld && check.active?.holds(clock) !== false && !probed.has(check.name))
       fault(`${check.name} was not probed after its hold`);
     check.failedInHold = check.isHeld && (check.results[0] ?? "ok") !== "ok";
     if (check.dependsOn && check.incident?.openedAt === now && !probed.has(check.dependsOn))
       fault(`${check.name} began to fail, and ${check.dependsOn} was not probed`);
   }
-}
-
-/**
- * A run that starts an `on_fail` sends at once, before the extra probe of a dependency is in. What it says of that one
- * and of its dependent may then be out of date, and the rest may have to wait for the next run.
- */
-function mayLag(check, checks, { attempts, probed }) {
-  const hasCausedProbe = ({ name, dependency }) =>
-    dependency?.every > 0 && [name, dependency.name].includes(check.name) && probed.has(name);
-  return attempts.length > 0 && checks.some(hasCausedProbe);
 }
 
 const dayOf = ({ dailyAt }, clock) => Math.floor((clock.shown.getTime() / MINUTE - dailyAt) / DAY);

@@ -27,9 +27,9 @@ export function newsDesk(checks, channels) {
 
   function followItem(item, tried, fault) {
     const blame = (text) => fault(`"${item.text}" went to [${tried.map(({ name }) => name)}], but ${text}`);
-    const { isHeld, mayLag } = item.check;
-    if (tried.length === 0 && (isHeld || mayLag)) return;
-    if (isHeld && !mayLag) return blame("was held");
+    const { isHeld } = item.check;
+    if (tried.length === 0 && isHeld) return;
+    if (isHeld) return blame("was held");
     if (new Set(tried).size < tried.length) blame("once is enough");
     for (const channel of tried) if (!item.may.has(channel)) blame(`was not for ${channel.name}`);
     for (const channel of item.must) if (!tried.includes(channel)) blame(`was owed to ${channel.name}`);

@@ -33,7 +33,7 @@ export function pager(check, channel) {
     // Every post to a mirror holds all that is open, and a run may post twice.
     const kinds = tried.filter((kind, index) => !(isMirror && index > 0 && kind === "reminder"));
     const wanted = owed(trouble, run) ?? "";
-    if (`${kinds}` !== wanted && !check.mayLag)
+    if (`${kinds}` !== wanted)
       return fault(`${channel.name} was owed [${wanted}] about ${check.name}, and got [${kinds}]`);
 
     const isTrigger = kinds.at(-1) !== "recovered";

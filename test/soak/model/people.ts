@@ -71,8 +71,7 @@ export function reader(check, channel, { quietSummary }) {
       .filter((kind) => kind && (!kind.endsWith("?") || kinds.includes(kind.slice(0, -1))))
       .map((kind) => kind.replace("?", ""));
     const differs = `${wanted.sort()}` !== `${kinds.toSorted()}`;
-    if (differs && !check.mayLag)
-      return fault(`${channel.name} was owed [${wanted}] about ${check.name}, and got [${kinds}]`);
+    if (differs) return fault(`${channel.name} was owed [${wanted}] about ${check.name}, and got [${kinds}]`);
 
     if (trouble && !isKept && (last?.trouble !== trouble || last.cleared)) {
       if (held ? quietSummary : kinds.some((kind) => kind !== "missed")) ifUntold = "missed";
