@@ -31,16 +31,12 @@ export function isFailing({ incident, streak }: Service): boolean {
   return incident?.status === "failed" && streak?.status === "failed";
 }
 
-/** Tells the service's present failure from the next. Each is answered by one attempt at most. */
-export function resultMark({ incident, resultAt, streak }: Service): string {
-  return `${incident?.id} ${resultAt} ${streak?.count}`;
-}
-
 /** Whether a failing service has failed anew since that attempt. A probe during a restart proves nothing. */
-export function hasFailedSince(service: Service, last?: ActionAttempt): boolean {
+export function hasFailedSince({ check, incident, resultAt, streak }: Service, last?: ActionAttempt): boolean {
   if (!last) return true;
-  const isAfter = !service.check || (service.resultAt ?? 0) >= (last.end?.at ?? Infinity);
-  return isAfter && last.answers !== resultMark(service);
+  if (check && (resultAt ?? 0) < (last.end?.at ?? Infinity)) return false;
+  const { answers } = last;
+  return last.incident !== incident?.id || answers?.resultAt !== resultAt || answers?.count !== streak?.count;
 }
 
 /** Whether the next result decides on another attempt, or shows if the last one helped. */

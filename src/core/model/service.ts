@@ -62,8 +62,8 @@ const ActionAttempt = v.object({
   /** Redacted. */
   command: text,
   incident: text,
-  /** The `resultMark` of the failure that it was made for. */
-  answers: v.optional(text),
+  /** The failure that it was made for: the service's `resultAt` and the length of its streak. */
+  answers: v.optional(v.object({ resultAt: v.optional(time), count: v.optional(count) })),
   /** `on_fail` gave up after it. */
   gaveUp: flag,
   owner: text,

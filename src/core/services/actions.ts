@@ -1,7 +1,7 @@
 /** When `on_fail` runs, and what is noted of each attempt. It is a limited action: see model/attempts.ts. */
 
 import { MINUTE } from "../../time/duration.ts";
-import { type ActionStatus, actionStatus, hasFailedSince, isFailing, resultMark } from "../incidents/actions.ts";
+import { type ActionStatus, actionStatus, hasFailedSince, isFailing } from "../incidents/actions.ts";
 import { accountsFor, dependenciesOf, type Hold } from "../incidents/holds.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
@@ -135,7 +135,7 @@ export function claimActions(tx: Transaction, run: Asker, show: (command: string
       number: attempts.length + 1,
       command: show(command),
       incident: incident.id,
-      answers: resultMark(service),
+      answers: { resultAt: service.resultAt, count: service.streak?.count },
       owner: run.id,
       timeout,
     };

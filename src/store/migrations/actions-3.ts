@@ -24,8 +24,8 @@ function moved(service: Table, newSerial: () => number): Table {
   const { action, incident, streak, subscriptions } = service;
   if (!isTable(action) || !Array.isArray(action.attempts)) return service;
   const gaveUp = isTable(action.gaveUp) ? action.gaveUp : {};
-  const isAnswered = action.isAnswered && !action.isSpent && isTable(streak) && isTable(incident);
-  const answers = isAnswered ? `${incident.id} ${service.resultAt} ${streak.count}` : undefined;
+  const isAnswered = action.isAnswered && !action.isSpent && isTable(streak);
+  const answers = isAnswered ? { resultAt: service.resultAt, count: streak.count } : undefined;
   const attempts = action.attempts.map((attempt) =>
     isTable(attempt) ? { ...attempt, answers, gaveUp: attempt.token === gaveUp.after || undefined } : attempt,
   );

@@ -264,3 +264,12 @@ test("a job's failure that met the limit gets no attempt later, and its next fai
   await w.until("09:22");
   expect(w.attempts).toEqual(["09:00 backup 1", "09:21 backup 1"]);
 });
+
+test("a clock that is set back brings no second attempt for a job's failure", async () => {
+  const w = world(job().replace("10m", "1d"));
+  report(w, "failed");
+  await w.until("09:05");
+  w.now -= 20 * MINUTE;
+  await w.until("09:30");
+  expect(w.attempts).toEqual(["09:00 backup 1"]);
+});
