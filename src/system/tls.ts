@@ -13,8 +13,10 @@ import { distinct, readCertificates, readCommonFiles, readPrivateKey, withSystem
 import { TLS_OFFER } from "./runtime.ts";
 import type { Trust } from "./trust.ts";
 
+type Asking = Required<Pick<ConnectionOptions, "servername" | "checkServerIdentity">>;
+
 export interface Tls {
-  options: { secureContext: SecureContext; rejectUnauthorized: boolean; checkServerIdentity: typeof checkCertificate };
+  options: { secureContext: SecureContext; rejectUnauthorized: boolean } & Pick<Asking, "checkServerIdentity">;
   /** The certificates that it trusts, each in PEM. */
   authorities: string[];
 }
@@ -58,10 +60,8 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
       ...TLS_OFFER.usual,
       ...(insecure && outdated),
     });
-    const loaded = {
-      options: { secureContext, rejectUnauthorized: !insecure, checkServerIdentity: checkCertificate },
-      authorities,
-    };
+    const checkServerIdentity = (name: string, own: PeerCertificate) => checkCertificate(name, own, authorities);
+    const loaded = { options: { secureContext, rejectUnauthorized: !insecure, checkServerIdentity }, authorities };
     made.set(id, loaded);
     return loaded;
   } catch (error) {
@@ -73,26 +73,42 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
 }
 
 /** The options that ask a server for `name`, and hold its certificate to that name. It may be an address. */
-export function askingFor(name: string): Required<Pick<ConnectionOptions, "servername" | "checkServerIdentity">> {
+export function askingFor(name: string, { options }: Tls): Asking {
   // Certificates spell an umlaut in Punycode, and have no dot at the end.
   const ascii = URL.canParse(`https://${name}`) ? new URL(`https://${name}`).hostname : name;
   const servername = isAddress(name) ? "" : ascii.replace(/\.$/, "");
-  return { servername, checkServerIdentity: (_, certificate) => checkCertificate(servername || name, certificate) };
+  return { servername, checkServerIdentity: (_, own) => options.checkServerIdentity(servername || name, own) };
 }
 
 /** What is left to check once the chain is verified. */
-function checkCertificate(name: string, certificate: PeerCertificate): Error | undefined {
-  if (restsOnSha1(certificate))
+function checkCertificate(name: string, certificate: PeerCertificate, authorities: string[]): Error | undefined {
+  if (restsOnSha1(certificate, authorities))
     return Object.assign(new Error("signature digest algorithm too weak"), { code: "CERT_DIGEST_TOO_WEAK" });
   // Without alternative names the common name counts. Node lets it for a name only, and curl for an address too.
   const isCommonName = !certificate.subjectaltname && certificate.subject?.CN === name;
   return isCommonName ? undefined : loadNodeTls().checkServerIdentity(name, certificate);
 }
 
-/** Browsers and OpenSSL refuse that, but BoringSSL does not. A certificate that is trusted by itself needs no signature. */
-function restsOnSha1({ raw, fingerprint256, issuerCertificate }: Partial<DetailedPeerCertificate>): boolean {
-  const hasIssuer = issuerCertificate !== undefined && issuerCertificate.fingerprint256 !== fingerprint256;
-  return hasIssuer && SHA1_SIGNATURES.some((id) => raw?.subarray(0, SIGNATURE_NAMED_WITHIN).includes(id, 0, "hex"));
+/**
+ * Browsers and OpenSSL refuse that, but BoringSSL does not. No signature counts from the first trusted key on, since
+ * servers still send old cross-signatures of roots that are trusted by themselves.
+ */
+function restsOnSha1(own: Partial<DetailedPeerCertificate>, authorities: string[]): boolean {
+  const signed: Buffer[] = [];
+  for (let link = own; link.raw && link.issuerCertificate?.raw; link = link.issuerCertificate) {
+    if ([...signed, link.issuerCertificate.raw].some((raw) => link.raw?.equals(raw))) break;
+    signed.push(link.raw);
+  }
+  const weak = signed.findIndex((raw) =>
+    SHA1_SIGNATURES.some((id) => raw.subarray(0, SIGNATURE_NAMED_WITHIN).includes(id, 0, "hex")),
+  );
+  return weak >= 0 && !signed.slice(1, weak + 1).some((raw) => hasTrustedKey(raw, authorities));
+}
+
+function hasTrustedKey(certificate: Buffer, authorities: string[]): boolean {
+  const { X509Certificate }: typeof import("node:crypto") = require("node:crypto");
+  const key = new X509Certificate(certificate).publicKey.export({ type: "spki", format: "der" });
+  return authorities.some((pem) => Buffer.from(pem.replace(/-----.*?-----/g, ""), "base64").includes(key));
 }
 
 function versionOf(path: string | undefined): unknown {

@@ -187,6 +187,26 @@ test("a signature with SHA-1 is refused, unless the certificate is trusted by it
     expect(await verdict({ url: (await serveTls({ cert, key, ...weak })).url, ca_file: ca.file })).toBe("ok");
 });
 
+test("so is one on an intermediate certificate, unless a trusted key comes before it", async () => {
+  const [old, root] = [await authority({ name: "Old root" }), await authority()];
+  const verdicts = async (issuer, sent, trusted) => {
+    const { cert, key } = await issuer.issue();
+    const chain = [cert, ...sent.map((link) => link.cert)].join("");
+    const { url, port } = await serveTls({ cert: chain, key, ciphers: "DEFAULT@SECLEVEL=0" });
+    const expiry = await probe(tlsExpiry, { host: "127.0.0.1", port, ca_file: trusted.file });
+    return [await verdict({ url, ca_file: trusted.file }), expiry.status];
+  };
+  const refused = [expect.stringContaining("signed with SHA-1"), "failed"];
+  const weak = await root.intermediate({ hash: "SHA-1" });
+  const below = await weak.intermediate({ name: "Lower intermediate" });
+  expect(await verdicts(weak, [weak], root)).toEqual(refused);
+  expect(await verdicts(below, [below, weak], root)).toEqual(refused);
+  expect(await verdicts(weak, [weak, root], weak)).toEqual(["ok", "ok"]);
+  const crossed = await old.crossSign(root, { hash: "SHA-1" });
+  expect(await verdicts(root, [crossed, old], root)).toEqual(["ok", "ok"]);
+  expect(await verdicts(root, [crossed, old], old)).toEqual(refused);
+});
+
 test("an error suggests no key that the type lacks", async () => {
   const ca = await authority();
   const { url } = await serveTls(await ca.issue({ hosts: ["shop.test"] }));

@@ -31,7 +31,7 @@ export async function shakeHands(
   tls: Tls,
   { signal, excerpt, trust, waitingFor }: ProbeContext,
 ): Promise<Handshake> {
-  const [net, { connect }, asked] = await Promise.all([prepareNet(), import("node:tls"), askingFor(name)]);
+  const [net, { connect }, asked] = await Promise.all([prepareNet(), import("node:tls"), askingFor(name, tls)]);
   const authorities = await authoritiesOf(tls);
   const endpoint = formatEndpoint(host, port);
   waitingFor(() => `a connection to ${endpoint}`);

@@ -159,7 +159,7 @@ function tlsNamesFor({ servername, headers }: HttpRequest, url: URL): TlsNames {
 }
 
 async function tlsOptionsFor({ trust }: HttpRequest, { asked, checked }: TlsNames) {
-  const { options } = await loadTls(trust);
-  const [{ servername }, { checkServerIdentity }] = [askingFor(asked), askingFor(checked)];
-  return { ALPNProtocols: ["http/1.1"], ...options, servername, checkServerIdentity };
+  const tls = await loadTls(trust);
+  const [{ servername }, { checkServerIdentity }] = [askingFor(asked, tls), askingFor(checked, tls)];
+  return { ALPNProtocols: ["http/1.1"], ...tls.options, servername, checkServerIdentity };
 }
