@@ -5,13 +5,14 @@ import { loadCommands } from "./commands/index.ts";
 import { argsBeforeJob, withJobMasked, wrappedArgs, wrappedJob } from "./commands/wrapped-line.ts";
 import { nagiosUnknown } from "./output/nagios.ts";
 import { findFolder } from "./store/folder.ts";
-import { restoreRuntimeVariables } from "./system/runtime.ts";
+import { restoreRuntimeVariables, widenThreadPool } from "./system/runtime.ts";
 import { exit, print, write } from "./system/terminal.ts";
 import { describeError, InputError } from "./text/errors.ts";
 import { faultsIn } from "./text/faults.ts";
 
 const words = process.argv.slice(2);
 restoreRuntimeVariables();
+widenThreadPool();
 
 dispatch(words).then(exit, (error: unknown) => {
   const isUsage = error instanceof CommanderError;

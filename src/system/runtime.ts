@@ -80,3 +80,28 @@ export const TLS_OFFER = IS_EXECUTABLE
 
 /** A clause for a handshake that may have failed for what BoringSSL lacks. */
 export const TLS_GAPS = IS_EXECUTABLE ? "; the executable lacks a few rare algorithms that the Node package has" : "";
+
+/** Twice as many as there are probes of this machine at once. They start only as they are needed. */
+const FILE_THREADS = 32;
+
+interface Ffi {
+  dlopen(library: string, symbols: object): { symbols: { setenv(name: Buffer, value: Buffer, replace: 1): number } };
+}
+
+/**
+ * A read on a dead mount keeps its thread for good, and Bun has only one for each core. It takes another number from
+ * the C library's environment, which `process.env` does not reach, so this must come before the first such read.
+ * The programs that we start get `process.env`, and see nothing of it.
+ */
+export function widenThreadPool(): void {
+  if (!IS_EXECUTABLE) return;
+  try {
+    const { dlopen } = process.getBuiltinModule("bun:ffi") as Ffi;
+    // musl answers to glibc's name too.
+    const library = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
+    const { setenv } = dlopen(library, { setenv: { args: ["ptr", "ptr", "i32"], returns: "i32" } }).symbols;
+    setenv(Buffer.from("UV_THREADPOOL_SIZE\0"), Buffer.from(`${FILE_THREADS}\0`), 1);
+  } catch {
+    // A sandbox may forbid the call. A run with few threads is better than none.
+  }
+}
