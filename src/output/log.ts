@@ -22,7 +22,7 @@ export interface LogRow {
 const HOLD_WORDS = {
   ack: ["acknowledged", "acknowledgement withdrawn"],
   mute: ["muted", "unmuted"],
-  maintenance: ["maintenance", "maintenance ended"],
+  maintenance: ["in maintenance", "maintenance ended"],
 };
 
 export function logRows(snapshot: Snapshot, events: TimelineEvent[]): LogRow[] {

@@ -47,7 +47,7 @@ test("one timeline has all that a post-mortem needs", async () => {
     "09:12 web ack: acknowledged: a | <b>",
     expect.stringMatching(/^09:20 web recovered: after 10 min/),
     '09:20 web notice: "recovered" sent to ops',
-    "09:25 * maintenance: maintenance until 09:30",
+    "09:25 * maintenance: in maintenance until 09:30",
     "09:30 heartbeat gap: no run for 1 h 30 min, until 11:00",
   ]);
   expect(lines(await json(["log", "db", "--since", "2h", "--until", "09:15"], at("11:00")))).toEqual([

@@ -50,6 +50,14 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
   const covered = { ...snapshot, state: { ...snapshot.state, coverage: coverageOf(snapshot, past) } };
   const lookedUntil = timeLooked(covered);
   const lives = livesOf(snapshot, past);
+  let cursor = { spans: [] as Span[], from: 0, index: 0 };
+  /** A page asks for one day after another, so the search goes on where the last one ended. */
+  function firstReaching(spans: Span[], from: number): number {
+    let index = cursor.spans === spans && cursor.from <= from ? cursor.index : 0;
+    while ((spans[index]?.until ?? Infinity) < from) index++;
+    cursor = { spans, from, index };
+    return index;
+  }
   /** The period in pieces, each with the time in it that somebody looked. A piece with no span was ok. */
   function* pieces(service: Service, from: number, to: number): Generator<{ span?: Span; length: number }> {
     const { spans = [], watchedSince = service.watchedSince } = lives.get(service.id) ?? {};
@@ -62,8 +70,9 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
       reached = Math.max(start, Math.min(until, to));
       return reached === start ? 0 : lookedUntil(reached) - lookedUntil(start);
     };
-    for (const span of spans) {
-      if (span.since >= to) break;
+    for (let index = firstReaching(spans, from); index < spans.length; index++) {
+      const span = spans[index];
+      if (!span || span.since >= to) break;
       if (span.until <= from && span.since < from) continue;
       yield { length: advance(span.since) };
       yield { span, length: advance(span.until) };
