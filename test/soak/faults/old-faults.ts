@@ -4,6 +4,8 @@
  */
 import { HOUR } from "../../../src/time/duration.ts";
 import type { OldFault } from "./boundary.ts";
+import type { Scenario } from "./events.ts";
+import { STORIES } from "./old-fault-stories.ts";
 import { idOf, PASSWORD } from "./setup.ts";
 
 const inServices = (change): OldFault => ({
@@ -44,7 +46,7 @@ const isInThePast = ({ clockError }) => clockError < 0;
 const isRenaming = ({ events }, id) => events.some(({ what }) => what === `rename ${id}`);
 const forget = (field: string) => (service) => delete service[field];
 
-export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp })[] = [
+export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp; story?: Scenario })[] = [
   {
     name: "a job's failed runs between two ticks are not counted",
     ...inNotices((notice) => (notice.kind === "missed" && notice.name === "backup" ? [] : [notice])),
@@ -125,6 +127,7 @@ export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp })[] = [
   },
   {
     name: "a failure that eased while a channel for failures was down is not told while it stays degraded",
+    story: STORIES.eased,
     ...inNotices((notice, { channel, host }) => {
       const hasEased = channel.minStatus === "failed" && host.conditions[idOf(notice.name)] === "degraded";
       return hasEased && notice.kind === "missed" ? [] : [notice];
@@ -133,6 +136,7 @@ export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp })[] = [
   },
   {
     name: "a run that starts on_fail sends a recovery before its probes are in",
+    story: STORIES.earlySend,
     ...inNotices((notice, { run }) => {
       const recovered = { ...notice, kind: "recovered", status: "ok", until: notice.since };
       return notice.kind === "flapping" && run.attempts.length > 0 ? [recovered, notice] : [notice];
@@ -141,26 +145,31 @@ export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp })[] = [
   },
   {
     name: "a run with a check that hangs sends nothing",
+    story: STORIES.hang,
     ...inNotices((notice, { run }) => (run.results.some(({ status }) => status === "hangs") ? [] : [notice])),
     shows: /No silence: \w+ has not heard that (web|nas) failed/,
   },
   {
     name: "a check that is absent for one run loses its mute",
+    story: STORIES.absentInMute,
     ...inState(isAbsent, forget("mute")),
     shows: /What happened stays: \w+ was told in a mute/,
   },
   {
     name: "a check that is absent for one run loses its count of restarts",
+    story: STORIES.absentAtLimit,
     ...inState(isAbsent, forget("action")),
     shows: /Limits hold: on_fail of \w+ was started \d times/,
   },
   {
     name: "a clock in the past lets on_fail pass its limit",
+    story: STORIES.pastAtLimit,
     ...inState(isInThePast, forget("action")),
     shows: /Limits hold: on_fail of \w+ was started \d times/,
   },
   {
     name: "a clock in the past ends maintenance",
+    story: STORIES.pastInMaintenance,
     world: ({ store }, run) => ({
       store: {
         ...store,
@@ -171,11 +180,13 @@ export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp })[] = [
   },
   {
     name: "a renamed check drops its mute",
+    story: STORIES.renamedInMute,
     ...inState(isRenaming, forget("mute")),
     shows: /What happened stays: \w+ was told in a mute/,
   },
   {
     name: "a renamed channel loses its back-off",
+    story: STORIES.renamedInBackOff,
     world: ({ store }, run) => ({
       store: {
         ...store,
