@@ -10,11 +10,17 @@ export interface OldFault {
   world?(world, run: Run, host): object;
 }
 
+const MOST_TRANSACTIONS = 200;
 const LEAK = `login with ${PASSWORD} refused`;
 
 export function outside(world, run: Run) {
+  let loads = 0;
   return {
     ...world,
+    loadConfig(previous) {
+      if (++loads > MOST_TRANSACTIONS) throw new Error("the run does not come to an end");
+      return world.loadConfig(previous);
+    },
     async probe(snapshot, claimed, ...rest) {
       const check = { ...claimed.check, id: idOf(claimed.check.name) };
       const { result, ...more } = await world.probe(snapshot, { ...claimed, check }, ...rest);

@@ -28,10 +28,16 @@ export const STORIES = {
     [fails, becomes("backup", "failed"), answers("chat", "accepts")],
   ),
   hang: story({ services: [check("web"), check("nas")] }, [fails, becomes("nas", "hangs")], ...idle(3)),
-  absentInMute: story(setup, [], [mute, fails], ...absence),
+  absentInMute: story(setup, [], [mute, fails], ...absence, []),
   absentAtLimit: story(setup, [fails], ...absence),
   pastAtLimit: story(setup, [fails], [inThePast], ...idle(2)),
-  pastInMaintenance: story(setup, [], [{ type: "maintenance", id: "web", length: HOUR }, fails], [inThePast], []),
+  pastInMaintenance: story(
+    setup,
+    [],
+    [{ type: "maintenance", id: "web", length: HOUR }, fails],
+    [inThePast],
+    ...idle(3),
+  ),
   renamedInMute: story(setup, [], [mute, fails], [rename], []),
   renamedInBackOff: story(
     setup,

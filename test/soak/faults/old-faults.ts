@@ -27,18 +27,19 @@ const inNotices = (change): OldFault => ({
   }),
 });
 
-/** In the runs for which `when` holds, `change` is made to each service as the state is opened. */
+/** In the runs for which `when` holds, `change` is made to each service as the state is first opened. */
 const inState = (when, change): OldFault => ({
-  world: ({ store }, run) => ({
-    store: {
-      ...store,
-      openState() {
-        const state = store.openState();
-        for (const service of state?.services.values() ?? []) if (when(run, idOf(service.name))) change(service);
-        return state;
-      },
-    },
-  }),
+  world({ store }, run) {
+    let isFirst = true;
+    function openState() {
+      const state = store.openState();
+      for (const service of state?.services.values() ?? [])
+        if (isFirst && when(run, idOf(service.name))) change(service);
+      isFirst = false;
+      return state;
+    }
+    return { store: { ...store, openState } };
+  },
 });
 
 const isAbsent = ({ setup }, id) => setup.services.some((one) => one.id === id && one.removed);
