@@ -54,5 +54,5 @@ test("a clock that leaps to the same wrong day twice does not renew the cap on c
     w.now += step + MINUTE;
     await w.run(() => ({ act: { callAgent } }));
   }
-  expect(calls).toBe(2);
+  expect(calls).toBe(1);
 });
