@@ -10,6 +10,7 @@ import { newsDesk } from "./model/news.ts";
 import { pager } from "./model/pagers.ts";
 import { reader } from "./model/people.ts";
 import { ZONE } from "./model/setup.ts";
+import { afterStep } from "./model/time.ts";
 
 export function model(settings) {
   const [checks, channels] = [newChecks(), newChannels()];
@@ -22,11 +23,16 @@ export function model(settings) {
     })),
   );
 
+  let lastRun: number;
+
   /** Follows one run: what it probed, with each status, and what it tried to send. Returns where it went wrong. */
   return function follow(seen) {
     const faults = [];
     const clock = readClock(seen.now, ZONE);
-    const run = { ...seen, clock, fault: (text) => faults.push(`${clock.text}: ${text}`) };
+    const moved = afterStep(lastRun, seen.now);
+    lastRun = seen.now;
+    for (const mute of seen.mutes.values()) Object.assign(mute, { since: moved(mute.since), until: moved(mute.until) });
+    const run = { ...seen, clock, moved, fault: (text) => faults.push(`${clock.text}: ${text}`) };
     news.prepare(run);
     takeAcks(checks, run);
     followChecks(checks, run);

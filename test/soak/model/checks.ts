@@ -1,8 +1,9 @@
 // When a check is probed, when its incidents open and close, and when its notices are held.
+import { readClock } from "../../support/wall-clock.ts";
 import { inMaintenance } from "./escalation.ts";
 import { followItems } from "./items.ts";
-import { CHECKS, isQuiet } from "./setup.ts";
-import { DAY, hasPassed, isToCome, MINUTE } from "./time.ts";
+import { CHECKS, isQuiet, ZONE } from "./setup.ts";
+import { DAY, hasPassed, MINUTE } from "./time.ts";
 
 export function newChecks() {
   const checks = Object.entries(CHECKS).map(([name, rules]) => ({
@@ -26,12 +27,7 @@ export function followChecks(checks, run) {
   const { now, clock, probed, fault } = run;
   for (const check of checks) {
     check.isServiced = inMaintenance(check, run, now, clock);
-    // An extra probe does not move the schedule, so one that lies ahead does not make the check due.
-    if (isToCome(check.scheduledAt, now)) check.probedAt = undefined;
-    else if (isToCome(check.probedAt, now)) check.probedAt = now;
-    if (isToCome(check.badSince, now)) check.badSince = now;
-    if (isToCome(check.incident?.since, now)) check.incident.since = now;
-    check.attempts = check.attempts.map((at) => (isToCome(at, now) ? now : at));
+    followStep(check, run);
     const [status, before] = [probed.get(check.name), check.incident];
     const wasFailed = before?.status === "failed";
     if (isDue(check, run) === !status) fault(`${check.name} was ${status ? "probed out of turn" : "not probed"}`);
@@ -48,6 +44,17 @@ export function followChecks(checks, run) {
     if (check.dependsOn && check.incident?.openedAt === now && !probed.has(check.dependsOn))
       fault(`${check.name} began to fail, and ${check.dependsOn} was not probed`);
   }
+}
+
+function followStep(check, { now, moved }) {
+  const scheduledAt = moved(check.scheduledAt);
+  // An extra probe does not move the schedule, so one that lies ahead does not bring the next any nearer.
+  const isExtraAhead = scheduledAt === check.scheduledAt && moved(check.probedAt) !== check.probedAt;
+  const probedAt = isExtraAhead ? now : moved(check.probedAt);
+  if (check.dailyAt && probedAt !== check.probedAt) check.day = dayOf(check, readClock(probedAt, ZONE));
+  Object.assign(check, { scheduledAt, probedAt, badSince: moved(check.badSince), attempts: check.attempts.map(moved) });
+  if (check.incident) check.incident.since = moved(check.incident.since);
+  for (const spell of check.spells) spell.goneAt = moved(spell.goneAt);
 }
 
 const dayOf = ({ dailyAt }, clock) => Math.floor((clock.shown.getTime() / MINUTE - dailyAt) / DAY);

@@ -59,7 +59,9 @@ export function reader(check, channel, { quietSummary }) {
   }
 
   return function follow(kinds, run) {
-    const { now, fault } = run;
+    const { now, fault, moved } = run;
+    if (last) last.at = moved(last.at);
+    escalatedAt = moved(escalatedAt);
     const held = isHeld(check, run, channel);
     if (isJustOver(check, channel))
       [missed, ifUntold] = [missed === "missed" ? missed : (ifUntold ?? missed), undefined];

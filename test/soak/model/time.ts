@@ -2,14 +2,12 @@ export const MINUTE = 60_000;
 /** In minutes. */
 export const DAY = 1440;
 
-/** Such a time was noted before the clock was set back, and counts for nothing. */
-const liesAhead = (then, now) => then > now + 5 * MINUTE;
-
-/** The start of a probe or of an incident is put right after a much smaller step. */
-export const isToCome = (then, now) => then > now + 30_000;
+/** When the clock is set back, what then lies ahead of it keeps its age. The run is taken to come a tick after the last. */
+export function afterStep(lastRun, now) {
+  const isAhead = (time) => time > now + 30_000;
+  return (time) => (isAhead(lastRun) && isAhead(time) ? time - (lastRun + MINUTE - now) : time);
+}
 
 /** Allows for a scheduler that starts a run a little early. */
 export const hasPassed = (minutes, then, now) =>
-  then === undefined ||
-  liesAhead(then, now) ||
-  now - then >= minutes * MINUTE - Math.min(20_000, (minutes * MINUTE) / 4);
+  then === undefined || now - then >= minutes * MINUTE - Math.min(20_000, (minutes * MINUTE) / 4);
