@@ -33,10 +33,10 @@ export class Host {
   #pageIsUnwritable = false;
   #clockError = 0;
   #mutes: Record<string, number> = {};
+  /** Their ends if they keep their length through each step back of the clock. */
+  #earliestMuteEnds: Record<string, number> = {};
   #job = { reportedAt: START, isGarbled: false };
 
-  /** The latest time that a right clock has shown. */
-  #latest = START;
   #fault: OldFault;
 
   constructor(setup: Setup, fault: OldFault = {}) {
@@ -58,10 +58,8 @@ export class Host {
     const serviced = this.operator.serviced(this.now);
     for (const event of events) this.#undergo(event);
     if (events.some(({ type }) => type === "clock step")) this.operator.doubtPeriods();
-    const rightTime = this.now - this.#clockError;
-    this.#latest = Math.max(this.#latest, rightTime);
-    const end = Math.max(this.now, this.#latest) + this.#setup.scheduler.timeLimit;
-    const mutedAt = (time: number) => Object.keys(this.#mutes).filter((id) => this.#mutes[id] > time);
+    const end = Math.max(this.now, this.now - this.#clockError) + this.#setup.scheduler.timeLimit;
+    const mutedAt = (ends: Record<string, number>, time: number) => Object.keys(ends).filter((id) => ends[id] > time);
     return {
       number,
       at: this.now,
@@ -71,8 +69,8 @@ export class Host {
       disk: this.disk.condition,
       manners: this.#manners,
       pageIsUnwritable: this.#pageIsUnwritable,
-      muted: mutedAt(this.now),
-      surelyMuted: mutedAt(end),
+      muted: mutedAt(this.#mutes, this.now),
+      surelyMuted: mutedAt(this.#earliestMuteEnds, end),
       serviced: [
         ...serviced,
         ...this.operator.serviced(this.now),
@@ -150,6 +148,7 @@ export class Host {
         this.now += event.length;
         break;
       case "clock step":
+        for (const id of Object.keys(this.#mutes)) this.#earliestMuteEnds[id] += Math.min(0, event.by);
         this.now += event.by;
         break;
       case "wrong clock":
@@ -197,7 +196,7 @@ export class Host {
       const service = storedService(state, id);
       if (!service) return;
       service.mute = { since: now, until: now + length };
-      this.#mutes[id] = now + length;
+      this.#mutes[id] = this.#earliestMuteEnds[id] = now + length;
     });
   }
 

@@ -4,7 +4,7 @@
  */
 import { SECOND } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, isAlert, ownFaults, wasCutShort } from "../history.ts";
+import { arrivals, had, isAlert, ownFaults, wasCutShort } from "../history.ts";
 import { cooldownOf, idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
@@ -15,12 +15,15 @@ export function* noStorm(runs: Moment[]) {
   yield* leftInPeace(runs);
   const said = new Map();
   const sentAt = new Map<string, number>();
+  /** After a step of the clock, other trouble can begin at the same time of day. */
+  let steps = 0;
   const givenUp = new Set<string>();
   const newsTold = new Set<string>();
   /** A channel that refuses, or runs that are killed, can change heartbeat's own trouble too. */
   let hasOtherFaults = false;
   for (const run of runs) {
     hasOtherFaults ||= run.killed || run.requests.some(({ accepted }) => !accepted);
+    if (had(run, "clock step")) steps++;
     const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
     for (const { notice, channel, isInDoubt } of arrivals(run)) {
       const settled = !hasNoMemory && !(isInDoubt && allows(run, "delivery is in doubt"));
@@ -33,7 +36,8 @@ export function* noStorm(runs: Moment[]) {
         continue;
       }
       const { service } = standing;
-      const key = `${channel.name} ${notice.key} ${notice.kind === "missed" && notice.since}`;
+      const subject = isReadByPeople(channel) ? service.id : notice.key;
+      const key = `${channel.name} ${subject} ${notice.kind === "missed" && [notice.since, steps]}`;
       const [last, latest] = [said.get(key), sentAt.get(key)];
       sentAt.set(key, run.at);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
@@ -63,7 +67,9 @@ export function* noStorm(runs: Moment[]) {
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
       // Nothing says how long ago a time in the future was.
-      const isOfUnknownAge = run.at < Math.max(latest, last.run.at) && allows(run, "the clock went back");
+      const hasGoneBack =
+        run.at < latest || runs.slice(last.run.number, run.number + 1).some(({ at }) => at < last.run.at);
+      const isOfUnknownAge = hasGoneBack && allows(run, "the clock went back");
       const isDue = isOfUnknownAge || run.at - last.run.at >= cooldownOf(service) - SCHEDULER_JITTER;
       if (isSame && !(isReminder && isDue)) yield again;
     }
