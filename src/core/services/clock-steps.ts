@@ -34,14 +34,16 @@ export function followClock(reader: Reader, clock: number): number {
 function lagAfterStep(reader: Reader, clock: number, latest: number): number {
   const { state } = reader;
   const known = state.wrongClock;
-  const goesOn =
-    known && clock - known.until < DAY && Math.min(clock, known.until) + known.lag >= latest - SMALLEST_STEP;
-  const doubt = goesOn ? known : { since: clock, lag: latest + SECOND - clock };
+  const wasDoubted = known !== undefined && known.until + known.lag >= latest - SMALLEST_STEP;
+  // The clock is right again, and the time that was guessed for it is a little ahead.
+  if (wasDoubted && latest - clock <= tickOf(reader)) return latest - clock;
+  const goesOn = wasDoubted && clock > known.until - SMALLEST_STEP && clock < known.until + DAY;
+  const doubt = goesOn ? known : { since: clock, lag: nextRunTime(reader, latest) - clock };
   // Nobody knows how much time has passed, and the dead-man must not miss this run.
   if (!goesOn) state.pinged = undefined;
   const oldSince = oldClockSince(state, clock, latest);
   const wasOldBrief = latest - oldSince < PROBATION && state.coverage.some(([first]) => first <= clock);
-  if (doubt.lag > LARGEST_CORRECTION && !wasOldBrief && clock - doubt.since < PROBATION) {
+  if (latest - clock > LARGEST_CORRECTION && !wasOldBrief && clock - doubt.since < PROBATION) {
     state.wrongClock = { ...doubt, until: clock };
     return doubt.lag;
   }
@@ -50,6 +52,12 @@ function lagAfterStep(reader: Reader, clock: number, latest: number): number {
   state.setBack = { from: Math.max(latest + tickOf(reader), state.setBack?.from ?? 0), to: clock };
   moveBack(state, clock, oldSince, goesOn ? known.lag : latest - clock);
   return 0;
+}
+
+/** How much time has passed is not known. One tick is assumed, so that what is due in every run is due in this one. */
+function nextRunTime(reader: Reader, latest: number): number {
+  const { lastRun = 0, intervals } = reader.state;
+  return Math.max(latest, lastRun + (reader.config.tick ?? Math.min(intervals?.at(-1) ?? Infinity, tickOf(reader))));
 }
 
 /** The earliest of the times ahead of the clock that are known to have been read from the old one. */

@@ -38,7 +38,8 @@ export function syncServices(tx: Transaction): ServiceChanges {
     arm(tx, check, own);
     if (own.fingerprint === check.fingerprint) continue;
     // Whatever is being probed now is no longer this check.
-    Object.assign(own, { fingerprint: check.fingerprint, claim: undefined });
+    if (!own.fingerprint.endsWith(check.likeness)) own.claim = undefined;
+    own.fingerprint = check.fingerprint;
     changes.changed.push(check);
   }
   rerouteNews(tx);

@@ -36,7 +36,7 @@ export function storeResult(tx: StoreTransaction, outcome: Outcome): void {
     ...(isPrivate && { message: "it works again" }),
   });
   own.shared = check.isContext ? sharedAfter(own.shared, result, at, isFresh) : undefined;
-  if (wakesAgent(outcome)) tx.records.set(check.name, recordOf(tx, check));
+  if (wakesAgent(outcome)) tx.records.set(service.name, recordOf(tx, check));
 }
 
 /** Follows `storeResult` and any call: the news is queued, the run goes into the history, and the check is free again. */
@@ -59,7 +59,7 @@ export function finishCheck(tx: StoreTransaction, outcome: Outcome): void {
     finishClaim(own, claimed);
     tx.journal.runs.push({ id: check.id, run });
   }
-  tx.records.set(check.name, recordOf(tx, check));
+  tx.records.set(service.name, recordOf(tx, check));
 }
 
 /** Saves the memo and the trigger's memory, so that the same news is not found again. */

@@ -36,7 +36,7 @@ describe("with the clock years behind", () => {
     expect(alerts(await w.until("10:50"))).toEqual(["10:30 failing muted", "10:40 failing mended"]);
     expect(w.attempts).toHaveLength(3);
     expect(w.state.services.get("web").incident.since).toBe(since);
-    expect(w.state.services.get("db").incident.since - since).toBeLessThan(11 * MINUTE);
+    expect(w.state.services.get("db").incident.since - since).toBe(11 * MINUTE);
     expect(w.state.coverage).toEqual([[since - 70 * MINUTE, w.now]]);
   });
 
@@ -44,7 +44,7 @@ describe("with the clock years behind", () => {
     const w = await inTrouble();
     w.now -= 4000 * DAY;
     await w.set("ok", "web").run();
-    expect(w.journal.spans.map(({ since, until }) => Math.round((until - since) / MINUTE))).toEqual([10]);
+    expect(w.journal.spans.map(({ since, until }) => Math.round((until - since) / MINUTE))).toEqual([11]);
   });
 });
 
