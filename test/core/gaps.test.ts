@@ -117,7 +117,7 @@ describe("when the clock steps back 10 minutes", () => {
     const host = await started(check("web"));
     host.set("failed", "web").state.muteAll = { since: host.now, until: host.now + 30 * MINUTE };
     host.now -= 10 * MINUTE;
-    expect(await host.until("09:35")).toEqual(["09:23 failing web"]);
+    expect(await host.until("09:35")).toEqual(["09:22 failing web"]);
   });
 });
 
@@ -140,7 +140,7 @@ describe("after one run with the clock two years ahead", () => {
   test("a job that was first expected in that run is still missed", async () => {
     const host = await started("");
     await leap(host.edit(SETTINGS + job("backup", 'max_age = "2h"')));
-    expect(await host.until("11:10")).toEqual(["11:04 failing backup"]);
+    expect(await host.until("11:10")).toEqual(["11:03 failing backup"]);
   });
 
   test("a job that last reported under that clock is neither blamed nor forgotten", async () => {

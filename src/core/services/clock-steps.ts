@@ -4,8 +4,8 @@
  * A clock that is far behind is doubted: time goes on from the last run at that clock's pace, and nothing stored is
  * changed. Once a step back is believed, every time that the old clock wrote moves back with it, and so keeps its age.
  */
-import { DAY, HOUR, SECOND } from "../../time/duration.ts";
-import { type Snapshot, tickOf } from "../model/snapshot.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../time/duration.ts";
+import { type Snapshot, tickOf, timeForLimits } from "../model/snapshot.ts";
 import type { State } from "../model/state.ts";
 
 /** Stored times come from our own clock, so they get less leeway than those of other writers. */
@@ -25,10 +25,18 @@ type Reader = Pick<Snapshot, "config"> & { state: State };
 /** Takes a reading of the clock, and returns the time to go by. */
 export function followClock(reader: Reader, clock: number): number {
   const { state } = reader;
-  const latest = Math.max(state.lastRun ?? 0, state.latestTime ?? 0);
+  const trusted = timeForLimits({ ...reader, now: Infinity });
+  // From years ahead straight to the past: the leap is undone first, so that time does not go on from it.
+  if (trusted !== Infinity && clock < trusted - LARGEST_CORRECTION)
+    lagAfterStep(reader, trusted + MINUTE, latestOf(state));
+  const latest = latestOf(state);
   const now = clock + (latest > clock + SMALLEST_STEP ? lagAfterStep(reader, clock, latest) : 0);
   if (Math.abs(now - latest) > SMALLEST_STEP) state.latestTime = now;
   return now;
+}
+
+function latestOf({ lastRun = 0, latestTime = 0 }: State): number {
+  return Math.max(lastRun, latestTime);
 }
 
 function lagAfterStep(reader: Reader, clock: number, latest: number): number {
@@ -39,7 +47,7 @@ function lagAfterStep(reader: Reader, clock: number, latest: number): number {
   if (wasDoubted && latest - clock <= tickOf(reader)) return latest - clock;
   const goesOn = wasDoubted && clock > known.until - SMALLEST_STEP && clock < known.until + DAY;
   const doubt = goesOn ? known : { since: clock, lag: nextRunTime(reader, latest) - clock };
-  // Nobody knows how much time has passed, and the dead-man must not miss this run.
+  // The dead-man must not miss this run.
   if (!goesOn) state.pinged = undefined;
   const oldSince = oldClockSince(state, clock, latest);
   const wasOldBrief = latest - oldSince < PROBATION && state.coverage.some(([first]) => first <= clock);
@@ -50,7 +58,7 @@ function lagAfterStep(reader: Reader, clock: number, latest: number): number {
   state.wrongClock = undefined;
   // The old clock may have gone on for up to a tick after it was last read.
   state.setBack = { from: Math.max(latest + tickOf(reader), state.setBack?.from ?? 0), to: clock };
-  moveBack(state, clock, oldSince, goesOn ? known.lag : latest - clock);
+  moveBack(state, clock, oldSince, Math.min(doubt.lag, 2 * (latest - clock)));
   return 0;
 }
 

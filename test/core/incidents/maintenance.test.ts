@@ -74,7 +74,7 @@ test("when the clock is set back, one under way keeps the time it had left, and 
   plan(w, "db", 0, 15 * MINUTE);
   await w.until("09:20");
   w.now -= 30 * MINUTE;
-  expect(await w.set("failed", "web", "db").until("09:30")).toEqual(["08:51 failing db", "09:01 failing web"]);
+  expect(await w.set("failed", "web", "db").until("09:30")).toEqual(["08:51 failing db", "09:00 failing web"]);
 });
 
 test("one that is over is forgotten, but not before the incident in it is logged", async () => {

@@ -58,7 +58,7 @@ describe("reminders", () => {
     const w = web().set("failed", "web");
     await w.until("09:00");
     w.now -= 5 * 3_600_000;
-    expect(await w.until("05:10")).toEqual(["05:01 reminder web"]);
+    expect(await w.until("05:10")).toEqual(["05:00 reminder web"]);
   });
 });
 

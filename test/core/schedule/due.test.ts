@@ -26,7 +26,7 @@ test("after a long gap each check runs once, and a clock set back keeps its pace
   w.now += 72 * 3_600_000;
   expect(await probesUntil(w, "09:05")).toEqual(["09:01 a", "09:01 b"]);
   w.now -= 3_600_000;
-  expect(await probesUntil(w, "08:30")).toEqual(["08:12 a", "08:22 a", "08:30 b"]);
+  expect(await probesUntil(w, "08:30")).toEqual(["08:11 a", "08:21 a", "08:30 b"]);
 });
 
 test('no interval, or 0 minutes, is every run; "0m" is off', async () => {

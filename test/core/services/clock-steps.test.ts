@@ -62,8 +62,8 @@ test("one run with the clock years ahead ends no hold for good, and renews no li
 });
 
 test.each([
-  ["two hours", 2 * HOUR, ["08:11", "08:31", "08:41", "08:55", "09:30"]],
-  ["two years", 730 * DAY, ["10:11", "10:31", "10:41", "10:55", "11:30"]],
+  ["two hours", 2 * HOUR, ["08:11", "08:30", "08:40", "08:55", "09:30"]],
+  ["two years", 730 * DAY, ["10:11", "10:30", "10:40", "10:55", "11:30"]],
 ])("a clock that is corrected by %s: all keeps its age, and nothing waits for it", async (_, step, times) => {
   const [next, muteEnd, maintenanceEnd, stillLimited, end] = times;
   const w = await inTrouble();
@@ -77,5 +77,14 @@ test.each([
   await w.until(end);
   expect(w.attempts).toHaveLength(6);
   expect(w.state.lastRun).toBe(w.now);
-  expect(Math.round((w.now - w.state.services.get("web").incident.since) / MINUTE)).toBe(89);
+  expect(Math.round((w.now - w.state.services.get("web").incident.since) / MINUTE)).toBe(90);
+});
+
+test("a clock that is years ahead and then years behind renews no limit", async () => {
+  const w = await inTrouble();
+  for (const days of [730, -4730, 4000]) {
+    w.now += days * DAY + MINUTE;
+    expect(await w.run()).not.toContainEqual(expect.stringContaining("web"));
+  }
+  expect([w.attempts.length, calls(w)]).toEqual([3, 1]);
 });
