@@ -59,6 +59,8 @@ export const isRename = (event: Event) => event.type === "edit" && event.what.st
 export function withoutRenames({ setup, steps }: Scenario): Scenario {
   const unrenamed = ({ services, channels, ...rest }: Setup): Setup => ({
     ...rest,
+    // Any edit but the rename of a channel ends a back-off, so the file must still change.
+    comment: services.flatMap(({ id, name, removed }) => (id === name || removed ? [] : name)).join(),
     services: services.map((one) => ({ ...one, name: one.id })),
     channels: channels.map((one) => ({ ...one, isRenamed: false })),
   });

@@ -73,6 +73,10 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
     "an alert that was sent under a clock years ahead is followed by a reminder",
     story({}, [fails], [{ type: "wrong clock", by: 10_000 * HOUR }], [], []),
   ],
+  "it failed anew": [
+    "a failure after a recovery that got no answer is sent",
+    story({}, [fails], [becomes("web", "ok"), answers("chat", "times out")], [fails, answers("chat", "accepts")]),
+  ],
   "its own trouble changed": [
     "a second channel that keeps refusing is news",
     story(

@@ -54,6 +54,8 @@ export interface Setup {
   channels: ChannelSetup[];
   /** The file does not parse, so the rest of this is the last config that did. */
   broken?: boolean;
+  /** It changes the text of the file and nothing else. */
+  comment?: string;
 }
 
 export const SELF: ServiceSetup = { id: "heartbeat", name: "heartbeat", kind: "self", failAfter: 1, recoverAfter: 1 };
@@ -73,9 +75,10 @@ export function inWindow(at: number) {
   return minute >= WINDOW.from && minute < WINDOW.to;
 }
 
-export function toToml({ host, tick, statesTick, quietHours, callsPerDay, services, channels }: Setup) {
+export function toToml({ host, tick, statesTick, quietHours, callsPerDay, services, channels, comment }: Setup) {
   const present = services.filter(({ removed }) => !removed);
   return [
+    ...(comment ? [`# ${comment}`] : []),
     table("[settings]", {
       host,
       timezone: "UTC",

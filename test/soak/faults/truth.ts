@@ -156,6 +156,10 @@ function follower(id: string) {
 }
 
 function resultsOf(run: Run, { id, kind }: ServiceSetup): string[] {
-  if (kind === "self") return [ownFaults(run).length > 0 ? "failed" : "ok"];
+  if (kind === "self") {
+    // The page is written last, so a killed run has not tried it.
+    const found = ownFaults(run.killed ? { ...run, pageIsUnwritable: false } : run);
+    return found.length > 0 ? ["failed"] : ownFaults(run).length > 0 ? [] : ["ok"];
+  }
   return run.results.filter((result) => result.id === id).map(({ status }) => status);
 }

@@ -4,7 +4,7 @@
  */
 import { SECOND } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAlert, ownFaults, wasCutShort } from "../history.ts";
+import { arrivals, had, isAlert, ownFaults } from "../history.ts";
 import { cooldownOf, idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
@@ -47,17 +47,12 @@ export function* noStorm(runs: Moment[]) {
         const hasChanged = runs
           .slice(last.run.number, run.number + 1)
           .some((one) => `${ownFaults(one)}` !== `${ownFaults(last.run)}`);
-        if (hasChanged || (hasOtherFaults && notice.message !== last.notice.message)) continue;
+        // A page is written after the first alerts have gone, so one run can find two faults in turn.
+        if (hasChanged || ((hasOtherFaults || run === last.run) && notice.message !== last.notice.message)) continue;
       }
-      // It failed again after a recovery that the channel may have got, for all that heartbeat can know.
-      const hasFailedAgain = notice.kind === "flapping" && standing.changedIn > last.run.number;
-      const leavesDoubt = (one: Moment) => wasCutShort(one) || one.manners[channel.name] === "times out";
-      if (
-        hasFailedAgain &&
-        runs.slice(last.run.number, run.number).some(leavesDoubt) &&
-        allows(run, "delivery is in doubt")
-      )
-        continue;
+      const isNewIncident =
+        isAlert(notice) && notice.since !== last.notice.since && standing.changedIn > last.run.number;
+      if (isNewIncident && allows(run, "it failed anew")) continue;
       // That on_fail has given up is a change, once an incident.
       const incident = `${key} ${notice.id.split(".")[0]}`;
       if (notice.action?.gaveUpAt && !givenUp.has(incident) && allows(run, "on_fail gave up")) {
