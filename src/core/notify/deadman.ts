@@ -1,11 +1,15 @@
 /** When `deadman_url` is pinged. */
 import { SECOND } from "../../time/duration.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import type { State } from "../model/state.ts";
 
 /** Healthchecks drops what passes five pings a minute. */
 const SHORTEST_GAP = 15 * SECOND;
 
 /** A change between ok and failed is pinged at once. So is anything after the clock was set back. */
-export function isPingDue(pinged: State["pinged"], ok: boolean, now: number): boolean {
-  return pinged?.ok !== ok || Math.abs(now - pinged.at) >= SHORTEST_GAP;
+export function isPingDue(pinged: State["pinged"], ok: boolean, { state, now }: Snapshot): boolean {
+  if (pinged?.ok !== ok || Math.abs(now - pinged.at) >= SHORTEST_GAP) return true;
+  // Under a doubted clock the time of a ping is a guess, so it does not show that the ping was recent.
+  const { wrongClock } = state;
+  return wrongClock !== undefined && Math.abs(wrongClock.until + wrongClock.lag - pinged.at) < SHORTEST_GAP;
 }

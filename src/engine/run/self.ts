@@ -66,7 +66,8 @@ export function observeSelf(tx: StoreTransaction, faults: OwnFault[], at: number
   const all = [
     ...faults.map(({ key, lines }) => ({ key, words: describeFaults(lines) })),
     ...dead.map(({ channel, error }) => ({
-      key: channel,
+      // A renamed channel that still refuses is no new fault.
+      key: tx.config.channels.find(({ name }) => name === channel)?.address ?? channel,
       words: `channel "${channel}" keeps refusing messages: ${error}`,
     })),
   ];
@@ -133,9 +134,10 @@ export async function pingOwnDeadman(
  * For a run's last step. It notes the ping of success that is about to be made, so that this costs no write of its own,
  * and returns the latest that was really made.
  */
-export function expectPing({ config, state, now }: StoreTransaction): State["pinged"] {
+export function expectPing(tx: StoreTransaction): State["pinged"] {
+  const { config, state, now } = tx;
   const { pinged } = state;
-  if (config.deadmanUrl !== undefined && isPingDue(pinged, true, now)) state.pinged = { ok: true, at: now };
+  if (config.deadmanUrl !== undefined && isPingDue(pinged, true, tx)) state.pinged = { ok: true, at: now };
   return pinged;
 }
 
@@ -148,7 +150,7 @@ export async function pingWhenDue(
   errors: string[],
 ): Promise<string[]> {
   const [ok, at, noted] = [errors.length === 0, snapshot.now, snapshot.state.pinged];
-  const isDue = snapshot.config.deadmanUrl !== undefined && isPingDue(latest, ok, at);
+  const isDue = snapshot.config.deadmanUrl !== undefined && isPingDue(latest, ok, snapshot);
   const failures = isDue ? await pingOwnDeadman(world, snapshot, errors) : [];
   const pinged = isDue && failures.length === 0 ? { ok, at } : latest;
   if (pinged?.ok !== noted?.ok || pinged?.at !== noted?.at)

@@ -7,6 +7,8 @@ export interface Run {
   number: number;
   /** By the host's clock. */
   at: number;
+  /** The time since the run before. A step ahead counts, as nothing tells it from a gap, and a step back does not. */
+  elapsed: number;
   /** How far that is off, for this run alone. */
   clockError: number;
   /** What happened since the run before. */

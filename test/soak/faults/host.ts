@@ -18,6 +18,9 @@ const REPORTS = { ok: ["ok"], failed: ["failed"], flaky: ["failed", "failed", "f
 const storedService = ({ services }, id: string) =>
   [...services.values()].findLast(({ name, unwatchedSince }) => idOf(name) === id && unwatchedSince === undefined);
 
+const timeAddedBy = (event: Event) =>
+  event.type === "gap" ? event.length : event.type === "clock step" ? Math.max(0, event.by) : 0;
+
 export class Host {
   now = START;
   disk: Disk = { condition: "sound", states: {}, records: {} };
@@ -63,6 +66,7 @@ export class Host {
     return {
       number,
       at: this.now,
+      elapsed: events.reduce((sum, event) => sum + timeAddedBy(event), this.#setup.tick),
       clockError: this.#clockError,
       events: wasWrong ? [{ type: "clock step", by: 0 }, ...events] : events,
       setup: this.#setup,

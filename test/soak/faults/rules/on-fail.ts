@@ -26,13 +26,11 @@ export function* onFailKeepsItsRules(runs: Moment[]) {
 const startsIn = ({ attempts }: Moment, id: string) => attempts.filter((name) => idOf(name) === id).length;
 
 function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
-  /** While the clock is ahead, nothing tells that from a gap. A step back makes no attempt younger. */
-  const rightTime = (run: Moment) => run.at - run.clockError;
+  /** While the clock is ahead, nothing tells that from a gap. */
   let ages: number[] = [];
   for (const run of runs) {
-    const passed = Math.max(0, rightTime(run) - rightTime(runs[run.number - 1] ?? run));
     const starts = startsIn(run, id);
-    ages = ages.map((age) => age + passed).filter((age) => age < onFail.span);
+    ages = ages.map((age) => age + run.elapsed).filter((age) => age < onFail.span);
     if (starts === 0) continue;
     const fault = (what: string) => ({ run, text: `on_fail of ${id} was started ${what}` });
     if (starts > 1) yield fault("twice in one run");
