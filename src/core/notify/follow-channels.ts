@@ -16,7 +16,9 @@ export function followChannels(tx: Transaction): void {
   const before = stored ?? describe(config.path, config.former ?? config);
   const present = describe(config.path, config, before);
   const services = [...state.services.values()].filter((service) => isOurs(config, service));
-  followRenames(tx, services, findRenames(before, present));
+  const renames = findRenames(before, present);
+  followRenames(tx, services, renames);
+  if (renames.size > 0) keepBackOffs(tx, before);
   const pagers = config.channels.filter(({ style }) => style !== "messages");
   if (pagers.length > 0) for (const service of services) keepAliases(service, pagers, before);
   queueFarewell(tx, before);
@@ -47,7 +49,16 @@ function findRenames(before: KnownRouting, present: KnownRouting): Map<string, s
   return renames;
 }
 
-function followRenames({ config, state }: Transaction, services: Service[], renames: Map<string, string>): void {
+/** An edit ends the back-offs, but a new name mends nothing. */
+function keepBackOffs({ config, state }: Transaction, before: KnownRouting): void {
+  for (const channel of config.channels) {
+    const backOff = state.channels.get(channel.name)?.backOff;
+    if (backOff && before.channels.some(({ address }) => address === channel.address))
+      backOff.fingerprint = channel.fingerprint();
+  }
+}
+
+function followRenames({ state }: Transaction, services: Service[], renames: Map<string, string>): void {
   if (renames.size === 0) return;
   const renamed = (name: string): string => renames.get(name) ?? name;
   const taken = new Set(renames.values());
@@ -56,9 +67,8 @@ function followRenames({ config, state }: Transaction, services: Service[], rena
   for (const name of [...renames.keys(), ...taken]) state.channels.delete(name);
   for (const [name, heir] of renames) {
     // A run that is sending to it will release its claim under the old name.
-    const { claim: _, backOff, ...rest } = before.get(name) ?? {};
-    const fingerprint = config.channels.find((channel) => channel.name === heir)?.fingerprint() ?? "";
-    state.channels.set(heir, { ...rest, backOff: backOff && { ...backOff, fingerprint } });
+    const { claim: _, ...rest } = before.get(name) ?? {};
+    state.channels.set(heir, rest);
   }
   for (const service of services) {
     service.subscriptions = service.subscriptions

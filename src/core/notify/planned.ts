@@ -103,6 +103,9 @@ export function heldBack(
   if (silent) return undefined;
   const wait = (about && unescalated(snapshot, service, channel)) ?? holdOn(snapshot, service, channel);
   if (wait) return wait;
+  // A check that is back in the config has yet to show how it is.
+  const isBack = notice.unwatched && service.check?.claim && !service.check.last;
+  if (isBack && notice.kind === "recovered") return { reason: "fresh probe", of: service };
   if (!about)
     return notice.kind === "recovered" ? freshProbe(snapshot, service, neededToDecide(snapshot, service)) : undefined;
   const own = freshProbe(snapshot, service, neededForAlert(snapshot, service, channel));

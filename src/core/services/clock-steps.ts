@@ -50,7 +50,8 @@ function lagAfterStep(reader: Reader, clock: number, latest: number): number {
   // The dead-man must not miss this run.
   if (!goesOn) state.pinged = undefined;
   const oldSince = oldClockSince(state, clock, latest);
-  const wasOldBrief = latest - oldSince < PROBATION && state.coverage.some(([first]) => first <= clock);
+  const wasOldBrief =
+    latest - oldSince < PROBATION && state.coverage.some(([first]) => first <= clock + LARGEST_CORRECTION);
   if (latest - clock > LARGEST_CORRECTION && !wasOldBrief && clock - doubt.since < PROBATION) {
     state.wrongClock = { ...doubt, until: clock };
     return doubt.lag;
@@ -64,8 +65,8 @@ function lagAfterStep(reader: Reader, clock: number, latest: number): number {
 
 /** How much time has passed is not known. One tick is assumed, so that what is due in every run is due in this one. */
 function nextRunTime(reader: Reader, latest: number): number {
-  const { lastRun = 0, intervals } = reader.state;
-  return Math.max(latest, lastRun + (reader.config.tick ?? Math.min(intervals?.at(-1) ?? Infinity, tickOf(reader))));
+  const { lastRun = 0, intervals = [] } = reader.state;
+  return Math.max(latest, lastRun + (reader.config.tick ?? Math.min(...intervals, tickOf(reader))));
 }
 
 /** The earliest of the times ahead of the clock that are known to have been read from the old one. */

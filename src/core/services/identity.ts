@@ -31,9 +31,13 @@ export function storedIds(
     if (!rival || rank(service) > rank(rival)) known.set(configId, service);
   }
   const added = [...config.checks.values()].filter(({ id }) => !known.get(id)?.check);
-  const removed = [...known].flatMap(([id, service]) => (service.check && !config.checks.has(id) ? service : []));
+  const removed = [...known].flatMap(([id, service]) =>
+    (service.check ?? service.formerCheck) && !config.checks.has(id) ? service : [],
+  );
   for (const check of config.checks.values()) {
-    const renamed = removed.length > 0 && added.includes(check) ? renamedFrom(check, added, removed) : undefined;
+    // A check that is back under its own name has its own past.
+    const candidates = known.has(check.id) ? removed.filter((service) => service.check) : removed;
+    const renamed = candidates.length > 0 && added.includes(check) ? renamedFrom(check, added, candidates) : undefined;
     const id = (renamed ?? known.get(check.id))?.id ?? freeId(check);
     if (id !== check.id) ids.set(check.id, id);
   }
@@ -53,9 +57,11 @@ export function storedIds(
   }
 }
 
-/** A check is renamed when one edit adds it, and removes the only one that is otherwise the same. */
+/** A check is renamed when it is added, and the only one that is otherwise the same goes or has gone. */
 function renamedFrom({ likeness }: CheckConfig, added: CheckConfig[], removed: Stored[]): Stored | undefined {
-  const alike = removed.filter(({ check }) => check?.fingerprint.endsWith(likeness));
+  const justRemoved = removed.filter(({ check }) => check?.fingerprint.endsWith(likeness));
+  const absent = removed.filter(({ formerCheck }) => formerCheck?.fingerprint.endsWith(likeness));
+  const alike = justRemoved.length > 0 ? justRemoved : absent;
   const isClear = alike.length === 1 && added.filter((check) => check.likeness === likeness).length === 1;
   return isClear ? alike[0] : undefined;
 }

@@ -1,7 +1,7 @@
 /** Plays a scenario, and holds what came of it against the nine rules. */
 import type { OldFault } from "./boundary.ts";
 import { isRename, withoutRenames } from "./edits.ts";
-import type { Scenario } from "./events.ts";
+import type { Event, Scenario } from "./events.ts";
 import type { Excuse } from "./excuses.ts";
 import type { Run } from "./history.ts";
 import { Host } from "./host.ts";
@@ -37,7 +37,9 @@ export async function judge(scenario: Scenario, { fault, without }: { fault?: Ol
   const runs = withTruth(played);
   // A kill is aimed by counting calls, and a rename makes some of its own.
   const events = scenario.steps.flat();
-  const hasTwin = events.some(isRename) && !events.some(({ type }) => type === "kill");
+  // Another edit beside a rename ends a back-off that the rename alone would keep.
+  const isMixed = (step: Event[]) => step.some(isRename) && step.filter(({ type }) => type === "edit").length > 1;
+  const hasTwin = events.some(isRename) && !scenario.steps.some(isMixed) && !events.some(({ type }) => type === "kill");
   const unrenamed = hasTwin ? await play(withoutRenames(scenario), fault) : undefined;
   const breaches = Object.entries(RULES).flatMap(([rule, find]) =>
     [...find(runs, { unrenamed })].map(({ run, text }) => ({ rule, run: run.number, text })),
