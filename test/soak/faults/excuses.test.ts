@@ -69,10 +69,6 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
     "a run that can save nowhere sends the alert again",
     story({}, [fails, { type: "disk", becomes: "all full" }], [], []),
   ],
-  "the clock went back": [
-    "an alert that was sent under a clock years ahead is followed by a reminder",
-    story({}, [fails], [{ type: "wrong clock", by: 10_000 * HOUR }], [], []),
-  ],
   "it failed anew": [
     "a failure after a recovery that got no answer is sent",
     story({}, [fails], [becomes("web", "ok"), answers("chat", "times out")], [fails, answers("chat", "accepts")]),

@@ -14,7 +14,6 @@ const SCHEDULER_JITTER = 20 * SECOND;
 export function* noStorm(runs: Moment[]) {
   yield* leftInPeace(runs);
   const said = new Map();
-  const sentAt = new Map<string, number>();
   /** After a step of the clock, other trouble can begin at the same time of day. */
   let steps = 0;
   const givenUp = new Set<string>();
@@ -38,8 +37,7 @@ export function* noStorm(runs: Moment[]) {
       const { service } = standing;
       const subject = isReadByPeople(channel) ? service.id : notice.key;
       const key = `${channel.name} ${subject} ${notice.kind === "missed" && [notice.since, steps]}`;
-      const [last, latest] = [said.get(key), sentAt.get(key)];
-      sentAt.set(key, run.at);
+      const last = said.get(key);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
       else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
       if (!last || hasNoMemory) continue;
@@ -50,8 +48,7 @@ export function* noStorm(runs: Moment[]) {
         // A page is written after the first alerts have gone, so one run can find two faults in turn.
         if (hasChanged || ((hasOtherFaults || run === last.run) && notice.message !== last.notice.message)) continue;
       }
-      const isNewIncident =
-        isAlert(notice) && notice.since !== last.notice.since && standing.changedIn > last.run.number;
+      const isNewIncident = notice.since !== last.notice.since && standing.changedIn > last.run.number;
       if (isNewIncident && allows(run, "it failed anew")) continue;
       // That on_fail has given up is a change, once an incident.
       const incident = `${key} ${notice.id.split(".")[0]}`;
@@ -61,11 +58,8 @@ export function* noStorm(runs: Moment[]) {
       }
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
-      // Nothing says how long ago a time in the future was.
-      const hasGoneBack =
-        run.at < latest || runs.slice(last.run.number, run.number + 1).some(({ at }) => at < last.run.at);
-      const isOfUnknownAge = hasGoneBack && allows(run, "the clock went back");
-      const isDue = isOfUnknownAge || run.at - last.run.at >= cooldownOf(service) - SCHEDULER_JITTER;
+      const passed = runs.slice(last.run.number + 1, run.number + 1).reduce((sum, { elapsed }) => sum + elapsed, 0);
+      const isDue = passed + Math.max(0, run.clockError) >= cooldownOf(service) - SCHEDULER_JITTER;
       if (isSame && !(isReminder && isDue)) yield again;
     }
   }
