@@ -69,6 +69,16 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
     "a run that can save nowhere sends the alert again",
     story({}, [fails, { type: "disk", becomes: "all full" }], [], []),
   ],
+  "a gap was hidden": [
+    "an alert after a gap, under a clock in the past, is followed by one early reminder",
+    story(
+      {},
+      [],
+      [],
+      [fails, { type: "gap", length: 9 * HOUR }, { type: "wrong clock", by: -100_000 * HOUR }],
+      ...idle(3),
+    ),
+  ],
   "it failed anew": [
     "a failure after a recovery that got no answer is sent",
     story({}, [fails], [becomes("web", "ok"), answers("chat", "times out")], [fails, answers("chat", "accepts")]),
