@@ -43,8 +43,8 @@ test("the results that confirm a recovery are no part of the outage", async () =
 });
 
 test.each([
-  ["deleted", check("other"), "it was removed from the config"],
-  ["renamed", check("www"), "it was removed from the config"],
+  ["deleted", check("other", "fail_after = 2"), "it was removed from the config"],
+  ["renamed and changed", check("www", "fail_after = 2"), "it was removed from the config"],
   ["turned off", check("web", "enabled = false"), "it was turned off"],
 ])("a failing check that is %s has not recovered", async (_, toml, why) => {
   const w = world(check("web"));
@@ -60,7 +60,7 @@ test("nor is its trouble over to a channel that missed it", async () => {
   const w = world(check("web"));
   w.down.add("console");
   await w.set("failed", "web").until("09:00");
-  w.edit(check("other")).down.clear();
+  w.edit(check("other", "fail_after = 2")).down.clear();
   await w.until("09:05");
   expect(describeNotice(last(w, "missed"), when(w))).toContain("and is no longer watched");
 });
