@@ -63,7 +63,7 @@ test.each([
 });
 
 test("each check alerts by itself, and a change to the list leaves the others alone", async () => {
-  const config = (items) => check("c-{item}", `for_each = ${items}\nevery = "1h"`);
+  const config = (items) => check("c-{item}", `for_each = ${items}\nevery = "1h"`).replace("true", "test {item}");
   const w = world(config('["a", "b"]')).set("failed", "c-b");
   expect(await w.until("09:01")).toEqual(["09:00 failing c-b"]);
   w.edit(config('["new", "b"]'));

@@ -66,8 +66,7 @@ export function observeSelf(tx: StoreTransaction, faults: OwnFault[], at: number
   const all = [
     ...faults.map(({ key, lines }) => ({ key, words: describeFaults(lines) })),
     ...dead.map(({ channel, error }) => ({
-      // A renamed channel that still refuses is no new fault.
-      key: tx.config.channels.find(({ name }) => name === channel)?.address ?? channel,
+      key: keyOfChannel(tx, channel),
       words: `channel "${channel}" keeps refusing messages: ${error}`,
     })),
   ];
@@ -85,6 +84,13 @@ export function observeSelf(tx: StoreTransaction, faults: OwnFault[], at: number
     results: 0,
     except: faults.length === 0 && dead.length > 0 ? dead.map(({ channel }) => channel) : undefined,
   });
+}
+
+/** A renamed channel that still refuses is no new fault. Several channels may have one address. */
+function keyOfChannel({ config }: StoreSnapshot, channel: string): string {
+  const address = config.channels.find(({ name }) => name === channel)?.address;
+  const alike = config.channels.filter((one) => one.address === address);
+  return address === undefined ? channel : `${address} ${alike.findIndex(({ name }) => name === channel)}`;
 }
 
 /** Only a run of the config that had the fault can see it mended, for as long as such runs come. */

@@ -147,7 +147,7 @@ test("delete forgets a check that another config has left behind", async () => {
   await home.json(["delete", "left"]);
   await home.cli(["run"]);
   expect(existsSync(`${home.dir}/left.json`)).toBe(false);
-  expect(home.read(`${home.dir}/.state/state.json`)).not.toContain('"left"');
+  expect((await home.cli(["status", "--json"])).stdout).not.toContain('"left"');
 });
 
 test("a check deleted while it is being probed does not come back", async () => {
