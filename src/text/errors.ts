@@ -1,6 +1,9 @@
 /** Something the user gave us is wrong. The message says what; the command exits 2. */
 export class InputError extends Error {}
 
+/** A service failed to answer, or answered wrongly. Other errors of a probe show only that heartbeat could not look. */
+export class ServiceError extends Error {}
+
 /** What stays the same in an error that quotes a line, a port or a time. A number inside a name stays too. */
 export function withoutNumbers(text: string): string {
   return text.replace(/(?<=^|[\s:(])\d+(?:\.\d+)?(?![\w.])/g, "");

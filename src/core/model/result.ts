@@ -15,6 +15,13 @@ export interface Item {
   message: string;
 }
 
+/**
+ * What a result shows of the service itself, and so whether `on_fail` may act on it. `nothing`: heartbeat could not
+ * look. `restarting`: something else is already mending it.
+ */
+export const PROOFS = ["failure", "nothing", "restarting"] as const;
+export type Proof = (typeof PROOFS)[number];
+
 /** One probe's outcome. */
 export interface Result {
   status: Status;
@@ -27,6 +34,8 @@ export interface Result {
   /** One that is new or worse is told at once, also inside an open incident. Those that are ok may be left out. */
   items?: Item[];
   evidence?: Evidence;
+  /** Default: `failure`, unless it is ok. One that is ok proves a failure only by saying so, as a match in a log does. */
+  proves?: Proof;
   /** Something to tell once, such as new mail. */
   news?: string;
   /** Its news was asked for at a set time, so it is sent even if an earlier turn had the same. */
