@@ -6,6 +6,7 @@ import { matchWithinASecond } from "../system/pattern.ts";
 import { isTable, parseJson } from "../text/json.ts";
 import { SECOND } from "../time/duration.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
+import { type FailedStage, watchPipelines, withoutReports } from "./pipeline.ts";
 
 export const shellCommand = defineCheck({
   type: "shell-command",
@@ -23,12 +24,19 @@ export const shellCommand = defineCheck({
 
   async probe({ command, message, ...wanted }, context) {
     const { workspace, env, signal, excerpt, watch } = context;
-    const finished = await runShell(command, { cwd: workspace, env, signal, watch });
+    const { script, failedStage } = watchPipelines(command);
+    const reported = await runShell(script, {
+      cwd: workspace,
+      env,
+      signal,
+      watch: (output) => watch?.(() => withoutReports(output())),
+    });
+    const finished = withoutReports(reported);
     const value = finished.stdout.trim();
     const stderr = finished.stderr.trim();
     const seen = { value, details: { exit_code: finished.exitCode ?? null, ...(stderr && { stderr }) } };
 
-    const fault = findFault(finished, value, wanted, context);
+    const fault = stageFault(failedStage(reported), finished, context) ?? findFault(finished, value, wanted, context);
     if (!fault) return { status: "ok", message: excerpt(value) || describeExit(finished), ...seen };
     const custom = message?.replaceAll("{value}", () => excerpt(value));
     const bad = { ...seen, status: fault.status, evidence: { stdout: value, stderr } };
@@ -44,6 +52,20 @@ interface CommandFault {
   text: string;
   /** Whether this is the failure that the check was written to find. */
   expected: boolean;
+}
+
+function stageFault(
+  stage: FailedStage | undefined,
+  finished: Finished,
+  context: ProbeContext,
+): CommandFault | undefined {
+  if (!stage) return undefined;
+  const cause = `${context.excerpt(stage.program)} failed in a pipeline with exit ${stage.exitCode}`;
+  return {
+    status: "failed",
+    text: [cause, describeStderr(finished, context)].filter(Boolean).join("; "),
+    expected: false,
+  };
 }
 
 function findFault(

@@ -9,7 +9,8 @@ import { assertEnds, assertNamesOrAll, describeSubjects, HOLD_FLAGS } from "./su
 
 const FLAGS = {
   ...HOLD_FLAGS,
-  reason: { ...HOLD_FLAGS.reason, help: "a note for status and explain, also published on status pages" },
+  reason: { ...HOLD_FLAGS.reason, help: "a note for status and explain, which is not published" },
+  announce: { usage: "--announce <text>", help: "what status pages say about it", field: text("") },
   from: { usage: "--from <time>", help: "when it starts (default: now)", field: text("") },
   end: { usage: "--end", help: "end the maintenance now, or cancel a planned one if none has started" },
 };
@@ -52,7 +53,7 @@ function start({ args, flags, paths, json }: Invocation<typeof FLAGS>): number {
 }
 
 function end({ args, flags, paths, json }: Invocation<typeof FLAGS>): number {
-  const stray = (["from", "for", "until", "reason"] as const).find((flag) => flags[flag] !== undefined);
+  const stray = (["from", "for", "until", "reason", "announce"] as const).find((flag) => flags[flag] !== undefined);
   if (stray) throw new InputError(`--end takes no --${stray}`);
   const { names, outcome, remaining, now, zone } = engine.endMaintenance(paths, args);
   if (json) {

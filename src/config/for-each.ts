@@ -1,5 +1,7 @@
 /** A block with `for_each` stands for one check for each item. */
 import { mapStrings, type Table, toJson } from "../text/json.ts";
+import { quoteWord } from "../text/shell.ts";
+import { readSyntax } from "../text/shell-syntax.ts";
 import { URL_PASSWORD } from "../text/url.ts";
 import type { Entry } from "./document.ts";
 import { CHECK_KEYS } from "./keys.ts";
@@ -8,6 +10,7 @@ import { addError, type Reader, readKeys } from "./reader.ts";
 /** `${item}` is a variable, or the shell's. */
 const PLACEHOLDER = /(?<!\$)\{item\}/g;
 const KEYS_WITH_NAMES = ["name", "id", "depends_on"];
+const KEYS_WITH_COMMANDS = ["command", "on_fail"];
 const FOR_EACH = { for_each: CHECK_KEYS.for_each };
 
 /** How many checks a block makes, which must be known before any is made. */
@@ -34,7 +37,9 @@ export function expandForEach(reader: Reader, block: Entry): Entry[] {
   return [written].flat().map((each) => {
     const item = `${each}`;
     const table = mapStrings(template, (text, key) =>
-      text.replace(PLACEHOLDER, () => (KEYS_WITH_NAMES.includes(key) ? asName(item) : item)),
+      KEYS_WITH_COMMANDS.includes(key)
+        ? fillCommand(text, item)
+        : text.replace(PLACEHOLDER, () => (KEYS_WITH_NAMES.includes(key) ? asName(item) : item)),
     );
     const label = typeof table.name === "string" ? `check ${JSON.stringify(table.name)}` : block.label;
     return { ...block, table, label, item };
@@ -47,6 +52,21 @@ export function keysWithPlaceholder(table: Table): string[] {
 
 function hasPlaceholder(text: string): boolean {
   return text.search(PLACEHOLDER) !== -1;
+}
+
+/** The item is one word, whatever quotes stand around its place. Its `${NAME}` and a leading `~/` are still the shell's. */
+function fillCommand(command: string, item: string): string {
+  const { quotingAt } = readSyntax(command);
+  const word = item
+    .split(/(\$\{\w+\})/)
+    .map((part, index) => (index % 2 ? `"${part}"` : part && quoteWord(part)))
+    .join("");
+  return command.replace(PLACEHOLDER, (_, offset: number) => {
+    const quoting = quotingAt(offset);
+    if (quoting === "text" || word === item) return item;
+    if (quoting === "none") return word.replace(/^'~\//, "~/'");
+    return quoting === "single" ? `'${word}'` : `"${word}"`;
+  });
 }
 
 /** Paths and URLs are the usual items, but a name can hold no slash, and must hold no secret. */

@@ -23,7 +23,7 @@ interface Type {
 }
 
 export async function configSchema(): Promise<Table> {
-  const convert = await loadConverter();
+  const convert = await loadConverter({ type: ["boolean", "string"], pattern: "\\$\\{|\\{item\\}" });
   const closed = (keys: Keys): Table => ({ ...convert(keys), additionalProperties: false });
   const list = (description: string, items: Table): Table => ({ description, type: "array", items });
   return {
@@ -50,8 +50,8 @@ export async function configSchema(): Promise<Table> {
   };
 }
 
-/** Gives the JSON Schema of a table with these keys, as it is written. */
-export async function loadConverter(): Promise<Convert> {
+/** Gives the JSON Schema of a table with these keys, as it is written. `flag` adds to that of each boolean. */
+export async function loadConverter(flag?: Table): Promise<Convert> {
   const { toJsonSchema } = await import("@valibot/to-json-schema");
   const convert = (schema: v.GenericSchema): Table => {
     const {
@@ -60,7 +60,8 @@ export async function loadConverter(): Promise<Convert> {
       ...converted
     } = toJsonSchema(schema, {
       typeMode: "input",
-      overrideSchema({ valibotSchema: inner }) {
+      overrideSchema({ valibotSchema: inner, jsonSchema }) {
+        if (inner.type === "boolean") return { ...jsonSchema, ...flag };
         if (inner.type === "bigint") return { type: "integer" };
         // None of our lazy schemas is recursive, so each can stand in place of a reference to it.
         return inner.type === "lazy" ? convert((inner as v.LazySchema<v.GenericSchema>).getter(undefined)) : undefined;

@@ -17,13 +17,16 @@ import { asWritten } from "./spellings.ts";
 
 const groups = tableOf(
   oneOrMore(text("The name of a check or service, or a glob.")),
-  "The services to show, under these headings and in this order. Default: all.",
+  "The services to show, under these headings and in this order. A page must have it.",
   '{ Shop = ["shop", "api"] }',
 );
 
+const NO_GROUPS =
+  '"groups" is missing. List the services to publish, as in groups = { Shop = ["shop"] }, or groups = { All = ["*"] } for all';
+
 export const PAGE_KEYS = {
   file: text("Where each run writes it."),
-  title: title('Its heading. Default: "Status" with groups, else the name of the host.'),
+  title: title('Its heading. Default: "Status".'),
   announcement: optional(holding("prose", v.pipe(v.string("must be text in quotes"), v.description("Shown on top.")))),
   details: optional(flag("Put messages on it, not just names and states."), false),
   groups: optional(holding("prose", parsed(groups, toGroups))),
@@ -36,7 +39,9 @@ export function readPages(reader: Reader, entries: Entry[], settings: Settings):
     rejectUnknownKeys(reader, entry, PAGE_KEYS);
     const { values, whole, unusable } = readKeys(reader, entry, PAGE_KEYS);
     if (unusable) problems.push(`${entry.label}: ${unusable}`);
-    // Without its `groups`, a page would show everything.
+    // Only `status_page` asks for a page of everything.
+    if (entry.table.groups === undefined && entry.writtenAs?.file === undefined)
+      addError(reader, entry, undefined, NO_GROUPS);
     if (!whole || values.file === undefined) continue;
     const file = resolvePath(values.file, workspace);
     const twin = pages.find((page) => page.file === file);

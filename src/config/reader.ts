@@ -133,7 +133,16 @@ function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericS
     reader.secrets.push(() => secretsOfVariable("", value, true));
   };
   try {
-    const parsed = v.safeParse(schema, mapStrings(entry.table[key], fill, key));
+    const filled = mapStrings(entry.table[key], fill, key);
+    let parsed = v.safeParse(schema, filled);
+    // A variable can hold only text.
+    if (
+      !parsed.success &&
+      (fromVariable || entry.item !== undefined) &&
+      typeof filled === "string" &&
+      /^(true|false)$/i.test(filled)
+    )
+      parsed = v.safeParse(schema, /^t/i.test(filled));
     return parsed.success ? { value: parsed.output, fromVariable } : { fault: parsed.issues[0].message, fromVariable };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;

@@ -105,13 +105,13 @@ function wordFor({ groups }: PageView, { row, health }: Listing): string {
 }
 
 function maintenance(page: PageView): Markup {
-  const items = page.maintenance.slice(0, PERIODS_LISTED).map(({ since, until, reason, titles }) => {
+  const items = page.maintenance.slice(0, PERIODS_LISTED).map(({ since, until, announcement, titles }) => {
     const isPlanned = since > page.snapshot.now;
     const isAll = titles.length > 1 && titles.length === page.listings.length;
     const when = until === undefined ? html`from ${time(page, since)}` : stretch(page, since, until);
     return html`<li>
       <div class="head"><h3>${isAll ? "All services" : listSome(titles, 8)}</h3>${isPlanned ? state("planned", "planned") : state("maintenance", "under way")}<small class="when">${when}</small></div>
-      ${reason !== undefined && prose(page, reason)}
+      ${announcement !== undefined && prose(page, announcement)}
     </li>`;
   });
   const { length: all } = page.maintenance;

@@ -27,7 +27,7 @@ export function parseCondition(written: string): Condition {
     }
     case "==":
     case "!=":
-      return { text, operator, operand };
+      return { text, operator, operand: /^(""|'')$/.test(operand) ? "" : operand };
     case "contains:":
     case "not-contains:":
       if (operand === "") throw new InputError(`must have some text after "${operator}"`);

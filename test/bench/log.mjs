@@ -4,7 +4,7 @@ import { fileChecks, heading, race, repeat, report, scratch } from "./measure.mj
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 const SERVICES = 1000;
-const PAGE = '\n[[pages]]\nfile = "index.html"\n';
+const PAGE = '\n[[pages]]\nfile = "index.html"\ngroups = { All = ["*"] }\n';
 
 export function benchLog() {
   const [bare, aged] = [0, 365].map(withHistory);

@@ -42,7 +42,13 @@ test.each([
 
 test.each([
   ["echo 93%", "< 90", "got 93%; expected < 90"],
-  ["false | tail -1", "< 90", "got nothing, which is not a number; expected < 90"],
+  ["true | tail -1", "< 90", "got nothing, which is not a number; expected < 90"],
+  ["false | wc -l", "< 90", "false failed in a pipeline with exit 1"],
+  [
+    "find /no/such | wc -l",
+    "< 5",
+    expect.stringMatching(/^find failed in a pipeline with exit 1; stderr: find: [^<]*$/),
+  ],
   ["echo 12 MB", "< 90", 'got "12 MB", which is not a number; expected < 90'],
   ["echo no such mount >&2 | cat", "< 90", "got nothing, which is not a number; expected < 90; stderr: no such mount"],
   ["echo broken >&2; exit 2", "not-contains:x", "exit 2: broken"],

@@ -58,13 +58,16 @@ test("a blip turns nothing red, an incident does, and its end reads as resolved"
   expect(file).not.toMatch(/class="(state|banner) failed/);
 });
 
-test("maintenance shows with its reason, planned and under way, but not that of other services", async () => {
+test("maintenance shows with its announcement and without its reason, planned and under way, but not that of other services", async () => {
   const home = shop(check("web") + check("zfs") + page('groups = { Shop = "web" }'));
   const plan = (name, reason) =>
-    home.cli(["maintenance", name, "--from", "11:00", "--for", "1h", "--reason", reason], { at: START });
+    home.cli(["maintenance", name, "--from", "11:00", "--for", "1h", "--announce", reason, "--reason", "leaked"], {
+      at: START,
+    });
   await plan("web", "New database");
   await plan("zfs", "Scrub");
   const before = await home.run(0);
+  expect(before.text).not.toContain("leaked");
   expect(before.text).toMatch(/Everything is ok.*web planned 2031-04-08 11:00 to 12:00 New database/);
   expect(before.file).not.toContain("Scrub");
   home.write("web", "");
@@ -90,7 +93,7 @@ test.each([
   ["10.0.0.5", "Reboot 10.0.0.5 in 10 minutes", "Reboot … in 10 minutes"],
 ])("a page hides the host %s by any of its names, and the machine's own", async (host, reason, shown) => {
   const home = shop(check("web") + page('groups = { Shop = "web" }'), `[settings]\nhost = "${host}"\n`);
-  await home.cli(["maintenance", "web", "--for", "1h", "--reason", `${reason} (${hostname()})`], { at: START });
+  await home.cli(["maintenance", "web", "--for", "1h", "--announce", `${reason} (${hostname()})`], { at: START });
   expect((await home.run(1)).text).toContain(`${shown} (…)`);
 });
 
@@ -121,14 +124,14 @@ test("a glob takes what no other group has, and never heartbeat itself", async (
 
 test("a name that matches nothing is a warning, and a page that cannot be written stops no other", async () => {
   const home = shop(
-    `${check("shop")}[[pages]]\nfile = "no/a.html"\n${page('groups = { A = ["shpo", "sh*", "db-*"] }')}`,
+    `${check("shop")}[[pages]]\nfile = "no/a.html"\ngroups = { All = "*" }\n${page('groups = { A = ["shpo", "sh*", "db-*"] }')}`,
   );
   const { code, stdout, stderr } = await home.cli(["validate"]);
   expect(code).toBe(0);
   expect((stdout + stderr).match(/:\d+: page .*/g)).toEqual([
     `:10: page 1: the folder ${home.path("no")} does not exist`,
-    ':13: page 2: "shpo" matches no check or service. Did you mean "shop"?',
-    ':13: page 2: "db-*" matches no check or service.',
+    ':14: page 2: "shpo" matches no check or service. Did you mean "shop"?',
+    ':14: page 2: "db-*" matches no check or service.',
   ]);
   expect(await home.cli(["run"])).toMatchObject({ code: 1, stderr: expect.stringContaining("cannot write the page") });
   expect(existsSync(home.path("index.html"))).toBe(true);
@@ -136,6 +139,7 @@ test("a name that matches nothing is a warning, and a page that cannot be writte
 
 test.each([
   ['[[pages]]\ntitle = "A"', 'page "A": "file" is missing'],
+  [page(""), 'groups = { All = ["*"] } for all'],
   [page("groups = {}"), '"groups" must not be empty'],
   [page('groups = ["a"]'), '"groups" must be a table'],
   [page("groups = { A = [] }"), "must not be an empty list"],

@@ -23,7 +23,7 @@ test("each item fills the name and the values, however deep", () => {
 
 test("an item is filled in as it is written, and the shell keeps its own variable", () => {
   const [{ keys }] = checksOf(block('["$& {item}"]', `type = "shell-command"\ncommand = "echo {item} \${item}"`));
-  expect(keys.command).toBe(`echo $& {item} \${item}`);
+  expect(keys.command).toBe(`echo '$& {item}' \${item}`);
 });
 
 test("paths and URLs make names, also in depends_on", () => {

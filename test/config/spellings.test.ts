@@ -14,7 +14,7 @@ test("each second spelling means what the first does", () => {
   const second = web(`interval_minutes = 5\nchannel = "console"\n[checks.config]\n${PROBE}`);
   const first = web(`every = "5m"\nchannels = ["console"]\n${PROBE}`);
   expect(meaning(`${second}[settings]\nstatus_page = "a.html"\nstatus_page_details = true`)).toEqual(
-    meaning(`${first}[[pages]]\nfile = "a.html"\ndetails = true`),
+    meaning(`${first}[[pages]]\nfile = "a.html"\ndetails = true\ngroups = { All = "*" }`),
   );
 });
 

@@ -15,6 +15,7 @@ export interface MaintenancePeriod {
   until?: number;
   /** As the user gave it for a one-off period. */
   reason?: string;
+  announcement?: string;
   /** The window of the config that it comes from. Absent for a one-off period. */
   window?: string;
 }
@@ -39,7 +40,7 @@ export function maintenancePeriods(snapshot: Snapshot, id: string): MaintenanceP
   const { config, now } = snapshot;
   const periods = adHocPeriodsOf(snapshot, id)
     .filter(({ until = Infinity }) => until > now)
-    .map(({ since, until, reason }) => ({ since, until, reason }));
+    .map(({ since, until, reason, announcement }) => ({ since, until, reason, announcement }));
   const windows = policyOf(config, id).maintenance.flatMap((window) => {
     const stretch = presentOrNext(window, now, config.zone);
     return stretch ? [{ ...stretch, window: window.text }] : [];

@@ -20,6 +20,8 @@ const AdHocMaintenance = v.object({
   /** Its start is a time that the user named. */
   planned: flag,
   reason: v.optional(text),
+  /** For status pages, which never show the reason. */
+  announcement: v.optional(text),
 });
 export type AdHocMaintenance = Readonly<v.InferOutput<typeof AdHocMaintenance>>;
 

@@ -34,7 +34,7 @@ export interface PageContent {
   /** Each service once. */
   listings: Listing[];
   /** Under way or planned, the earliest first. */
-  maintenance: (MaintenancePeriod & { titles: string[] })[];
+  maintenance: (Omit<MaintenancePeriod, "reason"> & { titles: string[] })[];
   /** The names that must not be on it. */
   unlisted: string[];
 }
@@ -109,8 +109,8 @@ function inGroups(all: Listing[], groups: PageGroup[]): PageSection[] {
 function maintenanceOf(snapshot: Snapshot, listings: Listing[]): PageContent["maintenance"] {
   const periods = new Map<string, PageContent["maintenance"][number]>();
   for (const { id, title } of listings) {
-    for (const period of maintenancePeriods(snapshot, id)) {
-      const key = JSON.stringify([period.since, period.until, period.reason]);
+    for (const { reason: _, ...period } of maintenancePeriods(snapshot, id)) {
+      const key = JSON.stringify([period.since, period.until, period.announcement]);
       const shared = periods.get(key) ?? { ...period, titles: [] };
       if (shared.titles.at(-1) !== title) shared.titles.push(title);
       periods.set(key, shared);

@@ -9,13 +9,14 @@ import { inMaintenance, maintenanceEnd } from "../../core/incidents/maintenance.
 import { logHold } from "../../core/model/events.ts";
 import { isAlive, ownIdentity } from "../../system/identity.ts";
 import type { Zone } from "../../time/zone.ts";
-import { excerpter } from "../store-access/clean.ts";
+import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import { findService, findServices, NotFoundError } from "../store-access/lookup.ts";
 import { openSession, type StoreTransaction, storageAt, transact } from "../store-access/session.ts";
 import { type HoldFlags, readPeriod } from "./period.ts";
 
 interface MaintenanceRequest extends HoldFlags {
   reason?: string;
+  announce?: string;
 }
 
 interface Subjects {
@@ -91,8 +92,9 @@ function add(
 ): Maintenance {
   const period = readPeriod(tx, request);
   const reason = request.reason && excerpter(tx.config)(request.reason);
+  const announcement = request.announce && excerpter(tx.config)(request.announce, MESSAGE_LENGTH);
   const ids = services.length > 0 ? services.map(({ id }) => id) : [undefined];
-  addMaintenance(tx, ids, { ...period, owner, reason, planned: request.from !== undefined || undefined });
+  addMaintenance(tx, ids, { ...period, owner, reason, announcement, planned: request.from !== undefined || undefined });
   logHold(tx, services, { kind: "maintenance", ...period, note: reason });
   return { ...subjectsOf(tx, services), ...period };
 }
