@@ -103,7 +103,7 @@ function assertNotEmptied(config: string, dir: string, sources: Source[]): void 
 function lastGood(path: string, dir: string): FullConfig | undefined {
   const sources = readLastGood(dir, path);
   try {
-    return sources && parseConfig(path, sources, process.env);
+    return sources && parseConfig(path, sources, process.env, { isLastGood: true });
   } catch {
     return undefined;
   }

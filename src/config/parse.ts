@@ -25,6 +25,8 @@ import { readEnvFile } from "./variables.ts";
 
 interface ParseOptions extends Pick<Reader, "ifUnset"> {
   readVariables?: typeof readEnvFile;
+  /** An earlier release may have stored this copy, with a page that has no `groups`. That page must not stop the checks. */
+  isLastGood?: boolean;
 }
 
 /** Validates a config's files as one. Throws a `ConfigError` that has every fault. */
@@ -77,7 +79,10 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
   sizeRotations(checks);
   const pages = readPages(
     reader,
-    [...impliedPages(settingsEntry, settings.statusPageDetails), ...document.pages],
+    [
+      ...impliedPages(settingsEntry, settings.statusPageDetails),
+      ...document.pages.filter(({ table }) => !options.isLastGood || table.groups !== undefined),
+    ],
     settings,
   );
 
