@@ -11,7 +11,7 @@ import { cut } from "../text/text.ts";
 import type { Entry } from "./document.ts";
 import { faultAbout, whereIs } from "./document.ts";
 import { suggest } from "./foreign-words.ts";
-import { isSecretName, secretsOfKey, secretsOfVariable } from "./secrets.ts";
+import { isSecretName, secretsOfKey, secretsOfVariable, secretsUsedBy } from "./secrets.ts";
 import { asWritten, meaningOf } from "./spellings.ts";
 import { expand, NOT_UTF8, UNREADABLE } from "./variables.ts";
 
@@ -126,11 +126,12 @@ function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericS
     // A heading such as "Auth" does not make a secret of the words under it.
     const holder = content === "prose" ? key : name;
     reader.secrets.push(() => secretsOfKey(holder, filled, content, entry.isChannel));
+    if (content === "shell") reader.secrets.push(() => secretsUsedBy(text, reader.env));
     return filled;
   };
-  const noteValue = (value: string): void => {
+  const noteValue = (value: string, name: string): void => {
     fromVariable = true;
-    reader.secrets.push(() => secretsOfVariable("", value, true));
+    reader.secrets.push(() => secretsOfVariable(name, value, true));
   };
   try {
     const filled = mapStrings(entry.table[key], fill, key);

@@ -1,6 +1,8 @@
 /** Which parts of a config must never be shown. */
 import type { Content } from "../schema/content.ts";
-import { isPath, isSecretVariable } from "../system/redact.ts";
+import type { Env } from "../system/command.ts";
+import { hideByForm, isPath, isSecretVariable } from "../text/secret-forms.ts";
+import { quoteWord } from "../text/shell.ts";
 import { loginIn, URL_PASSWORD } from "../text/url.ts";
 
 /** Config keys, and also the names of headers, variables and query parameters. */
@@ -30,7 +32,8 @@ export function secretsIn(key: string, value: string, isSecret: boolean): string
     const url = new URL(address);
     const { href, password, pathname, search, searchParams } = url;
     if (password) found.push(password, loginIn(url).password);
-    for (const [name, parameter] of searchParams) if (isSecretName(name)) found.push(parameter);
+    for (const [name, parameter] of searchParams)
+      if (isSecretVariable(name, parameter) || (isSecretName(name) && parameter.length > 3)) found.push(parameter);
     // A server that refuses a request often quotes its path.
     if (isWhollySecret)
       found.push(
@@ -41,33 +44,71 @@ export function secretsIn(key: string, value: string, isSecret: boolean): string
   return found;
 }
 
-/** `PGPASSWORD=…`, `--token=…`, `"password": "…"` and `Authorization: Bearer …`. */
+/** `PGPASSWORD=…`, `--token=…`, `mysql -p…`, `"password": "…"` and `Authorization: Bearer …`. */
 function secretsWrittenInto(text: string): string[] {
   const pairs = [...text.matchAll(/(?<![\w-])([\w-]+)["']?\s*[=:]\s*["']?(?:Bearer |Basic )?([^\s"'&;,$`]+)/g)];
   // In single quotes, a space or a `$` is part of the value.
   const quoted = [...text.matchAll(/\b(\w+)='([^']*)'/g)];
-  return [...pairs, ...quoted]
+  const found = [...pairs, ...quoted]
     .filter(([, name = "", value = ""]) => (isSecretName(name) || isSecretVariable(name, value)) && looksSecret(value))
     .map(([, , value = ""]) => value);
+  hideByForm(text, (secret) => found.push(secret));
+  return found;
 }
 
 /** The secrets in a command's arguments. Each may be a variable for `env`, an option, or text for a shell. */
 export function secretsOfArguments(args: string[]): string[] {
-  return args.flatMap((arg) => {
+  const ofEach = args.flatMap((arg) => {
     const [, name = "", value = arg] = /^(\w+)=(.*)/s.exec(arg) ?? [];
     return [...secretsOfVariable(name, value, false), ...secretsWrittenInto(arg)];
   });
+  return [
+    ...ofEach,
+    ...secretsWrittenInto(
+      args
+        .map(quoteWord)
+        .join(" ")
+        .replace(/'(--?[\w-]+=|-p)/g, "$1'"),
+    ),
+  ];
 }
 
-/** The secrets in a variable. One that the config uses, or that stands in `env_file`, is `suspect` whatever its name. */
+/** The secrets that a command takes from variables, as in `mysql -p$DB`, whatever their names. */
+export function secretsUsedBy(command: string, env: Env): string[] {
+  const filled = command.replace(/\$\{?(\w+)\}?/g, (written, name: string) =>
+    Object.hasOwn(env, name) ? (env[name] ?? written) : written,
+  );
+  return filled === command ? [] : secretsWrittenInto(filled);
+}
+
+/** Names that say what a variable holds, and that it is no secret. */
+const PLAIN_NAME =
+  /(^|_)(host(name)?|server|domain|addr(ess)?|ip|port|stage|env(ironment)?|mode|level|region|zone|tz|lang|locale|version|branch|user(name)?|name|db|database|bucket|service|unit|container|dir|path|home|shell|timeout|interval)$/i;
+/** An IPv4 address, this host, a stage and a time zone. */
+const PLAIN_VALUE =
+  /^(\d{1,3}(\.\d{1,3}){3}([:/]\d+)?|localhost(:\d+)?|production|development|(Africa|America|Asia|Australia|Europe)\/\w+)$/;
+const BARE_SITE = /^https?:\/\/[\w.-]+(:\d+)?\/?$/;
+
+function isPlain(name: string, value: string): boolean {
+  if (isSecretName(name) || /hook|topic/i.test(name)) return false;
+  return PLAIN_VALUE.test(value) || BARE_SITE.test(value) || (PLAIN_NAME.test(name) && !value.includes("://"));
+}
+
+/**
+ * The secrets in a variable. One that the config uses, or that stands in `env_file`, is `suspect`: it is a secret unless
+ * its name or its form shows that it is none.
+ */
 export function secretsOfVariable(name: string, value: string, suspect: boolean): string[] {
   const isNamedSo = isSecretVariable(name, value);
   // A command may print any part of a key of many lines.
-  const whole = isNamedSo || (suspect && looksSecret(value)) ? [value, ...value.split("\n").filter(looksSecret)] : [];
+  const whole =
+    isNamedSo || (suspect && looksSecret(value) && !isPlain(name, value))
+      ? [value, ...value.split("\n").filter(looksSecret)]
+      : [];
   return [...whole, ...secretsIn("", value, false)];
 }
 
-/** Of the values that come from the environment, all are taken for secrets but short ones and paths. */
+/** A short value is a secret only by its name or its use, since it would turn up in other text by chance. */
 function looksSecret(value: string): boolean {
   return value.length >= 8 && !isPath(value);
 }

@@ -21,12 +21,12 @@ export function hasVariable(text: string): boolean {
 }
 
 /** Fills in `${NAME}`, and tells `seen` each value. `$${NAME}` stands for the text itself. */
-export function expand(text: string, env: Env, seen: (value: string) => void, ifUnset?: string): string {
+export function expand(text: string, env: Env, seen: (value: string, name: string) => void, ifUnset?: string): string {
   return text.replace(VARIABLE, (written, escaped: string, name: string) => {
     if (escaped) return written.slice(1);
     const value = Object.hasOwn(env, name) ? env[name] : undefined;
     if (value === undefined) throw new InputError(`uses the variable ${name}, ${notSet(ifUnset)}`);
-    seen(value);
+    seen(value, name);
     return value;
   });
 }

@@ -90,3 +90,63 @@ test("a secret of 100 kB is hidden too", () => {
   const secret = Array.from({ length: 20_000 }, (_, n) => 10_000 + n).join("");
   expect(redactor([secret])(`got ${secret}.`)).toMatch(/^got (\[redacted\])+\.$/);
 });
+
+test.each([
+  "mysql -u root -p% shop",
+  "sshpass -p % ssh db",
+  "redis-cli -h db -a % ping",
+  "curl -fsS -u a:% https://example.org",
+  "curl --user 'a:%' https://example.org",
+  "restore --db-password % --force",
+  "GET /a?page=2&token=%&b=1 HTTP/1.1",
+  "GET /a?key=% HTTP/1.1",
+  "Authorization: Bearer % refused",
+  "authorization: Basic %",
+  "sent Bearer % to it",
+  "X-Api-Key: %",
+  "user=a password=% db=shop",
+  "password = %",
+  '{"user":"a","password":"%"}',
+  '{"client_secret": "%", "a": 1}',
+  '"{\\"password\\":\\"%\\"}"',
+  "{'password': '%'}",
+  "  password: %\n  user: a",
+  "STRIPE_KEY=% run",
+  "Cookie: %",
+])("the secret in %j is hidden, and nothing else", (text) => {
+  const hidden = text.replace("%", "[redacted]");
+  expect(redact(text.replace("%", "s3cr3t"))).toBe(hidden);
+  expect(redact(hidden)).toBe(hidden);
+});
+
+test.each([`ghp_${"aB3".repeat(12)}`, `AKIA${"A1".repeat(8)}`, "eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIn0.c2ln"])(
+  "%s is a secret by its form",
+  (key) => expect(redact(`got ${key} back`)).toBe("got [redacted] back"),
+);
+
+test.each([
+  "Access denied for user 'a'@'db' (using password: YES)",
+  'password authentication failed for user "a"',
+  "cat: /etc/passwd: Permission denied",
+  "invalid token: signature is wrong",
+  "token: expired",
+  "SyntaxError: Unexpected token: foo",
+  'WWW-Authenticate: Bearer realm="a"',
+  "the Bearer token is missing",
+  "authorization: denied by policy",
+  "pass=12 fail=0 tokens=120 max_tokens=5 primary_key=customer_id SORT_KEY=name",
+  "mkdir -p /a; ssh -p 22 db; docker run -u 1000:1000 -p80:80 a",
+  "mysql -p shop; mysql -P3306 --port 3306",
+  "psql --no-password shop; the --token option is required",
+  '{"password": null, "token": ""}',
+  "disk-usage-of-the-Second-volume-on-host-12 is at 91%",
+])("%j is left alone", (text) => expect(redact(text)).toBe(text));
+
+test("a variable is a secret by its name or its use at any length, and else unless it is plainly none", () => {
+  const env = { DB_HOST: "127.0.0.1", STAGE: "production", DB_PASSWORD: "ab1", ODD: "swordfish", M: "zq7" };
+  const command = `echo \${DB_HOST} \${STAGE} \${ODD}`;
+  const text = `[[checks]]\nname = "a"\ntype = "tcp"\nhost = "db"\nport = 1\nsend = "${command}"\non_fail = "mysql -p$M; curl -u a:xy9z b"`;
+  expect(redactWith(env, text)("127.0.0.1 production ab1 slab1 swordfish zq7 xy9z")).toBe(
+    "127.0.0.1 production [redacted] slab1 [redacted] [redacted] [redacted]",
+  );
+});

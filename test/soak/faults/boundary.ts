@@ -1,6 +1,6 @@
 /** What stands between the tick and its world: names are translated, secrets come in, and old faults are put back. */
 import type { Run } from "./history.ts";
-import { idOf, PASSWORD, type Setup } from "./setup.ts";
+import { idOf, PASSWORD, type Setup, STRANGE } from "./setup.ts";
 
 /** Makes a sound heartbeat behave as a faulty one did. */
 export interface OldFault {
@@ -11,7 +11,7 @@ export interface OldFault {
 }
 
 const MOST_TRANSACTIONS = 200;
-const LEAK = `login with ${PASSWORD} refused`;
+const LEAK = `login with ${PASSWORD} refused: ${[`mysql -p${STRANGE}`, `/?token=${STRANGE}`, `Bearer ${STRANGE}`].join(" ")}`;
 
 export function outside(world, run: Run) {
   let loads = 0;

@@ -63,6 +63,8 @@ export const MAX_AGE = 20 * MINUTE;
 
 /** It stands in the config, and comes back in what probes and commands say. */
 export const PASSWORD = "c0rrect-h0rse-battery";
+/** A secret that the config does not have, so only its place gives it away. */
+export const STRANGE = "tr0ub4dor";
 
 export const idOf = (name: string) => name.replace(/-\d+$/, "");
 export const cooldownOf = (service: ServiceSetup) => service.cooldown ?? HOUR;
