@@ -2,7 +2,7 @@ import { promises as fs } from "node:fs";
 import type { Item } from "../core/model/result.ts";
 import { number, optional, size, text } from "../schema/fields.ts";
 import { findProgram } from "../system/command.ts";
-import { describeFileError, resolvePath } from "../system/files.ts";
+import { resolvePath } from "../system/files.ts";
 import { isTable } from "../text/json.ts";
 import { MB } from "../text/limits.ts";
 import { formatSize } from "../text/size.ts";
@@ -10,6 +10,7 @@ import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
 import { type Forecast, forecastDisk } from "./disk-forecast.ts";
 import { type DiskCounts, diskUsage } from "./disk-usage.ts";
+import { cannotLook, checkMount, folderOf } from "./host/file-systems.ts";
 import { runTool, type ToolContext, toolError } from "./host/run-tool.ts";
 import { judgeAmount } from "./host/verdicts.ts";
 
@@ -19,7 +20,7 @@ export const disk = defineCheck({
   pool: "local",
   timeout: 10 * SECOND,
   keys: {
-    path: optional(text("Any path on the file system."), "/"),
+    path: optional(text("Any path on the file system, or its device."), "/"),
     warn_percent: optional(number("Degraded when this much of the space or the inodes is used.", { max: 100 }), 80),
     fail_percent: optional(number("Failed when this much of the space or the inodes is used.", { max: 100 }), 90),
     min_free: optional(size("Failed when less space than this is free.")),
@@ -29,10 +30,15 @@ export const disk = defineCheck({
 
   async probe({ path, warn_percent, fail_percent, min_free = 0 }, context) {
     const place = resolvePath(path, context.workspace);
-    const { spacePercent, inodePercent, freeBytes } = diskUsage(await readCounts(place, context));
+    const last = isTable(context.memo) ? context.memo : {};
+    const folder = await folderOf(place);
+    // This comes first, since it makes an automounter mount the disk.
+    const { spacePercent, inodePercent, freeBytes } = diskUsage(await readCounts(folder, context));
+    const { fault, memo: mount } = await checkMount(place, folder, last.mount);
+    if (fault) return { status: "failed", message: fault, items: [{ key: "mount", status: "failed", message: fault }] };
     if (spacePercent === undefined) return { status: "failed", message: `${place} is on a file system with no size` };
     // Samples are kept under their path, since an edit may point the check at another disk.
-    const { forecast, memo } = forecastDisk(isTable(context.memo) && context.memo[place], freeBytes, context.now);
+    const { forecast, memo } = forecastDisk(last[place], freeBytes, context.now);
 
     const percent = Math.max(spacePercent, inodePercent ?? 0);
     const isShort = freeBytes < min_free;
@@ -58,16 +64,14 @@ export const disk = defineCheck({
         free_bytes: freeBytes,
         ...(forecast && { full_in_seconds: Math.round(forecast.fullIn / SECOND) }),
       },
-      memo: { [place]: memo },
+      memo: { [place]: memo, mount },
     };
   },
 });
 
 /** Older versions of Node leave `frsize` out. On virtiofs and FUSE, a large `bsize` can be 256 times that. */
 async function readCounts(place: string, context: ToolContext): Promise<DiskCounts> {
-  const counts: DiskCounts = await fs.statfs(place).catch((error) => {
-    throw new Error(`cannot look at ${place}: ${describeFileError(error)}`);
-  });
+  const counts: DiskCounts = await fs.statfs(place).catch(cannotLook(place));
   const isInDoubt = counts.frsize === undefined && counts.bsize > 4096 && process.platform === "linux";
   if (!isInDoubt || !findProgram("stat", { env: context.env, cwd: "/" })) return counts;
   const finished = await runTool("stat", ["-f", "-c", "%S", place], context);

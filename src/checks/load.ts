@@ -1,9 +1,9 @@
-import { cpus, loadavg } from "node:os";
 import type { Result } from "../core/model/result.ts";
 import { number, optional } from "../schema/fields.ts";
 import { plural } from "../text/text.ts";
 import { SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
+import { readLoad } from "./host/load-average.ts";
 import { judgeAmount } from "./host/verdicts.ts";
 
 const WARN = 1.5;
@@ -20,8 +20,11 @@ export const load = defineCheck({
   warnings: ({ warn, fail }) =>
     warn > Math.max(fail, WARN) ? [`it fails at ${fail}, before its "warn" of ${warn}: raise "fail" too`] : [],
 
-  // The load is the whole host's, also in a container. So all of its cores count, not only those that we may use.
-  probe: async (limits) => judgeLoad(loadavg(), cpus().length || 1, limits),
+  async probe(limits) {
+    const { averages, cores, isOfHost } = await readLoad();
+    const result = judgeLoad(averages, cores, limits);
+    return isOfHost ? { ...result, message: `on this guest's host, ${result.message}` } : result;
+  },
 });
 
 export function judgeLoad(averages: number[], cores: number, { warn, fail }: { warn: number; fail: number }): Result {

@@ -1,6 +1,7 @@
 import { number, optional, seconds } from "../schema/fields.ts";
 import { host } from "../schema/host.ts";
-import { loadExeca } from "../system/command.ts";
+import { family } from "../schema/trust.ts";
+import { type Finished, loadExeca } from "../system/command.ts";
 import { inBrackets, plural } from "../text/text.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
@@ -18,6 +19,7 @@ export const ping = defineCheck({
     host: host("The host's name or address."),
     count: optional(number("How many pings to send, one a second.", { min: 1, max: 20, whole: true }), 3),
     max_latency: optional(seconds("A slower average round trip is degraded.")),
+    family,
   },
   programs: () => ["ping"],
   prepare: loadExeca,
@@ -28,11 +30,16 @@ export const ping = defineCheck({
         `its ${count} pings, one a second, outlast its "timeout" of ${formatDuration(timeout)}, so it always fails: lower "count", or set timeout = ${count + WAIT / SECOND}`,
     ].filter((warning) => warning !== false),
 
-  async probe({ host, count, max_latency = Infinity }, context) {
+  async probe({ host, count, family, max_latency = Infinity }, context) {
     // The BSDs take milliseconds.
     const wait = process.platform === "linux" ? WAIT / SECOND : WAIT;
-    const finished = await runTool("ping", ["-n", "-c", `${count}`, "-W", `${wait}`, "--", host], context);
-    const report = readReport(finished.stdout);
+    // The ping of macOS has IPv4 alone, and no flag for it.
+    const version = !family || (family === 4 && process.platform === "darwin") ? [] : [`-${family}`];
+    const send = (pings: number): Promise<Finished> =>
+      runTool("ping", [...version, "-n", "-c", `${pings}`, "-W", `${wait}`, "--", host], context);
+    let finished = await send(count);
+    if (count === 1 && wasCutShort(finished.stdout, 1)) finished = await send(2);
+    const report = readReport(finished.stdout, count);
     if (!report) throw toolError("ping", finished, context);
 
     const { sent, received, latency, refusal } = report;
@@ -60,14 +67,25 @@ interface Report {
 }
 
 /** The exit code does not tell partial loss from none, so the summary is read. */
-function readReport(output: string): Report | undefined {
+function readReport(output: string, count: number): Report | undefined {
   const [, sent, received] = /^([1-9]\d*) packets transmitted, (\d+) (?:packets )?received/m.exec(output) ?? [];
   if (sent === undefined) return undefined;
   const average = /min\/avg\/max\S* = [\d.]+\/([\d.]+)/.exec(output)?.[1];
   return {
-    sent: Number(sent),
+    sent: Number(sent) - (Number(received) > 0 && wasCutShort(output, count) ? 1 : 0),
     received: Number(received),
     latency: average === undefined ? undefined : Number(average),
-    refusal: /^From \S+ icmp_seq=\d+ (.+)/m.exec(output)?.[1],
+    refusal: /^From \S+ icmp_seq=\d+ (?!Redirect)(.+)/m.exec(output)?.[1],
   };
+}
+
+/**
+ * Without root, iputils counts a router's redirect as an error, and stops once replies and errors add up to the count.
+ * The reply to its last ping is then still on the way, and is not lost.
+ */
+function wasCutShort(output: string, count: number): boolean {
+  const [, sent, received, errors] = /^(\d+) packets transmitted, (\d+) received.*\+(\d+) errors/m.exec(output) ?? [];
+  const last = output.match(/^.* icmp_seq=.*/gm)?.at(-1) ?? "";
+  const isOver = Number(received) + Number(errors) >= count;
+  return isOver && Number(received) < Number(sent) && last.includes(`icmp_seq=${sent} Redirect`);
 }

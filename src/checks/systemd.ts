@@ -1,32 +1,22 @@
 import { constants } from "node:os";
 import type { Status } from "../core/model/result.ts";
-import { flag, oneOrMore, optional, parsed, text } from "../schema/fields.ts";
+import { flag, oneOrMore, optional, parsed, period, text } from "../schema/fields.ts";
 import { loadExeca } from "../system/command.ts";
 import { InputError } from "../text/errors.ts";
 import { inBrackets, listSome, plural } from "../text/text.ts";
-import { SECOND } from "../time/duration.ts";
+import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
-import { findRestartLoops, type Restartable } from "./host/restarts.ts";
-import { runTool, type ToolContext, toolError } from "./host/run-tool.ts";
-import { recall, type Sighting, summarizeSightings } from "./host/supervised.ts";
+import { findRestartLoops } from "./host/restarts.ts";
+import { matchesAny, recall, type Sighting, summarizeSightings } from "./host/supervised.ts";
+import { isWaitingToRestart, listSuspects, readEndings, showUnits, type Unit } from "./host/systemctl.ts";
 
-const PROPERTIES = [
-  "Id",
-  "LoadState",
-  "ActiveState",
-  "SubState",
-  "Type",
-  "RemainAfterExit",
-  "Result",
-  "NRestarts",
-  "ExecMainCode",
-  "ExecMainStatus",
-  "ExecMainStartTimestampMonotonic",
-] as const;
-
-/** Only a service has all the properties. */
-type Unit = Restartable & Partial<Record<(typeof PROPERTIES)[number], string>>;
-type Systemctl = (...args: string[]) => Promise<string>;
+/** What bears on a unit besides its own state. */
+interface Circumstances {
+  looping: Set<string>;
+  /** The sockets, timers and paths that are ready to start their unit. */
+  armed: string[];
+  maxRuntime: number;
+}
 
 export const systemd = defineCheck({
   type: "systemd",
@@ -35,23 +25,44 @@ export const systemd = defineCheck({
   timeout: 15 * SECOND,
   keys: {
     unit: optional(oneOrMore(parsed(text("A unit that must be active. Default: no unit may be failed."), unitName))),
+    ignore: optional(oneOrMore(text("Without unit: a unit to leave out, or a glob."))),
+    max_runtime: optional(period("A oneshot that runs for longer has failed."), "24h"),
     user: optional(flag("Ask this user's own systemd, as systemctl --user does.")),
   },
+  conflict: ({ unit, ignore }) =>
+    unit && ignore ? { key: "ignore", message: 'has no effect with "unit": remove one of them' } : undefined,
   programs: () => ["systemctl"],
   prepare: loadExeca,
 
-  async probe({ unit: named, user = false }, context) {
-    const systemctl = systemctlFor(user, context);
+  async probe({ unit: named, ignore = [], max_runtime: maxRuntime, user = false }, context) {
+    const manager = { ...context, user };
     const last = recall(context.memo);
-    // systemd takes a unit off its list of failed ones as soon as it is started again.
-    const shown = await showUnits(systemctl, named ?? [...new Set([...(await listFailed(systemctl)), ...last.failed])]);
+    const isIgnored = matchesAny(ignore);
+    const names =
+      named ??
+      [...new Set([...(await listSuspects(manager)), ...last.failed])].filter(
+        (name) => !isIgnored(name) && !isIgnored(name.replace(/\.service$/, "")),
+      );
+    const shown = await showUnits(manager, names);
+    const { looping, memo: restarts } = await findRestartLoops(shown, last.restarts, context.now, async (name) => {
+      const unit = shown.find((each) => each.name === name);
+      return unit && readEndings(manager, unit);
+    });
+    const idle = named ? shown.filter(({ ActiveState }) => ActiveState === "inactive") : [];
+    const triggers = await showUnits(manager, idle.flatMap(triggersOf));
+    const armed = triggers.filter((each) => each.ActiveState === "active" && !hasElapsed(each)).map(({ name }) => name);
+    const circumstances = { looping, armed, maxRuntime };
+
+    // A unit that nobody named may be stopped. One that had failed is watched until its next start has ended.
     const isTrouble = (unit: Unit): boolean =>
-      unit.ActiveState === "failed" || (isUnsettled(unit) && last.failed.includes(unit.name));
+      (unit.ActiveState !== "inactive" && judge(unit, circumstances)[0] === "failed") ||
+      (isUnsettled(unit) && last.failed.includes(unit.name));
     const units = named ? shown : shown.filter(isTrouble);
-    const { looping, memo: restarts } = findRestartLoops(units, last.restarts, context.now);
     const items = units.map((unit): Sighting => {
-      const [status, words] = judge(unit, looping.has(unit.name));
-      return { key: unit.name, status, message: `${unit.name} ${words}`, isUnsettled: isUnsettled(unit) };
+      const [status, words] = judge(unit, circumstances);
+      // A oneshot that has run for too long is stuck, and nothing is mending it.
+      const isRestarting = isWaitingToRestart(unit) || (unit.ActiveState === "activating" && unit.Type !== "oneshot");
+      return { key: unit.name, status, message: `${unit.name} ${words}`, isUnsettled: isUnsettled(unit), isRestarting };
     });
     const states = units.map(({ name, ActiveState, SubState }) => [name, `${ActiveState} (${SubState})`]);
     const allIsWell = listSome(items.map(({ message }) => message)) || "no unit has failed";
@@ -68,54 +79,45 @@ function unitName(written: string): string {
   return written.trim();
 }
 
-function systemctlFor(user: boolean, context: ToolContext): Systemctl {
-  // cron sets no XDG_RUNTIME_DIR, and that is where systemctl looks for the user's manager.
-  const env = user ? { XDG_RUNTIME_DIR: context.env.XDG_RUNTIME_DIR || `/run/user/${process.getuid?.()}` } : {};
-  return async (...args) => {
-    const finished = await runTool("systemctl", [...(user ? ["--user"] : []), ...args], context, env);
-    // In a chroot it says that it ignores the command, and exits 0.
-    const isIgnored = finished.stdout === "" && /ignoring (command|request)/i.test(finished.stderr);
-    if (finished.exitCode !== 0 || isIgnored) throw toolError("systemctl", finished, context);
-    return finished.stdout;
-  };
+function isUnsettled({ ActiveState, endedWell }: Unit): boolean {
+  return (ActiveState === "activating" && !endedWell) || ActiveState === "deactivating";
 }
 
-async function listFailed(systemctl: Systemctl): Promise<string[]> {
-  const table = await systemctl("list-units", "--state=failed", "--plain", "--no-legend", "--full");
-  return table.match(/^\S+/gm) ?? [];
+function triggersOf({ TriggeredBy = "" }: Unit): string[] {
+  return TriggeredBy.match(/\S+/g) ?? [];
 }
 
-async function showUnits(systemctl: Systemctl, names: string[]): Promise<Unit[]> {
-  if (names.length === 0) return [];
-  const blocks = await systemctl("show", `--property=${PROPERTIES.join(",")}`, "--", ...names);
-  const sinceBoot = Number(process.hrtime.bigint()) / 1e6;
-  return blocks.split("\n\n").map((block) => {
-    const unit = Object.fromEntries([...block.matchAll(/^(\w+)=(.*)$/gm)].map(([, key, value]) => [key, value]));
-    if (!unit.Id || !unit.ActiveState) throw new Error(`systemctl did not show the state of ${listSome(names)}`);
-    const uptime = sinceBoot - Number(unit.ExecMainStartTimestampMonotonic ?? 0) / 1000;
-    return { ...unit, name: unit.Id, restarts: Number(unit.NRestarts ?? 0), uptime };
-  });
+/** Only a timer has this state. */
+function hasElapsed({ SubState }: Unit): boolean {
+  return SubState === "elapsed";
 }
 
-function isUnsettled({ ActiveState }: Unit): boolean {
-  return ActiveState === "activating" || ActiveState === "deactivating";
-}
-
-function judge(unit: Unit, isLooping: boolean): [Status, string] {
-  const { ActiveState: state, LoadState, SubState = "" } = unit;
+function judge(unit: Unit, { looping, armed, maxRuntime }: Circumstances): [Status, string] {
+  const { ActiveState: state, LoadState } = unit;
   const isOneshot = unit.Type === "oneshot";
   if (state === "failed") return ["failed", `has failed${inBrackets(causeOf(unit))}`];
   if (state === "inactive") {
     if (LoadState === "not-found") return ["failed", "does not exist"];
     if (LoadState !== "loaded") return ["failed", `cannot be started (${LoadState})`];
+    if (unit.Result === "exec-condition") return ["ok", "was skipped by its ExecCondition"];
+    const trigger = triggersOf(unit).find((name) => armed.includes(name));
+    if (trigger && unit.Result === "success") return ["ok", `is idle until ${trigger} starts it`];
     // One that remains after its exit, such as a firewall, is inactive only when it was stopped.
     const hasFinished = isOneshot && unit.RemainAfterExit !== "yes" && unit.Result === "success";
     return hasFinished ? ["ok", "is idle"] : ["failed", `is not running${inBrackets(causeOf(unit))}`];
   }
-  if (isLooping) return ["failed", `keeps restarting${inBrackets(plural(unit.restarts, "restart"), causeOf(unit))}`];
-  if (SubState.startsWith("auto-restart")) return ["failed", `is waiting to restart${inBrackets(causeOf(unit))}`];
+  if (looping.has(unit.name))
+    return ["failed", `keeps restarting${inBrackets(plural(unit.restarts, "restart"), causeOf(unit))}`];
+  if (unit.endedWell) return ["ok", "is between two runs"];
+  if (hasElapsed(unit)) return ["failed", "has elapsed, and has no next run"];
+  if (isWaitingToRestart(unit)) return ["failed", `is waiting to restart${inBrackets(causeOf(unit))}`];
   if (state === "active" || state === "reloading" || state === "refreshing") return ["ok", "is active"];
-  return isOneshot ? ["ok", "is running"] : ["degraded", `is still ${state}`];
+  if (!isOneshot) return ["degraded", `is still ${state}`];
+  if (unit.uptime <= maxRuntime) return ["ok", "is running"];
+  return [
+    "failed",
+    `has been running for ${formatDuration(unit.uptime)}; expected at most ${formatDuration(maxRuntime)}`,
+  ];
 }
 
 /** `ExecMainCode` is how the process ended, as in waitid(2): 1 by an exit, 2 by a signal, 3 with a core dump. */

@@ -87,6 +87,8 @@ export function describeDistrust(reason: string, { trust, name = "this host" }: 
   if (/CERT_NOT_YET_VALID|certificate is not yet valid/.test(reason)) return "is not valid yet";
   if (/DIGEST_TOO_WEAK|digest algorithm too weak/.test(reason))
     return `is signed with SHA-1 or another weak digest${suggest(["insecure"], trust)}`;
+  if (/(EE|CA)_KEY_TOO_SMALL|certificate key too weak/.test(reason))
+    return `has a key that is too weak, or its CA has${suggest(["insecure"], trust)}`;
   if (/CERT_SIGNATURE_FAILURE|certificate signature failure/.test(reason))
     return `has a signature that is wrong or cannot be verified${TLS_GAPS}`;
   if (/SELF_SIGNED|self.signed certificate/.test(reason))

@@ -93,3 +93,68 @@ test("a container that on_fail has restarted is left alone while it starts, and 
   expect(read("attempts")).toBe("restart\nrestart\n");
   expect(await runAt(3, { db: starting, web: healthy })).toEqual(["recovered c"]);
 });
+
+/** The message of one probe a minute, each with the next state. */
+async function messagesFor(keys, states, program = "docker") {
+  const messages = [];
+  let memo: unknown;
+  for (const [minute, state] of states.entries()) {
+    const context = { ...standIn(scratchFolder(), program, state), memo, now: Date.now() + minute * 60_000 };
+    const result = await probe(container, keys, context);
+    memo = JSON.parse(JSON.stringify(result.memo));
+    messages.push(result.status === "ok" ? "ok" : result.message);
+  }
+  return messages;
+}
+
+test.each([{}, { web: {} }])("one that was unhealthy and then died is failed until there is %j", async (end) => {
+  const dead = { web: { Status: "exited", ExitCode: 137, OOMKilled: true } };
+  const states = [{ web: { Health: { Status: "unhealthy" } } }, dead, dead, end].map((containers) => ({ containers }));
+  const killed = "web is not running (exit 137, OOM-killed for lack of memory)";
+  expect(await messagesFor({}, states)).toEqual(["web is unhealthy", killed, killed, "ok"]);
+});
+
+test.each(["docker", "podman"])("under %s, a worker that exits with 0 is in no loop", async (program) => {
+  const web = { RestartCount: 40, StartedAt: justNow() };
+  const statusWith = async (web, codes) =>
+    (await look({ container: "web" }, { containers: { web }, exits: { web: codes } }, program)).status;
+  expect(await statusWith(web, [0, 0, 0])).toBe("ok");
+  expect(await statusWith({ ...web, Status: "restarting" }, [])).toBe("ok");
+  expect(await statusWith(web, [1, 0, 1, 1])).toBe("failed");
+});
+
+test("a glob stands for Swarm's tasks, whose old containers stay", async () => {
+  const old = { Status: "exited", ExitCode: 1 };
+  const containers = { "web.1.1aaaaaaaaa": old, "web.1.9kq34z5buq": {}, "web.2.2bbbbbbbbb": old, db: old };
+  expect(await look({ container: "web.*" }, { containers })).toMatchObject({
+    status: "ok",
+    message: "web.1 is running",
+  });
+  expect((await look({ container: ["web.2.*", "api.*"] }, { containers })).message).toBe(
+    "web.2 is not running (exit 1), api.* matches no container",
+  );
+});
+
+test("each match of a glob must run, unless it is ignored", async () => {
+  const containers = { "shop-web": {}, "shop-setup": { Status: "exited" }, ci: { Health: unhealthy } };
+  expect((await look({ container: "shop-*" }, { containers })).status).toBe("failed");
+  expect((await look({ container: "shop-*", ignore: "*-setup" }, { containers })).status).toBe("ok");
+  expect((await look({ ignore: "c?" }, { containers })).status).toBe("ok");
+});
+
+test("a loop of replacements is counted, and a series of deployments is not", async () => {
+  const starts = (policy) =>
+    [..."abcd"].map((instance) => ({ containers: { web: { instance, policy, StartedAt: justNow() } } }));
+  expect(await messagesFor({}, starts("no"), "podman")).toEqual(["ok", "ok", "ok", "web keeps restarting"]);
+  expect(await messagesFor({}, starts("always"))).toEqual(["ok", "ok", "ok", "ok"]);
+});
+
+test("a container that is removed after each crash is in a loop also between two starts", async () => {
+  const states = [{ containers: { web: {} } }, { containers: {}, exits: { web: [1, 1, 1] } }, { containers: {} }];
+  expect(await messagesFor({}, states, "podman")).toEqual(["ok", "web keeps restarting", "ok"]);
+});
+
+test("one that is already restarting is no ground for on_fail", async () => {
+  const containers = { web: { Status: "restarting", ExitCode: 1 } };
+  expect(await look({}, { containers })).toMatchObject({ status: "failed", proves: "restarting" });
+});

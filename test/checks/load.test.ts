@@ -1,7 +1,9 @@
 import { cpus } from "node:os";
 import { expect, test } from "vitest";
+import { readLoad } from "../../src/checks/host/load-average.ts";
 import { judgeLoad, load } from "../../src/checks/load.ts";
 import { probe } from "../support/probe.ts";
+import { mountLine, rootWith } from "../support/root.ts";
 
 test.each([
   [5.9, "ok", "1.48 a core"],
@@ -16,4 +18,18 @@ test.each([
 
 test("it reads this host", async () => {
   expect(await probe(load, { fail: 0 })).toMatchObject({ status: "failed", details: { cores: cpus().length } });
+});
+
+test.each([
+  ["the host's", 900, { cores: 4, isOfHost: true }],
+  ["its own", 41, { cores: 1, isOfHost: false }],
+])("an LXC guest that sees %s load takes that machine's cores", async (_, tasks, expected) => {
+  const root = rootWith({
+    "proc/self/mountinfo": mountLine("/proc/stat"),
+    "proc/stat": "cpu  1 2\ncpu0 1 2\n",
+    "proc/interrupts": "    CPU0  CPU1  CPU2  CPU3\n 0: 1 1 1 1 timer\n",
+    "proc/loadavg": `1.00 3.00 2.00 2/${tasks} 77\n`,
+    "sys/fs/cgroup/pids.current": "40\n",
+  });
+  expect(await readLoad(root)).toEqual({ averages: [1, 3, 2], ...expected });
 });

@@ -1,10 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { readMemoryUsage } from "../../src/checks/host/memory-usage.ts";
 import { memory } from "../../src/checks/memory.ts";
-import { scratchFolder } from "../support/home.ts";
 import { probe } from "../support/probe.ts";
+import { mountLine, rootWith } from "../support/root.ts";
 
 const MEMINFO = "MemTotal:        1000 kB\nMemFree:           10 kB\nMemAvailable:     600 kB\nActive(anon):  5 kB\n";
 const HOST = { total: 1_024_000, available: 614_400, isLimited: false };
@@ -22,18 +20,14 @@ const v1 = (limit) => ({
 });
 const inOwnGroup = { "proc/self/cgroup": "0::/system.slice/a.scope\n", ...v2("system.slice/a.scope") };
 
-function rootWith(files) {
-  const root = scratchFolder();
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), text);
-  }
-  return root;
-}
-
 test.each([
   ["a host whose memory is mostly cache", {}, HOST],
   ["ZFS", { "proc/spl/kstat/zfs/arcstats": "c_min   4    1000\nsize    4    9000\n" }, { ...HOST, available: 622_400 }],
+  [
+    "an LXC guest on a ZFS host",
+    { "proc/spl/kstat/zfs/arcstats": "size 4 9000\n", "proc/self/mountinfo": mountLine("/proc/meminfo") },
+    HOST,
+  ],
   ["a container", v2("."), LIMITED],
   ["a container with no limit", v2(".", "max"), HOST],
   ["a container under cgroup v1", v1(5000), LIMITED],

@@ -52,3 +52,25 @@ test("pings that cannot all be sent within the timeout are warned of", () => {
   expect(ping.warnings({ count: 10 }, { timeout: 5000 })).toEqual([expect.stringContaining("set timeout = 13")]);
   expect(ping.warnings({ count: 5 }, { timeout: 5000 })).toEqual([]);
 });
+
+test("family is passed on", async () => {
+  const script = `[ "$1" = -6 ] && echo '3 packets transmitted, 3 received'`;
+  expect((await pingThat(script, { family: 6 })).status).toBe("ok");
+});
+
+const redirect = (n) => `From 10.0.0.1 icmp_seq=${n} Redirect Host(New nexthop: 10.0.0.2)\n`;
+const reply = (n) => `64 bytes from 10.1.0.9: icmp_seq=${n} ttl=63 time=1 ms\n`;
+
+test.each([
+  [`${redirect(1)}${reply(1)}${redirect(2)}2 packets transmitted, 1 received, +2 errors`, "ok"],
+  [`${redirect(1)}${reply(2)}${reply(3)}3 packets transmitted, 2 received, +1 errors`, "degraded"],
+  [`${redirect(1)}${redirect(2)}${redirect(3)}3 packets transmitted, 0 received, +3 errors`, "failed"],
+])("with redirects, %j is %s", async (output, status) => {
+  expect((await pingThat(`echo '${output}'`)).status).toBe(status);
+});
+
+test("a single ping that a redirect ends is sent again", async () => {
+  const [one, two] = [`${redirect(1)}1 packets transmitted, 0`, `${redirect(1)}${reply(1)}1 packets transmitted, 1`];
+  const script = `if [ $3 = 1 ]; then echo '${one} received, +1 errors'; else echo '${two} received, +1 errors'; fi`;
+  expect((await pingThat(script, { count: 1 })).status).toBe("ok");
+});

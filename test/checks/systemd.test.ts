@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { systemd } from "../../src/checks/systemd.ts";
+import { DAY } from "../../src/time/duration.ts";
 import { scratchFolder, scratchHome } from "../support/home.ts";
 import { standIn } from "../support/host-tools.ts";
 import { probe } from "../support/probe.ts";
@@ -21,6 +22,8 @@ test.each([
   [{ ActiveState: "inactive" }, "failed", "is not running"],
   [{ ActiveState: "inactive", Type: "oneshot", RemainAfterExit: "yes" }, "failed", "is not running"],
   [{ ActiveState: "inactive", LoadState: "masked" }, "failed", "cannot be started (masked)"],
+  [{ ActiveState: "inactive", Result: "exec-condition" }, "ok", "was skipped by its ExecCondition"],
+  [{ ActiveState: "activating", SubState: "auto-restart", NRestarts: 40, uptime: 2000 }, "ok", "is between two runs"],
   [undefined, "failed", "does not exist"],
   [{ ...crashed, Type: "oneshot" }, "failed", "has failed (exit 3)"],
   [
@@ -145,4 +148,66 @@ test("a memo that holds only the restarts is still read", async () => {
   const memo = [{ name: "web.service", restarts: 40, noticedAt: [] }];
   const units = { "web.service": { NRestarts: 41, uptime: 2000 } };
   expect((await look({ unit: "web" }, { units }, { memo })).status).toBe("ok");
+});
+
+test.each([
+  ["ssh.socket", { SubState: "listening" }, "ssh.service is idle until ssh.socket starts it"],
+  ["ssh.timer", { SubState: "waiting" }, "ssh.service is idle until ssh.timer starts it"],
+  ["ssh.socket", { ActiveState: "inactive" }, "ssh.service is not running"],
+  ["ssh.timer", { SubState: "elapsed" }, "ssh.service is not running"],
+])("an inactive service, with %s in %j", async (trigger, state, message) => {
+  const units = { "ssh.service": { ActiveState: "inactive", TriggeredBy: trigger }, [trigger]: state };
+  expect((await look({ unit: "ssh" }, { units })).message).toBe(message);
+});
+
+test("a timer with no next run fails if it is named, since others may be meant to run once", async () => {
+  const units = { "a.timer": { SubState: "elapsed" } };
+  expect((await look({ unit: "a.timer" }, { units })).message).toBe("a.timer has elapsed, and has no next run");
+  expect((await look({}, { units })).status).toBe("ok");
+});
+
+test.each([{ unit: "web" }, {}])("with %j, a oneshot that is stuck and a restart loop fail", async (keys) => {
+  const units = { "web.service": { ...running, uptime: 7.01 * DAY } };
+  const stuck = await look(keys, { units });
+  expect(stuck).toMatchObject({ status: "failed", message: expect.stringContaining("has been running for 7 d") });
+  expect(stuck.proves).toBeUndefined();
+  expect((await look({ ...keys, max_runtime: "8d" }, { units })).status).toBe("ok");
+  const loop = await look(keys, { units: { "web.service": { NRestarts: 9, uptime: 2000 } } });
+  expect(loop.message).toBe("web.service keeps restarting (9 restarts)");
+});
+
+test("a sleep of the host does not age a oneshot that started after it", async () => {
+  const unit = { ...running, uptime: 7 * DAY, InactiveExitTimestamp: "Sat 2031-04-05 10:00:00 UTC" };
+  const now = Date.parse("2031-04-05T10:05:00Z");
+  expect((await look({ unit: "web" }, { units: { "web.service": unit } }, { now })).status).toBe("ok");
+});
+
+test("the executable knows how long a unit has run", async () => {
+  expect(await sentFor("", [{ NRestarts: 40 }, { ...running, uptime: 2 * DAY }])).toEqual(["", "failing c"]);
+});
+
+test.each([
+  [[0, 0, 0, 0], "ok"],
+  [[0, 1, 0, 0], "ok"],
+  [[1, 1, 0, 1], "failed"],
+  [[], "failed"],
+])("a worker with Restart=always, whose journal shows the exits %j, is %s", async (codes, status) => {
+  const folder = scratchFolder();
+  standIn(folder, "journalctl", { exits: { "web.service": codes } });
+  const units = { "web.service": { Restart: "always", NRestarts: 40, uptime: 2000 } };
+  expect((await probe(systemd, {}, standIn(folder, "systemctl", { units }))).status).toBe(status);
+});
+
+test("ignore takes names and globs", async () => {
+  const units = { "fwupd-refresh.service": crashed, "user@7.service": crashed, "a\\x2db.mount": crashed };
+  const ignore = ["fwupd-refresh", "user@*", "a\\x2db.mount"];
+  expect((await look({ ignore }, { units: { ...units, "db.service": crashed } })).items).toMatchObject([
+    { key: "db.service" },
+  ]);
+});
+
+test("a unit that systemd is restarting is no ground for on_fail, unless another has failed", async () => {
+  const units = { "a.service": { ...crashed, ActiveState: "activating", SubState: "auto-restart" } };
+  expect(await look({}, { units })).toMatchObject({ status: "failed", proves: "restarting" });
+  expect((await look({}, { units: { ...units, "b.service": crashed } })).proves).toBeUndefined();
 });

@@ -1,7 +1,7 @@
 /** How much memory is left, as Linux tells it in /proc and /sys. */
-import { existsSync, promises as fs } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isMissing } from "../../system/files.ts";
+import { isGuestView, read } from "./kernel-files.ts";
 
 interface MemoryUsage {
   total: number;
@@ -41,7 +41,10 @@ async function hostUsage(root: string): Promise<MemoryUsage> {
   // The kernel counts ZFS's cache as used, though it shrinks to `c_min` on demand.
   const { size = 0, c_min = 0 } = await readCounters(root, "/proc/spl/kstat/zfs/arcstats");
   const total = MemTotal * 1024;
-  return { total, available: Math.min(total, MemAvailable * 1024 + Math.max(0, size - c_min)), isLimited: false };
+  // A guest sees the host's cache, which is no part of its own memory.
+  const isOurs = size < total && !(await isGuestView(root, "/proc/meminfo"));
+  const spare = isOurs ? Math.max(0, size - c_min) : 0;
+  return { total, available: Math.min(total, MemAvailable * 1024 + spare), isLimited: false };
 }
 
 /**
@@ -69,13 +72,4 @@ async function containerUsage(root: string, hostTotal: number): Promise<MemoryUs
 async function readCounters(...path: string[]): Promise<Record<string, number>> {
   const lines = (await read(...path)).matchAll(/^(\w+)[:\s].*?(\d+)(?: kB)?$/gm);
   return Object.fromEntries([...lines].map(([, name, amount]) => [name, Number(amount)]));
-}
-
-async function read(...path: string[]): Promise<string> {
-  try {
-    return await fs.readFile(join(...path), "utf8");
-  } catch (error) {
-    if (isMissing(error)) return "";
-    throw error;
-  }
 }

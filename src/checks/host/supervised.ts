@@ -1,6 +1,7 @@
 /** A unit or a container that starts again after a failure has not recovered yet, nor has it failed once more. */
 import * as v from "valibot";
 import type { Item, Result } from "../../core/model/result.ts";
+import { globMatcher } from "../../system/globs.ts";
 import { summarize } from "./verdicts.ts";
 
 /** `restarts` is the memo of restarts.ts, and `failed` has the keys of the items that have yet to recover. */
@@ -10,6 +11,14 @@ type Memo = v.InferOutput<typeof MemoSchema>;
 export interface Sighting extends Item {
   /** It is starting or stopping, and how that ends is not known yet. */
   isUnsettled: boolean;
+  /** Its supervisor is about to start it again. */
+  isRestarting?: boolean;
+}
+
+/** A name matches itself too, though a unit's may hold backslashes. */
+export function matchesAny(patterns: string[]): (name: string) => boolean {
+  const matchers = patterns.map(globMatcher);
+  return (name) => patterns.includes(name) || matchers.some((matches) => matches(name));
 }
 
 /** Earlier releases stored the restarts alone. */
@@ -28,7 +37,9 @@ export function summarizeSightings(sightings: Sighting[], whenAllIsWell: string,
       : { key, status, message };
   });
   const memo = { restarts, failed: items.filter(({ status }) => status === "failed").map(({ key }) => key) };
-  const result = { ...summarize(items, whenAllIsWell), memo };
+  const troubles = sightings.filter((_, index) => items[index]?.status !== "ok");
+  const isBeingMended = troubles.length > 0 && troubles.every((each) => each.isRestarting || isPending(each));
+  const result: Result = { ...summarize(items, whenAllIsWell), ...(isBeingMended && { proves: "restarting" }), memo };
   const { status } = summarize(sightings, whenAllIsWell);
   return status === result.status ? result : { ...result, status, inconclusive: true };
 }

@@ -1,11 +1,11 @@
 /** The timeline of the log, and the services that a name means there. */
 
-import { globMatcher } from "../../config/globs.ts";
 import { stretchesIn } from "../../core/report/past.ts";
 import { type IsWanted, type TimelineEvent, timelineOf } from "../../core/report/timeline.ts";
 import { historyOf } from "../../core/report/uptime.ts";
 import type { Entries } from "../../store/log/lines.ts";
 import { readEntries, readLastRunBefore } from "../../store/log/read.ts";
+import { globMatcher } from "../../system/globs.ts";
 import { isGlob } from "../../text/patterns.ts";
 import type { Stretch } from "../../time/window.ts";
 import { findService, NotFoundError } from "../store-access/lookup.ts";

@@ -11,13 +11,15 @@ test.each([
   ["a loop at the first probe", "0 9 0, 1 10 0", "LL"],
   ["a loop that an hourly check sees", "0 0 9, 60 200 0, 120 400 0", ".LL"],
   ["restarts that were over long before the probe", "0 0 9, 1440 5 600", ".."],
-])("%s", (_, probes, expected) => {
+])("%s", async (_, probes, expected) => {
   let memo: unknown;
-  const seen = probes.split(", ").map((probe) => {
+  const seen = [];
+  for (const probe of probes.split(", ")) {
     const [minute, restarts, uptime] = probe.split(" ").map(Number);
-    const found = findRestartLoops([{ name: "web", restarts, uptime: uptime * MINUTE }], memo, minute * MINUTE);
+    const web = { name: "web", restarts, uptime: uptime * MINUTE };
+    const found = await findRestartLoops([web], memo, minute * MINUTE, async () => undefined);
     memo = JSON.parse(JSON.stringify(found.memo));
-    return found.looping.has("web") ? "L" : ".";
-  });
+    seen.push(found.looping.has("web") ? "L" : ".");
+  }
   expect(seen.join("")).toBe(expected);
 });

@@ -1,4 +1,4 @@
-/** Globs over the names of services. */
+/** Globs over the names of services, units and containers. */
 import picomatch from "picomatch";
 
 /** A leading "!" is no negation: it would take all that the pattern does not name. */
