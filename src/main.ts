@@ -1,10 +1,10 @@
 import { CommanderError, Command as Parser } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { type Command, complain, type Flag, PATH_FLAGS, readFlag } from "./commands/command.ts";
+import { folderFinder } from "./commands/folder.ts";
 import { loadCommands } from "./commands/index.ts";
 import { argsBeforeJob, withJobMasked, wrappedArgs, wrappedJob } from "./commands/wrapped-line.ts";
 import { nagiosUnknown } from "./output/nagios.ts";
-import { findFolder } from "./store/folder.ts";
 import { restoreRuntimeVariables, widenThreadPool } from "./system/runtime.ts";
 import { exit, print, write } from "./system/terminal.ts";
 import { describeError, InputError } from "./text/errors.ts";
@@ -81,7 +81,7 @@ function examplesOf(lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }
 
-function invoke(command: Command, parser: Parser, argv: string[], job: string[]): number | Promise<number> {
+async function invoke(command: Command, parser: Parser, argv: string[], job: string[]): Promise<number> {
   const given = { ...parser.parent?.opts(), ...parser.opts() };
   const mistakes: string[] = [];
   const read = <T>(flag: Flag<T>, value: unknown): unknown => {
@@ -101,6 +101,7 @@ function invoke(command: Command, parser: Parser, argv: string[], job: string[])
     mistakes.push(`--${key} needs a value`);
     given[key] = undefined;
   }
+  const folder = await folderFinder(command, given);
   return command.run({
     args: command.wraps
       ? wrappedArgs(command, { argv, args: parser.args, job }, mistakes)
@@ -109,7 +110,7 @@ function invoke(command: Command, parser: Parser, argv: string[], job: string[])
     flags: flags as Record<string, undefined>,
     mistakes,
     get paths() {
-      return { config: given.config, dir: findFolder(given.dir) };
+      return { config: given.config, dir: folder() };
     },
     json: given.json === true,
   });

@@ -96,7 +96,7 @@ function smallerParts({ notices, isShortened }: Part, { grounds }: Refusal): Par
 }
 
 function shorten(notice: Notice): Notice {
-  return { ...notice, message: cut(notice.message, SHORTENED_LENGTH), holding: undefined };
+  return { ...notice, message: cut(notice.message, SHORTENED_LENGTH), holding: undefined, heldNotes: undefined };
 }
 
 function batches(notices: Notice[], { style }: ChannelType): Notice[][] {

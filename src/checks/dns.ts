@@ -2,7 +2,7 @@ import type { Resolver } from "node:dns/promises";
 import { describeMiss, findMiss } from "../schema/condition.ts";
 import { conditions, optional, parsed, text } from "../schema/fields.ts";
 import { formatEndpoint, host, isAddress, withoutBrackets } from "../schema/host.ts";
-import { describeNetworkError } from "../system/network-errors.ts";
+import { describeNetworkError, isOwnFault } from "../system/network-errors.ts";
 import { matchWithinASecond } from "../system/pattern.ts";
 import { errorCode, InputError } from "../text/errors.ts";
 import { SECOND } from "../time/duration.ts";
@@ -74,7 +74,7 @@ export const dns = defineCheck({
       answers = (await QUERIES[record](resolver, host)).sort();
     } catch (error) {
       const cause = DNS_ERRORS.get(errorCode(error) ?? "") ?? describeNetworkError(error);
-      return { status: "failed", message: `${question}: ${cause}` };
+      return { status: "failed", message: `${question}: ${cause}`, ...(isOwnFault(error) && { proves: "nothing" }) };
     }
     // An alias that leads to no record of this type is an answer without an error.
     if (answers.length === 0) return { status: "failed", message: `${question}: ${DNS_ERRORS.get("ENODATA")}` };

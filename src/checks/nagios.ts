@@ -35,6 +35,8 @@ export const nagios = defineCheck({
       status: exitCode === 0 ? "ok" : exitCode === 1 ? "degraded" : "failed",
       message: isVerdict ? words : `${describeExit(finished)}: ${words || "the plugin printed nothing"}`,
       value: summary,
+      // UNKNOWN is how a plugin says that it could not look.
+      ...(exitCode === 3 && { proves: "nothing" }),
       ...(exitCode !== 0 && { evidence: { stdout: finished.stdout, stderr } }),
       details: {
         exit_code: exitCode ?? null,

@@ -3,6 +3,7 @@ import { number, optional, size, text } from "../schema/fields.ts";
 import { describeFileError, readText, resolvePath } from "../system/files.ts";
 import { belongsToAnother, listProcesses } from "../system/process-table.ts";
 import { isCalled, largestOf, othersThan, type ProcessEntry } from "../system/processes.ts";
+import { errorCode } from "../text/errors.ts";
 import { MB } from "../text/limits.ts";
 import { formatSize } from "../text/size.ts";
 import { listSome } from "../text/text.ts";
@@ -48,6 +49,7 @@ export const processCheck = defineCheck({
 
     const path = resolvePath(pid_file, workspace);
     const pid = await readPid(path);
+    if (pid === undefined) return absent(`the process is not running: there is no ${path}`);
     const hasIt = (entry: ProcessEntry): boolean => entry.pid === pid;
     const match = matches.find(hasIt);
     if (match) return report(`the process of ${path}`, [match], limits);
@@ -92,12 +94,13 @@ function absent(message: string): Result {
 }
 
 /** PostgreSQL and others write more lines after the id. */
-async function readPid(path: string): Promise<number> {
+async function readPid(path: string): Promise<number | undefined> {
   try {
     const digits = /^\s*([1-9]\d{0,8})(\s|$)/.exec(await readText(path, { of: "a PID file", bytes: MB }))?.[1];
     if (digits === undefined) throw new Error("it does not start with a process id");
     return Number(digits);
   } catch (error) {
+    if (errorCode(error) === "ENOENT") return undefined;
     throw new Error(`cannot read pid_file ${path}: ${describeFileError(error)}`);
   }
 }

@@ -5,7 +5,7 @@ import { formatEndpoint, host } from "../schema/host.ts";
 import { family } from "../schema/trust.ts";
 import { stopwatch } from "../system/clock.ts";
 import { prepareNet } from "../system/net.ts";
-import { describeNetworkError } from "../system/network-errors.ts";
+import { describeNetworkError, isOwnFault } from "../system/network-errors.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
 import { converse } from "./tcp-exchange.ts";
@@ -45,7 +45,12 @@ export const tcp = defineCheck({
         details: { address, latency_ms: latency },
       };
     } catch (error) {
-      return { status: "failed", message: `${endpoint}: ${describeNetworkError(error, { family })}`, value: "closed" };
+      return {
+        status: "failed",
+        message: `${endpoint}: ${describeNetworkError(error, { family })}`,
+        value: "closed",
+        ...(isOwnFault(error) && { proves: "nothing" }),
+      };
     } finally {
       socket.destroy();
     }

@@ -1,10 +1,10 @@
 /** What may end a half-typed command line, going by the definitions of the commands. */
 import { CHECK_TYPES } from "../checks/index.ts";
+import { folderFor } from "../config/folder.ts";
 import { COMMON_KEYS } from "../config/keys.ts";
 import { loadConfig, type Paths } from "../config/load.ts";
 import { checkNamed } from "../engine/store-access/lookup.ts";
 import { type Candidate, SHELLS } from "../output/shells.ts";
-import { findFolder } from "../store/folder.ts";
 import { listRecords } from "../store/records.ts";
 import { oneLine } from "../text/text.ts";
 import { type Command, type Flag, flagName } from "./command.ts";
@@ -110,5 +110,5 @@ function argumentsOf({ name, args = "", wraps }: Command, line: TypedLine): Comp
 }
 
 function placeOf({ given }: TypedLine): Paths {
-  return { config: given.get("--config"), dir: findFolder(given.get("--dir")) };
+  return { config: given.get("--config"), dir: folderFor({ config: given.get("--config"), dir: given.get("--dir") }) };
 }

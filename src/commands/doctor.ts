@@ -23,7 +23,9 @@ export const doctor = defineCommand({
         print(
           `${colours[level](level.padEnd(7))}  ${topic.padEnd(9)}  ${text.replaceAll("\n", `\n${" ".repeat(20)}`)}`,
         );
-      print(`\n${problems > 0 ? plural(problems, "problem") : "No problem"} found.`);
+      const warnings = findings.filter(({ level }) => level === "warning").length;
+      const counts = [problems > 0 && plural(problems, "problem"), warnings > 0 && plural(warnings, "warning")];
+      print(`\n${counts.filter(Boolean).join(" and ") || "No problem"} found.`);
     }
     if (!configIsValid) return 2;
     return problems > 0 ? 1 : 0;

@@ -57,13 +57,19 @@ function end({ args, flags, paths, json }: Invocation<typeof FLAGS>): number {
   if (stray) throw new InputError(`--end takes no --${stray}`);
   const { names, outcome, remaining, now, zone } = engine.endMaintenance(paths, args);
   if (json) {
-    printJson({ names, all: names.length === 0, outcome, still_in_maintenance: remaining.map(({ name }) => name) });
+    printJson({
+      names,
+      all: names.length === 0,
+      outcome: outcome === "ran out" ? "none" : outcome,
+      still_in_maintenance: remaining.map(({ name }) => name),
+    });
     return 0;
   }
   const subjects = describeSubjects(names);
   print(
     {
       ended: `Ended the maintenance of ${subjects}.`,
+      "ran out": `The maintenance of ${subjects} was already over. Any that is planned stays; another --end cancels it.`,
       cancelled: `Cancelled the planned maintenance of ${subjects}.`,
       none: `There was no one-off maintenance ${names.length > 0 ? `of ${subjects} ` : ""}to end.`,
     }[outcome],

@@ -8,7 +8,7 @@ export const mute = defineCommand({
   name: "mute",
   args: "[names...]",
   group: "Alerts",
-  summary: "pause the alerts of some or all services for a while",
+  summary: "pause the alerts and on_fail of some or all services for a while",
   examples: [
     'heartbeat mute website --for 2h --reason "moving servers"',
     "heartbeat mute shop api --until 07:00",
@@ -24,7 +24,7 @@ export const mute = defineCommand({
     if (json) printJson(toJson(muting));
     else
       print(
-        `Muted ${subject(muting)} until ${end(muting)}. Checks go on; you are alerted about anything that still fails then.`,
+        `Muted ${subject(muting)} until ${end(muting)}. Checks go on, but on_fail does not run; you are alerted about anything that still fails then.`,
       );
     return 0;
   },

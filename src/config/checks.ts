@@ -64,7 +64,7 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
     rotation: values.rotation,
     rotationSize: 1,
     timeout: values.timeout ?? type.timeout + (callsAgent ? (agent?.agent.timeout ?? 0) : 0),
-    policy: toPolicy(values, around.settings.policy),
+    policy: toPolicy(values, around.settings),
     trigger: callsAgent ? undefined : values.trigger,
     agent,
     callsAgent,

@@ -19,7 +19,7 @@ export function readJob(reader: Reader, entry: Entry, { settings, agents }: Surr
     schedule,
     grace,
     maxRuntime: max_runtime,
-    policy: toPolicy(values, settings.policy),
+    policy: toPolicy(values, settings),
     trigger: values.trigger,
     agent: readAgentUse(reader, entry, values, agents),
     entry,

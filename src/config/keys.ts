@@ -90,6 +90,7 @@ function checkTick(tick: number): number {
 }
 
 export const SETTINGS_KEYS = {
+  dir: optional(holding("prose", text("Where records and state are kept. Default: ~/.heartbeats."))),
   timezone: optional(parsed(text("The time zone, such as Europe/Berlin. Default: the host's."), parseZone)),
   tick: optional(parsed(period("The time between runs, under a scheduler or `run --loop`. At least 1 s."), checkTick)),
   quiet_hours: optional(windows("The hours in which only urgent notices are sent. Others wait.")),
@@ -150,6 +151,7 @@ export const POLICY_KEYS = withSpellings({
   maintenance: optional(windows("Times of planned work, when a failure opens no incident.")),
   on_fail: optional(holding("shell", text("A shell command to run when it has failed, such as a restart."))),
   on_fail_limit: optional(parsed(text('How often on_fail may run. Default: "3 in 1h".'), parseLimit)),
+  on_fail_wait: optional(duration('The least time from the end of one attempt of on_fail to the next. Default: "0s".')),
   on_fail_timeout: optional(seconds("The time limit for one attempt of on_fail. Default: 2 min.")),
   note: optional(holding("prose", parsed(text("Added to its alerts: what to do, or a link to a runbook."), checkNote))),
 });

@@ -33,6 +33,7 @@ export interface Settings
   metricsFile?: string;
   statusPageDetails: boolean;
   envFile?: string;
+  isEnvFileFaulty: boolean;
   envFileNames: string[];
   /** The process's environment, and `env_file` over it. */
   env: Env;

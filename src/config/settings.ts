@@ -61,6 +61,7 @@ export function readSettings(
     workspace,
     workspaceIsSet: first.values.workspace !== undefined,
     envFile,
+    isEnvFileFaulty: problems.length > 0 || (entry.table.env_file !== undefined && envFile === undefined),
     envFileNames: Object.keys(variables),
     env: reader.env,
     trust: commonTrust(values.ca_file, reader.env, workspace),

@@ -3,7 +3,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { CHANNEL_TYPES } from "../channels/index.ts";
-import { type Policy, policyOf, SELF } from "../core/model/config.ts";
+import { SELF } from "../core/model/config.ts";
 import { besideCheck } from "../core/model/job-name.ts";
 import { newsTakers } from "../core/notify/news.ts";
 import { listRecords, readRecord, readThresholds } from "../store/records.ts";
@@ -133,13 +133,13 @@ function aboutCheck(config: FullConfig, check: Check, now: number): string[] {
       target !== "none" &&
       newsTakers(config, check.id, target).length === 0 &&
       'none of its channels takes news, so what it finds is shown only by "heartbeat notifications"',
-    ...policy.dependsOn.map((id) => aboutDependency(config, policy, id)),
     ...warningsOfType(config, check, now),
   ].filter((warning) => warning !== false);
 }
 
 function aboutAction({ entry, policy: { action } }: Pick<Check, "entry" | "policy">): string[] {
-  const idle = action ? [] : ["on_fail_limit", "on_fail_timeout"].filter((key) => key in entry.table);
+  const idle = action ? [] : ["on_fail_limit", "on_fail_timeout", "on_fail_wait"].filter((key) => key in entry.table);
+  if (action?.unusable) return [sayAbout(entry, `"on_fail" will not run: ${action.unusable}`, "on_fail")];
   return idle.map((key) => sayAbout(entry, `"${key}" has no effect without "on_fail"`, key));
 }
 
@@ -150,16 +150,6 @@ export function warningsOfType({ zone, redact, workspace: shared }: FullConfig, 
   return unusable
     ? []
     : (type.warnings?.(keys, { now, zone, workspace, every, timeout, activeHours, redact }) ?? []).map(redact);
-}
-
-function aboutDependency(config: FullConfig, { channels: own }: Policy, id: string): string | false {
-  const { channels: theirs } = policyOf(config, id);
-  const deaf = (own ?? config.channels.map(({ name }) => name)).filter((name) => theirs && !theirs.includes(name));
-  const name = config.checks.get(id)?.name ?? id;
-  return (
-    deaf.length > 0 &&
-    `while "${name}" is failed it holds this check's alerts, and ${listSome(deaf)} gets no alert about either`
-  );
 }
 
 function aboutClashes({ checks }: FullConfig, dir: string): string[] {

@@ -27,6 +27,12 @@ function describeNextAttempt(snapshot: Snapshot, service: Service, wait: ActionW
   switch (wait.reason) {
     case "running":
       return "No other attempt starts before that one has ended.";
+    case "harmful":
+      return `It does not run: ${wait.why}.`;
+    case "fail_after":
+      return `It runs after ${plural(wait.toGo, "more failure")}, by fail_after.`;
+    case "on_fail_wait":
+      return `It does not run before ${formatTime(snapshot, wait.until)}, by on_fail_wait.`;
     case "next result":
       return "It runs again if the job reports another failure.";
     case "limit":

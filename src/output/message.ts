@@ -27,6 +27,7 @@ interface TextRules {
 const SHORTEST_WORDS = 60;
 /** About what a lock screen shows of a title, after the host. */
 const TITLE_LENGTH = 70;
+const MOST_HELD_NOTES = 5;
 const LONGEST_HOST = 255;
 /** News that is older than this when it is sent says when it was found. */
 const FRESH_FOR = 2 * MINUTE;
@@ -89,12 +90,23 @@ export function describeNotice(notice: Notice, sending: Sending, length = Infini
   const { note, until } = notice;
   const event = describeEvent(notice, sending, length);
   const advice = note !== undefined && until === undefined && `Note: ${cut(oneLine(note), length)}`;
-  const more = [describeActionIn(notice, sending, length), advice].filter(Boolean);
+  const held = [...groupBy(notice.heldNotes ?? [], (held) => held.note)]
+    .filter(([text]) => text !== note)
+    .slice(0, MOST_HELD_NOTES)
+    .map(
+      ([text, alike]) => `Note on ${listSome(alike.map(({ name }) => oneLine(name)))}: ${cut(oneLine(text), length)}`,
+    );
+  const more = [describeActionIn(notice, sending, length), advice, ...held].filter(Boolean);
   return more.length > 0 ? [asSentence(event), ...more].join(" ") : event;
 }
 
-export function describeActionIn({ action }: Notice, { sentAt, zone }: Sending, length?: number): string | undefined {
-  return action && describeAction(action, (at) => formatNear(at, sentAt, zone), length);
+export function describeActionIn(
+  { action, notActing }: Notice,
+  { sentAt, zone }: Sending,
+  length?: number,
+): string | undefined {
+  const ran = action && describeAction(action, (at) => formatNear(at, sentAt, zone), length);
+  return [ran, notActing && `on_fail does not run: ${notActing}.`].filter(Boolean).join(" ") || undefined;
 }
 
 function describeEvent(notice: Notice, { sentAt, zone }: Sending, length: number): string {
@@ -178,6 +190,8 @@ export function noticeJson({
   duration,
   holding,
   action,
+  notActing,
+  heldNotes,
   note,
 }: Notice): Table {
   const ended = until !== undefined && {
@@ -196,6 +210,8 @@ export function noticeJson({
     count,
     holding,
     action: action && actionReportJson(action),
+    not_acting: notActing,
+    held_notes: heldNotes?.map(({ name, note }) => ({ name, note: printable(note) })),
     note: note && printable(note),
   };
 }

@@ -9,9 +9,13 @@ import { replaceFile } from "./replace.ts";
 /** In the home folder. */
 export const DEFAULT_FOLDER = ".heartbeats";
 
+export function namedFolder(flag: string | undefined): string | undefined {
+  return flag || process.env.HEARTBEAT_DIR || process.env.DELIMIT_HEARTBEAT_DIR || undefined;
+}
+
 /** The folder of records. */
 export function findFolder(flag: string | undefined): string {
-  const named = flag || process.env.HEARTBEAT_DIR || process.env.DELIMIT_HEARTBEAT_DIR;
+  const named = namedFolder(flag);
   return named ? resolvePath(named, ".") : join(homedir(), DEFAULT_FOLDER);
 }
 

@@ -4,6 +4,8 @@ import { stopwatch } from "./clock.ts";
 /** Node takes a longer delay for one millisecond. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
+export class TimeoutError extends Error {}
+
 export type WaitingFor = (describe: () => string) => void;
 
 export function startTimer(ms: number, action: () => void): NodeJS.Timeout {
@@ -30,7 +32,7 @@ export async function withDeadline<T>(
     const expireIfDue = (): void => {
       const left = ms - elapsed();
       if (left > 0) timer = startTimer(left, expireIfDue);
-      else reject(new Error(`timed out after ${formatDuration(ms)}${awaited()}`));
+      else reject(new TimeoutError(`timed out after ${formatDuration(ms)}${awaited()}`));
     };
     timer = startTimer(ms, expireIfDue);
   });

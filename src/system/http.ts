@@ -1,4 +1,5 @@
 import type { CookieJar } from "tough-cookie";
+import { ServiceError } from "../text/errors.ts";
 import { exchange, loadClient } from "./http/exchange.ts";
 import { findHeader, type HttpRequest, type HttpResponse, isRedirect, siteUrl } from "./http/message.ts";
 import { loadTls } from "./tls.ts";
@@ -30,7 +31,7 @@ export async function request(first: HttpRequest): Promise<HttpResponse> {
     }
     next = redirected(first, next, response);
   }
-  throw new Error(`${hostOf(first)}: more than ${MOST_REDIRECTS} redirects`);
+  throw new ServiceError(`${hostOf(first)}: more than ${MOST_REDIRECTS} redirects`);
 }
 
 function hostOf({ url }: HttpRequest): string {
@@ -62,7 +63,7 @@ function redirected(first: HttpRequest, sent: HttpRequest, response: HttpRespons
   );
   const to = URL.canParse(location, sent.url) ? new URL(location, from) : undefined;
   if (!to || !/^https?:$/.test(to.protocol))
-    throw new Error(`${from.host}: redirected to something that is no web address`);
+    throw new ServiceError(`${from.host}: redirected to something that is no web address`);
   // A server builds redirects from the name that it was asked for, and that name may lead to another server.
   const home = new URL(first.url).hostname;
   if (to.hostname === siteUrl(first).hostname) to.hostname = home;

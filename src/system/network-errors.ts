@@ -1,5 +1,5 @@
 /** Plain words for the errors of sockets, name lookups and TLS. */
-import { describeError, errorCode, errorCodes } from "../text/errors.ts";
+import { describeError, errorCode, errorCodes, ServiceError } from "../text/errors.ts";
 import { readCommonFiles } from "./certificates.ts";
 import { TLS_GAPS } from "./runtime.ts";
 import type { Trust } from "./trust.ts";
@@ -63,6 +63,29 @@ export function describeNetworkError(error: unknown, circumstances: Circumstance
   if (fault) return `${fault}${suggest(keys, trust)}${more}`;
   const reason = /ssl routines:[^:]*:([^:]+)/.exec(spelt)?.[1];
   return reason ? `the TLS handshake failed: ${reason}` : said;
+}
+
+/** This host has no network, no name server or no descriptors, or may not connect. */
+const OWN_FAULTS = ["EAI_AGAIN", "ENETUNREACH", "ENETDOWN", "EADDRNOTAVAIL", "EMFILE", "ENFILE", "EACCES", "EPERM"];
+
+export function isOwnFault(error: unknown): boolean {
+  return errorCodes(error).some((code) => OWN_FAULTS.includes(code));
+}
+
+/** For a connection to the service that failed. A certificate cannot be judged without the files that say whom to trust. */
+export function networkFailure(words: string, cause: unknown, trust?: Trust): Error {
+  const lacksTrust =
+    describeDistrust(`${errorCode(cause)} ${describeError(cause)}`, {}) !== undefined &&
+    readCommonFiles(trust?.common ?? {}).faults.length > 0;
+  return new (lacksTrust || isOwnFault(cause) ? OwnError : ServiceError)(words, { cause });
+}
+
+/** The service was not reached, and is not to blame for that. */
+export class OwnError extends Error {}
+
+export function isPeersFault(error: unknown): boolean {
+  if (error instanceof OwnError || isOwnFault(error)) return false;
+  return error instanceof ServiceError || errorCodes(error).some((code) => SOCKET_ERRORS.has(code));
 }
 
 /** Whether TLS could not be set up, so that nothing was sent. Node's code for that is EPROTO, and Bun's names the reason. */

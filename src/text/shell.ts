@@ -52,3 +52,26 @@ export function programsOf(line: string): string[] {
   }
   return [...programs];
 }
+
+/** What may be said of a command line in public: its first program, without the folder or any argument. */
+export function programName(line: string): string {
+  const names = splitCommands(line).flatMap((words) => words.find((word) => !PREFIX.test(word)) ?? []);
+  const named = names.find((name) => !BUILT_IN.has(name) && !CHANGES_LOOKUP.test(name)) ?? names[0];
+  return named?.replace(/.*\//s, "") || "sh";
+}
+
+const SET_BY_SHELL = /^(PWD|OLDPWD|PPID|IFS|PATH|OPTIND|OPTARG|LINENO|RANDOM|PS[124]|_)$/;
+const EXPANSION = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(?<=^|\s)#[^\n]*|\$\{?\w+[^\s\w"'\\$]{0,2}/gs;
+const VARIABLE = /\\.|\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?!\w|:?[-=+]))/gs;
+
+/** The variables that a command line needs from outside: not those that it sets, or has a default for. */
+export function variablesOf(line: string): string[] {
+  if (splitCommands(line).some(([name = ""]) => /^(\.|source|eval)$/.test(name))) return [];
+  const expanded = (line.match(EXPANSION) ?? []).filter((part) => !/^['#]/.test(part));
+  const names = expanded.flatMap((part) =>
+    [...part.matchAll(VARIABLE)].flatMap(([, bare, braced]) => bare ?? braced ?? []),
+  );
+  const isSet = (name: string): boolean =>
+    new RegExp(String.raw`(^|[\s;&|({])${name}:?=|\b(for|read)\s[\w\s-]*\b${name}\b`).test(line);
+  return [...new Set(names)].filter((name) => !SET_BY_SHELL.test(name) && !isSet(name));
+}

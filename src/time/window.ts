@@ -3,13 +3,15 @@ import { clockChange } from "./clock-change.ts";
 import { DAY, MINUTE } from "./duration.ts";
 import { fromWall, toWall, WEEKDAYS, weekdaysBetween, type Zone } from "./zone.ts";
 
-/** A span of local time that comes round every week, or has a date. The start is in it, the end is not. */
+/** A span of local time that comes round every week or month, or has a date. The start is in it, the end is not. */
 export interface Window {
   text: string;
   /** The days on which it starts; Sunday is 0. */
   days: number[];
   /** In place of `days`: the one day on which it starts, counted from 1970. */
   date?: number;
+  /** It starts only on these days of the month: the 7th is 7 to 7, and a second Tuesday 8 to 14. */
+  ofMonth?: { first: number; last: number };
   /** Milliseconds from that day's midnight. The end is over a day where the window crosses midnight. */
   start: number;
   end: number;
@@ -31,7 +33,8 @@ export function parseWindow(text: string): Window {
     .trim()
     .replace(/\s+/g, " ")
     .replace(/ ?[-‐-―−] ?/g, "-");
-  const match = WINDOW.exec(plain);
+  const [ordinal = "", nth] = /^(\d\d?)(?:st|nd|rd|th)(?: |$)/i.exec(plain) ?? [];
+  const match = WINDOW.exec(plain.slice(ordinal.length));
   if (!match || plain === "") throw new InputError(SHAPE);
   const [, date, days = "Sun-Sat", startHour = "0", startMinute = "0", endHour = "24", endMinute = "0"] = match;
   const start = timeOfDay(startHour, startMinute);
@@ -39,7 +42,17 @@ export function parseWindow(text: string): Window {
   if (start === DAY) throw new InputError("must start before 24:00");
   if (start === end) throw new InputError('must not start and end at the same time (all day is "00:00-24:00")');
   const on = date === undefined ? { days: parseDays(days) } : { days: [], date: parseDayNumber(date) };
-  return { text: plain, ...on, start, end: end < start ? end + DAY : end };
+  if (nth !== undefined && date !== undefined) throw new InputError(SHAPE);
+  const monthly = nth !== undefined && { ofMonth: daysOfMonth(Number(nth), match[2] !== undefined) };
+  return { text: plain, ...on, ...monthly, start, end: end < start ? end + DAY : end };
+}
+
+function daysOfMonth(nth: number, isOfWeekday: boolean): Window["ofMonth"] {
+  if (nth < 1 || nth > (isOfWeekday ? 5 : 31))
+    throw new InputError(
+      `must have a ${isOfWeekday ? "weekday from the 1st to the 5th" : "day from the 1st to the 31st"}`,
+    );
+  return isOfWeekday ? { first: 7 * nth - 6, last: 7 * nth } : { first: nth, last: nth };
 }
 
 function parseDayNumber(date: string): number {
@@ -78,11 +91,18 @@ export function inWindows(windows: readonly Window[], at: number, zone: Zone): b
   if (windows.length === 0) return false;
   const wall = toWall(at, zone);
   const today = Math.floor(wall / DAY);
-  return windows.some(({ days, date, start, end }) =>
+  return windows.some((window) =>
     [today, today - 1].some(
-      (day) => (day === date || days.includes(weekdayOf(day))) && wall >= day * DAY + start && wall < day * DAY + end,
+      (day) => startsOn(window, day) && wall >= day * DAY + window.start && wall < day * DAY + window.end,
     ),
   );
+}
+
+function startsOn({ days, date, ofMonth }: Window, day: number): boolean {
+  if (!days.includes(weekdayOf(day))) return day === date;
+  if (!ofMonth) return true;
+  const number = new Date(day * DAY).getUTCDate();
+  return number >= ofMonth.first && number <= ofMonth.last;
 }
 
 /** When `inWindows` next gives the other answer, or `undefined` if it never does. */
@@ -90,7 +110,9 @@ export function nextEdge(windows: readonly Window[], at: number, zone: Zone): nu
   const inside = inWindows(windows, at, zone);
   const times = windows.flatMap(({ start, end }) => [start, end]);
   // Two weeks, since a clock that goes forward can skip the whole of a weekly window.
-  for (let edge = at; edge < at + 15 * DAY; ) {
+  // A fifth Sunday may be four months away, and the next likewise.
+  const horizon = (windows.some(({ ofMonth }) => ofMonth) ? 250 : 15) * DAY;
+  for (let edge = at; edge < at + horizon; ) {
     const wall = toWall(edge, zone);
     const next = edge + Math.min(DAY, ...times.map((time) => DAY - ((wall - time) % DAY)));
     edge = clockChange(edge, next, zone) ?? next;

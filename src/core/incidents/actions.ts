@@ -6,6 +6,7 @@ import type { ActionReport, Notice } from "../model/notice.ts";
 import type { ActionAttempt, Service } from "../model/service.ts";
 import { type Snapshot, timeForLimits } from "../model/snapshot.ts";
 import type { LastAlert } from "../model/subscription.ts";
+import { failuresToGo } from "./proof.ts";
 
 export interface ActionStatus extends Action {
   /** The attempts that are recent enough to count toward the limit. */
@@ -39,10 +40,19 @@ export function hasFailedSince({ check, incident, resultAt, streak }: Service, l
   return last.incident !== incident?.id || answers?.resultAt !== resultAt || answers?.count !== streak?.count;
 }
 
+/** Why `on_fail` would do harm or no good, whatever else holds it. */
+export function whyNotActing({ check }: Service, { unusable }: Action): string | undefined {
+  if (unusable) return unusable;
+  if (check?.proves === "restarting") return "it is already restarting";
+  return check?.proves === "nothing" ? "the check could not look at the service" : undefined;
+}
+
 /** Whether the next result decides on another attempt, or shows if the last one helped. */
 export function awaitsResult(snapshot: Snapshot, service: Service): boolean {
   const onFail = isFailing(service) ? actionStatus(snapshot, service) : undefined;
-  return onFail !== undefined && (onFail.limitedUntil === undefined || !hasFailedSince(service, onFail.last));
+  if (!onFail || onFail.unusable) return false;
+  const isCounting = service.check && failuresToGo(service.check, policyOf(snapshot.config, service.id)) > 0;
+  return onFail.limitedUntil === undefined || isCounting || !hasFailedSince(service, onFail.last);
 }
 
 /** Whether `on_fail` has given up on the open incident, and the channel has yet to hear that. */
@@ -50,11 +60,16 @@ export function isGivingUpUntold({ incident }: Service, last?: LastAlert): boole
   return incident?.gaveUp !== undefined && !last?.items?.includes(incident.gaveUp.serial);
 }
 
+/** For an alert about a failure that is still open. */
+export function reportNotActing(service: Service, action: Action, { until }: Notice): string | undefined {
+  return until === undefined && isFailing(service) ? whyNotActing(service, action) : undefined;
+}
+
 /** What a notice about the service says of `on_fail`. `last` is the channel's last alert. */
 export function reportAction(
   snapshot: Snapshot,
   service: Service,
-  { since, until }: Notice,
+  { kind, since, until }: Notice,
   last?: LastAlert,
 ): ActionReport | undefined {
   const onFail = actionStatus(snapshot, service);
@@ -64,6 +79,8 @@ export function reportAction(
   const pausedUntil = isOpen && isFailing(service) ? onFail.limitedUntil : undefined;
   if ((at < since && pausedUntil === undefined) || (!isOpen && onFail.last.incident === service.incident?.id))
     return undefined;
+  // An attempt that failed is not what ended the trouble, and its error would read as the end of the story.
+  if (kind === "recovered" && end && !onFail.last.ok) return undefined;
   const gaveUpAt = isOpen && isGivingUpUntold(service, last) ? service.incident?.gaveUp?.at : undefined;
   return { command, number, limit: onFail.limit, at, outcome: end?.outcome, pausedUntil, gaveUpAt };
 }

@@ -14,16 +14,20 @@ export function addMaintenance(
   state.maintenance = [...(state.maintenance ?? []), ...ids.map((service) => ({ ...period, service }))];
 }
 
-/** Ends the matching periods that are under way. If none is, it cancels the planned ones. Returns which it did. */
+/**
+ * Ends the matching periods that have begun. The end of work that outlasted its period is meant for that period too.
+ * Only where there is neither does it cancel the planned ones.
+ */
 export function endMaintenancePeriods(
   { state, now }: StateAt,
   isMeant: (period: AdHocMaintenance) => boolean,
-): "ended" | "cancelled" | "none" {
+): "ended" | "ran out" | "cancelled" | "none" {
   const left = state.maintenance?.filter((period) => isMeant(period) && (period.until ?? Infinity) > now) ?? [];
   const underWay = left.filter(({ since }) => since <= now);
-  if (underWay.length > 0) {
-    rewrite(state, (period) => (underWay.includes(period) ? endedBy(period, now) : period));
-    return "ended";
+  const begun = state.maintenance?.filter((period) => isMeant(period) && period.since <= now && !period.closed) ?? [];
+  if (begun.length > 0) {
+    rewrite(state, (period) => (begun.includes(period) ? { ...endedBy(period, now), closed: true } : period));
+    return underWay.length > 0 ? "ended" : "ran out";
   }
   rewrite(state, (period) => (left.includes(period) ? undefined : period));
   return left.length > 0 ? "cancelled" : "none";
@@ -53,7 +57,10 @@ export function forgetMaintenance({ state }: StateAt, asOf: number): void {
     const since = incident?.since ?? (streak?.status === "ok" ? undefined : streak?.since);
     if (since !== undefined) oldest = Math.min(oldest, since);
   }
-  rewrite(state, (period) => ((period.until ?? Infinity) > oldest ? period : undefined));
+  // However late its `--end` comes, that must not cancel what is planned.
+  const shields = ({ closed, service }: AdHocMaintenance): boolean =>
+    !closed && state.maintenance?.some((later) => later.since > asOf && later.service === service) === true;
+  rewrite(state, (period) => ((period.until ?? Infinity) > oldest || shields(period) ? period : undefined));
 }
 
 function rewrite(state: State, change: (period: AdHocMaintenance) => AdHocMaintenance | undefined): void {

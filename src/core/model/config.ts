@@ -63,6 +63,10 @@ export interface Action {
   command: string;
   limit: Limit;
   timeout: number;
+  /** From the end of one attempt to the start of the next. */
+  pause?: number;
+  /** Why it must not run, such as a variable that is not set. */
+  unusable?: string;
 }
 
 export interface CheckConfig {

@@ -21,6 +21,8 @@ const ActionReport = v.object({
 });
 export type ActionReport = v.InferOutput<typeof ActionReport>;
 
+type HeldNotes = readonly { readonly name: string; readonly note: string }[];
+
 /** One alert, all-clear or piece of news. It has a schema because queued news is stored. */
 export const Notice = v.object({
   /** The same each time that this notice is tried. */
@@ -44,6 +46,10 @@ export const Notice = v.object({
   /** The services whose notices are held because they depend on this one. */
   holding: v.optional(v.array(v.string()) as v.GenericSchema<readonly string[]>),
   action: v.optional(ActionReport),
+  /** Why `on_fail` does not run on this failure. */
+  notActing: v.optional(v.string()),
+  /** The notes of the services in `holding`. */
+  heldNotes: v.optional(v.array(v.object({ name: v.string(), note: v.string() })) as v.GenericSchema<HeldNotes>),
   note: v.optional(v.string()),
   /** Set if PagerDuty or Alertmanager may already have the incident under these names. */
   alias: v.optional(Alias),

@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { Ending, Incident, TrackedItem } from "./incident.ts";
-import { STATUSES } from "./result.ts";
+import { PROOFS, STATUSES } from "./result.ts";
 import { count, flag, listOf, text, time } from "./stored-fields.ts";
 import { Subscription } from "./subscription.ts";
 
@@ -27,6 +27,9 @@ const CheckState = v.object({
   /** The `at` for which it has run. */
   ranFor: v.optional(time),
   last: v.optional(v.object({ at: time, status: Status, message: text, value: v.optional(text), duration: count })),
+  /** For `on_fail`: what the last result proved, and the results since the last attempt. See incidents/proof.ts. */
+  proves: v.optional(v.picklist(PROOFS)),
+  sinceAttempt: v.optional(text),
   /** Its value at greater length, for the checks that have it in their `context`. */
   shared: v.optional(v.object({ at: time, value: text, isNews: flag })),
   lastSuccess: v.optional(time),
@@ -59,9 +62,10 @@ const ActionAttempt = v.object({
   at: time,
   /** Its place among those that counted toward the limit when it began. */
   number: count,
-  /** Redacted. */
+  /** The program, without its arguments. */
   command: text,
-  incident: text,
+  /** Absent for a match in a log. */
+  incident: v.optional(text),
   /** The failure that it was made for: the service's `resultAt` and the length of its streak. */
   answers: v.optional(v.object({ resultAt: v.optional(time), count: v.optional(count) })),
   /** `on_fail` gave up after it. */

@@ -19,6 +19,8 @@ const AdHocMaintenance = v.object({
   owner: v.optional(text),
   /** Its start is a time that the user named. */
   planned: flag,
+  /** `--end` has been given for it. */
+  closed: flag,
   reason: v.optional(text),
   /** For status pages, which never show the reason. */
   announcement: v.optional(text),

@@ -2,7 +2,7 @@
  * The plan: what each channel is owed, and why the rest waits. It changes nothing. `run`, `simulate`, `status` and
  * `explain` all ask it, so they cannot disagree.
  */
-import { reportAction } from "../incidents/actions.ts";
+import { reportAction, reportNotActing } from "../incidents/actions.ts";
 import { holdOn, servicesHeldBy } from "../incidents/holds.ts";
 import { knownAfterAlert } from "../incidents/items.ts";
 import { type ChannelConfig, isOurs, policyOf } from "../model/config.ts";
@@ -45,6 +45,7 @@ function planIncidents(snapshot: Snapshot, channel: ChannelConfig): PlannedNotic
   for (const service of snapshot.state.services.values()) {
     if ((!service.incident && service.subscriptions.length === 0) || !isOurs(snapshot.config, service)) continue;
     const holding = heldBy.get(service.id);
+    const heldNotes = holding ? notesOf(snapshot, new Set(holding)) : [];
     const { action, note } = policyOf(snapshot.config, service.id);
     const subscription = subscriptionOf(service, channel.name);
     for (const decided of DECIDE[channel.style](snapshot, service, channel, subscription)) {
@@ -52,11 +53,21 @@ function planIncidents(snapshot: Snapshot, channel: ChannelConfig): PlannedNotic
       if (subscription.alias) decided.notice.alias = subscription.alias;
       if (holding && decided.about) decided.notice.holding = [...holding];
       if (action) decided.notice.action = reportAction(snapshot, service, decided.notice, subscription.lastAlert);
+      const notActing = action && reportNotActing(service, action, decided.notice);
+      if (notActing) decided.notice.notActing = notActing;
+      if (heldNotes.length > 0 && decided.about) decided.notice.heldNotes = heldNotes;
       if (note) decided.notice.note = note;
       planned.push({ ...decided, service, channel: channel.name });
     }
   }
   return planned;
+}
+
+function notesOf({ config, state }: Snapshot, names: Set<string>): { name: string; note: string }[] {
+  return [...state.services.values()].flatMap(({ id, name }) => {
+    const note = names.has(name) && policyOf(config, id).note;
+    return note ? [{ name, note }] : [];
+  });
 }
 
 function planNews(snapshot: Snapshot, channel: ChannelConfig): PlannedNotice[] {

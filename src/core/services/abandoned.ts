@@ -9,6 +9,7 @@ import { addNews, unreadNews } from "../notify/news.ts";
 import { endAbandonedAttempts } from "./actions.ts";
 import { noteResult } from "./claims.ts";
 import { isSteady } from "./coverage.ts";
+import { tellOverrunMaintenance } from "./overrun-maintenance.ts";
 
 /** A check that this many runs in a row have left without a result has failed. */
 const MOST_ABANDONED = 3;
@@ -27,6 +28,7 @@ export function releaseAbandoned(tx: Transaction, isAlive: (owner: string) => bo
   const isAbandoned = ({ owner, deadline }: Omit<Claim, "token">): boolean => deadline < now || !isAlive(owner);
   endAbandonedAttempts(tx, isAbandoned);
   endAbandonedMaintenance(tx, isAlive);
+  tellOverrunMaintenance(tx);
   for (const channel of state.channels.values()) {
     if (channel.claim && isAbandoned(channel.claim)) channel.claim = undefined;
   }
@@ -45,7 +47,8 @@ export function releaseAbandoned(tx: Transaction, isAlive: (owner: string) => bo
     }
     const error = `heartbeat was stopped during a call to agent "${call.agent}"`;
     settleCall(tx, call.agent, token, false);
-    if (call.news === undefined) noteResult(tx, service, own, { status: "failed", message: error }, now, 0);
+    if (call.news === undefined)
+      noteResult(tx, service, own, { status: "failed", message: error, proves: "nothing" }, now, 0);
     else addNews(tx, service, unreadNews(error, call.news), check.target);
     return [{ check, token, error, inCall: true }];
   });
@@ -58,7 +61,8 @@ function noteAbandoned(tx: Transaction, service: Service, own: CheckState, isStu
     ? "no result: the run that started this check is stuck, well past the check's timeout"
     : `no result: ${abandoned} runs in a row were ended before this check finished`;
   const hasFailed = abandoned >= MOST_ABANDONED;
-  if (hasFailed) noteResult(tx, service, own, { status: "failed", message }, tx.now, 0, { decisive: true });
+  if (hasFailed)
+    noteResult(tx, service, own, { status: "failed", message, proves: "nothing" }, tx.now, 0, { decisive: true });
   own.abandoned = abandoned;
   return hasFailed ? message : undefined;
 }

@@ -1,19 +1,20 @@
 /** When `on_fail` runs, and what is noted of each attempt. It is a limited action: see model/attempts.ts. */
 
+import { programName } from "../../text/shell.ts";
 import { MINUTE } from "../../time/duration.ts";
-import { type ActionStatus, actionStatus, hasFailedSince, isFailing } from "../incidents/actions.ts";
+import { type ActionStatus, actionStatus, hasFailedSince, isFailing, whyNotActing } from "../incidents/actions.ts";
 import { accountsFor, dependenciesOf, type Hold } from "../incidents/holds.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { muteOn } from "../incidents/mutes.ts";
+import { failuresToGo, hasFoundFailure } from "../incidents/proof.ts";
 import { type Limit, withEnd } from "../model/attempts.ts";
-import { type Action, isOurs } from "../model/config.ts";
+import { type Action, isOurs, policyOf } from "../model/config.ts";
 import { logEvent } from "../model/events.ts";
-import type { Incident } from "../model/incident.ts";
 import type { Evidence } from "../model/result.ts";
 import { attemptRun } from "../model/run.ts";
 import type { ActionAttempt, Claim, Service } from "../model/service.ts";
-import { newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
+import { newId, type Snapshot, type Transaction, timeForLimits } from "../model/snapshot.ts";
 import { oweAtOnce } from "../notify/between-ticks.ts";
 import { isAwaited } from "../schedule/due.ts";
 import { neededOfDependency } from "../schedule/needed.ts";
@@ -27,6 +28,10 @@ export type ActionWait =
   | { reason: "ack" }
   | { reason: "fresh probe"; of: Service }
   | { reason: "running" }
+  | { reason: "harmful"; why: string }
+  /** `fail_after` counts again after an attempt. */
+  | { reason: "fail_after"; toGo: number }
+  | { reason: "on_fail_wait"; until: number }
   | { reason: "limit"; until: number }
   /** Each attempt takes a failed result of its own. */
   | { reason: "next result" };
@@ -39,7 +44,6 @@ interface Asker {
 
 interface DueAction {
   service: Service;
-  incident: Incident;
   onFail: ActionStatus;
 }
 
@@ -65,15 +69,34 @@ export interface ActionEnd {
 export function actionWait(
   snapshot: Snapshot,
   service: Service,
-  { last, limit, limitedUntil }: ActionStatus,
+  onFail: ActionStatus,
   run?: Asker,
 ): ActionWait | undefined {
+  const { last, limit, limitedUntil } = onFail;
   const hold = holdOnAction(snapshot, service, run);
   if (hold) return hold;
   if (last && !last.end) return { reason: "running" };
+  const why = whyNotActing(service, onFail);
+  if (why) return { reason: "harmful", why };
   if (limitedUntil !== undefined) return { reason: "limit", until: limitedUntil };
+  const patience = timeToRecover(snapshot, service, onFail, run);
+  if (patience) return patience;
   if (service.check && !run) return undefined;
   return hasNewFailure(service, last, run) && !hasMetLimit(service, limit) ? undefined : { reason: "next result" };
+}
+
+/** A service may need a while to start. Until that is over, it is neither acted on again nor given up. */
+function timeToRecover(
+  snapshot: Snapshot,
+  service: Service,
+  { last, pause = 0 }: ActionStatus,
+  run?: Asker,
+): ActionWait | undefined {
+  const until = (last?.end?.at ?? -Infinity) + pause;
+  if (pause > 0 && timeForLimits(snapshot) < until) return { reason: "on_fail_wait", until };
+  if (!service.check || hasFoundFailure(service)) return undefined;
+  const toGo = failuresToGo(service.check, policyOf(snapshot.config, service.id));
+  return toGo > (run ? 0 : 1) ? { reason: "fail_after", toGo } : undefined;
 }
 
 /** Whether a job's failure came while the limit was reached. An `on_fail` that runs the job would otherwise never end. */
@@ -107,7 +130,7 @@ function hasNewFailure(service: Service, last?: ActionAttempt, run?: Asker): boo
   const { check, resultAt } = service;
   if (!hasFailedSince(service, last) || (run && last?.owner === run.id)) return false;
   // A check that failed because its runs were killed says nothing about the service.
-  return !check || (!check.abandoned && run !== undefined && resultAt === run.start);
+  return !check || (check.proves === "failure" && !check.abandoned && run !== undefined && resultAt === run.start);
 }
 
 /** What this run would act on. */
@@ -118,23 +141,28 @@ export function dueActions(snapshot: Snapshot, run: Asker): DueAction[] {
 function failingWithAction(snapshot: Snapshot): DueAction[] {
   const found: DueAction[] = [];
   for (const service of snapshot.state.services.values()) {
-    const onFail = isFailing(service) && isOurs(snapshot.config, service) && actionStatus(snapshot, service);
-    if (onFail && service.incident) found.push({ service, incident: service.incident, onFail });
+    const onFail =
+      (isFailing(service) || hasFoundFailure(service)) &&
+      isOurs(snapshot.config, service) &&
+      actionStatus(snapshot, service);
+    if (onFail) found.push({ service, onFail });
   }
   return found;
 }
 
-/** Counts the attempts that are due. `show` gives a command as it may be stored and sent. */
+/** Counts the attempts that are due. `show` redacts. Arguments may hold any secret, so only the program is named. */
 export function claimActions(tx: Transaction, run: Asker, show: (command: string) => string): ClaimedAction[] {
   if (!tx.canCount) return [];
-  return dueActions(tx, run).map(({ service, incident, onFail }) => {
+  return dueActions(tx, run).map(({ service, onFail }) => {
+    const { check } = service;
+    const incident = hasFoundFailure(service) ? undefined : service.incident;
     const { command, timeout, limit, attempts } = onFail;
     const attempt = {
       token: newId(tx),
       at: tx.now,
       number: attempts.length + 1,
-      command: show(command),
-      incident: incident.id,
+      command: show(programName(command)),
+      incident: incident?.id,
       answers: { resultAt: service.resultAt, count: service.streak?.count },
       owner: run.id,
       timeout,
@@ -143,8 +171,10 @@ export function claimActions(tx: Transaction, run: Asker, show: (command: string
     const kept = service.action?.attempts.slice(-limit.count) ?? [];
     service.action = { attempts: [...kept, attempt] };
     // The action may end the incident before anyone could be told, as in quiet hours. That must not hide it.
-    oweAtOnce(tx, service);
-    return { id: service.id, name: service.name, message: incident.message, action: onFail, attempt };
+    if (incident) oweAtOnce(tx, service);
+    if (check) check.sinceAttempt = undefined;
+    const message = incident?.message ?? check?.last?.value ?? "";
+    return { id: service.id, name: service.name, message, action: onFail, attempt };
   });
 }
 
@@ -179,12 +209,13 @@ export function endAbandonedAttempts(tx: Transaction, isAbandoned: (claim: Omit<
  * People are told that once an incident, and in a later incident only if there were further attempts.
  */
 export function noteGivingUp(tx: Transaction, run: Asker): void {
-  for (const { service, incident, onFail } of failingWithAction(tx)) {
-    const { action: own } = service;
+  for (const { service, onFail } of failingWithAction(tx)) {
+    const { action: own, incident } = service;
     const { last } = onFail;
-    if (!own || !last || last.gaveUp || incident.gaveUp) continue;
+    if (!own || !incident || !isFailing(service) || !last || last.gaveUp || incident.gaveUp) continue;
     if (actionWait(tx, service, onFail, run)?.reason !== "limit") continue;
-    if (!hasNewFailure(service, last, run) && (last.ok || last.incident !== incident.id)) continue;
+    const hasFailedAgain = hasNewFailure(service, last, run) && !timeToRecover(tx, service, onFail, run);
+    if (!hasFailedAgain && (last.ok || last.incident !== incident.id)) continue;
     own.attempts = withEnd(own.attempts, last.token, { gaveUp: true });
     incident.gaveUp = { at: tx.now, serial: ++tx.state.sequence };
     incident.revision++;

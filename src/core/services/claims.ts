@@ -4,7 +4,8 @@ import { cut, keepEnds } from "../../text/text.ts";
 import { DAY, elapsed, MAX_DURATION, MINUTE } from "../../time/duration.ts";
 import type { Observation } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
-import type { CheckConfig } from "../model/config.ts";
+import { noteProof } from "../incidents/proof.ts";
+import { type CheckConfig, policyOf } from "../model/config.ts";
 import type { ServiceRecord } from "../model/record.ts";
 import type { Result } from "../model/result.ts";
 import type { CheckState, Claim, Service } from "../model/service.ts";
@@ -74,6 +75,7 @@ export function noteResult(
     results: lasting && service.streak?.count ? 0 : 1,
     ...seenAs,
   });
+  if (policyOf(tx.config, service.id).action) noteProof(service, own, result, at, seenAs.results !== 0);
   own.last = { at, status, message, value: result.value && cut(result.value, VALUE_KEPT), duration };
   if (status === "ok") own.lastSuccess = at;
   own.abandoned = undefined;

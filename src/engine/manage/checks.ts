@@ -45,7 +45,7 @@ export function createCheck(paths: Paths, keys: Table): FoundCheck {
 export function updateCheck(paths: Paths, wanted: string, changesTo: (found: FoundCheck) => Table): FoundCheck {
   let id = wanted;
   const snapshot = editConfig(paths, (tx) => {
-    const check = findCheck(tx.config, wanted);
+    const check = findCheck(tx.config, wanted, tx.dir);
     const from = managedFile(tx, check);
     const changes = changesTo({ snapshot: tx, check });
     const table = withChanges(check.entry.table, changes);
@@ -112,7 +112,7 @@ function changeState<T>(paths: Paths, wanted: string, change: (tx: StoreTransact
   const session = openSession(storageAt(paths));
   return transact(session, (tx) => {
     assertReadable(paths, session.loaded);
-    return change(tx, findCheck(tx.config, wanted));
+    return change(tx, findCheck(tx.config, wanted, tx.dir));
   });
 }
 

@@ -8,11 +8,15 @@ import {
 import { inMaintenance, maintenanceEnd } from "../../core/incidents/maintenance.ts";
 import { logHold } from "../../core/model/events.ts";
 import { isAlive, ownIdentity } from "../../system/identity.ts";
+import { HOUR } from "../../time/duration.ts";
 import type { Zone } from "../../time/zone.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import { findService, findServices, NotFoundError } from "../store-access/lookup.ts";
 import { openSession, type StoreTransaction, storageAt, transact } from "../store-access/session.ts";
 import { type HoldFlags, readPeriod } from "./period.ts";
+
+/** Without `--for`: a command that hangs must not hide failures for good. */
+const LONGEST_COMMAND = 4 * HOUR;
 
 interface MaintenanceRequest extends HoldFlags {
   reason?: string;
@@ -44,6 +48,7 @@ export function startMaintenance(paths: Paths, wanted: string[], request: Mainte
 
 /** Lasts until `endOwnMaintenance`, or as long as this process. A name that is unknown does not stop the others. */
 export function startOwnMaintenance(paths: Paths, wanted: string[], request: MaintenanceRequest): NotFoundError[] {
+  const bounded = request.until === undefined ? { ...request, for: request.for ?? LONGEST_COMMAND } : request;
   return change(paths, (tx) => {
     const unknown: NotFoundError[] = [];
     const found = wanted.flatMap((name) => {
@@ -55,7 +60,7 @@ export function startOwnMaintenance(paths: Paths, wanted: string[], request: Mai
         return [];
       }
     });
-    if (found.length > 0 || wanted.length === 0) add(tx, found, request, ownIdentity());
+    if (found.length > 0 || wanted.length === 0) add(tx, found, bounded, ownIdentity());
     return unknown;
   });
 }
@@ -76,7 +81,7 @@ export function endMaintenance(paths: Paths, wanted: string[]): MaintenanceEnd {
       tx,
       ({ service }) => found.length === 0 || found.some(({ id }) => id === service),
     );
-    if (outcome !== "none") logHold(tx, found, { kind: "maintenance", lifted: true });
+    if (outcome === "ended" || outcome === "cancelled") logHold(tx, found, { kind: "maintenance", lifted: true });
     const remaining = found
       .filter(({ id }) => inMaintenance(tx, id))
       .map(({ id, name }) => ({ name, until: maintenanceEnd(tx, id) }));

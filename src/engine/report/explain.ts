@@ -9,6 +9,7 @@ import { unlessUnreadable } from "../../store/log-file.ts";
 import { resultsReader } from "../../store/runs.ts";
 import { isAlive } from "../../system/identity.ts";
 import type { Fault } from "../../text/faults.ts";
+import { programName } from "../../text/shell.ts";
 import { findService } from "../store-access/lookup.ts";
 import { openSession, scratchCopyOf, storageAt, transact } from "../store-access/session.ts";
 import { classifyRecords } from "./classify-records.ts";
@@ -27,7 +28,7 @@ export function explain(paths: Paths, wanted: string): Explanation & { warning?:
     const { action } = explanation;
     return {
       ...explanation,
-      action: action && { ...action, command: tx.config.redact(action.command) },
+      action: action && { ...action, command: tx.config.redact(programName(action.command)) },
       evidence: evidenceOf(paths, service),
       warning,
       isPartial,

@@ -36,7 +36,7 @@ export function listTasks(paths: Paths): { snapshot: StoreSnapshot; tasks: Task[
 
 export function getCheck(paths: Paths, wanted: string): FoundCheck & { warning?: Fault[] } {
   const { snapshot, warning } = openChecks(paths);
-  return { snapshot, warning, check: findCheck(snapshot.config, wanted) };
+  return { snapshot, warning, check: findCheck(snapshot.config, wanted, snapshot.dir) };
 }
 
 function openChecks(paths: Paths): { snapshot: StoreSnapshot; warning?: Fault[] } {

@@ -1,7 +1,10 @@
 /** One attempt of `on_fail`. */
 
+import { addNews } from "../../core/notify/news.ts";
 import { type ActionEnd, type ClaimedAction, endAttempt } from "../../core/services/actions.ts";
+import { describeAction } from "../../output/actions.ts";
 import { describeOutput } from "../../system/command.ts";
+import { formatNear } from "../../time/zone.ts";
 import { cleanEvidence, excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import { type Session, transact } from "../store-access/session.ts";
 import type { World } from "./world.ts";
@@ -38,6 +41,17 @@ export async function makeAttempt(
     duration: elapsed(),
     evidence: ok ? undefined : cleanEvidence(config, { stdout, stderr }),
   };
-  transact(session, (tx) => endAttempt(tx, id, attempt, end));
+  transact(session, (tx) => {
+    endAttempt(tx, id, attempt, end);
+    // Without an incident there is no alert to say it in.
+    const service = attempt.incident === undefined && tx.state.services.get(id);
+    const report = { ...attempt, outcome, limit: action.limit };
+    if (service)
+      addNews(
+        tx,
+        service,
+        describeAction(report, (at) => formatNear(at, tx.now, config.zone)),
+      );
+  });
   return { ...claimed, ...end };
 }

@@ -19,6 +19,7 @@ import { excerpter } from "../store-access/clean.ts";
 import { type Storage, scratchCopyOf, storageAt } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { LOCAL_PROBES_AT_ONCE, poolSize } from "./pools.ts";
+import { proofOfError, withProof } from "./proof.ts";
 import { publish } from "./publish.ts";
 import { toFailure } from "./run-check.ts";
 import { takeInbox } from "./take-inbox.ts";
@@ -114,10 +115,10 @@ async function probe(
       agent,
     }),
   ).catch((error) => {
-    const failure = toFailure(error);
+    const failure = { ...toFailure(error), proves: proofOfError(check, error) };
     const evidence = seen?.();
     const words = describeOutput({ stdout: "", stderr: "", ...evidence }, excerpter(config));
     return words ? { ...failure, message: `${failure.message}: ${words}`, evidence } : failure;
   });
-  return { result, duration: elapsed() };
+  return { result: withProof(config, check, result), duration: elapsed() };
 }

@@ -93,7 +93,7 @@ function orReminder({ at }: Check, { call, prompt }: CheckAgentClient, result: R
 
 export function toFailure(error: unknown): Result {
   const body = refusalIn(error);
-  return { status: "failed", message: describeError(error), ...(body && { evidence: { body } }) };
+  return { status: "failed", message: describeError(error), proves: "nothing", ...(body && { evidence: { body } }) };
 }
 
 /** Decides what of a result is news. The trigger sees the value as it came, before it is cleaned. */
@@ -106,10 +106,12 @@ function judge(
   const { check, before, reason, at } = claimed;
   const { trigger, policy, callsAgent } = check;
   const makesNews = !check.unusable && check.type.makesNews?.(check.keys) === true;
+  // What is not passed on as news is not acted on either.
+  const proves = result.status === "ok" ? undefined : result.proves;
   // An extra probe for an alert, or a probe during a mute, leaves any news for a later probe to find.
   if (reason === "recheck" || waitsOutMute(snapshot, claimed, result)) {
     const memo = makesNews ? undefined : result.memo;
-    return { fired: false, result: cleanResult(config, { ...result, news: undefined, memo }) };
+    return { fired: false, result: cleanResult(config, { ...result, news: undefined, memo, proves }) };
   }
   const hasNews = result.news !== undefined;
   const isFresh = hasNews && !callsAgent;
@@ -130,7 +132,13 @@ function judge(
   const passed = fired && check.agent ? fingerprint(subjectOf(check, result)) : memory.passed;
   const isUnchanged = fired && !isFresh && reason !== "wake" && !isTimed(check) && passed === before.trigger?.passed;
   const triggerMemory = { ...memory, passed };
-  return { fired, isFresh, isUnchanged, triggerMemory, result: cleanResult(config, { ...result, news }) };
+  return {
+    fired,
+    isFresh,
+    isUnchanged,
+    triggerMemory,
+    result: cleanResult(config, { ...result, news, ...(isFilteredOut && { proves }) }),
+  };
 }
 
 /** A mute forbids calls to the agent. Whether the result will still be there after the mute, and so can wait for it. */

@@ -15,7 +15,7 @@ import { tick } from "./tick.ts";
 export async function tryCheck(paths: Paths, name: string, dryRun: boolean): Promise<Outcome> {
   const world = dryRun ? dryWorld(paths) : realWorld(paths);
   const stored = takeSnapshot(paths, loadValidConfig(paths));
-  const check = findCheck(stored.config, name);
+  const check = findCheck(stored.config, name, stored.dir);
   const snapshot = await withContext(paths, stored, check);
   const claimed = unclaimed(snapshot, check, check.callsAgent || (dryRun && check.agent) ? "wake" : "forced");
   let outcome = await (check.callsAgent

@@ -1,7 +1,7 @@
 /** From a name or an id that someone typed to what it means. */
 import type { Check, FullConfig } from "../../config/model.ts";
 import { SELF } from "../../core/model/config.ts";
-import { listRecords } from "../../store/records.ts";
+import { listRecords, readRecord } from "../../store/records.ts";
 import { InputError } from "../../text/errors.ts";
 import { didYouMean } from "../../text/text.ts";
 import type { StoreSnapshot } from "./snapshot.ts";
@@ -9,8 +9,8 @@ import type { StoreSnapshot } from "./snapshot.ts";
 export class NotFoundError extends InputError {
   readonly wanted: string;
 
-  constructor(what: string, wanted: string, known: Iterable<string>) {
-    super(`there is no ${what} named ${JSON.stringify(wanted)}.${didYouMean(wanted, known)}`);
+  constructor(what: string, wanted: string, known: Iterable<string>, message?: string) {
+    super(message ?? `there is no ${what} named ${JSON.stringify(wanted)}.${didYouMean(wanted, known)}`);
     this.wanted = wanted;
   }
 }
@@ -25,9 +25,18 @@ export function checkNamed({ checks }: FullConfig, wanted: string): Check | unde
   );
 }
 
-export function findCheck(config: FullConfig, wanted: string): Check {
+export function findCheck(config: FullConfig, wanted: string, dir?: string): Check {
   const check = checkNamed(config, wanted);
   if (check) return check;
+  const name = JSON.stringify(wanted);
+  const isRecorded = dir !== undefined && wanted !== SELF && listRecords(dir).includes(wanted);
+  if (config.jobs.has(wanted) || (isRecorded && readRecord(dir, wanted).record?.kind !== "check"))
+    throw new NotFoundError(
+      "check",
+      wanted,
+      [],
+      `${name} is a job, not a check: "heartbeat explain" and "heartbeat runs" show it`,
+    );
   throw new NotFoundError(
     "check",
     wanted,

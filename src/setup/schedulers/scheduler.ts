@@ -1,5 +1,6 @@
 import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
+import { configuredFolder } from "../../config/folder.ts";
 import { DEFAULT_FOLDER } from "../../store/folder.ts";
 import { describeExit, type Env, type Finished, findProgram, runProgram } from "../../system/command.ts";
 import { isOwnName } from "../../system/runtime.ts";
@@ -80,7 +81,12 @@ export function readCommandLine(words: string[], env: Env): CommandLine | undefi
   const command = args.find((word, index) => !word.startsWith("-") && !args[index - 1]?.startsWith("--"));
   if (at === -1 || command === undefined) return undefined;
   const config = flagOf(args, "--config") ?? env.HEARTBEAT_CONFIG;
-  const dir = flagOf(args, "--dir") ?? env.HEARTBEAT_DIR ?? env.DELIMIT_HEARTBEAT_DIR ?? DEFAULT_FOLDER;
+  const dir =
+    flagOf(args, "--dir") ??
+    env.HEARTBEAT_DIR ??
+    env.DELIMIT_HEARTBEAT_DIR ??
+    configuredFolder(config && fromHome(config)) ??
+    DEFAULT_FOLDER;
   return { launcher: words.slice(0, at + 1), command, args, config: config && fromHome(config), dir: fromHome(dir) };
 }
 

@@ -1,13 +1,15 @@
 /** One request and its answer, on a connection of their own. */
+
 import type { OutgoingHttpHeaders } from "node:http";
 import type { RequestOptions } from "node:https";
 import type { Socket } from "node:net";
 import type { Method, PlainResponse } from "got";
 import { isAddress, withoutBrackets } from "../../schema/host.ts";
+import { errorCodes } from "../../text/errors.ts";
 import { LIMITS } from "../../text/limits.ts";
 import { loginIn } from "../../text/url.ts";
 import { prepareNet } from "../net.ts";
-import { describeNetworkError } from "../network-errors.ts";
+import { describeNetworkError, networkFailure, OwnError } from "../network-errors.ts";
 import { agentFor, proxyFor } from "../proxy.ts";
 import { askingFor, loadTls } from "../tls.ts";
 import { readAll, readStart } from "./body.ts";
@@ -22,6 +24,7 @@ import {
   withUsualCapitals,
 } from "./odd-answers.ts";
 
+const PROXY_FAULTS = ["ECONNREFUSED", "ENOTFOUND", "EHOSTUNREACH", "ETIMEDOUT"];
 const NO_BODY = Buffer.alloc(0);
 
 let client: ReturnType<typeof importClient> | undefined;
@@ -104,7 +107,11 @@ export async function exchange(sent: HttpRequest): Promise<HttpResponse> {
       return { url: sent.url, status, statusText: "", headers: {}, body: NO_BODY, latency: raw.latency };
     const route = proxy === undefined ? "" : ` through the proxy ${new URL(proxy).host}`;
     const words = describeParseError(error, raw) ?? describeNetworkError(error, { ...sent, name: names.checked });
-    throw new Error(`${url.host}${route}: ${words}`, { cause: error });
+    const message = `${url.host}${route}: ${words}`;
+    // A connection that is refused was one to the proxy.
+    if (proxy !== undefined && errorCodes(error).some((code) => PROXY_FAULTS.includes(code)))
+      throw new OwnError(message, { cause: error });
+    throw networkFailure(message, error, sent.trust);
   } finally {
     stream.destroy();
   }
