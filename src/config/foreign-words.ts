@@ -37,5 +37,34 @@ export function suggest(word: string, known: string[]): string {
   const meant = MEANINGS.filter(([foreign]) => foreign.split(" ").includes(word.toLowerCase()))
     .flatMap(([, ours]) => ours.split(" "))
     .find((ours) => known.includes(ours));
-  return didYouMean(meant ?? word, known);
+  return didYouMean(
+    meant ?? word,
+    known.filter((ours) => ours === meant || !areOpposed(word, ours)),
+  );
+}
+
+const OPPOSITES = [
+  ["min", "max"],
+  ["enable", "disable"],
+  ["secure", "insecure"],
+  ["include", "exclude"],
+  ["warn", "fail"],
+  ["before", "after"],
+  ["match", "nomatch"],
+  ["expect", "unexpect"],
+  ["follow", "nofollow"],
+  ["active", "inactive"],
+];
+
+/** "min_age" is two letters from "max_age", and whoever took that advice would get the reverse of what they meant. */
+function areOpposed(one: string, other: string): boolean {
+  const side = (key: string, pair: string[]): number =>
+    pair.findIndex((stem) =>
+      key
+        .toLowerCase()
+        .replace(/^not?[_-]/, "no")
+        .split(/[_-]/)
+        .some((part) => part.startsWith(stem)),
+    );
+  return OPPOSITES.some((pair) => side(one, pair) + side(other, pair) === 1);
 }

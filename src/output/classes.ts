@@ -13,9 +13,15 @@ export const CLASS_WORDS: Record<Class, string> = {
   ok: "ok",
 };
 
+const AWAITED = "not yet due";
+
+export function stateWords({ class: found, isAwaited }: Row): string {
+  return isAwaited ? AWAITED : CLASS_WORDS[found];
+}
+
 /** The worst of them. */
 export function worstStatus(rows: Row[]): Status {
-  const has = (status: Status): boolean => rows.some((row) => statusOfClass(row.class) === status);
+  const has = (status: Status): boolean => rows.some((row) => !row.isAwaited && statusOfClass(row.class) === status);
   return has("failed") ? "failed" : has("degraded") ? "degraded" : "ok";
 }
 
@@ -31,8 +37,10 @@ export function countClasses(rows: Row[]): Record<Class, number> {
 
 /** "2 failed, 1 stale, 9 ok". */
 export function tallyClasses(rows: Row[], dress = (_: Class, text: string): string => text): string {
-  const counts = countClasses(rows);
+  const counts = countClasses(rows.filter(({ isAwaited }) => !isAwaited));
+  const awaited = rows.filter(({ isAwaited }) => isAwaited).length;
   return CLASSES.filter((name) => counts[name] > 0)
     .map((name) => dress(name, `${counts[name]} ${CLASS_WORDS[name]}`))
+    .concat(awaited > 0 ? `${awaited} ${AWAITED}` : [])
     .join(", ");
 }

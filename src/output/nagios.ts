@@ -1,7 +1,7 @@
 /** The output of a monitoring plugin. Only the exit code decides the state. */
 import type { Row } from "../core/services/classify.ts";
 import { cut, listSome, oneLine } from "../text/text.ts";
-import { CLASS_WORDS, countClasses, tallyClasses, worstStatus } from "./classes.ts";
+import { countClasses, stateWords, tallyClasses, worstStatus } from "./classes.ts";
 
 interface NagiosReport {
   text: string;
@@ -22,7 +22,7 @@ export function renderNagios(rows: Row[]): NagiosReport {
   const perfdata = Object.entries(countClasses(rows)).map(([name, count]) => `${name}=${count};;;0;${rows.length}`);
   const lines = problems
     .slice(0, MOST_LINES)
-    .map((row) => cut(inert(`${row.name} ${CLASS_WORDS[row.class]}: ${row.reason}`), LONGEST_LINE));
+    .map((row) => cut(inert(`${row.name} ${stateWords(row)}: ${row.reason}`), LONGEST_LINE));
   if (problems.length > MOST_LINES) lines.push(`and ${problems.length - MOST_LINES} more`);
   const first = `HEARTBEAT ${word}: ${inert(tallyClasses(rows) + which)} | ${perfdata.join(" ")}`;
   return { text: [first, ...lines].join("\n"), code };

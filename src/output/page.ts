@@ -14,7 +14,7 @@ import { statusOfClass } from "../core/services/classify.ts";
 import { cut, listSome, plural, withoutWords } from "../text/text.ts";
 import { MINUTE, SECOND } from "../time/duration.ts";
 import { formatLocal, formatUtc, zoneLabel } from "../time/zone.ts";
-import { CLASS_WORDS } from "./classes.ts";
+import { stateWords } from "./classes.ts";
 import { html, type Markup } from "./html.ts";
 import { AGE_SCRIPT, iconOf, STYLE } from "./page-assets.ts";
 import { describeUptime, formatRoughly, latencyPlot, uptimeBars } from "./page-charts.ts";
@@ -101,7 +101,7 @@ function tally(page: PageView): string {
 /** "stale" and "unreadable" tell the host's owner something, and a customer nothing. */
 function wordFor({ groups }: PageView, { row, health }: Listing): string {
   const isExact = !groups && row && (statusOfClass(row.class) === health || health === "unknown");
-  return isExact ? CLASS_WORDS[row.class] : HEALTH_WORDS[health];
+  return isExact ? stateWords(row) : HEALTH_WORDS[health];
 }
 
 function maintenance(page: PageView): Markup {

@@ -7,7 +7,7 @@ import { type Overview, type OverviewEntry, troubleSince } from "../core/report/
 import { formatShare, type History, RECENT_DAYS, recentShare } from "../core/report/uptime.ts";
 import { type Class, statusOfClass } from "../core/services/classify.ts";
 import { formatAge, formatDuration, SECOND } from "../time/duration.ts";
-import { byClass, CLASS_WORDS, tallyClasses } from "./classes.ts";
+import { byClass, CLASS_WORDS, stateWords, tallyClasses } from "./classes.ts";
 import { clip, clipAtWord, pad, shown, widthOf, wrap } from "./columns.ts";
 import { renderNotes } from "./status-notes.ts";
 import { paint, type Style } from "./style.ts";
@@ -79,10 +79,11 @@ function table(overview: Overview, history: History, style: Style, width: number
   for (const entry of entries) {
     const { row } = entry;
     const name = shown(row.name);
+    const mark = row.isAwaited ? style.dim("·") : marks[row.class];
     const fits = widthOf(name) <= nameWidth;
     // A name that is too long gets lines of its own: cut short, it could pass for another.
-    if (!fits) lines.push(`${marks[row.class]} ${wrap(name, width - 2).join("\n  ")}`);
-    let line = fits ? `${marks[row.class]} ${pad(name, nameWidth)}` : " ".repeat(2 + nameWidth);
+    if (!fits) lines.push(`${mark} ${wrap(name, width - 2).join("\n  ")}`);
+    let line = fits ? `${mark} ${pad(name, nameWidth)}` : " ".repeat(2 + nameWidth);
     for (const { cell } of columns) line += GAP + cell(entry);
     const { beside, under } = wordsOn(overview, entry, hasDetail ? detailWidth : 0, width - INDENT.length);
     lines.push(beside ? line + GAP + style.dim(beside) : line.trimEnd());
@@ -100,14 +101,18 @@ function columnsOf(
   width: number,
   bars: number,
 ): Column[] {
-  const stateWidth = entries.reduce((most, { row }) => Math.max(most, CLASS_WORDS[row.class].length), "STATE".length);
+  const stateWidth = entries.reduce((most, { row }) => Math.max(most, stateWords(row).length), "STATE".length);
   const states = byClass((found) => paint(style, found, CLASS_WORDS[found].padEnd(stateWidth)));
   const ageWidth = entries.reduce((most, entry) => Math.max(most, ageOf(entry).length), "LAST RUN".length);
   const stripWidth = Math.max("RECENT".length, bars);
   const uptimeTitle = `UP ${RECENT_DAYS}D`;
 
   const columns: Column[] = [
-    { title: "STATE", width: stateWidth, cell: ({ row }) => states[row.class] },
+    {
+      title: "STATE",
+      width: stateWidth,
+      cell: ({ row }) => (row.isAwaited ? style.dim(stateWords(row).padEnd(stateWidth)) : states[row.class]),
+    },
     { title: "LAST RUN".padStart(ageWidth), width: ageWidth, cell: (entry) => ageOf(entry).padStart(ageWidth) },
   ];
   if (bars > 0) {

@@ -82,7 +82,7 @@ test.each(["", "0", "-1", "12abc", "99999999999999", "pid=12"])("a PID file of %
 
 test("a PID file that is missing, or that names heartbeat, fails", async () => {
   const { workspace, look, write } = workspaceWith();
-  expect((await look({ pid_file: "pid" })).message).toContain("no such file");
+  expect((await look({ pid_file: "pid" })).message).toContain("the process is not running: there is no");
   write(`${process.pid}`);
   expect((await look({ pid_file: "pid" })).message).toBe(`process ${process.pid} of ${workspace}/pid is not running`);
 });

@@ -78,7 +78,7 @@ describe("around a command", () => {
     const pid = Number(home.read(file));
     onTestFinished(() => void (hasEnded(pid) || process.kill(pid)));
     expect(await run()).toEqual([]);
-    expect((await home.cli(["explain", "db"])).stdout).toContain("It is in maintenance while a command runs.");
+    expect((await home.cli(["explain", "db"])).stdout).toContain("It is in maintenance until");
 
     process.kill(whom === "heartbeat" ? child.pid : pid, signal);
     expect(await done).toMatchObject(ending);

@@ -80,7 +80,9 @@ export function reportAction(
   if ((at < since && pausedUntil === undefined) || (!isOpen && onFail.last.incident === service.incident?.id))
     return undefined;
   // An attempt that failed is not what ended the trouble, and its error would read as the end of the story.
-  if (kind === "recovered" && end && !onFail.last.ok) return undefined;
+  const didNotHelp = kind === "recovered" && end !== undefined && !onFail.last.ok;
+  if (didNotHelp && last && last.at >= end.at) return undefined;
+  const outcome = (didNotHelp && end.ending) || end?.outcome;
   const gaveUpAt = isOpen && isGivingUpUntold(service, last) ? service.incident?.gaveUp?.at : undefined;
-  return { command, number, limit: onFail.limit, at, outcome: end?.outcome, pausedUntil, gaveUpAt };
+  return { command, number, limit: onFail.limit, at, outcome, pausedUntil, gaveUpAt };
 }

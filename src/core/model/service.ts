@@ -73,7 +73,8 @@ const ActionAttempt = v.object({
   owner: text,
   timeout: count,
   ok: flag,
-  end: v.optional(v.object({ at: time, outcome: text })),
+  /** `ending` is the outcome without what the command printed. */
+  end: v.optional(v.object({ at: time, outcome: text, ending: v.optional(text) })),
 });
 export type ActionAttempt = Readonly<v.InferOutput<typeof ActionAttempt>>;
 

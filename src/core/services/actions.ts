@@ -61,6 +61,8 @@ export interface ActionEnd {
   ok: boolean;
   /** Such as "exit 1: no such unit". */
   outcome: string;
+  /** "exit 1", where the outcome says more. */
+  ending?: string;
   duration: number;
   evidence?: Evidence;
 }
@@ -179,9 +181,9 @@ export function claimActions(tx: Transaction, run: Asker, show: (command: string
 }
 
 export function endAttempt(tx: Transaction, id: string, attempt: ActionAttempt, end: ActionEnd): void {
-  const { ok, outcome, duration, evidence } = end;
+  const { ok, outcome, ending, duration, evidence } = end;
   const own = tx.state.services.get(id)?.action;
-  if (own) own.attempts = withEnd(own.attempts, attempt.token, { ok, end: { at: tx.now, outcome } });
+  if (own) own.attempts = withEnd(own.attempts, attempt.token, { ok, end: { at: tx.now, outcome, ending } });
   const { at, number, command } = attempt;
   const [name, output] = [tx.state.services.get(id)?.name ?? id, Object.values(evidence ?? {}).join("\n")];
   logEvent(tx, {

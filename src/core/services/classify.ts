@@ -42,6 +42,8 @@ export interface Row {
   threshold: number;
   /** Whether its report is late, whatever its class. */
   overdue: boolean;
+  /** A job whose first report is not due yet. Nothing is wrong with it. */
+  isAwaited?: boolean;
   /** Why it has this class, for a person. */
   reason: string;
   /** The gap in runs in which it missed its time. */

@@ -42,7 +42,8 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
     const tick = config.tick ?? ownTick ?? reading.record?.tick ?? tickOf(snapshot);
     const timing = { now, zone: config.zone, tick, gap, setBack, wrongClock };
     const row = judge(snapshot, name, reading, thresholds, timing, check && stateOf(snapshot, check)?.claim?.deadline);
-    return [check && row.class === "never_seen" ? { ...row, reason: "has not run yet" } : row];
+    if (row.class !== "never_seen") return [row];
+    return [check ? { ...row, reason: "has not run yet" } : { ...row, isAwaited: !row.overdue && row.name !== SELF }];
   });
   const byName = rows.concat(brokenThresholds(snapshot, error)).sort((a, b) => (a.name < b.name ? -1 : 1));
   return CLASSES.flatMap((found) => byName.filter((row) => row.class === found));

@@ -38,6 +38,7 @@ export async function makeAttempt(
   const end = {
     ok,
     outcome,
+    ending: words ? excerpt(ending) : undefined,
     duration: elapsed(),
     evidence: ok ? undefined : cleanEvidence(config, { stdout, stderr }),
   };

@@ -6,7 +6,7 @@ import { describeRefusedTools, readReply } from "../../agents/reply.ts";
 import type { Check } from "../../config/model.ts";
 import { muteOn } from "../../core/incidents/mutes.ts";
 import { cooldownOf, isTimed } from "../../core/model/config.ts";
-import type { Result } from "../../core/model/result.ts";
+import type { Proof, Result } from "../../core/model/result.ts";
 import { pullTrigger, type TriggerMemory } from "../../core/model/trigger.ts";
 import { unreadNews } from "../../core/notify/news.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
@@ -56,7 +56,7 @@ export async function runCheck(
   const { unusable } = claimed.check;
   let duration = 0;
   try {
-    if (unusable) return { claimed, duration, ...judge(snapshot, claimed, toFailure(unusable)) };
+    if (unusable) return { claimed, duration, ...judge(snapshot, claimed, toFailure(claimed.check, unusable)) };
     const probed = await (line ? probeWithAgent(world, snapshot, claimed, line) : world.probe(snapshot, claimed));
     duration = probed.duration;
     const result = line ? orReminder(claimed.check, line, probed.result) : probed.result;
@@ -67,7 +67,7 @@ export async function runCheck(
       duration,
       call: line?.call,
       fired: false,
-      result: cleanResult(snapshot.config, toFailure(error)),
+      result: cleanResult(snapshot.config, toFailure(claimed.check, error)),
     };
   }
 }
@@ -91,9 +91,14 @@ function orReminder({ at }: Check, { call, prompt }: CheckAgentClient, result: R
   return { ...result, news: unreadNews(call.answer.notCalled, prompt) };
 }
 
-export function toFailure(error: unknown): Result {
+export function toFailure({ policy }: Check, error: unknown, proves: Proof = "nothing"): Result {
   const body = refusalIn(error);
-  return { status: "failed", message: describeError(error), proves: "nothing", ...(body && { evidence: { body } }) };
+  return {
+    status: "failed",
+    message: describeError(error),
+    ...(policy.action && { proves }),
+    ...(body && { evidence: { body } }),
+  };
 }
 
 /** Decides what of a result is news. The trigger sees the value as it came, before it is cleaned. */

@@ -1,4 +1,5 @@
 /** One `heartbeat run` on the host: the real tick and the real `deliver`, in a world that notes all that they do. */
+
 import { Refusal } from "../../../src/channels/channel-type.ts";
 import { deliver } from "../../../src/channels/deliver.ts";
 import { guardedTick } from "../../../src/engine/run/last-resort.ts";
@@ -7,6 +8,7 @@ import { describeNotice } from "../../../src/output/message.ts";
 import { copyOf, readRecord, storeOf } from "./disk.ts";
 import type { Run } from "./history.ts";
 import type { Host } from "./host.ts";
+import { isBlind } from "./setup.ts";
 
 const ERRORS = {
   404: () => new Refusal("HTTP 404", { permanent: true }),
@@ -40,9 +42,14 @@ export async function runOnce(host: Host, run: Run) {
       const status = condition === "changing" ? "ok" : condition;
       if (condition === "changing") host.values[id] = run.number + 1;
       const value = status === "ok" ? `value-${host.values[id] ?? 0}.` : undefined;
+      const service = run.setup.services.find((one) => one.id === id);
+      const proves = status !== "ok" && isBlind(service, run.number) ? "nothing" : undefined;
       process.wait().results.push({ id, status, value });
       if (status === "hangs") await process.death;
-      return { result: { status: status === "hangs" ? "failed" : status, message: status, value }, duration: 0 };
+      return {
+        result: { status: status === "hangs" ? "failed" : status, message: status, value, proves },
+        duration: 0,
+      };
     },
 
     send(_config, channel, message) {

@@ -161,7 +161,15 @@ function randomSetup({ pick, chance }): Setup {
 }
 
 function withActions({ chance, pick }, setup: Setup): Setup {
-  const limit = () => ({ count: pick([1, 2, 3]), span: pick([4, 60]) * setup.tick });
+  const limit = () => {
+    const count = pick([1, 2, 3]);
+    return {
+      count,
+      span: pick([4, 60]) * setup.tick,
+      wait: count === 2 ? 3 * setup.tick : undefined,
+      goesBlind: count === 3,
+    };
+  };
   return { ...setup, services: setup.services.map((one) => (chance(0.3) ? { ...one, onFail: limit() } : one)) };
 }
 

@@ -24,8 +24,8 @@ export interface ServiceSetup {
   maintenance?: boolean;
   dependsOn?: string;
   channels?: string[];
-  /** The limit of its `on_fail`. */
-  onFail?: { count: number; span: number };
+  /** The limit of its `on_fail`, its `on_fail_wait`, and whether its probe cannot look in some runs. */
+  onFail?: { count: number; span: number; wait?: number; goesBlind?: boolean };
   removed?: boolean;
 }
 
@@ -72,6 +72,9 @@ export const isRouted = (service: ServiceSetup, channel: ChannelSetup) =>
   service.channels?.includes(channel.name) ?? true;
 export const isReadByPeople = (channel: ChannelSetup) => channel.type === "webhook";
 
+export const isBlind = (service: ServiceSetup | undefined, run: number) =>
+  service?.kind !== "job" && Boolean(service?.onFail?.goesBlind) && run % 12 < 4;
+
 export function inWindow(at: number) {
   const minute = Math.floor(at / MINUTE) % 1440;
   return minute >= WINDOW.from && minute < WINDOW.to;
@@ -107,6 +110,7 @@ function serviceTable(service: ServiceSetup, present: ServiceSetup[], channels: 
     depends_on: dependency && [dependency.name],
     channels: service.channels && channels.filter((channel) => isRouted(service, channel)).map(configuredName),
     on_fail: service.onFail && "restart",
+    on_fail_wait: service.onFail?.wait && minutes(service.onFail.wait),
     on_fail_limit: service.onFail && `${service.onFail.count} in ${minutes(service.onFail.span)}`,
   };
   if (kind === "job") return table("[[services]]", { ...policy, max_age: minutes(MAX_AGE) });

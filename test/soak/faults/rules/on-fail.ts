@@ -1,6 +1,6 @@
 /** `on_fail` keeps to its limit, runs only on a failure that nothing holds, and does run then. */
 import { arrivals } from "../history.ts";
-import { idOf, inWindow, type ServiceSetup } from "../setup.ts";
+import { idOf, inWindow, isBlind, type ServiceSetup } from "../setup.ts";
 import type { Moment, Standing } from "../truth.ts";
 
 const TICKS_ALLOWED = 2;
@@ -13,12 +13,14 @@ const BARS: Record<string, (run: Moment, standing: Standing) => boolean> = {
   "after an acknowledgement": (_run, { isAcked }) => isAcked,
   "behind a failed dependency": (run, { service }) => !run.killed && run.truth[service.dependsOn]?.sure === "failed",
   "though no count could be saved": (run) => run.disk !== "sound",
+  "though the check could not look": (run, { service }) => isBlind(service, run.number),
   "with no incident": (_run, { mayBeOpen }) => !mayBeOpen,
 };
 
 export function* onFailKeepsItsRules(runs: Moment[]) {
   for (const service of runs[0].setup.services.filter(({ onFail }) => onFail)) {
     yield* keepsWithin(runs, service);
+    yield* givesTime(runs, service);
     yield* doesRun(runs, service);
   }
 }
@@ -40,6 +42,21 @@ function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
   }
 }
 
+function* givesTime(runs: Moment[], { id, kind, onFail }: ServiceSetup) {
+  let [failures, age] = [Infinity, Infinity];
+  for (const run of runs) {
+    const { service } = run.truth[id];
+    age = run.clockError === 0 ? age + run.elapsed : Infinity;
+    if (!isBlind(service, run.number))
+      failures += run.results.filter((one) => one.id === id && one.status !== "ok").length;
+    if (startsIn(run, id) === 0) continue;
+    if (kind !== "job" && failures < service.failAfter)
+      yield { run, text: `on_fail of ${id} was started again after only ${failures} failures` };
+    if (age < (onFail.wait ?? 0)) yield { run, text: `on_fail of ${id} was started again within on_fail_wait` };
+    [failures, age] = [0, run.clockError === 0 ? 0 : Infinity];
+  }
+}
+
 function* doesRun(runs: Moment[], { id, onFail }: ServiceSetup) {
   /** A run that was killed may have counted an attempt that it never started. */
   let [mostCounted, waited] = [0, 0];
@@ -55,7 +72,9 @@ function* doesRun(runs: Moment[], { id, onFail }: ServiceSetup) {
     if (hasStarted || run.killed) mostCounted++;
     const isOwed = hasFailed && !mayBeHeld && !run.killed && mostCounted < onFail.count;
     waited = isOwed && !hasStarted ? waited + 1 : 0;
-    if (waited > TICKS_ALLOWED) yield { run, text: `${id} keeps failing, and its on_fail is not started` };
+    // `fail_after` counts again after an attempt, and its `on_fail_wait` starts when it has ended.
+    const patience = standing.service.failAfter - 1 + (onFail.wait ? onFail.wait / run.setup.tick + 1 : 0);
+    if (waited > TICKS_ALLOWED + patience) yield { run, text: `${id} keeps failing, and its on_fail is not started` };
     for (const { notice } of arrivals(run))
       if (idOf(notice.name) === id && notice.text.includes("Giving up") && mostCounted < onFail.count)
         yield { run, text: `it gave up after ${mostCounted} attempts: "${notice.text}"` };
