@@ -152,10 +152,7 @@ describe("validate", () => {
       `${shell("a", "true", 'trigger = "changed"')}[[channels]]\ntype = "console"\nmin_status = "failed"`,
       /none of its channels takes news/,
     ],
-    [
-      `${shell("a", "true", 'depends_on = "b"')}${shell("b", "true", "channels = []")}`,
-      /console gets no alert about either/,
-    ],
+    [shell("a", "true", "on_fail = 'rm -r $GONE/cache'"), /"on_fail" will not run: it uses the variable GONE/],
     ['[settings]\nenv_file = "open.env"', /others can write .*open.env/],
   ])("warns of %j", async (toml, warning) => {
     const home = scratchHome(toml);

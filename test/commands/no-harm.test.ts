@@ -8,7 +8,7 @@ import { programName, variablesOf } from "../../src/text/shell.ts";
 import { parseWindow, presentOrNext } from "../../src/time/window.ts";
 import { parseZone } from "../../src/time/zone.ts";
 import { scratchHome } from "../support/home.ts";
-import { closedPort } from "../support/servers.ts";
+import { freePort } from "../support/servers.ts";
 
 const at = (minute) => ({ at: `2031-04-07T09:0${minute}Z`, env: { HEARTBEAT_TEST_CLOCK_STOPPED: "1" } });
 const check = (name, keys, onFail = "true") => `[[checks]]\nname = "${name}"\non_fail = '${onFail}'\n${keys}\n`;
@@ -16,7 +16,7 @@ const shell = (command) => `type = "shell-command"\ncommand = '${command}'\n`;
 const actedOn = async ({ json }, when) => (await json(["run"], when)).actions.map(({ name }) => name);
 
 test("a check that could not look alerts, and restarts nothing", async () => {
-  const port = await closedPort();
+  const port = await freePort();
   const blind = {
     variable: 'type = "url-health"\nurl = "${URL}"',
     ca: `type = "url-health"\nurl = "https://127.0.0.1:${port}/"\nca_file = "gone.pem"`,
