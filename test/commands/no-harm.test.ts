@@ -6,8 +6,8 @@ import { expect, test } from "vitest";
 import { suggest } from "../../src/config/foreign-words.ts";
 import { programName, variablesOf } from "../../src/text/shell.ts";
 import { parseWindow, presentOrNext } from "../../src/time/window.ts";
-import { parseZone } from "../../src/time/zone.ts";
 import { scratchHome } from "../support/home.ts";
+import { scheduledHome } from "../support/schedulers.ts";
 import { freePort } from "../support/servers.ts";
 
 const at = (minute) => ({ at: `2031-04-07T09:0${minute}Z`, env: { HEARTBEAT_TEST_CLOCK_STOPPED: "1" } });
@@ -125,7 +125,7 @@ test.each([
   ["31st", "2031-05-31T00:00", "2031-06-01T00:00"],
   ["5th Sun", "2031-06-29T00:00", "2031-06-30T00:00"],
 ])("the window %s", (text, since, until) => {
-  expect(presentOrNext(parseWindow(text), Date.parse("2031-04-10T00:00Z"), parseZone("UTC"))).toEqual({
+  expect(presentOrNext(parseWindow(text), Date.parse("2031-04-10T00:00Z"), "UTC")).toEqual({
     since: Date.parse(`${since}Z`),
     until: Date.parse(`${until}Z`),
   });
@@ -145,4 +145,13 @@ test("messages do not mislead", async () => {
   expect((await cli(["run"])).stdout).toContain("Note on web: Call the shop");
   expect((await cli(["get", "backup"])).stderr).toContain('"backup" is a job, not a check');
   expect((await cli(["status"])).stdout).toMatch(/backup +not yet due/);
+});
+
+test("a hold without the --dir that install was given holds the scheduled runs", async () => {
+  const home = scheduledHome(check("web", shell("false")) + check("db", shell("false")) + check("api", shell("false")));
+  const dir = home.inHome("elsewhere");
+  await home.cli(["install", "--cron", "--dir", dir]);
+  await home.cli(["mute", "web", "--for", "1h"]);
+  await home.cli(["maintenance", "db", "--for", "1h"]);
+  expect((await home.json(["run", "--dir", dir])).actions.map(({ name }) => name)).toEqual(["api"]);
 });

@@ -115,7 +115,7 @@ async function probe(
       agent,
     }),
   ).catch((error) => {
-    const failure = toFailure(check, error, proofOfError(check, error));
+    const failure = toFailure(error, check.policy.action && proofOfError(check, error));
     const evidence = seen?.();
     const words = describeOutput({ stdout: "", stderr: "", ...evidence }, excerpter(config));
     return words ? { ...failure, message: `${failure.message}: ${words}`, evidence } : failure;

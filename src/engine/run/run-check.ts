@@ -56,7 +56,7 @@ export async function runCheck(
   const { unusable } = claimed.check;
   let duration = 0;
   try {
-    if (unusable) return { claimed, duration, ...judge(snapshot, claimed, toFailure(claimed.check, unusable)) };
+    if (unusable) return { claimed, duration, ...judge(snapshot, claimed, toFailure(unusable, "nothing")) };
     const probed = await (line ? probeWithAgent(world, snapshot, claimed, line) : world.probe(snapshot, claimed));
     duration = probed.duration;
     const result = line ? orReminder(claimed.check, line, probed.result) : probed.result;
@@ -67,7 +67,7 @@ export async function runCheck(
       duration,
       call: line?.call,
       fired: false,
-      result: cleanResult(snapshot.config, toFailure(claimed.check, error)),
+      result: cleanResult(snapshot.config, toFailure(error, "nothing")),
     };
   }
 }
@@ -91,12 +91,12 @@ function orReminder({ at }: Check, { call, prompt }: CheckAgentClient, result: R
   return { ...result, news: unreadNews(call.answer.notCalled, prompt) };
 }
 
-export function toFailure({ policy }: Check, error: unknown, proves: Proof = "nothing"): Result {
+export function toFailure(error: unknown, proves?: Proof): Result {
   const body = refusalIn(error);
   return {
     status: "failed",
     message: describeError(error),
-    ...(policy.action && { proves }),
+    ...(proves && { proves }),
     ...(body && { evidence: { body } }),
   };
 }
