@@ -5,6 +5,7 @@ import { now } from "../system/clock.ts";
 import { MINUTE } from "../time/duration.ts";
 import type { Command } from "./command.ts";
 
+const HOLDS = ["mute", "unmute", "maintenance", "ack"];
 const NEED_NO_SCHEDULE = ["run", "simulate", "schema"];
 
 /**
@@ -17,10 +18,11 @@ export async function folderFinder(command: Command, given: { config?: string; d
   if (command.group === "Wrap jobs" || command.group === "Set up") return usual;
   try {
     const dir = usual();
+    const isHold = HOLDS.includes(command.name);
     // Asking the schedulers takes time. A hold in the wrong folder does harm, so for those it is always spent.
-    if (command.group !== "Alerts" && hasRecentRun(dir)) return () => dir;
+    if (!isHold && hasRecentRun(dir)) return () => dir;
     const { installedFolder } = await import("../setup/installed-folder.ts");
-    const installed = await installedFolder({ config: given.config, dir });
+    const installed = await installedFolder({ config: given.config, dir }, isHold);
     return () => installed;
   } catch (error) {
     return () => {

@@ -5,16 +5,18 @@ import { configCandidates } from "../config/sources.ts";
 import { InputError } from "../text/errors.ts";
 import { findScheduleEntries, isSamePath } from "./schedule-entries.ts";
 
-/** The folder in which this config is scheduled. Where that is this one, or none, it is this one. */
-export async function installedFolder({ config, dir }: Paths): Promise<string> {
-  const path = configCandidates(config).find((candidate) => existsSync(candidate));
+/**
+ * The folder in which this config is scheduled. Where that is this one, or none, it is this one. With no config there is
+ * no telling which schedule is meant, so a command that `mustReachRuns` is refused.
+ */
+export async function installedFolder({ config, dir }: Paths, mustReachRuns: boolean): Promise<string> {
+  const [path, usual] = [config, undefined].map((flag) => configCandidates(flag).find((one) => existsSync(one)));
+  if (path === undefined && !mustReachRuns) return dir;
   const { here, elsewhere } = await findScheduleEntries(dir);
-  const usual = configCandidates(undefined).find((candidate) => existsSync(candidate));
   const runsIt = ({ config = usual }: { config?: string }): boolean =>
-    // With no config of its own, a command can only mean what is scheduled.
     path === undefined || (config !== undefined && isSamePath(config, path));
-  if (here.some(runsIt)) return dir;
-  const [only = dir, ...others] = new Set(elsewhere.filter(runsIt).map((entry) => entry.dir));
-  if (others.length > 0) throw new InputError(`there are schedules for ${[only, ...others].join(" and ")}: pass --dir`);
-  return only;
+  const folders = here.some(runsIt) ? [] : [...new Set(elsewhere.filter(runsIt).map((entry) => entry.dir))];
+  if (folders.length > (path === undefined ? 0 : 1))
+    throw new InputError(`the scheduled runs use ${folders.join(" and ")}, not ${dir}: pass their --config and --dir`);
+  return folders[0] ?? dir;
 }

@@ -154,4 +154,6 @@ test("a hold without the --dir that install was given holds the scheduled runs",
   await home.cli(["mute", "web", "--for", "1h"]);
   await home.cli(["maintenance", "db", "--for", "1h"]);
   expect((await home.json(["run", "--dir", dir])).actions.map(({ name }) => name)).toEqual(["api"]);
+  const lost = await home.cli(["mute", "--all", "--for", "1h"], { env: { XDG_CONFIG_HOME: home.inHome("none") } });
+  expect(lost.stderr).toContain(`the scheduled runs use ${dir}`);
 });
