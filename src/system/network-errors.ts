@@ -45,6 +45,10 @@ const HANDSHAKE_FAULTS: [reason: RegExp, words: string, keys?: string[], more?: 
     "the server refused the TLS handshake: it may have no certificate for this name",
     ["servername"],
   ],
+  [
+    /(?<!alert )decode error/,
+    "the server's certificate or handshake cannot be read: its key may have explicit curve parameters, which clients refuse",
+  ],
   [/no application protocol/, "the server does not offer HTTP/1.1, and HTTP/2 is not supported"],
 ];
 
@@ -112,6 +116,8 @@ export function describeDistrust(reason: string, { trust, name = "this host" }: 
     return `is signed with SHA-1 or another weak digest${suggest(["insecure"], trust)}`;
   if (/(EE|CA)_KEY_TOO_SMALL|certificate key too weak/.test(reason))
     return `has a key that is too weak, or its CA has${suggest(["insecure"], trust)}`;
+  if (/explicit ECC parameters/.test(reason))
+    return "has a key with explicit curve parameters, which clients refuse: issue it again with a named curve";
   if (/CERT_SIGNATURE_FAILURE|certificate signature failure/.test(reason))
     return `has a signature that is wrong or cannot be verified${TLS_GAPS}`;
   if (/SELF_SIGNED|self.signed certificate/.test(reason))

@@ -137,3 +137,9 @@ test("a handshake that never ends is cut off", async () => {
   expect((await look({ port, starttls: "smtp" }, { timeout: 500 })).message).toContain('needs no "starttls"');
   await eventually(() => sockets[0].closed);
 });
+
+test("a reason that Node has no code for is given in words", async () => {
+  const ca = await authority();
+  const { port } = await serveTls({ ...(await ca.issue({ hash: "SHA-1" })), ciphers: "DEFAULT@SECLEVEL=0" });
+  expect((await look({ port, ca_file: ca.file })).message).toContain("is signed with SHA-1 or another weak digest");
+});

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { formatEndpoint } from "../../schema/host.ts";
 import { prepareNet } from "../../system/net.ts";
 import { askingFor, type Tls } from "../../system/tls.ts";
-import { errorCode } from "../../text/errors.ts";
+import { describeError, errorCode } from "../../text/errors.ts";
 import type { ProbeContext } from "../check-type.ts";
 import { authoritiesOf, bestChain, type Chain } from "./chain.ts";
 import { askForTls, type StartTls } from "./starttls.ts";
@@ -18,7 +18,7 @@ interface TlsServer {
 }
 
 interface Handshake extends Chain {
-  /** Why a client would refuse the certificate, as OpenSSL or Node codes it. */
+  /** Why a client would refuse the certificate, as OpenSSL or Node codes or words it. */
   distrust: string | undefined;
 }
 
@@ -26,10 +26,19 @@ interface Handshake extends Chain {
 const WANTS_A_CERTIFICATE = /ALERT_(HANDSHAKE_FAILURE|BAD_CERTIFICATE|CERTIFICATE_REQUIRED)$/;
 
 /** Reads a server's certificates, good or bad, and hangs up. */
-export async function shakeHands(
+export async function shakeHands(server: TlsServer, tls: Tls, context: ProbeContext): Promise<Handshake> {
+  const handshake = await attempt(server, tls, context, false);
+  if (handshake.distrust !== "UNSPECIFIED" || context.trust.insecure) return handshake;
+  // Node has no code for the newer of OpenSSL's reasons, and gives their words only when it refuses a server itself.
+  const distrust = await attempt(server, tls, context, true).then(() => handshake.distrust, describeError);
+  return { ...handshake, distrust };
+}
+
+async function attempt(
   { host, port, family, name, starttls }: TlsServer,
   tls: Tls,
   { signal, excerpt, trust, waitingFor }: ProbeContext,
+  rejectUnauthorized: boolean,
 ): Promise<Handshake> {
   const [net, { connect }, asked] = await Promise.all([prepareNet(), import("node:tls"), askingFor(name, tls)]);
   const authorities = await authoritiesOf(tls);
@@ -42,7 +51,7 @@ export async function shakeHands(
     await askForTls(starttls, plain, excerpt);
   }
   waitingFor(() => `the TLS handshake with ${endpoint}`);
-  const socket = connect({ ...tls.options, ...asked, socket: plain, rejectUnauthorized: false });
+  const socket = connect({ ...tls.options, ...asked, socket: plain, rejectUnauthorized });
 
   const inspect = (isWhole: boolean): Handshake => {
     const wrongName = asked.checkServerIdentity(name, socket.getPeerCertificate(true));
