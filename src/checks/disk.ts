@@ -36,7 +36,8 @@ export const disk = defineCheck({
     const { spacePercent, inodePercent, freeBytes } = diskUsage(await readCounts(folder, context));
     const { fault, memo: mount } = await checkMount(place, folder, last.mount);
     if (fault) return { status: "failed", message: fault, items: [{ key: "mount", status: "failed", message: fault }] };
-    if (spacePercent === undefined) return { status: "failed", message: `${place} is on a file system with no size` };
+    if (spacePercent === undefined)
+      return { status: "failed", proves: "nothing", message: `${place} is on a file system with no size` };
     // Samples are kept under their path, since an edit may point the check at another disk.
     const { forecast, memo } = forecastDisk(last[place], freeBytes, context.now);
 

@@ -13,8 +13,10 @@ import { isWaitingToRestart, listSuspects, readEndings, showUnits, type Unit } f
 /** What bears on a unit besides its own state. */
 interface Circumstances {
   looping: Set<string>;
-  /** The sockets, timers and paths that are ready to start their unit. */
-  armed: string[];
+  /** The units whose restarts may have followed successes, for all that the journal shows this user. */
+  unexplained: Set<string>;
+  /** The sockets, timers and paths that start units. */
+  triggers: Unit[];
   maxRuntime: number;
 }
 
@@ -44,14 +46,16 @@ export const systemd = defineCheck({
         (name) => !isIgnored(name) && !isIgnored(name.replace(/\.service$/, "")),
       );
     const shown = await showUnits(manager, names);
+    const unexplained = new Set<string>();
     const { looping, memo: restarts } = await findRestartLoops(shown, last.restarts, context.now, async (name) => {
       const unit = shown.find((each) => each.name === name);
-      return unit && readEndings(manager, unit);
+      const endings = unit && (await readEndings(manager, unit));
+      if (endings?.all === 0) unexplained.add(name);
+      return endings;
     });
     const idle = named ? shown.filter(({ ActiveState }) => ActiveState === "inactive") : [];
     const triggers = await showUnits(manager, idle.flatMap(triggersOf));
-    const armed = triggers.filter((each) => each.ActiveState === "active" && !hasElapsed(each)).map(({ name }) => name);
-    const circumstances = { looping, armed, maxRuntime };
+    const circumstances = { looping, unexplained, triggers, maxRuntime };
 
     // A unit that nobody named may be stopped. One that had failed is watched until its next start has ended.
     const isTrouble = (unit: Unit): boolean =>
@@ -92,7 +96,7 @@ function hasElapsed({ SubState }: Unit): boolean {
   return SubState === "elapsed";
 }
 
-function judge(unit: Unit, { looping, armed, maxRuntime }: Circumstances): [Status, string] {
+function judge(unit: Unit, { looping, unexplained, triggers, maxRuntime }: Circumstances): [Status, string] {
   const { ActiveState: state, LoadState } = unit;
   const isOneshot = unit.Type === "oneshot";
   if (state === "failed") return ["failed", `has failed${inBrackets(causeOf(unit))}`];
@@ -100,14 +104,18 @@ function judge(unit: Unit, { looping, armed, maxRuntime }: Circumstances): [Stat
     if (LoadState === "not-found") return ["failed", "does not exist"];
     if (LoadState !== "loaded") return ["failed", `cannot be started (${LoadState})`];
     if (unit.Result === "exec-condition") return ["ok", "was skipped by its ExecCondition"];
-    const trigger = triggersOf(unit).find((name) => armed.includes(name));
-    if (trigger && unit.Result === "success") return ["ok", `is idle until ${trigger} starts it`];
+    const own = triggers.filter(({ name }) => triggersOf(unit).includes(name));
+    const armed = own.find((each) => each.ActiveState === "active" && !hasElapsed(each));
+    if (armed && unit.Result === "success") return ["ok", `is idle until ${armed.name} starts it`];
+    if (own.length > 0 && own.every((each) => each.ActiveState !== "active"))
+      return ["failed", `is not running, nor is ${listSome(own.map(({ name }) => name))}`];
     // One that remains after its exit, such as a firewall, is inactive only when it was stopped.
     const hasFinished = isOneshot && unit.RemainAfterExit !== "yes" && unit.Result === "success";
     return hasFinished ? ["ok", "is idle"] : ["failed", `is not running${inBrackets(causeOf(unit))}`];
   }
+  const doubt = unexplained.has(unit.name) ? "the journal does not show this user whether they were crashes" : "";
   if (looping.has(unit.name))
-    return ["failed", `keeps restarting${inBrackets(plural(unit.restarts, "restart"), causeOf(unit))}`];
+    return ["failed", `keeps restarting${inBrackets(plural(unit.restarts, "restart"), causeOf(unit) || doubt)}`];
   if (unit.endedWell) return ["ok", "is between two runs"];
   if (hasElapsed(unit)) return ["failed", "has elapsed, and has no next run"];
   if (isWaitingToRestart(unit)) return ["failed", `is waiting to restart${inBrackets(causeOf(unit))}`];

@@ -4,7 +4,7 @@ import { STATUSES } from "../core/model/result.ts";
 import { choice, flag, number, optional, port, type Values } from "../schema/fields.ts";
 import { formatEndpoint, host } from "../schema/host.ts";
 import { clientConflict, clientKeys, family, trustKeys } from "../schema/trust.ts";
-import { describeDistrust, describeNetworkError } from "../system/network-errors.ts";
+import { describeDistrust, describeNetworkError, networkFailure } from "../system/network-errors.ts";
 import { loadTls } from "../system/tls.ts";
 import { DAY, formatDuration, SECOND } from "../time/duration.ts";
 import { formatLocal, formatUtc } from "../time/zone.ts";
@@ -44,7 +44,7 @@ export const tlsExpiry = defineCheck({
     const circumstances = { trust, name, family: check.family };
     const tls = await loadTls(trust);
     const { links, isAnchored, distrust } = await shakeHands({ ...check, port, name }, tls, context).catch((error) => {
-      throw new Error(`${endpoint}: ${describeNetworkError(error, circumstances)}`);
+      throw networkFailure(`${endpoint}: ${describeNetworkError(error, circumstances)}`, error);
     });
 
     // Without the root there is no telling whether clients need an expired cross-signature, and mostly they do not.

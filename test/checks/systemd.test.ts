@@ -153,7 +153,7 @@ test("a memo that holds only the restarts is still read", async () => {
 test.each([
   ["ssh.socket", { SubState: "listening" }, "ssh.service is idle until ssh.socket starts it"],
   ["ssh.timer", { SubState: "waiting" }, "ssh.service is idle until ssh.timer starts it"],
-  ["ssh.socket", { ActiveState: "inactive" }, "ssh.service is not running"],
+  ["ssh.socket", { ActiveState: "inactive" }, "ssh.service is not running, nor is ssh.socket"],
   ["ssh.timer", { SubState: "elapsed" }, "ssh.service is not running"],
 ])("an inactive service, with %s in %j", async (trigger, state, message) => {
   const units = { "ssh.service": { ActiveState: "inactive", TriggeredBy: trigger }, [trigger]: state };
@@ -210,4 +210,9 @@ test("a unit that systemd is restarting is no ground for on_fail, unless another
   const units = { "a.service": { ...crashed, ActiveState: "activating", SubState: "auto-restart" } };
   expect(await look({}, { units })).toMatchObject({ status: "failed", proves: "restarting" });
   expect((await look({}, { units: { ...units, "b.service": crashed } })).proves).toBeUndefined();
+});
+
+test("a oneshot whose timer is stopped will not run again", async () => {
+  const units = { "a.service": { ...idle, TriggeredBy: "a.timer" }, "a.timer": { ActiveState: "inactive" } };
+  expect((await look({ unit: "a" }, { units })).message).toBe("a.service is not running, nor is a.timer");
 });
