@@ -32,7 +32,7 @@ export interface ProbeContext {
   cooldown: number;
   /** The `memo` of the last result that had one. */
   memo: unknown;
-  /** Whether a trigger looks at the value, so that it is worth fetching. */
+  /** Whether a trigger or an agent looks at the value, so that it is worth fetching. */
   valueIsWatched: boolean;
   /** One short line of outside text, for a message. Never cut such text any other way: secrets must go first. */
   excerpt(text: string, length?: number): string;

@@ -1,5 +1,5 @@
-import { promises as fs, type Stats } from "node:fs";
-import { resolve } from "node:path";
+import { promises as fs, readdir, type Stats } from "node:fs";
+import { basename, resolve } from "node:path";
 import { describeFileError, isMissing, resolvePath } from "../system/files.ts";
 import { errorCode } from "../text/errors.ts";
 import { isGlob } from "../text/patterns.ts";
@@ -16,10 +16,14 @@ export function splitGlob(pattern: string, workspace: string): { folder: string;
   return { folder: resolvePath(folder, workspace), rest };
 }
 
-/** The files and folders that a path or a glob names. */
-export async function findPaths(pattern: string, { workspace, signal }: ProbeContext): Promise<Match[]> {
+/** The files and folders that a path or a glob names. `faults` collects what could not be looked at. */
+export async function findPaths(
+  pattern: string,
+  { workspace, signal }: ProbeContext,
+  faults?: string[],
+): Promise<Match[]> {
   // A file whose real name has brackets or braces in it is meant literally.
-  const literal = await inspect(resolvePath(pattern, workspace));
+  const literal = await inspect(resolvePath(pattern, workspace), faults);
   if (literal || !isGlob(pattern)) return literal ? [literal] : [];
 
   const { glob } = await import("tinyglobby");
@@ -27,18 +31,35 @@ export async function findPaths(pattern: string, { workspace, signal }: ProbeCon
   // As in a shell, these are plain characters: "copy (2) *.txt".
   const plain = rest.replace(/[()|]|^!/g, "\\$&");
   const matches: Match[] = [];
-  for (const path of await glob(plain, { cwd, signal, onlyFiles: false, expandDirectories: false })) {
-    const match = await inspect(resolve(cwd, path));
+  // The library passes over a folder that it cannot read.
+  const noting = (folder: string, options: { withFileTypes: true }, done: (...answer: unknown[]) => void): void =>
+    readdir(folder, options, (error, entries) => {
+      if (error && !isMissing(error) && errorCode(error) !== "ENOTDIR" && basename(folder) !== "lost+found")
+        faults?.push(`cannot look into ${resolve(folder)}: ${describeFileError(error)}`);
+      done(error, entries);
+    });
+  const options = {
+    cwd,
+    signal,
+    onlyFiles: false,
+    expandDirectories: false,
+    fs: { readdir: noting as typeof readdir },
+  };
+  for (const path of await glob(plain, options)) {
+    const match = await inspect(resolve(cwd, path), faults);
     if (match) matches.push(match);
   }
   return matches;
 }
 
-export async function inspect(path: string): Promise<Match | undefined> {
+export async function inspect(path: string, faults?: string[]): Promise<Match | undefined> {
   try {
     return { path, stats: await fs.stat(path) };
   } catch (error) {
     if (isMissing(error) || errorCode(error) === "ENOTDIR") return undefined;
-    throw new Error(`cannot look at ${path}: ${describeFileError(error)}`);
+    const fault = `cannot look at ${path}: ${describeFileError(error)}`;
+    if (!faults) throw new Error(fault);
+    faults.push(fault);
+    return undefined;
   }
 }

@@ -1,17 +1,26 @@
 import * as v from "valibot";
-import { oneOrMore, optional, parsed, text } from "../schema/fields.ts";
+import { number, oneOrMore, optional, parsed, text } from "../schema/fields.ts";
 import { fullStopwatch } from "../system/clock.ts";
-import { filterWithinASecond } from "../system/pattern.ts";
 import { InputError } from "../text/errors.ts";
 import { fingerprint, plural } from "../text/text.ts";
 import { MINUTE } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
+import { startMatching } from "./log/matching.ts";
+import { HitSchema, judgeRate, toRate } from "./log/rate.ts";
 import type { Sink } from "./log/source.ts";
-import { describeEntries, KindSchema, startTally } from "./log/tally.ts";
+import { countLines, describeEntries, KindSchema, MOST_KINDS, startTally } from "./log/tally.ts";
 
-const MemoSchema = v.object({ source: v.string(), position: v.unknown(), kinds: v.array(KindSchema) });
+const PlaceSchema = v.object({ source: v.string(), position: v.optional(v.unknown()) });
+const MemoSchema = v.object({
+  ...PlaceSchema.entries,
+  kinds: v.array(KindSchema),
+  /** Where it was under its earlier paths or units, the latest first. One of them may come back, as after a typo. */
+  earlier: v.optional(v.array(PlaceSchema)),
+  hits: v.optional(v.array(HitSchema)),
+});
 
 const MOST_NAMED = 50;
+const MOST_EARLIER = 3;
 /** Of the timeout. A probe that ran into its deadline would lose its progress, and never get through a backlog. */
 const SHARE_FOR_READING = 1 / 4;
 
@@ -28,6 +37,8 @@ export const log = defineCheck({
       oneOrMore(parsed(text("Regular expressions. A line must match at least one. Default: any line."), toPattern)),
     ),
     ignore: optional(oneOrMore(parsed(text("Regular expressions for lines to leave out."), toPattern))),
+    after_lines: optional(number("How many lines after a match to show with it.", { max: 100, whole: true })),
+    fail_on: optional(parsed(text('The rate of matching lines that fails the check, such as "5 in 10m".'), toRate)),
   },
 
   conflict({ path, unit }) {
@@ -37,38 +48,49 @@ export const log = defineCheck({
 
   programs: ({ unit }) => (unit ? ["journalctl"] : []),
 
-  async probe({ path = "", unit, match, ignore }, context) {
+  async probe({ path = "", unit, match, ignore, after_lines = 0, fail_on }, context) {
     const source = fingerprint(JSON.stringify([path, unit]));
-    const last = v.is(MemoSchema, context.memo) && context.memo.source === source ? context.memo : undefined;
+    const last = v.is(MemoSchema, context.memo) ? context.memo : undefined;
+    const places = last ? [{ source: last.source, position: last.position }, ...(last.earlier ?? [])] : [];
+    const own = places.find((place) => place.source === source);
+    const since = places.slice(0, own && places.indexOf(own)).map(({ position }) => position);
     const tally = startTally(last?.kinds ?? [], context);
+    const matching = startMatching({ match, ignore, after: after_lines }, tally.add);
     const elapsed = fullStopwatch();
-    const sink: Sink = {
-      take: (lines, origin) => tally.add(filterWithinASecond(lines, match, ignore), origin),
-      isFull: () => elapsed() > context.timeout * SHARE_FOR_READING,
-    };
+    const sink: Sink = { take: matching.take, isFull: () => elapsed() > context.timeout * SHARE_FOR_READING };
     const { position, isBaseline, trouble, note, warning } = unit
-      ? await (await import("./log/journal.ts")).readJournal(unit, last?.position, sink, context)
-      : await (await import("./log/files.ts")).readFiles(path, last?.position, sink, context);
+      ? await (await import("./log/journal.ts")).readJournal(unit, own?.position, sink, context)
+      : await (await import("./log/files.ts")).readFiles(path, own?.position, since, sink, context);
 
-    const { entries, kinds, waiting } = tally.close();
+    const matches = matching.close();
+    // People get a short notice, but a trigger or an agent must see at once all that it passes judgement on.
+    const most = context.valueIsWatched ? MOST_KINDS : Math.max(5, Math.floor(MOST_NAMED / (1 + after_lines)));
+    const { entries, kinds, waiting, queued } = tally.close(most);
     const where = unit ? `the journal of ${unit}` : path;
-    const count = entries.reduce((sum, entry) => sum + entry.count, 0);
+    const { hits, excess } = judgeRate(fail_on, last?.hits ?? [], matches, context.now);
+    const count = countLines(entries);
     const found = `${count === 0 ? "no new lines" : plural(count, "new line")} in ${where}`;
+    const calm = isBaseline && count === 0 ? `took a baseline of ${where}; lines written after it are news` : found;
+    const rest = queued > 0 && `the next run sends ${plural(queued, "more line")}`;
     const message = [
-      trouble?.message ?? (isBaseline ? `took a baseline of ${where}; lines written after it are news` : found),
+      excess && `${where} has ${excess}`,
+      trouble?.message ?? (!excess && calm),
+      rest,
       waiting > 0 && `${plural(waiting, "repeat")} will be reported after the cooldown`,
       note,
     ];
-    const list = (most: number): string =>
-      [count > 0 && `${found}:\n${describeEntries(entries, most, context)}`, warning].filter(Boolean).join("\n");
+    const list = [count > 0 && `${found}:\n${describeEntries(entries, context)}`, rest, warning]
+      .filter(Boolean)
+      .join("\n");
+    const earlier = places.filter((place) => place !== own).slice(0, MOST_EARLIER);
     return {
-      status: trouble?.status ?? "ok",
+      status: excess ? "failed" : (trouble?.status ?? "ok"),
       message: message.filter(Boolean).join("; "),
-      // People get a short notice, but a trigger or an agent must see every line that it passes judgement on.
-      value: list(Infinity),
-      news: list(MOST_NAMED) || undefined,
+      proves: matches > 0 ? "failure" : "nothing",
+      value: list,
+      news: list || undefined,
       details: { count, repeats_waiting: waiting },
-      memo: { source, position, kinds },
+      memo: { source, position, kinds, earlier, hits },
     };
   },
 });

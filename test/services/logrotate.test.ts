@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { closeSync, openSync, readdirSync, readFileSync, writeSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -41,7 +41,7 @@ async function play(directives: string[], { pausesForRotation = false } = {}) {
       if (isRotating && pausesForRotation) continue;
       if (written >= LINES - BLOCK && Math.min(counts.rotations, counts.kills) < LEAST) continue;
       for (const end = written + 10; written < end; written++)
-        writeSync(file, `ERROR ${spelt(Math.floor(written / BLOCK))} ${written}\n`);
+        writeSync(file, `ERROR ${spelt(Math.floor(written / BLOCK))} id=${written}\n`);
     }
   };
   const rotating = async () => {
@@ -74,11 +74,16 @@ async function play(directives: string[], { pausesForRotation = false } = {}) {
   const told = Array(LINES / BLOCK).fill(0);
   for (const line of lines) {
     const [, first, more = 0] =
-      /^ERROR \w+ (\d+)(?: \(and (\d+) more like it\))?$/.exec(line) ?? expect.unreachable(line);
+      /^ERROR \w+ id=(\d+)(?: \(and (\d+) more like it\))?$/.exec(line) ?? expect.unreachable(line);
     told[Math.floor(first / BLOCK)] += 1 + Number(more);
   }
-  const onDisk = readdirSync(path("logs"))
-    .map((name) => (name.endsWith(".gz") ? gunzipSync : String)(readFileSync(path(`logs/${name}`))))
+  const unpack = (file) =>
+    file.endsWith(".xz")
+      ? execFileSync("xz", ["-dc", file])
+      : (file.endsWith(".gz") ? gunzipSync : String)(readFileSync(file));
+  const onDisk = readdirSync(path("logs"), { recursive: true })
+    .filter((name) => name !== "old")
+    .map((name) => unpack(path(`logs/${name}`)))
     .join("")
     .match(/\n/g).length;
   console.log(directives.join(", "), { ...counts, told: sum(told), onDisk });
@@ -95,6 +100,11 @@ const SLOW = { timeout: 300_000 };
 
 test("renamed and compressed, each of 10,000 lines is told once", SLOW, async () => {
   expect(miscounted(await play(["create", "compress", "delaycompress"]))).toEqual([]);
+});
+
+test("compressed with xz into an olddir, each is told once", SLOW, async () => {
+  const xz = ["compress", "compresscmd /usr/bin/xz", "compressext .xz", "olddir old", "createolddir"];
+  expect(miscounted(await play(["copytruncate", ...xz], { pausesForRotation: true }))).toEqual([]);
 });
 
 test("with copytruncate, each is told once if logrotate drops none", SLOW, async () => {

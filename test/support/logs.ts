@@ -9,7 +9,7 @@ export function follower(keys, context = {}) {
     async run({ readingTime = 60_000 } = {}) {
       const { now, memo } = self;
       const type = { ...log, probe: (values, given) => log.probe(values, { ...given, timeout: 4 * readingTime }) };
-      const result = await probe(type, keys, { cooldown: 0, ...context, now, memo });
+      const result = await probe(type, keys, { cooldown: 0, valueIsWatched: true, ...context, now, memo });
       if (result.memo) self.memo = JSON.parse(JSON.stringify(result.memo));
       self.now += 60_000;
       return result;

@@ -2,9 +2,13 @@
  * How far each file has been read. Rotation renames, copies, truncates and compresses files, and inodes are reused, so
  * a bookmark knows its file by content: by the first bytes, and by those just before the offset.
  */
+import { dirname } from "node:path";
 import * as v from "valibot";
-import { hash, hashFirstLine, readHead, readRange, SAMPLE, STEP } from "./bytes.ts";
-import { isGzip, type LogFile } from "./listing.ts";
+import { readRange, STEP } from "./bytes.ts";
+import { isCompressed } from "./compression.ts";
+import { fits, isCopyOf, isShortCopy, isSpare } from "./likeness.ts";
+import { isNumbered, type LogFile, schemeOf } from "./listing.ts";
+import { findMoved, SamplesSchema, samplesAt } from "./samples.ts";
 
 export const FileBookmarkSchema = v.object({
   log: v.string(),
@@ -12,10 +16,9 @@ export const FileBookmarkSchema = v.object({
   offset: v.number(),
   /** Whether the file was the log itself, and so could still grow. */
   isLive: v.optional(v.boolean()),
-  /** Hashes. They are absent at offset 0, and for a file that the baseline could not read. */
-  firstLine: v.optional(v.string()),
-  head: v.optional(v.string()),
-  tail: v.optional(v.string()),
+  /** Where the file was, if not beside the log. */
+  folder: v.optional(v.string()),
+  ...SamplesSchema.entries,
   /** The file's stamp when its end was last reached. */
   stamp: v.optional(v.string()),
   /** Since when that end has been half a line. */
@@ -24,23 +27,30 @@ export const FileBookmarkSchema = v.object({
 
 export type FileBookmark = v.InferOutput<typeof FileBookmarkSchema>;
 
-/** Runs a step that reads a file, and gives `undefined` if the file cannot be read. */
-export type IfReadable = <T>(file: LogFile, step: () => Promise<T>) => Promise<T | undefined>;
+/** Runs a step that reads a file, and gives `undefined` if the file cannot be read. That is no fault if it `isOld`. */
+export type IfReadable = <T>(file: LogFile, step: () => Promise<T>, isOld?: boolean) => Promise<T | undefined>;
 
 /** It stays the same through a rename, and changes with any write. */
 export function stampOf({ stats }: LogFile): string {
   return `${stats.ino}:${stats.size}:${stats.mtimeMs}`;
 }
 
-/** Bookmarks at the end of what is there now. */
-export async function takeBaseline(files: LogFile[], ifReadable: IfReadable): Promise<Placement> {
-  const bookmarks = new Map<LogFile, FileBookmark>();
-  for (const file of files.filter(({ role }) => role !== "namesake")) {
-    const unread = { ...atStart(file), offset: isGzip(file.path) ? 0 : file.stats.size, stamp: stampOf(file) };
-    const end = unread.offset > 0 ? await ifReadable(file, () => findEnd(file)) : undefined;
-    bookmarks.set(file, { ...unread, ...end });
-  }
-  return { bookmarks };
+/** Bookmarks at the end of what is there now. A log that was followed under another `path` goes on from `inherited`. */
+export async function takeBaseline(
+  files: LogFile[],
+  inherited: FileBookmark[],
+  ifReadable: IfReadable,
+): Promise<Placement> {
+  const isKnown = (file: LogFile): boolean => inherited.some(({ log }) => log === file.log);
+  const { bookmarks } = await placeBookmarks(files.filter(isKnown), inherited, ifReadable);
+  for (const file of files)
+    if (file.role !== "namesake" && !isKnown(file)) bookmarks.set(file, await atEnd(file, ifReadable));
+  return { bookmarks, lost: [], away: [] };
+}
+
+async function atEnd(file: LogFile, ifReadable: IfReadable): Promise<FileBookmark> {
+  const unread = { ...atStart(file), offset: isCompressed(file.path) ? 0 : file.stats.size, stamp: stampOf(file) };
+  return { ...unread, ...(unread.offset > 0 && (await ifReadable(file, () => findEnd(file)))) };
 }
 
 async function findEnd(file: LogFile): Promise<Partial<FileBookmark>> {
@@ -52,89 +62,98 @@ async function findEnd(file: LogFile): Promise<Partial<FileBookmark>> {
 
 export interface Placement {
   bookmarks: Map<LogFile, FileBookmark>;
-  /** A log that has started anew, and whose old content is nowhere to be read. */
-  lost?: string;
+  /** Logs that have started anew, and whose old content is nowhere to be read. */
+  lost: string[];
+  /** The bookmarks of logs that are not there now, and may come back. */
+  away: FileBookmark[];
 }
 
+type Test = (file: LogFile, bookmark: FileBookmark) => boolean | Promise<boolean | Partial<FileBookmark> | undefined>;
+
 /** Gives each file that is to be read its bookmark: an old one, or a new one at its start. */
-export async function placeBookmarks(
-  files: LogFile[],
-  old: FileBookmark[],
-  ifReadable: IfReadable,
-): Promise<Placement> {
+export async function placeBookmarks(files: LogFile[], old: FileBookmark[], attempt: IfReadable): Promise<Placement> {
+  const writes = new Map([...new Set(files.map(({ log }) => log))].map((log) => [log, lastWrite(old, log)]));
+  const age = (file: LogFile): number => (writes.get(file.log) ?? 0) - file.stats.mtimeMs;
+  const ifReadable: IfReadable = (file, step) => attempt(file, step, age(file) > 0);
   const placed = new Map<LogFile, FileBookmark>();
   const free = new Set(old);
-  const place = async (isIts: (file: LogFile, bookmark: FileBookmark) => boolean | Promise<boolean>): Promise<void> => {
-    for (const file of files.filter((file) => !placed.has(file))) {
+  const place = async (candidates: LogFile[], isIts: Test): Promise<void> => {
+    for (const file of candidates.filter((file) => !placed.has(file))) {
       for (const bookmark of free) {
         const answer = isIts(file, bookmark);
-        if (answer === false || !(await answer)) continue;
-        placed.set(file, { ...bookmark, ...atStart(file), offset: bookmark.offset });
+        const found = answer && (await answer);
+        if (!found) continue;
+        placed.set(file, { ...bookmark, ...atStart(file), offset: bookmark.offset, ...(found !== true && found) });
         free.delete(bookmark);
         break;
       }
     }
   };
-  const fitting = (file: LogFile, bookmark: FileBookmark): Promise<boolean | undefined> =>
-    ifReadable(file, () => fits(file, bookmark));
-
-  await place((file, { stamp }) => stamp === stampOf(file));
+  const holds: Test = (file, mark) =>
+    mark.log === file.log && mark.head !== undefined && ifReadable(file, () => fits(file, mark));
   // A file that cannot be read for now keeps its bookmark.
-  await place((file, mark) => mark.inode === file.stats.ino && fitting(file, mark).then((fit) => fit ?? true));
-  await place((file, mark) => mark.log === file.log && mark.head !== undefined && fitting(file, mark).then(Boolean));
-  await place((file, mark) => mark.log === file.log && ifReadable(file, () => isShortCopy(file, mark)).then(Boolean));
+  const isSameFile: Test = (file, mark) =>
+    mark.inode === file.stats.ino && ifReadable(file, () => fits(file, mark)).then((fit) => fit ?? true);
+  const likely = files.filter((file) => file.role !== "namesake" || isNumbered(file));
 
-  const fresh = files.filter((file) => !placed.has(file) && file.role !== "namesake");
+  await place(files, (file, { stamp }) => stamp === stampOf(file));
+  await place(likely, isSameFile);
+  await place(likely, holds);
+  await place(likely, (file, mark) => mark.log === file.log && ifReadable(file, () => isShortCopy(file, mark)));
+  await place(
+    likely,
+    (file, mark) =>
+      mark.log === file.log &&
+      !!mark.isLive &&
+      !!mark.tail &&
+      age(file) <= 0 &&
+      ifReadable(file, () => findMoved(file, mark)),
+  );
+  // An empty log has no content to be known by.
+  await place(
+    likely.filter(({ role }) => role === "namesake"),
+    (file, mark) => mark.log === file.log && mark.offset === 0 && mark.inode === file.stats.ino && age(file) <= 0,
+  );
+  // Any other may be a mere copy, even with a reused inode. Of several, the newest has the most lines.
+  const unlikely = files.filter((file) => !likely.includes(file)).reverse();
+  await place(unlikely, isSameFile);
+  await place(unlikely, holds);
+
+  // Where one file has proved to be the log's, a newer one that is named like it was rotated after it.
+  const schemes = new Set([...placed.keys()].filter(({ role }) => role === "namesake").map(schemeOf));
+  const fresh = likely.filter(
+    (file) => !placed.has(file) && (file.role !== "namesake" || (schemes.has(schemeOf(file)) && age(file) < 0)),
+  );
   for (const file of fresh) {
-    const live = file.role === "rotated" ? files.find(({ path }) => path === file.log) : undefined;
+    const live = file.role === "live" ? undefined : files.find(({ path }) => path === file.log);
     if (live && (await ifReadable(file, () => isCopyOf(file, live, placed.get(live))))) continue;
-    placed.set(file, atStart(file));
+    const isOld = file.role === "live" ? await ifReadable(file, () => isSpare(file, files, old)) : age(file) > 0;
+    placed.set(file, isOld ? await atEnd(file, ifReadable) : atStart(file));
   }
-  return { bookmarks: placed, lost: [...free].find((bookmark) => isLost(bookmark, fresh))?.log };
+  const present = new Set(files.filter(({ role }) => role === "live").map(({ log }) => log));
+  return {
+    bookmarks: placed,
+    lost: [...free].filter((bookmark) => isLost(bookmark, fresh)).map(({ log }) => log),
+    away: [...free].filter(({ log }) => !present.has(log)),
+  };
+}
+
+/** The time of the last write up to which all of a log was read. An unknown file that is older has nothing new. */
+function lastWrite(bookmarks: FileBookmark[], log: string): number {
+  const own = bookmarks.filter((bookmark) => bookmark.log === log);
+  if (own.some(({ isLive, offset, stamp }) => !isLive && offset === 0 && !stamp)) return 0;
+  return Math.max(0, ...own.map(({ stamp }) => Number(stamp?.split(":")[2] ?? 0)));
 }
 
 /** Of a bookmark that fits no file. `fresh` are the files that no bookmark fits. */
 function isLost({ log, isLive, inode, offset }: FileBookmark, fresh: LogFile[]): boolean {
   const heirs = fresh.filter((file) => file.log === log);
   // No file fits the bookmark of an empty one, but it may have grown, or have been rotated within reach.
-  const mayBeIt = ({ role, stats }: LogFile): boolean => role === "rotated" || (offset === 0 && stats.ino === inode);
+  const mayBeIt = ({ role, stats }: LogFile): boolean => role !== "live" || (offset === 0 && stats.ino === inode);
   return isLive === true && heirs.length > 0 && !heirs.some(mayBeIt);
 }
 
-function atStart({ log, stats, role }: LogFile): FileBookmark {
-  return { log, inode: stats.ino, offset: 0, isLive: role === "live" };
-}
-
-async function fits(file: LogFile, { offset, head, tail }: FileBookmark): Promise<boolean> {
-  if (offset === 0) return false;
-  if (isGzip(file.path)) return hash((await readHead(file)).subarray(0, offset)) === head;
-  if (head === undefined) return offset <= file.stats.size;
-  const samples = await samplesAt(file, offset);
-  return samples.head === head && samples.tail === tail;
-}
-
-/** copytruncate drops what is written after its copy. A bookmark among those lines lies past the copy's end. */
-async function isShortCopy(file: LogFile, { offset, firstLine }: FileBookmark): Promise<boolean> {
-  if (file.role !== "rotated" || firstLine === undefined) return false;
-  const head = await readHead(file);
-  const isShort = isGzip(file.path) ? head.length < Math.min(offset, SAMPLE) : file.stats.size < offset;
-  return isShort && hashFirstLine(head) === firstLine;
-}
-
-/** Between the two halves of copytruncate, the same lines are in two files. The copy can wait. */
-async function isCopyOf(file: LogFile, live: LogFile, bookmark?: FileBookmark): Promise<boolean> {
-  const { size } = file.stats;
-  const isAlike = isGzip(file.path)
-    ? (await readHead(file)).equals(await readHead(live))
-    : await fits(live, { ...atStart(file), offset: size, ...(await samplesAt(file, size)) });
-  if (isAlike) return true;
-  // The log may have been truncated since it took the bookmark.
-  return bookmark?.head !== undefined && ((await fits(file, bookmark)) || isShortCopy(file, bookmark));
-}
-
-async function samplesAt(file: LogFile, offset: number): Promise<Pick<FileBookmark, "firstLine" | "head" | "tail">> {
-  if (offset === 0) return {};
-  const head = await readRange(file, 0, Math.min(offset, SAMPLE));
-  const tail = await readRange(file, offset - SAMPLE, offset);
-  return { firstLine: hashFirstLine(head), head: hash(head), tail: hash(tail) };
+function atStart({ log, path, stats, role }: LogFile): FileBookmark {
+  const folder = dirname(path) === dirname(log) ? undefined : dirname(path);
+  return { log, inode: stats.ino, offset: 0, isLive: role === "live", folder };
 }

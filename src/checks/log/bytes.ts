@@ -1,10 +1,9 @@
 /** The bytes of a log file, whether or not it is compressed. */
 import { constants, promises as fs } from "node:fs";
 import type { FileHandle } from "node:fs/promises";
-import { pipeline } from "node:stream";
-import { createGunzip } from "node:zlib";
 import { fingerprint } from "../../text/text.ts";
-import { isGzip, type LogFile } from "./listing.ts";
+import { isCompressed, unpack } from "./compression.ts";
+import type { LogFile } from "./listing.ts";
 
 /** How many bytes tell one file's content from another's. */
 export const SAMPLE = 1024;
@@ -31,15 +30,25 @@ export async function readRange(file: LogFile, start: number, end: number): Prom
   }
 }
 
+/** Of compressed files, where each costs a process. */
+const heads = new WeakMap<LogFile, Buffer>();
+
 export async function readHead(file: LogFile): Promise<Buffer> {
-  if (!isGzip(file.path)) return readRange(file, 0, SAMPLE);
-  for await (const chunk of inflate(file, 0)) return chunk.subarray(0, SAMPLE);
-  return Buffer.alloc(0);
+  if (!isCompressed(file.path)) return readRange(file, 0, SAMPLE);
+  let head = heads.get(file);
+  if (head) return head;
+  head = Buffer.alloc(0);
+  for await (const chunk of inflate(file, 0)) {
+    head = Buffer.concat([head, chunk], Math.min(SAMPLE, head.length + chunk.length));
+    if (head.length === SAMPLE) break;
+  }
+  heads.set(file, head);
+  return head;
 }
 
 /** The content from `offset` on, a step at a time. `tail` is the hash of the sample that must end there. */
 export async function* readFrom(file: LogFile, offset: number, tail?: string): AsyncGenerator<Buffer> {
-  if (isGzip(file.path)) return yield* inflate(file, offset);
+  if (isCompressed(file.path)) return yield* inflate(file, offset);
   const handle = await open(file);
   try {
     for (let [at, expected] = [offset, tail]; at < file.stats.size; ) {
@@ -58,11 +67,12 @@ export async function* readFrom(file: LogFile, offset: number, tail?: string): A
 
 async function* inflate(file: LogFile, offset: number): AsyncGenerator<Buffer> {
   // gzip ends with the length of its content, so a file that was read before it was compressed costs nothing.
-  const length = await readRange(file, file.stats.size - 4, file.stats.size);
-  if (offset > 0 && length.length === 4 && length.readUInt32LE() === offset % 2 ** 32) return;
-  const stored = (await open(file)).createReadStream();
+  if (offset > 0 && file.path.endsWith(".gz")) {
+    const length = await readRange(file, file.stats.size - 4, file.stats.size);
+    if (length.length === 4 && length.readUInt32LE() === offset % 2 ** 32) return;
+  }
   let skip = offset;
-  for await (const chunk of pipeline(stored, createGunzip({ chunkSize: STEP }), () => {})) {
+  for await (const chunk of unpack(file.path, await open(file), STEP)) {
     if (chunk.length > skip) yield chunk.subarray(skip);
     skip = Math.max(0, skip - chunk.length);
   }
@@ -72,7 +82,7 @@ async function open({ path, stats }: LogFile): Promise<FileHandle> {
   const handle = await fs.open(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const { ino, mtimeMs } = await handle.stat();
   // Inodes are reused. A plain file may grow, so its reader must know it by content.
-  if (ino === stats.ino && (!isGzip(path) || mtimeMs === stats.mtimeMs)) return handle;
+  if (ino === stats.ino && (!isCompressed(path) || mtimeMs === stats.mtimeMs)) return handle;
   await handle.close();
   throw new RotatedError();
 }

@@ -18,8 +18,10 @@ import {
   stampOf,
   takeBaseline,
 } from "./bookmarks.ts";
-import { hash, hashFirstLine, RotatedError, readFrom, readHead, readRange, SAMPLE, STEP } from "./bytes.ts";
-import { isGzip, type Listing, type LogFile, listFiles } from "./listing.ts";
+import { RotatedError, readFrom, readHead, readRange, SAMPLE, STEP } from "./bytes.ts";
+import { isCompressed } from "./compression.ts";
+import { type LogFile, listFiles } from "./listing.ts";
+import { headSamples, tailSamples } from "./samples.ts";
 import { type LogReading, type Sink, toLines } from "./source.ts";
 
 const PositionSchema = v.object({
@@ -34,22 +36,28 @@ type Position = v.InferOutput<typeof PositionSchema>;
 /** How long half a line waits for its end. The last words of a program that crashed may never get one. */
 const HALF_LINE_TIMEOUT = 15 * MINUTE;
 const MOST_LOOKS = 5;
+/** Of the bookmarks that wait for a log to come back. A glob of daily files would collect them for ever. */
+const MOST_AWAY = 500;
 
+/** `others` are the positions under the paths that the check had before, the latest first. */
 export async function readFiles(
   pattern: string,
   memo: unknown,
+  others: unknown[],
   sink: Sink,
   context: ProbeContext,
 ): Promise<LogReading> {
   const last = v.is(PositionSchema, memo) ? memo : undefined;
   const isBaseline = last === undefined;
+  const inherited = latestBookmarks(others);
   const faults = new Map<string, string>();
   let [hasRead, wasRotated] = [false, false];
-  const ifReadable: IfReadable = (file, step) =>
+  const ifReadable: IfReadable = (file, step, isOld) =>
     step().catch((error) => {
       if (error instanceof RotatedError || isMissing(error)) wasRotated = true;
       else if (!errorCode(error)) throw error;
-      else if (file.role !== "namesake") faults.set(file.path, `cannot read ${file.path}: ${describeFileError(error)}`);
+      else if (file.role !== "namesake" && !isOld)
+        faults.set(file.path, `cannot read ${file.path}: ${describeFileError(error)}`);
       return undefined;
     });
 
@@ -68,27 +76,29 @@ export async function readFiles(
     if (isUpToDate(file, bookmark)) return 0;
     const isLeft =
       (hasRead && sink.isFull()) || (await ifReadable(file, () => read(file, head, bookmark, take, context)));
-    return isLeft ? Math.max(0, file.stats.size - (isGzip(file.path) ? 0 : bookmark.offset)) : 0;
+    return isLeft ? Math.max(0, file.stats.size - (isCompressed(file.path) ? 0 : bookmark.offset)) : 0;
   };
 
-  let [bookmarks, behind] = [last?.bookmarks, 0];
+  let [bookmarks, behind] = [last && latestBookmarks([...others, last], last), 0];
   let lost: string | undefined;
   let hasLooked = false;
   for (let look = 1; look <= MOST_LOOKS; look++) {
     faults.clear();
-    const found = await locate(pattern, bookmarks, ifReadable, context);
+    const found = await locate(pattern, bookmarks, inherited, ifReadable, context);
     if (!found) continue;
     [behind, hasLooked, wasRotated] = [0, true, false];
+    for (const fault of found.faults) faults.set(fault, fault);
     if (found.bookmarks.size === 0) {
-      const message = await describeAbsence(resolvePath(pattern, context.workspace));
+      const message = found.faults[0] ?? (await describeAbsence(resolvePath(pattern, context.workspace)));
       return {
-        position: { ...last, bookmarks: bookmarks ?? [], behind },
+        // A file that could not be seen may be old, so it still needs a baseline.
+        position: !bookmarks && found.faults.length > 0 ? undefined : { ...last, bookmarks: bookmarks ?? [], behind },
         isBaseline,
         trouble: { status: "failed", message },
       };
     }
-    bookmarks = [...found.bookmarks.values()];
-    lost ??= found.lost;
+    bookmarks = [...found.bookmarks.values(), ...found.away.slice(0, MOST_AWAY)];
+    lost ??= found.lost[0];
     for (const { file, head, bookmark } of found.toRead) {
       behind += await catchUp(file, head, bookmark);
       // Newer files wait until this one is found again, so that lines stay in order. But they do not wait for ever.
@@ -107,6 +117,17 @@ export async function readFiles(
   return { ...reading, trouble: isLosing ? { status: "degraded", message } : undefined };
 }
 
+/** For each log, its bookmarks in the first position that has any. With `within`, only for the logs of that one. */
+function latestBookmarks(positions: unknown[], within?: Position): FileBookmark[] {
+  const byLog = new Map<string, FileBookmark[]>();
+  for (const { bookmarks } of positions.filter((position) => v.is(PositionSchema, position))) {
+    const taken = new Set(byLog.keys());
+    for (const mark of bookmarks) if (!taken.has(mark.log)) byLog.set(mark.log, [...(byLog.get(mark.log) ?? []), mark]);
+  }
+  const logs = new Set(within?.bookmarks.map(({ log }) => log) ?? byLog.keys());
+  return [...logs].flatMap((log) => byLog.get(log) ?? []);
+}
+
 async function describeAbsence(path: string): Promise<string> {
   const isFolder = (await inspect(path))?.stats.isDirectory();
   return isFolder ? `${path} is a folder: name its files, as in ${join(path, "*.log")}` : `no file found at ${path}`;
@@ -114,9 +135,8 @@ async function describeAbsence(path: string): Promise<string> {
 
 function describeLoss(log: string): string {
   return (
-    `${log} was rotated or emptied, and its old content is not beside it, plain or as .gz. ` +
-    "Lines written between a run and such a rotation are missed. " +
-    "With logrotate, set delaycompress and noolddir. This is said only once."
+    `${log} was rotated or emptied, and its old content is not in its folder or in one next to it. ` +
+    "Lines written between a run and such a rotation are missed. This is said only once."
   );
 }
 
@@ -132,6 +152,7 @@ function isUpToDate(file: LogFile, { stamp, unfinishedSince }: FileBookmark): bo
 }
 
 interface Look extends Placement {
+  faults: string[];
   /** Oldest first. The `head` is a file's first bytes. */
   toRead: { file: LogFile; head: Buffer; bookmark: FileBookmark }[];
 }
@@ -140,12 +161,15 @@ interface Look extends Placement {
 async function locate(
   pattern: string,
   old: FileBookmark[] | undefined,
+  inherited: FileBookmark[],
   ifReadable: IfReadable,
   context: ProbeContext,
+  lost: string[] = [],
 ): Promise<Look | undefined> {
-  const list = (): Promise<Listing> => listFiles(pattern, old?.map(({ log }) => log) ?? [], context);
-  const { files, layout } = await list();
-  const placement = await (old ? placeBookmarks(files, old, ifReadable) : takeBaseline(files, ifReadable));
+  const { files, layout, faults } = await listFiles(pattern, old ?? [], context, lost);
+  const placement = await (old ? placeBookmarks(files, old, ifReadable) : takeBaseline(files, inherited, ifReadable));
+  if (placement.lost.length > 0 && lost.length === 0)
+    return locate(pattern, old, inherited, ifReadable, context, placement.lost);
   const toRead: Look["toRead"] = [];
   for (const file of files) {
     const bookmark = placement.bookmarks.get(file);
@@ -153,7 +177,8 @@ async function locate(
     const head = await ifReadable(file, () => readHead(file));
     if (head) toRead.push({ file, head, bookmark });
   }
-  return (await list()).layout === layout ? { ...placement, toRead } : undefined;
+  const after = await listFiles(pattern, old ?? [], context, lost);
+  return after.layout === layout ? { ...placement, toRead, faults } : undefined;
 }
 
 /** Hands on whole lines and moves the bookmark past them, until `take` declines more. Returns whether it did. */
@@ -164,19 +189,17 @@ async function read(
   take: (bytes: Buffer) => boolean,
   { now }: ProbeContext,
 ): Promise<boolean> {
-  const isCompressed = isGzip(file.path);
   // A compressed file is known by its head alone, so nothing else of it need be right here.
-  let before = isCompressed
+  let before = isCompressed(file.path)
     ? head.subarray(0, bookmark.offset)
     : await readRange(file, bookmark.offset - SAMPLE, bookmark.offset);
   const pass = (bytes: Buffer): boolean => {
     const wantsMore = take(bytes);
     const start = bookmark.offset < SAMPLE ? Buffer.concat([before, bytes]).subarray(0, SAMPLE) : head;
-    if (bookmark.offset < SAMPLE || !bookmark.head)
-      Object.assign(bookmark, { firstLine: hashFirstLine(start), head: hash(start) });
+    if (bookmark.offset < SAMPLE || !bookmark.head) Object.assign(bookmark, headSamples(start));
     before = Buffer.concat([before, bytes.subarray(-SAMPLE)]).subarray(-SAMPLE);
     bookmark.offset += bytes.length;
-    bookmark.tail = hash(before);
+    Object.assign(bookmark, tailSamples(before, file));
     return wantsMore;
   };
 
@@ -196,7 +219,8 @@ async function read(
   // A writer may finish its line in a file that has just been renamed, so that one gets until the next run.
   const since = bookmark.stamp === stampOf(file) ? bookmark.unfinishedSince : undefined;
   const isAbandoned =
-    isCompressed || (since !== undefined && (file.role !== "live" || elapsed(since, now) >= HALF_LINE_TIMEOUT));
+    isCompressed(file.path) ||
+    (since !== undefined && (file.role !== "live" || elapsed(since, now) >= HALF_LINE_TIMEOUT));
   if (rest.length > 0 && isAbandoned) pass(rest);
   bookmark.stamp = stampOf(file);
   bookmark.unfinishedSince = rest.length > 0 && !isAbandoned ? (since ?? now) : undefined;

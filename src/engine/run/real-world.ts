@@ -107,7 +107,10 @@ async function probe(
       timeout: check.timeout,
       cooldown: cooldownOf(check.policy),
       memo: before.memo,
-      valueIsWatched: check.trigger !== undefined || check.isContext === true,
+      valueIsWatched:
+        check.trigger !== undefined ||
+        check.isContext === true ||
+        (!!check.agent && !!check.type.makesNews?.(check.keys)),
       excerpt: excerpter(config),
       watch(evidence) {
         seen = evidence;

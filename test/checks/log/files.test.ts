@@ -1,14 +1,14 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { scratchFolder } from "../../support/home.ts";
-import { follower, spelt } from "../../support/logs.ts";
-import { dice } from "../../support/seeded.ts";
+import { follower } from "../../support/logs.ts";
 
 /** A folder with app.log, of which a baseline has been taken. */
 async function setUp(path = "app.log", first = "old\n") {
-  const workspace = scratchFolder();
+  const workspace = join(scratchFolder(), "var/log");
+  fs.mkdirSync(workspace, { recursive: true });
   const at = (name) => join(workspace, name);
   const add = (text, name = "app.log") => fs.appendFileSync(at(name), text);
   const move = (from, to) => fs.existsSync(at(from)) && fs.renameSync(at(from), at(to));
@@ -85,31 +85,6 @@ test("the hole that a writer without O_APPEND leaves after a truncation is no te
   expect(await log.lines()).toEqual(["new", expect.stringContaining("was rotated or emptied")]);
 });
 
-test.each([1, 2, 3, 4, 5, 6])("any mix of writes, rotations and runs tells each line once (%i)", async (seed) => {
-  const { at, add, move, copy, truncate, gzip, log } = await setUp(seed % 2 ? "app.log" : "app.log*", "");
-  const { chance, pick } = dice(seed);
-  const [written, told] = [[], []];
-  let rotations = 0;
-  for (let step = 0; step < 60; step++) {
-    for (let count = pick([0, 1, 40]); count > 0; count--) {
-      written.push(`line ${spelt(written.length)} of a log with some length to it`);
-      add(`${written.at(-1)}\n`);
-    }
-    if (chance(0.3)) {
-      if (fs.existsSync(at("app.log.1"))) gzip("app.log.1");
-      for (let age = rotations++; age > 0; age--) move(`app.log.${age}.gz`, `app.log.${age + 1}.gz`);
-      if (chance(0.5)) move("app.log", "app.log.1");
-      else copy("app.log.1");
-      add("");
-      truncate();
-      if (chance(0.5)) gzip("app.log.1");
-    }
-    if (chance(0.4)) told.push(...(await log.lines()));
-  }
-  told.push(...(await log.lines()));
-  expect(told.map((line) => line.replace("app.log: ", "")).sort()).toEqual(written.sort());
-});
-
 test("a glob names each line's file, and reads a new file from its start", async () => {
   const { add, log } = await setUp("*.log");
   add("same\n");
@@ -127,14 +102,13 @@ test("files of one name in different folders are told apart", async () => {
 });
 
 test.each([
-  ["old/app.log.1", "rename", "old\n"],
-  ["old/app.log.1", "rename", ""],
-  ["old/app.log.1", "copy", "old\n"],
-  ["app.log.1.xz", "rename", "old\n"],
-  ["app.log.1.zst", "copy", "old\n"],
+  ["../../far/app.log.1", "rename", "old\n"],
+  ["../../far/app.log.1", "rename", ""],
+  ["../../far/app.log.1", "copy", "old\n"],
+  ["app.log.1.zip", "rename", "old\n"],
 ])("a rotation to %s by %s is out of reach, which is said once", async (name, how, first) => {
   const { at, add, move, copy, truncate, log } = await setUp("app.log", first);
-  fs.mkdirSync(at("old"));
+  fs.mkdirSync(at("../../far"));
   const rotate = async () => {
     add("missed\n");
     if (how === "copy") copy(name);
@@ -155,10 +129,81 @@ test("nothing is said of a rotated file that leaves after it was read, nor of a 
   add("");
   add("one\n", "job.log");
   expect(await log.lines()).toEqual(["job.log: one"]);
-  move("app.log.1", "app.log.2.xz");
+  move("app.log.1", "app.log.2.zip");
   fs.rmSync(at("job.log"));
   add("two\n");
   expect(await log.lines()).toEqual(["app.log: two"]);
+});
+
+test.each(["old/app.log.1", "old/app.log", "../archive/app.log.1", "../app.log-20310407"])(
+  "a move to %s is followed",
+  async (name) => {
+    const { at, add, move, log } = await setUp();
+    fs.mkdirSync(join(at(name), ".."), { recursive: true });
+    add("before\n");
+    move("app.log", name);
+    add("after\n");
+    expect([await log.lines(), await log.lines()]).toEqual([["before", "after"], []]);
+  },
+);
+
+test("the logs of other folders and of other workers are not read", async () => {
+  const { at, add, move, log } = await setUp();
+  for (const folder of ["other", "../other"]) {
+    fs.mkdirSync(at(folder));
+    for (const name of ["app.log", "app.log.1"]) add("not ours\n", `${folder}/${name}`);
+  }
+  move("app.log", "app.1.log");
+  add("ours\n");
+  add("not ours\n", "app-2.log");
+  expect(await log.lines()).toEqual(["ours"]);
+});
+
+test("a format whose program is missing fails the check, and names the program", async () => {
+  const { add, log } = await setUp();
+  add("not unpacked", "app.log.1.lzo");
+  expect(await log.run()).toMatchObject({
+    status: "failed",
+    message: expect.stringMatching(/1.lzo: lzop (is not|cannot)/),
+  });
+});
+
+test("a folder of a glob that cannot be read fails the check from the start, and the others are read", async () => {
+  const { at, add } = await setUp("*.log");
+  for (const site of ["blog", "shop"]) fs.mkdirSync(at(`sites/${site}`), { recursive: true });
+  for (const site of ["blog", "shop"]) add("old\n", `sites/${site}/app.log`);
+  fs.chmodSync(at("../.."), 0o755);
+  fs.chmodSync(at("sites/shop"), 0);
+  onTestFinished(() => fs.chmodSync(at("sites/shop"), 0o700));
+  const log = follower({ path: at("sites/*/app.log") });
+  const run = async () => {
+    const user = process.geteuid();
+    // root can read any folder.
+    process.seteuid(user || 65534);
+    return log.run().finally(() => process.seteuid(user));
+  };
+  const failure = { status: "failed", message: `cannot look into ${at("sites/shop")}: permission denied` };
+  expect(await run()).toMatchObject(failure);
+  add("new\n", "sites/blog/app.log");
+  expect(await run()).toMatchObject({ ...failure, news: expect.stringMatching(/:\nblog\/app.log: new$/) });
+});
+
+test("a copy that a glob also matches has no new lines", async () => {
+  const { add, copy, log } = await setUp("*.log");
+  add("one\n");
+  copy("app-backup.log");
+  expect([await log.lines(), await log.lines()]).toEqual([["app.log: one"], []]);
+});
+
+test("a log goes on where it was when its path becomes a glob, and when that is undone", async () => {
+  const { at, add, log } = await setUp();
+  const wider = follower({ path: at("*.log") });
+  add("one\n");
+  wider.memo = log.memo;
+  expect(await wider.lines()).toEqual(["app.log: one"]);
+  add("two\n");
+  log.memo = wider.memo;
+  expect(await log.lines()).toEqual(["two"]);
 });
 
 test("a folder in place of a file fails with advice", async () => {

@@ -181,8 +181,8 @@ test("a file that slips out of two listings in a row keeps its bookmark", SLOW, 
   const moves = [4, 1];
   const { readdir } = fs.promises;
   onTestFinished(() => void Object.assign(fs.promises, { readdir }));
-  fs.promises.readdir = async (folder) => {
-    const names = await readdir(folder);
+  fs.promises.readdir = async (...args) => {
+    const names = await readdir(...args);
     for (let count = moves.shift(); count > 0; count--) steps.next();
     return names;
   };

@@ -1,0 +1,60 @@
+/** The hashes by which a place in a log is known again, in whatever file and at whatever offset it now lies. */
+import * as v from "valibot";
+import { hash, hashFirstLine, readFrom, readHead, readRange, SAMPLE } from "./bytes.ts";
+import type { LogFile } from "./listing.ts";
+
+/** They are absent at offset 0, and for a file that the baseline could not read. */
+export const SamplesSchema = v.object({
+  firstLine: v.optional(v.string()),
+  head: v.optional(v.string()),
+  /** Of the sample that ends at the place. */
+  tail: v.optional(v.string()),
+  /** Of its last few bytes, which is quick to look for. */
+  tip: v.optional(v.string()),
+  /** Of its last line, its last two lines and so on: a trim may leave less than a sample. */
+  endings: v.optional(v.array(v.string())),
+});
+type Samples = v.InferOutput<typeof SamplesSchema>;
+export type Place = Samples & { offset: number };
+
+const TIP = 48;
+const MOST_ENDINGS = 64;
+const LINE_FEED = 10;
+
+export function headSamples(head: Buffer): Samples {
+  return { firstLine: hashFirstLine(head), head: hash(head) };
+}
+
+/** Only the log itself is trimmed, so the bookmarks of other files are kept small. */
+export function tailSamples(tail: Buffer, { role }: LogFile): Samples {
+  if (role !== "live") return { tail: hash(tail), tip: undefined, endings: undefined };
+  const endings: string[] = [];
+  for (let at = tail.length - 2; at >= 0 && endings.length < MOST_ENDINGS; at--)
+    if (tail[at] === LINE_FEED) endings.push(hash(tail.subarray(at + 1)));
+  return { tail: hash(tail), tip: hash(tail.subarray(-TIP)), endings };
+}
+
+export async function samplesAt(file: LogFile, offset: number): Promise<Samples> {
+  if (offset === 0) return {};
+  const head = await readRange(file, 0, Math.min(offset, SAMPLE));
+  return { ...headSamples(head), ...tailSamples(await readRange(file, offset - SAMPLE, offset), file) };
+}
+
+/** Finds a place in a file that has lost its start. Of several that look alike it takes the first, which loses no line. */
+export async function findMoved(file: LogFile, { offset, tail, tip, endings = [] }: Place): Promise<Place | undefined> {
+  let [before, start]: [Buffer, number] = [Buffer.alloc(0), 0];
+  for await (const chunk of readFrom(file, 0)) {
+    const bytes = Buffer.concat([before, chunk]);
+    for (let end = bytes.indexOf(LINE_FEED, before.length) + 1; end > 0; end = bytes.indexOf(LINE_FEED, end) + 1) {
+      if (start + end >= offset) return undefined;
+      if (tip && end >= TIP && hash(bytes.subarray(end - TIP, end)) !== tip) continue;
+      const sample = bytes.subarray(Math.max(0, end - SAMPLE), end);
+      if (![tail, ...endings].includes(hash(sample))) continue;
+      const head = (await readHead(file)).subarray(0, start + end);
+      return { offset: start + end, ...headSamples(head), ...tailSamples(sample, file) };
+    }
+    before = bytes.subarray(-SAMPLE);
+    start += bytes.length - before.length;
+  }
+  return undefined;
+}
