@@ -26,10 +26,14 @@ export const pagerduty = defineChannel({
   async send({ routing_key, url }, message, attempt) {
     const address = new URL(url).pathname === "/" ? endpoint(url, "v2/enqueue") : url;
     for (const notice of message.notices) {
-      const action = notice.kind === "recovered" ? { event_action: "resolve" } : trigger(notice, message);
       const { host, name } = notice.alias ?? { host: message.host, name: notice.name };
-      const body = { routing_key, dedup_key: dedupKey(host, name), ...action };
-      await post({ url: address, body, accepted: ({ status }) => status === 202, needsNoBody: true }, attempt);
+      const enqueue = (event: Table): Promise<void> => {
+        const body = { routing_key, dedup_key: dedupKey(host, name), ...event };
+        return post({ url: address, body, accepted: ({ status }) => status === 202, needsNoBody: true }, attempt);
+      };
+      // A trigger for a key that is open only adds a line to that alert's log.
+      if (notice.kind === "recovered" || notice.replaces) await enqueue({ event_action: "resolve" });
+      if (notice.kind !== "recovered") await enqueue(trigger(notice, message));
     }
   },
 });
@@ -40,7 +44,7 @@ function trigger(notice: Notice, message: Message): Table {
     source: oneLine(message.host),
     component: oneLine(notice.name),
     severity: notice.status === "degraded" ? "warning" : "critical",
-    timestamp: formatUtc(notice.since),
+    timestamp: formatUtc(notice.failedSince ?? notice.since),
     custom_details: {
       message: cut(printable(notice.message), LONGEST_DETAILS),
       holding: notice.holding,

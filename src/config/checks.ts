@@ -18,7 +18,8 @@ type Common = Partial<Values<typeof COMMON_KEYS>>;
 
 export interface Surroundings {
   settings: Settings;
-  defaults: Common;
+  /** Those of the check's own file, then those of the main config. */
+  defaults: Common[];
   agents: Map<string, Agent | undefined>;
   /** Changes with whatever outside a check bears on it. */
   edition: string;
@@ -40,7 +41,10 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
   const name = naming.values.name ?? entry.table.name;
   if (typeof name !== "string" || (!naming.whole && nameFault(name))) return undefined;
 
-  const values = withDefaults(common.values, around.defaults, name, Boolean(type.callsAgent));
+  const values = around.defaults.reduce(
+    (own, defaults) => withDefaults(own, defaults, name, Boolean(type.callsAgent)),
+    common.values,
+  );
   if (type.needsAgent && values.agent === false)
     addError(reader, entry, "agent", "a check of this type needs an agent");
   const agentId = type.callsAgent ? (values.agent ?? DEFAULT_AGENT) : values.agent;

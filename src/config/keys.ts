@@ -95,8 +95,7 @@ export const SETTINGS_KEYS = {
   tick: optional(parsed(period("The time between runs, under a scheduler or `run --loop`. At least 1 s."), checkTick)),
   quiet_hours: optional(windows("The hours in which only urgent notices are sent. Others wait.")),
   quiet_summary: optional(
-    flag("Also report incidents that began and ended while alerts were held, as in quiet hours."),
-    false,
+    flag("Report incidents that began and ended in any hold (true) or in none (false). Default: in quiet hours."),
   ),
   default_cooldown_minutes: optional(
     number("Minutes between alerts about one service. With 0, every failed result sends one."),

@@ -29,6 +29,8 @@ export interface Settings
   workspaceIsSet: boolean;
   concurrency: number;
   deadmanUrl?: string;
+  /** `deadman_url` uses a variable that is not set. */
+  isDeadmanUnusable: boolean;
   reportGroup?: string;
   metricsFile?: string;
   statusPageDetails: boolean;

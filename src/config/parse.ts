@@ -10,7 +10,7 @@ import { fingerprint } from "../text/text.ts";
 import { resolveContexts } from "./agent-use.ts";
 import { DEFAULT_AGENT, readAgent } from "./agents.ts";
 import { readChannel } from "./channels.ts";
-import { readCheck, readCommonKeys } from "./checks.ts";
+import { readCheck, readCommonKeys, type Surroundings } from "./checks.ts";
 import { type Entry, readDocuments, whereIs } from "./document.ts";
 import { countChecks, expandForEach } from "./for-each.ts";
 import { readJob } from "./jobs.ts";
@@ -55,10 +55,12 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
   const settingsEntry = mergeEntries(reader, document.settings) ?? implied({}, "settings");
   const settings = readSettings(reader, settingsEntry, path, readVariables);
 
-  const defaultsEntry = mergeEntries(reader, document.defaults) ?? implied({}, "defaults");
-  rejectUnknownKeys(reader, defaultsEntry, COMMON_KEYS);
-  const { values: defaults, unusable } = readCommonKeys(reader, defaultsEntry);
-  if (unusable) settings.problems.push(`defaults: ${unusable}`);
+  const defaults = document.defaults.map((entry) => {
+    rejectUnknownKeys(reader, entry, COMMON_KEYS);
+    const { values, unusable } = readCommonKeys(reader, entry);
+    if (unusable) settings.problems.push(`defaults: ${unusable}`);
+    return { file: entry.source.path, table: entry.table, values };
+  });
 
   const agentEntries = new Map([[DEFAULT_AGENT, implied({}, "agent")], ...document.agents]);
   for (const [id, entry] of document.agents) {
@@ -71,11 +73,17 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
     document.channels.length > 0 ? document.channels : [implied({ type: DEFAULT_CHANNEL }, "channel")];
   const channels = channelEntries.flatMap((entry) => readChannel(reader, entry, settings, sources) ?? []);
 
-  const edition = fingerprint(toJson([settings.zone, settings.tick, defaultsEntry.table]));
-  const around = { settings, defaults, agents, edition };
+  const surroundingsOf = (source: string): Surroundings => {
+    const layers = defaults.filter(({ file }) => file === path || file === source);
+    const table = Object.assign({}, ...layers.map(({ table }) => table));
+    const edition = fingerprint(toJson([settings.zone, settings.tick, table]));
+    return { settings, defaults: layers.map(({ values }) => values).reverse(), agents, edition };
+  };
+  const surroundings = new Map(sources.map((source) => [source.path, surroundingsOf(source.path)]));
+  const around = ({ source }: Entry): Surroundings => surroundings.get(source.path) ?? surroundingsOf(source.path);
   const checkEntries = blocks.flatMap((block) => expandForEach(reader, block));
-  const checks = checkEntries.flatMap((entry) => readCheck(reader, entry, around) ?? []);
-  const jobs = document.services.flatMap((entry) => readJob(reader, entry, around) ?? []);
+  const checks = checkEntries.flatMap((entry) => readCheck(reader, entry, around(entry)) ?? []);
+  const jobs = document.services.flatMap((entry) => readJob(reader, entry, around(entry)) ?? []);
   sizeRotations(checks);
   const pages = readPages(
     reader,

@@ -18,7 +18,7 @@ export function readSettings(
   readVariables: typeof readEnvFile,
 ): Settings {
   // `status_page` is read with the pages.
-  const { workspace: workspaceKey, env_file: envFileKey, status_page: _, ...otherKeys } = SETTINGS_KEYS;
+  const { workspace: workspaceKey, env_file: envFileKey, deadman_url, status_page: _, ...otherKeys } = SETTINGS_KEYS;
   rejectUnknownKeys(reader, entry, SETTINGS_KEYS);
   const first = readKeys(reader, entry, { workspace: workspaceKey, env_file: envFileKey });
   const workspace = resolvePath(first.values.workspace ?? ".", dirname(configPath));
@@ -35,12 +35,13 @@ export function readSettings(
   );
 
   const { values, unusable } = readKeys(reader, entry, otherKeys);
+  const deadman = readKeys(reader, entry, { deadman_url });
   const cooldown = values.default_cooldown_minutes;
   return {
     zone: values.timezone,
     tick: values.tick,
     quietHours: values.quiet_hours ?? [],
-    quietSummary: values.quiet_summary === true,
+    quietSummary: values.quiet_summary,
     recoveryNotices: values.recovery_notices !== false,
     policy: {
       cooldown: cooldown && cooldown * MINUTE,
@@ -51,7 +52,8 @@ export function readSettings(
       maintenance: [],
     },
     conversationToken: values.conversation_token,
-    deadmanUrl: values.deadman_url,
+    deadmanUrl: deadman.unusable ? undefined : deadman.values.deadman_url,
+    isDeadmanUnusable: deadman.unusable !== undefined,
     reportGroup: values.report_group,
     concurrency: values.concurrency ?? 64,
     host: values.host ?? hostname(),
@@ -65,6 +67,9 @@ export function readSettings(
     envFileNames: Object.keys(variables),
     env: reader.env,
     trust: commonTrust(values.ca_file, reader.env, workspace),
-    problems: [...problems, ...[first.unusable, unusable].flatMap((fault) => (fault ? [`settings: ${fault}`] : []))],
+    problems: [
+      ...problems,
+      ...[first.unusable, unusable, deadman.unusable].flatMap((fault) => (fault ? [`settings: ${fault}`] : [])),
+    ],
   };
 }

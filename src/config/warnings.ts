@@ -21,7 +21,6 @@ import type { Check, FullConfig, JobEntry, Page } from "./model.ts";
 import { checksAndJobs, enabledChecks } from "./model.ts";
 import { unmatchedPatterns } from "./pages.ts";
 import { dropInFolder } from "./sources.ts";
-import { parseToml } from "./toml.ts";
 import type { Unusable } from "./unusable.ts";
 import { findUnusable, ifUnusable } from "./unusable.ts";
 
@@ -39,7 +38,6 @@ export function warningsBeyondVariables(config: FullConfig, dir: string, now: nu
     ...readCommonFiles(config.trust).faults,
     ...aboutChannels(config),
     ...aboutQuotas(config, checks),
-    ...aboutDefaults(config),
     ...checks.flatMap((check) => placed(check, aboutCheck(config, check, now))),
     ...[...config.jobs.values()].flatMap((job) => placed(job, aboutAgentOfJob(job))),
     ...[...checks, ...config.jobs.values()].flatMap(aboutAction),
@@ -99,16 +97,6 @@ function aboutQuotas({ channels, tick = MINUTE }: FullConfig, checks: Check[]): 
       entry,
       `its server takes ${quota} messages a day, and reminders about ${names} could use them up: raise the cooldown`,
     );
-  });
-}
-
-function aboutDefaults({ path, sources, checks }: FullConfig): string[] {
-  return sources.flatMap((source) => {
-    const keys = Object.keys(source.path === path ? {} : (parseToml(source.path, source.text).defaults ?? {}));
-    const others = [...checks.values()].filter(({ entry }) => entry.source.path !== source.path);
-    if (keys.length === 0 || others.length === 0) return [];
-    const names = listSome(others.map(({ name }) => name));
-    return `${source.path}: its [defaults] (${listSome(keys)}) also apply to the checks of other files: ${names}. If that is meant, move them to ${path}`;
   });
 }
 

@@ -110,12 +110,16 @@ export function describeActionIn(
 }
 
 function describeEvent(notice: Notice, { sentAt, zone }: Sending, length: number): string {
-  const { kind, since, until = sentAt, count = 1, holding = [] } = notice;
+  const { kind, since, failedSince, until = sentAt, count = 1, holding = [] } = notice;
   const name = oneLine(notice.name);
   const words = cut(kind === "news" ? printable(notice.message).trim() : oneLine(notice.message), length);
   const said = words && `: ${words}`;
   const time = (at: number): string => formatNear(at, sentAt, zone);
-  const lasted = formatDuration(Math.floor((notice.duration ?? until - since) / 1000) * 1000);
+  const lasted = formatDuration(Math.floor((notice.duration ?? until - (failedSince ?? since)) / 1000) * 1000);
+  const [start, earlier] = [
+    time(failedSince ?? since),
+    failedSince === undefined ? "" : `, not ok since ${time(since)}`,
+  ];
   const held = holding.length > 0 ? `; holding alerts for ${listSome(holding.map(oneLine))}` : "";
   switch (kind) {
     case "news":
@@ -129,9 +133,9 @@ function describeEvent(notice: Notice, { sentAt, zone }: Sending, length: number
       return `${name} ${notice.status} ${when}, and ${notice.unwatched ? "is no longer watched" : "that is over"}${said}`;
     }
     case "reminder":
-      return `${name} ${statusWords(notice)}${said} (since ${time(since)}, for ${lasted}${held})`;
+      return `${name} ${statusWords(notice)}${said} (since ${start}, for ${lasted}${earlier}${held})`;
     default:
-      return `${name} ${statusWords(notice)}${said} (since ${time(since)}${held})`;
+      return `${name} ${statusWords(notice)}${said} (since ${start}${earlier}${held})`;
   }
 }
 

@@ -5,6 +5,7 @@ import { readPast } from "./log/read.ts";
 import { tidyLog } from "./log/write.ts";
 import { listRecords, readRecord, readThresholds, removeRecord, writeRecord } from "./records.ts";
 import { readRuns } from "./runs.ts";
+import { stampsOf } from "./stamps.ts";
 import { stateFolder } from "./state-file.ts";
 import type { Store } from "./store.ts";
 
@@ -12,6 +13,7 @@ export function folderStore(dir: string): Store {
   return {
     ...stateFolder(dir),
     dir,
+    stamps: stampsOf(dir),
     fallback: fallbackOf(dir),
     crashFallback: fallbackOf(`${dir}/.state/last-resort`),
     listRecords: () => listRecords(dir),

@@ -28,8 +28,15 @@ export interface Fallback extends StateStore {
   handOver(to: StateStore): void;
 }
 
+/** Times by name, for when no state can be saved anywhere. Neither function throws. */
+export interface Stamps {
+  read(name: string): number | undefined;
+  set(name: string, at: number): void;
+}
+
 export interface Store extends StateStore {
   dir: string;
+  stamps?: Stamps;
   fallback?: Fallback;
   /** For the alert about a run that broke down, which must not depend on the ordinary state. */
   crashFallback?: Fallback;

@@ -64,9 +64,14 @@ test.each([
 });
 
 test("without cron it takes a timer, and without that it says so", async () => {
-  const { cli, inHome, changes } = scheduledHome(CONFIG);
+  const { cli, inHome, changes, write } = scheduledHome(CONFIG);
   rmSync(inHome("bin/crontab"));
-  expect((await cli(["install"])).stdout).toMatch(/heartbeat-run.timer.*loginctl enable-linger/s);
+  write(inHome("no-polkit"), "");
+  const refused = { code: 1, stderr: expect.stringMatching(/Access denied.*sudo loginctl enable-linger/) };
+  expect(await cli(["install"])).toMatchObject(refused);
+  rmSync(inHome("no-polkit"));
+  expect(await cli(["install"])).toMatchObject({ code: 0, stdout: expect.stringContaining("heartbeat-run.timer") });
+  expect(existsSync(inHome("linger"))).toBe(true);
   const once = changes();
   await cli(["install"]);
   expect(changes()).toBe(once);

@@ -159,11 +159,11 @@ async function simulate({ seed, start, days, ...settings }) {
 
 const STRETCHES = IS_LONG
   ? [
-      { days: 365, start: "2031-01-01 00:00", seed: 1, quietSummary: false },
+      { days: 365, start: "2031-01-01 00:00", seed: 1, quietSummary: undefined },
       { days: 90, start: "2031-08-15 00:00", seed: 2, quietSummary: true },
     ]
   : [
-      { days: 2.5, start: "2031-03-28 06:00", seed: 1, quietSummary: false },
+      { days: 2.5, start: "2031-03-28 06:00", seed: 1, quietSummary: undefined },
       { days: 2.5, start: "2031-10-24 06:00", seed: 3, quietSummary: true },
     ];
 

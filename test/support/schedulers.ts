@@ -26,6 +26,10 @@ esac
 echo "systemctl $*" >> "$HOME/changes"`;
 
 const LOGINCTL = `#!/bin/sh
+if [ "$1" = enable-linger ]; then
+  [ -f "$HOME/no-polkit" ] && { echo "Could not enable linger: Access denied" >&2; exit 1; }
+  : > "$HOME/linger"; exit
+fi
 [ -f "$HOME/linger" ] && echo Linger=yes || echo Linger=no`;
 
 /** A scratch HOME whose PATH has stand-ins for the schedulers' programs, and no way to the real ones. */

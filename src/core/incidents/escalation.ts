@@ -1,24 +1,48 @@
 /** Telling more people when an incident lasts and nobody has acknowledged it. */
 
-import { hasPassed } from "../../time/duration.ts";
+import { hasPassed, MINUTE } from "../../time/duration.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import { logEvent } from "../model/events.ts";
+import type { Incident, Trouble } from "../model/incident.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { maintenanceEnd } from "./maintenance.ts";
 
+/** A recovery that lasts longer is never a flap. */
+const LONGEST_FLAP = 30 * MINUTE;
+
 /** When the open incident will have lasted the channel's `after`, if at that time it has not. */
 export function escalationTime(
   snapshot: Snapshot,
-  { id, incident }: Service,
-  { after }: ChannelConfig,
+  service: Service,
+  { after, minStatus }: ChannelConfig,
   at = snapshot.now,
 ): number | undefined {
+  const { incident } = service;
   // If the state cannot be saved, each run opens the incident anew, and it would never get old enough.
   if (!incident || !after || snapshot.canRemember === false) return undefined;
-  // For an incident that began in maintenance, the time counts from the end of the maintenance.
-  const start = maintenanceEnd(snapshot, id, incident.since) ?? incident.since;
+  const start = clockStart(snapshot, service, incident, minStatus);
   return start <= at && hasPassed(after, start, at) ? undefined : start + after;
+}
+
+/** When the trouble reached this level. A warning's time does not count towards a failure's. */
+function reached({ since, status, statusSince }: Incident, level: Trouble): number {
+  return level === "failed" && status === "failed" ? statusSince : since;
+}
+
+/** The clock waits for maintenance to end. It runs on through a flap: a recovery no longer than the trouble before it. */
+function clockStart(snapshot: Snapshot, { id, spells }: Service, incident: Incident, level: Trouble): number {
+  const since = reached(incident, level);
+  const last = spells?.[level];
+  const isFlap = last && last.until <= since && since - last.until <= Math.min(last.length, LONGEST_FLAP);
+  return maintenanceEnd(snapshot, id, since) ?? (isFlap ? last.until - last.age : since);
+}
+
+/** For an incident that is about to fall below this level. One that was acknowledged has had its answer. */
+export function endSpell(tx: Transaction, service: Service, incident: Incident, level: Trouble, until: number): void {
+  const length = Math.max(0, until - reached(incident, level));
+  const age = Math.max(0, until - clockStart(tx, service, incident, level));
+  service.spells = { ...service.spells, [level]: incident.ack ? undefined : { until, length, age } };
 }
 
 /** Returns whether there was an incident to acknowledge. A second time keeps the note, unless it brings a new one. */

@@ -23,11 +23,18 @@ export function holdOn(snapshot: Snapshot, service: Service, channel?: ChannelCo
   if (mute) return { reason: "mute", mute };
   const channels = channel ? [channel] : snapshot.config.channels.filter((one) => isRouted(snapshot, service, one));
   const failed = dependenciesOf(snapshot, service).find((dependency) =>
-    channels.some((one) => holds(snapshot, dependency, service, one)),
+    channel
+      ? holdsAlert(snapshot, dependency, service, channel)
+      : channels.some((one) => holds(snapshot, dependency, service, one)),
   );
   if (failed) return { reason: "dependency", on: failed };
   const areQuiet = channels.length > 0 && channels.every((one) => isQuiet(snapshot, service, one));
   return areQuiet ? { reason: "quiet hours", of: channels } : undefined;
+}
+
+/** Whether an incident that begins and ends in this hold is sent as `missed`. Quiet hours only delay. */
+export function isToldAfter({ config }: Snapshot, { reason }: { reason: string }): boolean {
+  return config.quietSummary ?? reason === "quiet hours";
 }
 
 function isQuiet(snapshot: Snapshot, service: Service, channel: ChannelConfig): boolean {
@@ -49,6 +56,17 @@ export function quietBetween(
 
 function quietHoursOf({ config }: Pick<Snapshot, "config">, channel: ChannelConfig): Window[] {
   return channel.quietHours ?? config.quietHours;
+}
+
+/**
+ * An urgent alert is held only while the dependency is being told in its place: not under a mute, nor under an ack that
+ * came before the urgent trouble. The dependency explains the failure all the same, so `on_fail` stays held.
+ */
+function holdsAlert(snapshot: Snapshot, dependency: Service, dependent: Service, channel: ChannelConfig): boolean {
+  if (!holds(snapshot, dependency, dependent, channel)) return false;
+  if (!dependent.incident || !isUrgent(snapshot, dependent) || inMaintenance(snapshot, dependency.id)) return true;
+  const ack = dependency.incident?.ack;
+  return !muteOn(snapshot, dependency) && !(ack && ack.at < dependent.incident.since);
 }
 
 /** A failed dependency holds an alert only on a channel that hears of the dependency, or of one further up. */
@@ -114,7 +132,7 @@ export function servicesHeldBy(snapshot: Snapshot, channel: ChannelConfig): Map<
     const chain = new Set([service]);
     for (const dependent of chain) {
       for (const dependency of dependenciesOf(snapshot, dependent)) {
-        if (!holds(snapshot, dependency, dependent, channel)) continue;
+        if (!holdsAlert(snapshot, dependency, dependent, channel)) continue;
         held.set(dependency.id, (held.get(dependency.id) ?? new Set<string>()).add(service.name));
         chain.add(dependency);
       }

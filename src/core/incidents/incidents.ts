@@ -7,6 +7,7 @@ import type { Notice } from "../model/notice.ts";
 import type { Item, Status } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import { newId, type Transaction } from "../model/snapshot.ts";
+import { endSpell } from "./escalation.ts";
 import { type ItemChanges, leadingWith, trackItems } from "./items.ts";
 import { inMaintenance, splitByMaintenance } from "./maintenance.ts";
 import { addToTally, describeTally, failsTooOften } from "./tally.ts";
@@ -86,6 +87,7 @@ function revise(
   const hasChanged = status !== incident.status;
   if (!hasChanged && !hasGrown) return;
   if (hasChanged) {
+    if (incident.status === "failed") endSpell(tx, service, incident, "failed", at);
     logSpan(tx, service, incident, at);
     incident.statusSince = at;
   }
@@ -104,6 +106,7 @@ export function closeIncident(
 ): IncidentEnd | undefined {
   const { incident, ending: previous } = service;
   if (!incident) return undefined;
+  for (const level of new Set(["degraded", incident.status] as const)) endSpell(tx, service, incident, level, how.at);
   service.ending = { incident: incident.id, ...how };
   service.incident = undefined;
   logSpan(tx, service, incident, how.at);
@@ -127,8 +130,10 @@ function logSpan(tx: Transaction, { id, name }: Service, incident: Incident, unt
   tx.journal.spans.push(...splitByMaintenance(tx, span));
 }
 
-export function failingNotice({ name }: Service, { id, revision, status, message, since }: Incident): Notice {
-  return { id: `${id}.${revision}`, incident: id, kind: "failing", name, status, message, since };
+export function failingNotice({ name }: Service, incident: Incident): Notice {
+  const { id, revision, status, message, since, statusSince } = incident;
+  const notice: Notice = { id: `${id}.${revision}`, incident: id, kind: "failing", name, status, message, since };
+  return status === "failed" && statusSince > since ? { ...notice, failedSince: statusSince } : notice;
 }
 
 export function recoveredNotice({ name }: Service, known: { incident: string; since: number }, ending: Ending): Notice {

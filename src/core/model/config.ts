@@ -19,7 +19,8 @@ export interface Config extends AlertRouting {
   tick?: number;
   quietHours: Window[];
   recoveryNotices: boolean;
-  quietSummary: boolean;
+  /** Whether what began and ended in a hold is told afterwards. Absent: only for quiet hours. */
+  quietSummary?: boolean;
   /** For every service that the config does not name. */
   policy: Policy;
   /** By id. */

@@ -27,6 +27,15 @@ export const Incident = v.object({
 });
 export type Incident = v.InferOutput<typeof Incident>;
 
+/** The latest stretch of trouble that is over. incidents/escalation.ts has the rules. */
+export const Spell = v.object({
+  until: time,
+  length: count,
+  /** What the escalation clock showed at its end. */
+  age: count,
+});
+export type Spell = v.InferOutput<typeof Spell>;
+
 /** An item of a service's results, at one level of trouble. incidents/items.ts has the rules. */
 export const TrackedItem = v.object({
   key: text,

@@ -35,6 +35,10 @@ export const Notice = v.object({
   status: v.picklist(STATUSES),
   message: v.string(),
   since: Instant,
+  /** Where the incident was only degraded at first: when it became a failure. */
+  failedSince: v.optional(Instant),
+  /** For a pager that has the incident open: it is worse, so someone is to be paged again. */
+  replaces: v.optional(v.boolean()),
   /** When it was over, for `recovered` and `missed`. */
   until: v.optional(Instant),
   /** How many incidents a `missed` stands for, or a `recovered` if several. */

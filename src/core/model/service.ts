@@ -1,7 +1,7 @@
 /** The stored form of a service: its latest results, its check and its `on_fail`. */
 
 import * as v from "valibot";
-import { Ending, Incident, TrackedItem } from "./incident.ts";
+import { Ending, Incident, Spell, TrackedItem } from "./incident.ts";
 import { PROOFS, STATUSES } from "./result.ts";
 import { count, flag, listOf, text, time } from "./stored-fields.ts";
 import { Subscription } from "./subscription.ts";
@@ -106,6 +106,8 @@ export const Service = v.object({
   items: v.optional(listOf(TrackedItem)),
   /** How its latest incident ended. */
   ending: v.optional(Ending),
+  /** The latest time that it was at least degraded, and the latest that it was failed. */
+  spells: v.optional(v.object({ degraded: v.optional(Spell), failed: v.optional(Spell) })),
   subscriptions: listOf(Subscription),
   action: v.optional(v.object({ attempts: listOf(ActionAttempt) })),
   mute: v.optional(Mute),

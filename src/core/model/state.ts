@@ -57,6 +57,8 @@ export const ChannelState = v.object({
   summarizedAt: v.optional(time),
   refusal: v.optional(Refusal),
   backOff: v.optional(BackOff),
+  /** Whom its last message did not reach, while its config has this fingerprint. */
+  unreached: v.optional(v.object({ warning: text, fingerprint: text })),
 });
 export type ChannelState = v.InferOutput<typeof ChannelState>;
 
@@ -149,6 +151,8 @@ export const StateHeader = v.object({
   printed: v.optional(v.object({ fingerprint: text, at: time })),
   /** The last ping that `deadman_url` accepted. */
   pinged: v.optional(v.object({ ok: v.boolean(), at: time })),
+  /** Why the latest pings failed, and in how many runs in a row. */
+  unpinged: v.optional(v.object({ error: text, runs: count })),
   /** The id of the last notice that `notifications --unread` has shown. */
   lastRead: v.optional(text),
   /** The last `_thresholds.json` that could be read, so that a broken edit ends no incident. */

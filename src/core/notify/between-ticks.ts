@@ -1,4 +1,4 @@
-import { holdOn } from "../incidents/holds.ts";
+import { holdOn, isToldAfter } from "../incidents/holds.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
@@ -11,7 +11,8 @@ import { applyTo, openAlert, subscriptionOf } from "./subscription.ts";
  */
 export function oweBetweenTicks(tx: Transaction, service: Service): void {
   for (const channel of tx.config.channels) {
-    if (tx.config.quietSummary || !holdOn(tx, service, channel)) owe(tx, service, channel);
+    const hold = holdOn(tx, service, channel);
+    if (!hold || isToldAfter(tx, hold)) owe(tx, service, channel);
   }
 }
 

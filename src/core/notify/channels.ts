@@ -11,7 +11,7 @@ import { type ChannelWait, isOwed, type PlannedNotice } from "./planned.ts";
 import { subscriptionOf } from "./subscription.ts";
 
 /** A channel that has refused this many runs in a row is reported through the others. */
-const RUNS_UNTIL_DEAD = 3;
+export const RUNS_UNTIL_DEAD = 3;
 const SCHEDULER_JITTER = 5 * SECOND;
 
 /** Why the channel is not to be tried with these notices, if it is not. */
@@ -96,6 +96,8 @@ export function noteAnswer(
   const own = channelState(tx, channel.name);
   if (own.claim?.token === run) own.claim = undefined;
   own.triedIn = run;
+  const { accepted, warning } = result;
+  if (accepted.length > 0) own.unreached = warning ? { warning, fingerprint: channel.fingerprint() } : undefined;
   if (result.error === undefined) forgetRefusal(own);
   else {
     own.refusal = { error: result.error, runs: channel.unusable ? 0 : (own.refusal?.runs ?? 0) + 1, run };
@@ -137,6 +139,15 @@ export function endBackOffs({ state }: Transaction): void {
 export function isDead({ config, state }: Snapshot, channel: string): boolean {
   const hasRefused = (state.channels.get(channel)?.refusal?.runs ?? 0) >= RUNS_UNTIL_DEAD;
   return hasRefused || config.channels.some(({ name, unusable }) => name === channel && unusable);
+}
+
+/** The channels whose last message reached only some of their recipients or members. */
+export function partlyReached({ config, state }: Snapshot): { channel: string; warning: string }[] {
+  return config.channels.flatMap((channel) => {
+    const { unreached } = state.channels.get(channel.name) ?? {};
+    if (!unreached || unreached.fingerprint !== channel.fingerprint()) return [];
+    return { channel: channel.name, warning: unreached.warning };
+  });
 }
 
 export interface Refusing {

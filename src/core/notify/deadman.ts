@@ -2,6 +2,12 @@
 import { SECOND } from "../../time/duration.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { State } from "../model/state.ts";
+import { RUNS_UNTIL_DEAD } from "./channels.ts";
+
+/** Why pings fail, once that has lasted as long as a channel may refuse. */
+export function deadmanFault({ unpinged }: Pick<State, "unpinged">): string | undefined {
+  return unpinged && unpinged.runs >= RUNS_UNTIL_DEAD ? unpinged.error : undefined;
+}
 
 /** Healthchecks drops what passes five pings a minute. */
 const SHORTEST_GAP = 15 * SECOND;

@@ -25,13 +25,13 @@ export const decidePager: Decide = (snapshot, service, channel, subscription) =>
   const resolves = decideResolves(snapshot, service, channel, subscription);
   const incident = incidentFor(snapshot, service, channel);
   const untold = untoldItems(service, channel, openAlert(subscription));
-  const hasWorsened =
-    (subscription.lastAlert?.status === "degraded" && incident?.status === "failed") ||
-    isGivingUpUntold(service, subscription.lastAlert);
-  if (!incident || (subscription.phase === "alerted" && untold.length === 0 && !hasWorsened)) return resolves;
+  const isWorse =
+    untold.length > 0 || (openAlert(subscription)?.status === "degraded" && incident?.status === "failed");
+  const isKnown = subscription.phase === "alerted" && !isWorse && !isGivingUpUntold(service, subscription.lastAlert);
+  if (!incident || isKnown) return resolves;
   const trigger: Decided = {
     role: "alert",
-    notice: leadingWith(untold, failingNotice(service, incident)),
+    notice: { ...leadingWith(untold, failingNotice(service, incident)), ...(isWorse && { replaces: true }) },
     about: incident,
   };
   const wait = heldBack(snapshot, service, channel, trigger);

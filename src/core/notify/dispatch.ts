@@ -1,5 +1,5 @@
 /** From the plan to one batch a channel, and from each channel's answer back to the subscriptions. */
-import { isUrgent } from "../incidents/holds.ts";
+import { isToldAfter, isUrgent } from "../incidents/holds.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import type { DeliveryResult, Notice, NoticeKind } from "../model/notice.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
@@ -8,6 +8,7 @@ import { reachableChannels } from "./farewell.ts";
 import { noteNewsAccepted } from "./news.ts";
 import { isReady, plan } from "./plan.ts";
 import { isOwed, type PlannedNotice } from "./planned.ts";
+import { isStamped, type ReadStamp } from "./stamps.ts";
 import { applyTo, type SubscriptionEvent } from "./subscription.ts";
 
 export interface Batch<C extends ChannelConfig = ChannelConfig> {
@@ -23,8 +24,10 @@ export function claimBatches<C extends ChannelConfig>(
   tx: Transaction & { config: { channels: C[]; former?: { channels: C[] } } },
   run: string,
   timeAllowed: (channel: C) => number,
+  readStamp?: ReadStamp,
 ): Batch<C>[] {
-  const planned = plan(tx, run, (one) => canBeNoted(tx, one));
+  const isRepeat = (one: PlannedNotice): boolean => !tx.canRemember && !!readStamp && isStamped(tx, one, readStamp);
+  const planned = plan(tx, run, (one) => canBeNoted(tx, one) && !isRepeat(one));
   for (const one of planned) remember(tx, one);
   return reachableChannels<C>(tx.config).flatMap((channel) => {
     const pending = planned.filter((one) => one.channel === channel.name && !one.silent);
@@ -32,7 +35,9 @@ export function claimBatches<C extends ChannelConfig>(
     const ready = inOrder(tx, channel, pending.filter(isReady));
     if (ready.length === 0) return [];
     channelState(tx, channel.name).claim = { owner: run, token: run, deadline: tx.now + timeAllowed(channel) };
-    for (const one of ready) if (one.role === "all-clear") note(tx, one, { type: "all-clear sent" });
+    // A trigger that replaces a page may fail after its resolve has arrived.
+    for (const one of ready)
+      if (one.role === "all-clear" || one.notice.replaces) note(tx, one, { type: "all-clear sent" });
     return [{ channel, planned: ready }];
   });
 }
@@ -84,12 +89,15 @@ function note({ state }: Transaction, { service: { id }, channel }: PlannedNotic
 }
 
 /** Whether this incident, should it end unheard, is to reach the channel as `missed`. */
-function shouldHear({ config, state }: Snapshot, planned: PlannedNotice): boolean {
+function shouldHear(snapshot: Snapshot, planned: PlannedNotice): boolean {
+  const { config, state } = snapshot;
   const { wait, channel } = planned;
-  if (isOwed(planned)) return true;
-  if (wait?.reason === "fresh probe" || wait?.reason === "escalation" || wait?.reason === "ack") return false;
-  if (wait?.reason === "cooldown") return Boolean(state.channels.get(channel)?.refusal);
-  return config.quietSummary && config.channels.some(({ name, style }) => name === channel && style === "messages");
+  if (!wait || isOwed(planned)) return true;
+  if (wait.reason === "fresh probe" || wait.reason === "escalation" || wait.reason === "ack") return false;
+  if (wait.reason === "cooldown") return Boolean(state.channels.get(channel)?.refusal);
+  return (
+    isToldAfter(snapshot, wait) && config.channels.some(({ name, style }) => name === channel && style === "messages")
+  );
 }
 
 /** The most important notices go first, since a batch may be sent in parts and the later parts may have to wait. */

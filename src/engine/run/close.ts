@@ -31,8 +31,6 @@ export interface TickReport {
 
 /** What a run has done. */
 interface Done extends Pick<TickReport, "sent" | "attempts"> {
-  /** The latest ping of `deadman_url` before its own. */
-  pinged: State["pinged"];
   /** The errors that its own record names. */
   recorded: string[];
 }
@@ -52,19 +50,21 @@ export async function publishFiles(run: Tick, snapshot: StoreSnapshot): Promise<
   };
 }
 
-export async function close(
-  run: Tick,
-  snapshot: StoreSnapshot,
-  { sent, attempts, pinged, recorded }: Done,
-): Promise<TickReport> {
+/** `latest` is the ping before this run's. Returns whether the outcome is something to tell. */
+export async function ping(run: Tick, snapshot: StoreSnapshot, latest: State["pinged"]): Promise<boolean> {
+  const { error, isNews } = await pingWhenDue(run.world, run.session, snapshot, latest, errorsOf(run, snapshot));
+  if (error !== undefined) run.session.failedWrites.add(error);
+  return isNews;
+}
+
+export function close(run: Tick, snapshot: StoreSnapshot, { sent, attempts, recorded }: Done): TickReport {
   const { world, session, trouble } = run;
   const { failedWrites, unsaved } = session;
-  for (const error of await pingWhenDue(world, session, snapshot, pinged, errorsOf(run, snapshot)))
-    failedWrites.add(error);
   if (errorsOf(run, snapshot).join() !== recorded.join()) recordSelf(run, snapshot);
   const incomplete =
     (unsaved ?? session.unlisted) !== undefined ||
     refusals(run, snapshot).length + failedWrites.size + trouble.faults.size > 0 ||
+    snapshot.config.isDeadmanUnusable ||
     snapshot.config.channels.some(({ unusable }) => unusable);
   const leftAlone = world.act ? [] : dueActions(snapshot, run).map(({ service }) => service.name);
   return {

@@ -63,7 +63,7 @@ async function tell(world: World, session: Session, faults: OwnFault[]): Promise
   const { snapshot, batches } = transact(session, (tx) => {
     releaseAbandoned(tx, world.isAlive);
     observeSelf(tx, faults, tx.now);
-    const batches = claimChannels(tx, world.identity());
+    const batches = claimChannels(tx, world);
     return { snapshot: tx, batches };
   });
   await sendBatches(world, session, batches);
@@ -75,7 +75,7 @@ function openCrashAlertSession({ clock, store, loadConfig }: World): Session {
   const loaded: Loaded = { ...whole, config: { ...whole.config, checks: new Map(), jobs: new Map() } };
   const session = openResilientSession({
     clock,
-    store: { ...memoryStore(), fallback: store.crashFallback },
+    store: { ...memoryStore(), fallback: store.crashFallback, stamps: store.stamps },
     loadConfig: () => loaded,
   });
   return { ...session, stores: session.stores.filter(({ canCount }) => !canCount) };

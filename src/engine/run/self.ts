@@ -4,8 +4,8 @@ import { existsSync } from "node:fs";
 import { SELF } from "../../core/model/config.ts";
 import { tickOf } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
-import { type Refusing, refusingChannels } from "../../core/notify/channels.ts";
-import { isPingDue } from "../../core/notify/deadman.ts";
+import { partlyReached, type Refusing, refusingChannels } from "../../core/notify/channels.ts";
+import { deadmanFault, isPingDue } from "../../core/notify/deadman.ts";
 import { notePrinted } from "../../core/notify/printed.ts";
 import { isSteady } from "../../core/services/coverage.ts";
 import { observe } from "../../core/services/observe.ts";
@@ -63,12 +63,18 @@ export function observeSelf(tx: StoreTransaction, faults: OwnFault[], at: number
   // Before the first valid config nothing is watched, so there is no outage.
   if (tx.config.suspended && tx.config.channels.length === 0 && tx.state.lastRun === undefined) return;
   const dead = usableButRefusing(tx).filter(({ dead }) => dead);
-  const all = [
+  const unpinged = tx.config.deadmanUrl && deadmanFault(tx.state);
+  const failures = [
+    ...(unpinged ? [{ key: "deadman_url", words: unpinged }] : []),
     ...faults.map(({ key, lines }) => ({ key, words: describeFaults(lines) })),
     ...dead.map(({ channel, error }) => ({
       key: keyOfChannel(tx, channel),
       words: `channel "${channel}" keeps refusing messages: ${error}`,
     })),
+  ];
+  const all = [
+    ...failures.map((fault) => ({ ...fault, status: "failed" as const })),
+    ...ownWarnings(tx).map((fault) => ({ ...fault, status: "degraded" as const })),
   ];
   if (all.length === 0 && isOthersFault(tx)) return;
   tx.state.faultyRun = all.length > 0 ? { config: tx.config.path, at } : undefined;
@@ -78,11 +84,11 @@ export function observeSelf(tx: StoreTransaction, faults: OwnFault[], at: number
   observe(tx, service, {
     at,
     seenAt: tx.now,
-    status: all.length > 0 ? "failed" : "ok",
+    status: all[0]?.status ?? "ok",
     message: message || "all is in order again",
-    items: all.map(({ key, words }) => ({ key, status: "failed", message: excerpt(words) })),
+    items: all.map(({ key, status, words }) => ({ key, status, message: excerpt(words) })),
     results: 0,
-    except: faults.length === 0 && dead.length > 0 ? dead.map(({ channel }) => channel) : undefined,
+    except: dead.length > 0 && dead.length === failures.length ? dead.map(({ channel }) => channel) : undefined,
   });
 }
 
@@ -91,6 +97,13 @@ function keyOfChannel({ config }: StoreSnapshot, channel: string): string {
   const address = config.channels.find(({ name }) => name === channel)?.address;
   const alike = config.channels.filter((one) => one.address === address);
   return address === undefined ? channel : `${address} ${alike.findIndex(({ name }) => name === channel)}`;
+}
+
+function ownWarnings(snapshot: StoreSnapshot): { key: string; words: string }[] {
+  return partlyReached(snapshot).map(({ channel, warning }) => ({
+    key: `part of ${channel}`,
+    words: `channel "${channel}" does not reach everyone: ${warning}`,
+  }));
 }
 
 /** Only a run of the config that had the fault can see it mended, for as long as such runs come. */
@@ -109,9 +122,10 @@ export function writeOwnRecord(
   const watched = [...state.services.values()].filter(
     ({ id, unwatchedSince }) => id !== SELF && unwatchedSince === undefined,
   ).length;
-  const status = errors.length > 0 ? "failed" : watched === 0 ? "degraded" : "ok";
+  const warnings = ownWarnings(snapshot).map(({ words }) => words);
+  const status = errors.length > 0 ? "failed" : watched === 0 || warnings.length > 0 ? "degraded" : "ok";
   const detail =
-    excerpter(config)(errors.join("; "), MESSAGE_LENGTH) ||
+    excerpter(config)([...errors, ...warnings].join("; "), MESSAGE_LENGTH) ||
     (watched === 0 ? "nothing is watched" : `watching ${plural(watched, "service")}`);
   const [lastRun, tick] = [clock.now(), tickOf(snapshot)];
   const lastSuccess = status === "ok" ? lastRun : store.readRecord(SELF).record?.lastSuccess;
@@ -147,23 +161,27 @@ export function expectPing(tx: StoreTransaction): State["pinged"] {
   return pinged;
 }
 
-/** Pings, unless the `latest` ping has just said as much. It corrects the state where `expectPing` was wrong. */
+/**
+ * Pings, unless the `latest` ping has just said as much. It corrects the state where `expectPing` was wrong. `isNews`
+ * means that failing pings have just become a fault of heartbeat's, or ceased to be one.
+ */
 export async function pingWhenDue(
   world: World,
   session: Session,
   snapshot: StoreSnapshot,
   latest: State["pinged"],
   errors: string[],
-): Promise<string[]> {
+): Promise<{ error?: string; isNews: boolean }> {
   const [ok, at, noted] = [errors.length === 0, snapshot.now, snapshot.state.pinged];
   const isDue = snapshot.config.deadmanUrl !== undefined && isPingDue(latest, ok, snapshot);
   const failures = isDue ? await pingOwnDeadman(world, snapshot, errors) : [];
   const pinged = isDue && failures.length === 0 ? { ok, at } : latest;
-  if (pinged?.ok !== noted?.ok || pinged?.at !== noted?.at)
-    transact(session, ({ state }) => {
-      state.pinged = pinged;
-    });
-  return failures;
+  const [error] = failures;
+  const before = snapshot.state.unpinged;
+  const unpinged = error === undefined ? undefined : { error, runs: (before?.runs ?? 0) + 1 };
+  if (pinged?.ok !== noted?.ok || pinged?.at !== noted?.at || unpinged || before)
+    transact(session, ({ state }) => Object.assign(state, { pinged, unpinged }));
+  return { error, isNews: !deadmanFault({ unpinged }) !== !deadmanFault({ unpinged: before }) };
 }
 
 /** A run with no errors, now or before, needs no transaction for this. */

@@ -2,6 +2,7 @@ import { deliveryTime } from "../../channels/deliver.ts";
 import type { Channel, FullConfig } from "../../config/model.ts";
 import type { DeliveryResult, Notice } from "../../core/model/notice.ts";
 import { type Batch, claimBatches, recordDelivery } from "../../core/notify/dispatch.ts";
+import { stampOf } from "../../core/notify/stamps.ts";
 import { MINUTE } from "../../time/duration.ts";
 import { type Session, type StoreTransaction, transact } from "../store-access/session.ts";
 import type { World } from "./world.ts";
@@ -9,8 +10,8 @@ import type { World } from "./world.ts";
 export type ChannelResult = DeliveryResult & { channel: string };
 
 /** What each channel is to be sent now. Its claim lasts as long as the sending may take. */
-export function claimChannels(tx: StoreTransaction, run: string): Batch<Channel>[] {
-  return claimBatches<Channel>(tx, run, (channel) => deliveryTime(channel) + MINUTE);
+export function claimChannels(tx: StoreTransaction, { identity, store }: World): Batch<Channel>[] {
+  return claimBatches<Channel>(tx, identity(), (channel) => deliveryTime(channel) + MINUTE, store.stamps?.read);
 }
 
 export function sendBatches(world: World, session: Session, batches: Batch<Channel>[]): Promise<ChannelResult[]> {
@@ -21,7 +22,11 @@ export function sendBatches(world: World, session: Session, batches: Batch<Chann
 async function sendBatch(world: World, session: Session, batch: Batch<Channel>): Promise<ChannelResult> {
   const notices = batch.planned.map(({ notice }) => notice);
   const result = await send(world, session.loaded.config, batch.channel, notices);
-  transact(session, (tx) => recordDelivery(tx, batch, result, world.identity()));
+  const stamps = batch.planned.filter(({ notice }) => result.accepted.includes(notice)).map(stampOf);
+  transact(session, (tx) => {
+    recordDelivery(tx, batch, result, world.identity());
+    if (!tx.canRemember) for (const stamp of stamps) tx.afterSave.push(() => world.store.stamps?.set(stamp, tx.now));
+  });
   return result;
 }
 

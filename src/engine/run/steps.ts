@@ -97,5 +97,5 @@ export function planBatches(tx: StoreTransaction, run: Tick): Batch<Channel>[] {
   observeSelf(tx, [...faultsOf(run, tx), ...(unwritten ? [steadyFault(unwritten)] : [])], run.start);
   if (!run.only && tx.canCount)
     queueSummaries(tx, (since) => unlessUnreadable(() => [run.world.store.readPast(since)])[0]);
-  return claimChannels(tx, run.id);
+  return claimChannels(tx, run.world);
 }

@@ -41,6 +41,7 @@ export async function sendTestAlert(
       return send(realWorld(paths, print), given, same, testNotices(same));
     };
     const result = await sendAs(scheduled);
+    if (result.warning) return { ...result, warning: undefined, error: `it did not reach everyone: ${result.warning}` };
     const lacking = lack(channel);
     if (result.error === undefined)
       return !isInstalled && lacking ? { warning: `it may work only here: ${lacking}`, ...result } : result;

@@ -11,7 +11,7 @@ import { findCheck } from "../store-access/lookup.ts";
 import { clockOfSession, openResilientSession, type StoreTransaction, transact } from "../store-access/session.ts";
 import { peekLatestState, type StoreSnapshot } from "../store-access/snapshot.ts";
 import { withStoredIds } from "../store-access/stored-ids.ts";
-import { close, publishFiles, recordSelf, type TickReport } from "./close.ts";
+import { close, ping, publishFiles, recordSelf, type TickReport } from "./close.ts";
 import type { Outcome } from "./run-check.ts";
 import { expectPing } from "./self.ts";
 import { type ChannelResult, sendBatches } from "./send.ts";
@@ -87,8 +87,13 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
     return round;
   }
 
-  let round = await nextRound(true);
-  while (!round.isIdle) round = await nextRound(false);
+  async function untilIdle(isFirst = false): Promise<Round> {
+    let round = await nextRound(isFirst);
+    while (!round.isIdle) round = await nextRound(false);
+    return round;
+  }
+
+  let round = await untilIdle(true);
   const { pinged } = round;
   const recorded = recordSelf(run, round.snapshot);
   const failedWrites = await publishFiles(run, round.snapshot);
@@ -96,10 +101,10 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
   // The files are written after the alerts have gone, so the alert about a failed write takes further rounds.
   if (failedWrites) {
     work.add(failedWrites);
-    do round = await nextRound(false);
-    while (!round.isIdle);
+    round = await untilIdle();
   }
-  return close(run, round.snapshot, { sent, attempts: work.attempts, pinged, recorded });
+  if (await ping(run, round.snapshot, pinged)) round = await untilIdle();
+  return close(run, round.snapshot, { sent, attempts: work.attempts, recorded });
 }
 
 function load(world: World, { names = [], force = false }: TickOptions): Tick {

@@ -49,11 +49,14 @@ export function systemdTimer(system: boolean): Scheduler {
       // Where no manager answers, this fails before any file is written.
       await systemctl("show-environment");
       const written = filesFor(order).filter(([path, text]) => putFile(path, text));
-      if (written.length === 0 && (await timerFault(order.dir)) === undefined) return false;
-      await systemctl("daemon-reload");
-      await systemctl("enable", timerOf(order.dir));
-      await systemctl("restart", timerOf(order.dir));
-      return true;
+      const isChanged = written.length > 0 || (await timerFault(order.dir)) !== undefined;
+      if (isChanged) {
+        await systemctl("daemon-reload");
+        await systemctl("enable", timerOf(order.dir));
+        await systemctl("restart", timerOf(order.dir));
+      }
+      if (!system) await ensureLingering();
+      return isChanged;
     },
 
     async uninstall(dir) {
@@ -91,10 +94,26 @@ export function systemdTimer(system: boolean): Scheduler {
   };
 }
 
+async function isLingering(username: string): Promise<boolean> {
+  if (!locate("loginctl")) return false;
+  return (await ask("loginctl", ["show-user", username, "--property=Linger"])).stdout.trim() === "Linger=yes";
+}
+
+/** Without lingering, a user's timers stop at logout. */
+async function ensureLingering(): Promise<void> {
+  const { username } = userInfo();
+  if (await isLingering(username)) return;
+  const answer = locate("loginctl") ? await ask("loginctl", ["enable-linger", username]) : undefined;
+  if (await isLingering(username)) return;
+  const cause = answer ? oneLine(answer.stderr) || "loginctl did not enable it" : "there is no loginctl";
+  throw new Error(
+    `the timer is installed, but stops when you log out, since lingering is off (${cause}). Run "sudo loginctl enable-linger ${username}"`,
+  );
+}
+
 async function aboutLingering(): Promise<Finding[]> {
   const { username } = userInfo();
-  const answer = locate("loginctl") && (await ask("loginctl", ["show-user", username, "--property=Linger"]));
-  if (answer && answer.stdout.trim() === "Linger=yes") return [];
+  if (await isLingering(username)) return [];
   return [
     {
       topic: "schedule",

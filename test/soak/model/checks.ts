@@ -1,6 +1,6 @@
 // When a check is probed, when its incidents open and close, and when its notices are held.
 import { readClock } from "../../support/wall-clock.ts";
-import { inMaintenance } from "./escalation.ts";
+import { endBout, inMaintenance } from "./escalation.ts";
 import { followItems } from "./items.ts";
 import { CHECKS, isQuiet, ZONE } from "./setup.ts";
 import { DAY, hasPassed, MINUTE } from "./time.ts";
@@ -53,7 +53,9 @@ function followStep(check, { now, moved }) {
   const probedAt = isExtraAhead ? now : moved(check.probedAt);
   if (check.dailyAt && probedAt !== check.probedAt) check.day = dayOf(check, readClock(probedAt, ZONE));
   Object.assign(check, { scheduledAt, probedAt, badSince: moved(check.badSince), attempts: check.attempts.map(moved) });
-  if (check.incident) check.incident.since = moved(check.incident.since);
+  check.okSince = moved(check.okSince);
+  for (const key of check.incident ? ["since", "failedSince"] : []) check.incident[key] = moved(check.incident[key]);
+  for (const bout of Object.values(check.bouts ?? {})) if (bout) bout.until = moved(bout.until);
   for (const spell of check.spells) spell.goneAt = moved(spell.goneAt);
 }
 
@@ -83,22 +85,28 @@ function isDue(check, { now, clock }) {
 
 const failsTooOften = ({ counted, failAfter }) => counted.filter(Boolean).length >= failAfter;
 
-function takeResult(check, status, { now, clock }) {
+function takeResult(check, status, run) {
+  const { now, clock } = run;
   if (isScheduled(check, { now, clock })) check.scheduledAt = now;
   // The probe that closes an incident may be an extra one, which does not move the schedule.
   check.wasOpen = Boolean(check.incident);
   check.badSince = status === "ok" ? undefined : (check.badSince ?? now);
+  check.okSince = status === "ok" ? (check.okSince ?? now) : undefined;
   check.counted = [status !== "ok" && !check.isServiced, ...check.counted].slice(0, check.among ?? 0);
   Object.assign(check, { probedAt: now, day: dayOf(check, clock), results: [status, ...check.results.slice(0, 2)] });
   const inARow = (count) =>
     check.results.length >= count && check.results.slice(0, count).every((one) => (one === "ok") === (status === "ok"));
   if (status === "ok") {
-    if (inARow(check.recoverAfter) && !failsTooOften(check)) check.incident = undefined;
+    if (!check.incident || !inARow(check.recoverAfter) || failsTooOften(check)) return;
+    for (const level of new Set(["degraded", check.incident.status])) endBout(check, level, check.okSince, run);
+    check.incident = undefined;
   } else if (check.incident) {
-    if (status === "failed" && check.incident.status === "degraded") check.incident.isAcked = false;
+    if (status === "failed" && check.incident.status === "degraded")
+      Object.assign(check.incident, { isAcked: false, failedSince: now });
+    if (status === "degraded" && check.incident.status === "failed") endBout(check, "failed", now, run);
     check.incident.status = status;
   } else if ((inARow(check.failAfter) || failsTooOften(check)) && !check.isServiced)
-    check.incident = { status, openedAt: now, since: check.badSince };
+    check.incident = { status, openedAt: now, since: check.badSince, failedSince: check.badSince };
 }
 
 export function isHeld(check, { now, clock, mutes }, channel?) {

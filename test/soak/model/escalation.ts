@@ -9,13 +9,29 @@ export function inMaintenance(check, { periods }, at, clock = readClock(at, ZONE
 }
 
 /** Whether the channel must hear nothing of the open incident, given the one that it last heard of. */
-export function isKeptFrom(check, { after }, run, known) {
+export function isKeptFrom(check, { after, least }, run, known) {
   const { incident } = check;
   if (!after || !incident || known === incident) return false;
   if (incident.isAcked) return true;
-  let start = incident.since;
-  while (inMaintenance(check, run, start)) start += MINUTE - (start % MINUTE);
+  const start = clockStart(check, least, run);
   return start > run.now || !hasPassed(after, start, run.now);
+}
+
+const reached = ({ incident }, level) => (level === "failed" ? incident.failedSince : incident.since);
+
+function clockStart(check, level, run) {
+  const since = reached(check, level);
+  let start = since;
+  while (inMaintenance(check, run, start)) start += MINUTE - (start % MINUTE);
+  const last = check.bouts?.[level];
+  const pause = since - last?.until;
+  return start === since && pause >= 0 && pause <= last.length && pause <= 30 * MINUTE ? last.until - last.age : start;
+}
+
+/** The open incident falls below this level. The clock may run on if it is soon back. */
+export function endBout(check, level, until, run) {
+  const [length, age] = [reached(check, level), clockStart(check, level, run)].map((at) => Math.max(0, until - at));
+  check.bouts = { ...check.bouts, [level]: check.incident.isAcked ? undefined : { until, length, age } };
 }
 
 /** What people did since the last run. */

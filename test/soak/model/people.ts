@@ -76,7 +76,12 @@ export function reader(check, channel, { quietSummary }) {
     if (differs) return fault(`${channel.name} was owed [${wanted}] about ${check.name}, and got [${kinds}]`);
 
     if (trouble && !isKept && (last?.trouble !== trouble || last.cleared)) {
-      if (held ? quietSummary : kinds.some((kind) => kind !== "missed")) ifUntold = "missed";
+      if (
+        held
+          ? (quietSummary ?? !isHeld({ ...check, urgent: true }, run, channel))
+          : kinds.some((kind) => kind !== "missed")
+      )
+        ifUntold = "missed";
       else if (!held && (differs || channel.wasRefusing || channel.refusals > 0)) ifUntold ??= "missed?";
     }
     if (channel.answer === "yes") for (const kind of kinds) hear(kind, trouble ?? troubleBefore, now);
