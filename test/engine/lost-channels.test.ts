@@ -1,5 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { parseConfig } from "../../src/config/parse.ts";
+import { readSources } from "../../src/config/sources.ts";
 import { minute, switchable } from "../support/configs.ts";
 import { scratchHome } from "../support/home.ts";
 import { receiver, serve } from "../support/servers.ts";
@@ -62,12 +64,15 @@ test("a status page that cannot be written is told in that run, once, and so is 
   expect(hook.take()).toEqual(["recovered heartbeat"]);
 });
 
-test("validate warns that the defaults of a drop-in reach other files", async () => {
-  const home = scratchHome(switchable("web"));
+test("the defaults of a drop-in apply to that file, over those of the config", async () => {
+  const home = scratchHome(`[defaults]\nfail_after = 2\nrecover_after = 3\n${switchable("web")}`);
   mkdirSync(home.path("heartbeat.d"));
   home.write("heartbeat.d/db.toml", `[defaults]\nfail_after = 5\n${switchable("db")}`);
-  const { stdout, stderr } = await home.cli(["validate"]);
-  expect(stdout + stderr).toMatch(/db.toml: its \[defaults\] \(fail_after\) also apply to .*: web\./);
+  const path = home.path("heartbeat.toml");
+  expect([...parseConfig(path, readSources(path), {}).checks.values()]).toMatchObject([
+    { name: "web", policy: { failAfter: 2, recoverAfter: 3 } },
+    { name: "db", policy: { failAfter: 5, recoverAfter: 3 } },
+  ]);
 });
 
 test("a trigger that was stored with no alias is resolved under its key, though the same edit changes host and channel", async () => {

@@ -44,7 +44,7 @@ test.each([
 });
 
 test.each([
-  ["held by quiet hours until 07:00", QUIET + web() + HOOK, {}],
+  ["held by quiet hours until 07:00", `${QUIET}\nquiet_summary = false${web()}${HOOK}`, {}],
   ["not delivered (simulated cut)", web() + HOOK, { cut: ["hook@02:00+2d"] }],
   ["did not reach fail_after = 30", web("fail_after = 30"), {}],
   ["in maintenance", web('maintenance = "02:00-04:00"'), {}],
@@ -116,7 +116,7 @@ test.each([
 
 test("the command prints the messages, and probes, sends and stores nothing", async () => {
   const hook = await receiver();
-  const settings = `[settings]\nhost = "box"\n${QUIET}\ndeadman_url = "${hook.url}/ping"\nmetrics_file = "m.prom"\nstatus_page = "s.html"`;
+  const settings = `[settings]\nhost = "box"\n${QUIET}\nquiet_summary = false\ndeadman_url = "${hook.url}/ping"\nmetrics_file = "m.prom"\nstatus_page = "s.html"`;
   const { cli, home } = scratchHome(settings + switchable("web") + hook.toml());
   const files = () => readdirSync(home, { recursive: true }).filter((name) => !name.startsWith(".cache"));
   const before = files();

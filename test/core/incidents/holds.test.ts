@@ -35,8 +35,8 @@ describe("quiet hours", () => {
     };
   };
 
-  test("what began and ended in them is only in the log", async () => {
-    const { w, sent } = await blip(night() + check("web"));
+  test("with quiet_summary off, what began and ended in them is only in the log", async () => {
+    const { w, sent } = await blip(night("quiet_summary = false") + check("web"));
     expect(sent).toEqual([]);
     expect(w.journal.notices.map(({ kind }) => kind)).toEqual(["failing", "recovered"]);
   });
@@ -52,10 +52,10 @@ describe("quiet hours", () => {
     ]);
   });
 
-  test("a failure that has healed by the morning's probe is not told", async () => {
+  test("a failure that has healed by the morning's probe is told as over", async () => {
     const w = world(night() + check("web", 'every = "24h"'), "2031-04-07 23:00");
     await w.set("failed", "web").until("06:00");
-    expect(await w.set("ok", "web").until("08:00")).toEqual([]);
+    expect(await w.set("ok", "web").until("08:00")).toEqual(["07:00 missed web"]);
   });
 
   test("outside its active hours a check is told of as it last stood", async () => {

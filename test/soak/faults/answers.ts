@@ -23,11 +23,13 @@ export interface Answers {
   isAcked: boolean;
   /** How long it has surely lasted, outside maintenance. */
   age: number;
+  /** The same, as a failure. */
+  failedAge: number;
 }
 
 export function answerFollower(id: string) {
   let ack: { status: string; run: number; isSure: boolean };
-  let sureSince: number;
+  let sureSince: number, failedSince: number;
 
   return function follow(run: Run, before: Run, { sure, latest, mayBeOpen, changedIn, mayHaveEnded }): Answers {
     if (run.acked[id]) ack = { status: run.acked[id], run: run.number, isSure: isRemembered(before) };
@@ -37,6 +39,8 @@ export function answerFollower(id: string) {
 
     if (mayHaveEnded || had(run, "clock step", "wrong clock")) sureSince = undefined;
     else if (sure && isRemembered(run)) sureSince ??= run.at;
-    return { mayBeAcked: Boolean(ack), isAcked: Boolean(ack?.isSure), age: run.at - (sureSince ?? run.at) };
+    if (sureSince === undefined || sure !== "failed") failedSince = undefined;
+    else if (isRemembered(run)) failedSince ??= run.at;
+    return { failedAge: run.at - (failedSince ?? run.at), mayBeAcked: Boolean(ack), isAcked: Boolean(ack?.isSure), age: run.at - (sureSince ?? run.at) };
   };
 }

@@ -9,9 +9,11 @@ export interface Disk {
   condition: DiskCondition;
   states: { own?: string; fallback?: string };
   records: Record<string, string>;
+  /** These need no free space. */
+  stamps: Record<string, number>;
 }
 
-export const copyOf = (disk: Disk): Disk => ({ ...disk, states: { ...disk.states }, records: { ...disk.records } });
+export const copyOf = (disk: Disk): Disk => ({ ...disk, states: { ...disk.states }, records: { ...disk.records }, stamps: { ...disk.stamps } });
 
 /** One process's way to the disk. */
 export interface Process {
@@ -71,6 +73,10 @@ export function storeOf(process: Process) {
     ...memoryStore(),
     ...stateIn("own"),
     dir: "/records",
+    stamps: {
+      read: (name: string) => process.disk().stamps[name],
+      set: (name: string, at: number) => void Object.assign(process.disk().stamps, { [name]: at }),
+    },
     fallback: { ...stateIn("fallback"), handOver: () => void delete writable().states.fallback },
     listRecords: () => Object.keys(process.disk().records),
     readRecord: (name: string) => readRecord(process.disk(), name),

@@ -3,7 +3,7 @@ import type { OperatorEvent } from "./operator.ts";
 import type { Setup } from "./setup.ts";
 
 /** How a channel answers. One that `takes one notice` refuses any more as too large. */
-export type Manner = "accepts" | "404" | "503" | "times out" | "arrives unanswered" | "takes one notice";
+export type Manner = "accepts" | "404" | "503" | "times out" | "arrives unanswered" | "takes one notice" | "refuses a recipient";
 /** With `full` the state can go to a fallback, and with `all full` it can go nowhere. */
 export type DiskCondition = "sound" | "full" | "all full";
 
@@ -13,6 +13,7 @@ export type Event =
   | { type: "channel"; name: string; becomes: Manner }
   | { type: "agent"; becomes: "answers" | "fails" }
   | { type: "disk"; becomes: DiskCondition }
+  | { type: "dead-man"; becomes: "accepts" | "refuses" }
   | { type: "status page"; becomes: "writable" | "unwritable" }
   | { type: "bad record"; text: string }
   /** With `undo`, it lasts for one run. */

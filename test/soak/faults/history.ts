@@ -17,6 +17,7 @@ export interface Run {
   disk: DiskCondition;
   manners: Record<string, Manner>;
   pageIsUnwritable: boolean;
+  deadmanRefuses: boolean;
   /** The services that may be muted, and those that surely are until the run's end. */
   muted: string[];
   surelyMuted: string[];

@@ -23,7 +23,7 @@ const timeAddedBy = (event: Event) =>
 
 export class Host {
   now = START;
-  disk: Disk = { condition: "sound", states: {}, records: {} };
+  disk: Disk = { condition: "sound", states: {}, records: {}, stamps: {} };
   conditions: Record<string, string> = {};
   /** For each trigger, the number in its value. */
   values: Record<string, number> = {};
@@ -34,6 +34,7 @@ export class Host {
   #setup: Setup;
   #manners: Record<string, Manner> = {};
   #pageIsUnwritable = false;
+  #deadmanRefuses = false;
   #clockError = 0;
   #mutes: Record<string, number> = {};
   /** Their ends if they keep their length through each step back of the clock. */
@@ -72,6 +73,7 @@ export class Host {
       setup: this.#setup,
       disk: this.disk.condition,
       manners: this.#manners,
+      deadmanRefuses: this.#deadmanRefuses,
       pageIsUnwritable: this.#pageIsUnwritable,
       muted: mutedAt(this.#mutes, this.now),
       surelyMuted: mutedAt(this.#earliestMuteEnds, end),
@@ -130,6 +132,9 @@ export class Host {
         break;
       case "disk":
         this.disk.condition = event.becomes;
+        break;
+      case "dead-man":
+        this.#deadmanRefuses = event.becomes === "refuses";
         break;
       case "status page":
         this.#pageIsUnwritable = event.becomes === "unwritable";

@@ -53,7 +53,7 @@ export async function runOnce(host: Host, run: Run) {
     },
 
     send(_config, channel, message) {
-      const type = { ...channel.type, send: async (_keys, part) => receive(process.wait(), channel.name, part) };
+      const type = { ...channel.type, send: async (_keys, part, { warn }) => receive(process.wait(), channel.name, part, warn) };
       return deliver({ ...channel, type }, message, { settings: config, env: {}, excerpt: (text) => text });
     },
 
@@ -75,7 +75,10 @@ export async function runOnce(host: Host, run: Run) {
       if (process.wait().pageIsUnwritable) failedWrites.add("cannot write status_page");
     },
 
-    pingDeadman: async (_config, _url, { ok }) => void process.wait().pings.push(ok ? "success" : "fail"),
+    async pingDeadman(_config, _url, { ok }) {
+      process.wait().pings.push(ok ? "success" : "fail");
+      if (run.deadmanRefuses) throw new Error("HTTP 404");
+    },
   };
   await guardedTick(host.around(world, run)).catch((error) => {
     run.thrown = error;
@@ -84,15 +87,16 @@ export async function runOnce(host: Host, run: Run) {
   run.ownStatus = readRecord(host.disk, "heartbeat").record?.status;
 }
 
-function receive(run: Run, channel: string, message) {
+function receive(run: Run, channel: string, message, warn) {
   const manner = run.manners[channel] ?? "accepts";
-  const accepted = manner === "accepts" || (manner === "takes one notice" && message.notices.length === 1);
+  const accepted = manner === "accepts" || manner === "refuses a recipient" || (manner === "takes one notice" && message.notices.length === 1);
   const notices = message.notices.map((notice) => ({
     ...notice,
     key: `${notice.alias?.host ?? message.host}/${notice.alias?.name ?? notice.name}`,
     text: describeNotice(notice, message),
   }));
   run.requests.push({ channel, manner, accepted, arrived: accepted || manner === "arrives unanswered", notices });
+  if (manner === "refuses a recipient") warn("the server refused gone@example.org");
   if (!accepted) throw ERRORS[manner]();
 }
 

@@ -37,11 +37,13 @@ const FAULTS: Record<string, (roll, setup: Setup) => Event | undefined> = {
       "times out",
       "arrives unanswered",
       "takes one notice",
+      "refuses a recipient",
     ]),
   }),
   agent: ({ pick }) => ({ type: "agent", becomes: pick(["answers", "fails"]) }),
   disk: ({ pick }) => ({ type: "disk", becomes: pick(["sound", "sound", "full", "full", "all full"]) }),
   page: ({ pick }) => ({ type: "status page", becomes: pick(["writable", "unwritable"]) }),
+  deadman: ({ pick }) => ({ type: "dead-man", becomes: pick(["accepts", "refuses"]) }),
   record: ({ pick }) => ({ type: "bad record", text: pick(BAD_RECORDS) }),
   edit,
   rename,
@@ -110,6 +112,7 @@ function calm(setup: Setup, recovering: ServiceSetup[]): Event[][] {
     ...channels.map(({ name }): Event => ({ type: "channel", name, becomes: "accepts" })),
     { type: "disk", becomes: "sound" },
     { type: "status page", becomes: "writable" },
+    { type: "dead-man", becomes: "accepts" },
   ];
   if (needsMending) mended.push({ type: "edit", what: "mend", setup: { ...setup, channels, broken: false } });
   const longestShare = Math.max(...setup.services.map(({ failAmong = 0 }) => failAmong));

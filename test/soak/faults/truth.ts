@@ -21,6 +21,8 @@ export interface Standing extends Answers {
   /** The most time that it can have been in trouble, in all and before its latest trouble. */
   downtime: number;
   downtimeBefore: number;
+  /** The most that the escalation clock can show, which runs on through a flap. */
+  mostAge: number;
   /** The last run in which anything about it changed. */
   changedIn: number;
   isAfterGap: boolean;
@@ -55,7 +57,7 @@ function follower(id: string) {
   /** Bad results in a row, at the least and at the most, and good ones at the least. */
   let [fewestBad, mostBad, fewestGood] = [0, 0, 0];
   let [isOpen, abandoned, downtime, downtimeBefore, changedIn] = [false, 0, 0, 0, 0];
-  let latest = "ok";
+  let [latest, mostAge, wellFor] = ["ok", 0, 0];
   const [share, followAnswers] = [shareCounter(), answerFollower(id)];
 
   return function follow(run: Run, { passed, mostPassed, isAfterGap, inGrace, before }): Standing {
@@ -77,6 +79,10 @@ function follower(id: string) {
     const wasTroubled = isOpen || mostBad > 0;
     if (!wasTroubled) downtimeBefore = downtime;
     if (wasTroubled || (isJob && results.some((status) => status !== "ok"))) downtime += mostPassed;
+
+    wellFor = wasTroubled ? 0 : wellFor + Math.max(0, Math.min(passed, run.elapsed));
+    const mayBeFlap = wellFor <= Math.min(downtime, HOUR / 2) + run.setup.tick || had(run, "clock step", "wrong clock");
+    mostAge = wasTroubled || mayBeFlap ? mostAge + mostPassed : 0;
 
     let [mayBeOpen, hasPassed] = [isOpen, false];
     const suspect = (isDecisive: boolean) => {
@@ -149,6 +155,7 @@ function follower(id: string) {
       isInDoubt: mostBad > 0,
       downtime,
       downtimeBefore,
+      mostAge: downtime === 0 ? 0 : Math.max(mostAge, downtime - downtimeBefore),
       changedIn,
       isAfterGap,
     };

@@ -11,7 +11,7 @@ export function* leftInPeace(runs: Moment[]) {
     for (const { notice, channel } of arrivals(run)) {
       const standing = run.truth[idOf(notice.name)];
       if (!standing || standing.service.kind === "self" || !isAlert(notice)) continue;
-      const { service, isAcked, downtime, downtimeBefore } = standing;
+      const { service, isAcked, mostAge } = standing;
       const fault = (when: string) => ({ run, text: `${channel.name} was told ${when}: "${notice.text}"` });
       const isMirror = channel.type === "alertmanager";
       const isFirst = !alerted.has(`${channel.name} ${service.id}`);
@@ -22,7 +22,7 @@ export function* leftInPeace(runs: Moment[]) {
         yield fault("after an acknowledgement");
       // A run that can store the state nowhere does not know how old the trouble is.
       const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
-      if (downtime - downtimeBefore < channel.after - MINUTE && !hasNoMemory) yield fault("too early");
+      if (mostAge < channel.after - MINUTE && !hasNoMemory) yield fault("too early");
     }
   }
 }

@@ -1,8 +1,10 @@
 /** While heartbeat cannot probe, save or deliver, the service "heartbeat" is not ok and the dead-man gets no success. */
 import { ownFaults } from "../history.ts";
 import type { Moment } from "../truth.ts";
+import { halfReached } from "./half-reached.ts";
 
 export function* noFalseCalm(runs: Moment[]) {
+  yield* halfReached(runs);
   for (const run of runs) {
     const lastAnswers = new Map(run.requests.map(({ channel, accepted }) => [channel, accepted]));
     const [fault] = [

@@ -21,22 +21,24 @@ export function* noSilence(runs: Moment[]) {
 const HOLDS: Partial<Record<Excuse, (run: Moment, standing: Standing, channel: ChannelSetup) => boolean>> = {
   mute: (run, { service }) => run.muted.includes(service.id),
   maintenance: (run, { service }) => mayBeServiced(run, service),
-  escalation: (_run, { mayBeAcked, age }, { after }) => after !== undefined && (mayBeAcked || age < after),
+  escalation: (_run, { mayBeAcked, age, failedAge }, { after, minStatus }) =>
+    after !== undefined && (mayBeAcked || (minStatus === "failed" ? failedAge : age) < after),
   "quiet hours": (run, { service }, { quietHours }) =>
     (quietHours ?? run.setup.quietHours) && !service.urgent && inWindow(run.at),
   dependency(run, { service }, channel) {
     const dependency = run.truth[service.dependsOn];
     if (!dependency || dependency.service.removed) return false;
     const isServiced = mayBeServiced(run, dependency.service);
+    if (!isServiced && service.urgent && run.surelyMuted.includes(service.dependsOn)) return false;
     return isServiced || ((dependency.mayBeOpen || dependency.isInDoubt) && isRouted(dependency.service, channel));
   },
 };
 
-const isOnHold = (run: Moment, standing: Standing, channel: ChannelSetup) =>
-  Object.entries(HOLDS).some(([hold, applies]) => applies(run, standing, channel) && allows(run, hold as Excuse));
+const isOnHold = (run: Moment, standing: Standing, channel: ChannelSetup, except?: Excuse) =>
+  Object.entries(HOLDS).some(([hold, applies]) => hold !== except && applies(run, standing, channel) && allows(run, hold as Excuse));
 
 const works = ({ manners }: Moment, { name, lostAddress }: ChannelSetup) =>
-  ["accepts", "takes one notice"].includes(manners[name] ?? "accepts") && !lostAddress;
+  ["accepts", "takes one notice", "refuses a recipient"].includes(manners[name] ?? "accepts") && !lostAddress;
 
 function* failuresAreTold(runs: Moment[], id: string, name: string) {
   /** The status in the channel's last word, and when it last got an alert of a failure, and a `missed`. */
@@ -59,7 +61,8 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
       believed === "failed" ||
       (believed === "degraded" && (sure !== "failed" || isDamped(heardFailedAt, "worse again")));
     const isUntold = matters ? !isKnown : cameAndWent && forPeople && believed === "ok";
-    if (isFor && isUntold && !isHeld) {
+    // Quiet hours delay; they never discard.
+    if (isFor && isUntold && !isOnHold(run, standing, channel, "quiet hours")) {
       debt ??= { since: run.number, waited: 0 };
       // What is over is told as `missed`, which is for people who have heard nothing of it.
       debt.isRemembered ||= isRemembered(run) && forPeople && believed === "ok" && !channel.lostAddress;

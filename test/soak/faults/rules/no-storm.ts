@@ -13,6 +13,7 @@ const SCHEDULER_JITTER = 20 * SECOND;
 
 export function* noStorm(runs: Moment[]) {
   yield* leftInPeace(runs);
+  yield* stampsPace(runs);
   const said = new Map();
   /** After a step of the clock, other trouble can begin at the same time of day. */
   let steps = 0;
@@ -21,7 +22,7 @@ export function* noStorm(runs: Moment[]) {
   /** A channel that refuses, or runs that are killed, can change heartbeat's own trouble too. */
   let hasOtherFaults = false;
   for (const run of runs) {
-    hasOtherFaults ||= run.killed || run.requests.some(({ accepted }) => !accepted);
+    hasOtherFaults ||= run.killed || run.deadmanRefuses || run.requests.some(({ manner }) => manner !== "accepts");
     if (had(run, "clock step")) steps++;
     const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
     for (const { notice, channel, isInDoubt } of arrivals(run)) {
@@ -64,6 +65,23 @@ export function* noStorm(runs: Moment[]) {
       const passed = runs.slice(from + 1, run.number + 1).reduce((sum, { elapsed }) => sum + elapsed, 0);
       const isDue = passed + Math.max(0, run.clockError) >= cooldownOf(service) - SCHEDULER_JITTER;
       if (isSame && !(isReminder && isDue)) yield again;
+    }
+  }
+}
+
+/** With no state anywhere, a run still does not repeat what the run just before it got through. */
+function* stampsPace(runs: Moment[]) {
+  const alertsOf = (run: Moment) =>
+    arrivals(run).filter(({ notice, channel }) => isAlert(notice) && channel.type !== "alertmanager");
+  for (const [index, run] of runs.slice(1).entries()) {
+    const before = runs[index];
+    if (run.events.length > 0 || run.disk !== "all full" || before.killed || run.at < before.at) continue;
+    const taken = alertsOf(before).filter(({ channel }) => (before.manners[channel.name] ?? "accepts") === "accepts");
+    for (const { notice, channel } of alertsOf(run)) {
+      const service = run.truth[idOf(notice.name)]?.service;
+      const isRepeat = taken.some((one) => one.channel.name === channel.name && one.notice.name === notice.name && one.notice.message === notice.message);
+      if (service && isRepeat && run.at - before.at < cooldownOf(service) - SCHEDULER_JITTER)
+        yield { run, text: `${channel.name} was told again with no state: "${notice.text}"` };
     }
   }
 }

@@ -1,7 +1,7 @@
 /** No recovery without an alert, no alert for what did not fail, no duration that overstates, no trigger left open. */
 import { MINUTE, parseDuration } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAlert } from "../history.ts";
+import { arrivals, had, isAlert, isRemembered } from "../history.ts";
 import { idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
@@ -63,9 +63,12 @@ function* triggersAreResolved(runs: Moment[]) {
     }
   }
   const last = runs.at(-1);
+  // Only the next message to a channel can show that it reaches everyone again.
+  const lastAnswers = new Map(runs.filter(isRemembered).flatMap(({ requests }) => requests.filter(({ accepted }) => accepted).map(({ channel, manner }) => [channel, manner])));
+  const isPartial = [...lastAnswers.values()].includes("refuses a recipient");
   for (const [key, run] of open) {
     const { service, mayBeOpen } = last.truth[idOf(key.split("/")[1])];
-    const mayLast = service.kind === "self" ? runs.slice(-3).some(({ killed }) => killed) : mayBeOpen;
+    const mayLast = service.kind === "self" ? isPartial || runs.slice(-3).some(({ killed }) => killed) : mayBeOpen;
     if (!mayLast) yield { run, text: `the trigger ${key} never got its resolve` };
   }
 }
