@@ -57,8 +57,8 @@ export const ChannelState = v.object({
   summarizedAt: v.optional(time),
   refusal: v.optional(Refusal),
   backOff: v.optional(BackOff),
-  /** Whom its last message did not reach, while its config has this fingerprint. */
-  unreached: v.optional(v.object({ warning: text, fingerprint: text })),
+  /** Whom its last message did not reach, for as long as it has this address. */
+  unreached: v.optional(v.object({ warning: text, address: v.optional(text) })),
 });
 export type ChannelState = v.InferOutput<typeof ChannelState>;
 

@@ -97,7 +97,7 @@ export function noteAnswer(
   if (own.claim?.token === run) own.claim = undefined;
   own.triedIn = run;
   const { accepted, warning } = result;
-  if (accepted.length > 0) own.unreached = warning ? { warning, fingerprint: channel.fingerprint() } : undefined;
+  if (accepted.length > 0) own.unreached = warning ? { warning, address: channel.address } : undefined;
   if (result.error === undefined) forgetRefusal(own);
   else {
     own.refusal = { error: result.error, runs: channel.unusable ? 0 : (own.refusal?.runs ?? 0) + 1, run };
@@ -142,11 +142,11 @@ export function isDead({ config, state }: Snapshot, channel: string): boolean {
 }
 
 /** The channels whose last message reached only some of their recipients or members. */
-export function partlyReached({ config, state }: Snapshot): { channel: string; warning: string }[] {
+export function partlyReached({ config, state }: Snapshot): { channel: ChannelConfig; warning: string }[] {
   return config.channels.flatMap((channel) => {
     const { unreached } = state.channels.get(channel.name) ?? {};
-    if (!unreached || unreached.fingerprint !== channel.fingerprint()) return [];
-    return { channel: channel.name, warning: unreached.warning };
+    if (!unreached || unreached.address !== channel.address) return [];
+    return { channel, warning: unreached.warning };
   });
 }
 

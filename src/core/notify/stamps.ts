@@ -5,7 +5,7 @@
 
 import { fingerprint } from "../../text/text.ts";
 import { hasPassed } from "../../time/duration.ts";
-import { cooldownOf, policyOf } from "../model/config.ts";
+import { type ChannelConfig, cooldownOf, policyOf } from "../model/config.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { PlannedNotice } from "./planned.ts";
 import { openAlert, subscriptionOf } from "./subscription.ts";
@@ -14,15 +14,16 @@ import { openAlert, subscriptionOf } from "./subscription.ts";
 export type ReadStamp = (name: string) => number | undefined;
 
 /** The same from run to run while the trouble is, and while the channel is told nothing that a state records. */
-export function stampOf({ service, channel, role, notice }: PlannedNotice): string {
-  const subscription = subscriptionOf(service, channel);
+export function stampOf({ service, role, notice }: PlannedNotice, { name, address }: ChannelConfig): string {
+  const subscription = subscriptionOf(service, name);
   const items = service.items?.flatMap(({ key, status, goneAt }) => (goneAt === undefined ? key + status : []));
   const told = [subscription.lastAlert?.at, openAlert(subscription) !== undefined, subscription.missedAt];
-  return fingerprint(JSON.stringify([channel, service.id, role, notice.status, items?.sort(), told]));
+  return fingerprint(JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort(), told]));
 }
 
 /** Whether the channel accepted the same within the cooldown. Alertmanager must hear it on every run all the same. */
 export function isStamped({ config, now }: Snapshot, one: PlannedNotice, read: ReadStamp): boolean {
-  if (config.channels.some(({ name, style }) => name === one.channel && style === "repeat")) return false;
-  return !hasPassed(cooldownOf(policyOf(config, one.service.id)), read(stampOf(one)), now);
+  const channel = config.channels.find(({ name }) => name === one.channel);
+  if (!channel || channel.style === "repeat") return false;
+  return !hasPassed(cooldownOf(policyOf(config, one.service.id)), read(stampOf(one, channel)), now);
 }

@@ -101,8 +101,8 @@ function keyOfChannel({ config }: StoreSnapshot, channel: string): string {
 
 function ownWarnings(snapshot: StoreSnapshot): { key: string; words: string }[] {
   return partlyReached(snapshot).map(({ channel, warning }) => ({
-    key: `part of ${channel}`,
-    words: `channel "${channel}" does not reach everyone: ${warning}`,
+    key: `part of ${channel.address ?? channel.name}`,
+    words: `channel "${channel.name}" does not reach everyone: ${warning}`,
   }));
 }
 

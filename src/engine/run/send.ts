@@ -22,7 +22,9 @@ export function sendBatches(world: World, session: Session, batches: Batch<Chann
 async function sendBatch(world: World, session: Session, batch: Batch<Channel>): Promise<ChannelResult> {
   const notices = batch.planned.map(({ notice }) => notice);
   const result = await send(world, session.loaded.config, batch.channel, notices);
-  const stamps = batch.planned.filter(({ notice }) => result.accepted.includes(notice)).map(stampOf);
+  const stamps = batch.planned
+    .filter(({ notice }) => result.accepted.includes(notice))
+    .map((one) => stampOf(one, batch.channel));
   transact(session, (tx) => {
     recordDelivery(tx, batch, result, world.identity());
     if (!tx.canRemember) for (const stamp of stamps) tx.afterSave.push(() => world.store.stamps?.set(stamp, tx.now));

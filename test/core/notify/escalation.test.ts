@@ -130,7 +130,10 @@ describe("a channel's own quiet hours", () => {
   test("end with a fresh probe, though another channel was never quiet", async () => {
     const w = team({ settings, keys: 'every = "6h"', boss: channel("boss", "quiet_hours = []") });
     await w.set("failed", "web").until("09:10");
-    expect(await w.set("ok", "web").until("10:10")).toEqual(["10:00 missed web -> chat", "10:00 recovered web -> boss"]);
+    expect(await w.set("ok", "web").until("10:10")).toEqual([
+      "10:00 missed web -> chat",
+      "10:00 recovered web -> boss",
+    ]);
   });
 });
 

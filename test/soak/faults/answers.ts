@@ -41,6 +41,11 @@ export function answerFollower(id: string) {
     else if (sure && isRemembered(run)) sureSince ??= run.at;
     if (sureSince === undefined || sure !== "failed") failedSince = undefined;
     else if (isRemembered(run)) failedSince ??= run.at;
-    return { failedAge: run.at - (failedSince ?? run.at), mayBeAcked: Boolean(ack), isAcked: Boolean(ack?.isSure), age: run.at - (sureSince ?? run.at) };
+    return {
+      failedAge: run.at - (failedSince ?? run.at),
+      mayBeAcked: Boolean(ack),
+      isAcked: Boolean(ack?.isSure),
+      age: run.at - (sureSince ?? run.at),
+    };
   };
 }

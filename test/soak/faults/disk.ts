@@ -13,7 +13,12 @@ export interface Disk {
   stamps: Record<string, number>;
 }
 
-export const copyOf = (disk: Disk): Disk => ({ ...disk, states: { ...disk.states }, records: { ...disk.records }, stamps: { ...disk.stamps } });
+export const copyOf = (disk: Disk): Disk => ({
+  ...disk,
+  states: { ...disk.states },
+  records: { ...disk.records },
+  stamps: { ...disk.stamps },
+});
 
 /** One process's way to the disk. */
 export interface Process {

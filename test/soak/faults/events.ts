@@ -3,7 +3,8 @@ import type { OperatorEvent } from "./operator.ts";
 import type { Setup } from "./setup.ts";
 
 /** How a channel answers. One that `takes one notice` refuses any more as too large. */
-export type Manner = "accepts" | "404" | "503" | "times out" | "arrives unanswered" | "takes one notice" | "refuses a recipient";
+export type Manner =
+  "accepts" | "404" | "503" | "times out" | "arrives unanswered" | "takes one notice" | "refuses a recipient";
 /** With `full` the state can go to a fallback, and with `all full` it can go nowhere. */
 export type DiskCondition = "sound" | "full" | "all full";
 

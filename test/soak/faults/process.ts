@@ -53,7 +53,10 @@ export async function runOnce(host: Host, run: Run) {
     },
 
     send(_config, channel, message) {
-      const type = { ...channel.type, send: async (_keys, part, { warn }) => receive(process.wait(), channel.name, part, warn) };
+      const type = {
+        ...channel.type,
+        send: async (_keys, part, { warn }) => receive(process.wait(), channel.name, part, warn),
+      };
       return deliver({ ...channel, type }, message, { settings: config, env: {}, excerpt: (text) => text });
     },
 
@@ -89,7 +92,10 @@ export async function runOnce(host: Host, run: Run) {
 
 function receive(run: Run, channel: string, message, warn) {
   const manner = run.manners[channel] ?? "accepts";
-  const accepted = manner === "accepts" || manner === "refuses a recipient" || (manner === "takes one notice" && message.notices.length === 1);
+  const accepted =
+    manner === "accepts" ||
+    manner === "refuses a recipient" ||
+    (manner === "takes one notice" && message.notices.length === 1);
   const notices = message.notices.map((notice) => ({
     ...notice,
     key: `${notice.alias?.host ?? message.host}/${notice.alias?.name ?? notice.name}`,

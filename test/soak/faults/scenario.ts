@@ -37,13 +37,11 @@ const FAULTS: Record<string, (roll, setup: Setup) => Event | undefined> = {
       "times out",
       "arrives unanswered",
       "takes one notice",
-      "refuses a recipient",
     ]),
   }),
   agent: ({ pick }) => ({ type: "agent", becomes: pick(["answers", "fails"]) }),
   disk: ({ pick }) => ({ type: "disk", becomes: pick(["sound", "sound", "full", "full", "all full"]) }),
   page: ({ pick }) => ({ type: "status page", becomes: pick(["writable", "unwritable"]) }),
-  deadman: ({ pick }) => ({ type: "dead-man", becomes: pick(["accepts", "refuses"]) }),
   record: ({ pick }) => ({ type: "bad record", text: pick(BAD_RECORDS) }),
   edit,
   rename,
@@ -67,6 +65,16 @@ const OPERATIONS: ((roll, id: string, setup: Setup) => OperatorEvent)[] = [
   ({ pick }, id) => ({ type: "deploy", id, ending: pick(["exits", "is killed"]) }),
 ];
 
+/** Faults on the way out that lose no message. */
+const HALF_REACHED: ((roll, setup: Setup) => Event)[] = [
+  ({ pick }) => ({ type: "dead-man", becomes: pick(["accepts", "refuses", "refuses"]) }),
+  ({ pick }, { channels }) => ({
+    type: "channel",
+    name: pick(channels).name,
+    becomes: pick(["accepts", "refuses a recipient"]),
+  }),
+];
+
 export function scenario(seed: number): Scenario {
   const roll = dice(Math.imul(seed, 0x2c1b3c6d));
   const team = dice(Math.imul(seed, 0x297a2d39));
@@ -74,6 +82,8 @@ export function scenario(seed: number): Scenario {
   const habits = OPERATIONS.filter(() => team.chance(0.2));
   // Each scenario has only some kinds of fault. With all at once, there would always be an excuse for silence.
   const kinds = Object.values(FAULTS).filter(() => roll.chance(0.3));
+  const outside = dice(Math.imul(seed, 0x1b873593));
+  const halfReached = HALF_REACHED.filter(() => outside.chance(0.12));
   let setup = first;
   let undo: (setup: Setup) => Event;
   const steps = Array.from({ length: TROUBLED_RUNS }, () => {
@@ -88,6 +98,7 @@ export function scenario(seed: number): Scenario {
     for (const make of kinds) if (roll.chance(0.2)) happen(make(roll, setup));
     return [
       ...habits.filter(() => team.chance(0.25)).map((make) => make(team, team.pick(setup.services).id, setup)),
+      ...halfReached.filter(() => outside.chance(0.2)).map((make) => make(outside, setup)),
       ...events,
     ];
   });

@@ -35,7 +35,9 @@ const HOLDS: Partial<Record<Excuse, (run: Moment, standing: Standing, channel: C
 };
 
 const isOnHold = (run: Moment, standing: Standing, channel: ChannelSetup, except?: Excuse) =>
-  Object.entries(HOLDS).some(([hold, applies]) => hold !== except && applies(run, standing, channel) && allows(run, hold as Excuse));
+  Object.entries(HOLDS).some(
+    ([hold, applies]) => hold !== except && applies(run, standing, channel) && allows(run, hold as Excuse),
+  );
 
 const works = ({ manners }: Moment, { name, lostAddress }: ChannelSetup) =>
   ["accepts", "takes one notice", "refuses a recipient"].includes(manners[name] ?? "accepts") && !lostAddress;
@@ -43,7 +45,7 @@ const works = ({ manners }: Moment, { name, lostAddress }: ChannelSetup) =>
 function* failuresAreTold(runs: Moment[], id: string, name: string) {
   /** The status in the channel's last word, and when it last got an alert of a failure, and a `missed`. */
   let [believed, heardFailedAt, missedAt] = ["ok", -Infinity, -Infinity];
-  let debt: { since: number; waited: number; wasTried?: boolean; isRemembered?: boolean };
+  let debt: { since: number; waited: number; wasQuiet: boolean; wasTried?: boolean; isRemembered?: boolean };
   let backOffEnds: number[] = [];
 
   for (const run of runs) {
@@ -63,7 +65,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const isUntold = matters ? !isKnown : cameAndWent && forPeople && believed === "ok";
     // Quiet hours delay; they never discard.
     if (isFor && isUntold && !isOnHold(run, standing, channel, "quiet hours")) {
-      debt ??= { since: run.number, waited: 0 };
+      debt ??= { since: run.number, waited: 0, wasQuiet: isHeld };
       // What is over is told as `missed`, which is for people who have heard nothing of it.
       debt.isRemembered ||= isRemembered(run) && forPeople && believed === "ok" && !channel.lostAddress;
     }
@@ -91,7 +93,9 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
 
     const isDown = !works(run, channel) && allows(run, "the channel is down");
     const isNoTick = wasCutShort(run) && allows(run, "the run was cut short");
-    if (debt && !isDown && !isNoTick && !isHeld && !mayWait && debt.waited++ === TICKS_ALLOWED)
+    // A check that hangs is judged by `checksAreProbed`.
+    const hangs = debt?.wasQuiet && run.results.some((result) => result.id === id && result.status === "hangs");
+    if (debt && !hangs && !isDown && !isNoTick && !isHeld && !mayWait && debt.waited++ === TICKS_ALLOWED)
       yield { run, text: `${name} has not heard that ${id} failed in run ${debt.since}` };
   }
 }

@@ -79,7 +79,10 @@ function* stampsPace(runs: Moment[]) {
     const taken = alertsOf(before).filter(({ channel }) => (before.manners[channel.name] ?? "accepts") === "accepts");
     for (const { notice, channel } of alertsOf(run)) {
       const service = run.truth[idOf(notice.name)]?.service;
-      const isRepeat = taken.some((one) => one.channel.name === channel.name && one.notice.name === notice.name && one.notice.message === notice.message);
+      const isRepeat = taken.some(
+        (one) =>
+          one.channel.name === channel.name && one.notice.name === notice.name && one.notice.message === notice.message,
+      );
       if (service && isRepeat && run.at - before.at < cooldownOf(service) - SCHEDULER_JITTER)
         yield { run, text: `${channel.name} was told again with no state: "${notice.text}"` };
     }

@@ -64,7 +64,13 @@ function* triggersAreResolved(runs: Moment[]) {
   }
   const last = runs.at(-1);
   // Only the next message to a channel can show that it reaches everyone again.
-  const lastAnswers = new Map(runs.filter(isRemembered).flatMap(({ requests }) => requests.filter(({ accepted }) => accepted).map(({ channel, manner }) => [channel, manner])));
+  const lastAnswers = new Map(
+    runs
+      .filter(isRemembered)
+      .flatMap(({ requests }) =>
+        requests.filter(({ accepted }) => accepted).map(({ channel, manner }) => [channel, manner]),
+      ),
+  );
   const isPartial = [...lastAnswers.values()].includes("refuses a recipient");
   for (const [key, run] of open) {
     const { service, mayBeOpen } = last.truth[idOf(key.split("/")[1])];
