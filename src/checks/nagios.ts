@@ -1,8 +1,9 @@
 import { holding } from "../schema/content.ts";
 import { text } from "../schema/fields.ts";
-import { describeExit, describeOutput, loadExeca, runShell } from "../system/command.ts";
+import { describeExit, describeOutput, loadExeca } from "../system/command.ts";
 import { SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
+import { runCommand } from "./pipeline.ts";
 import { parsePluginOutput } from "./plugin-output.ts";
 
 export const nagios = defineCheck({
@@ -19,8 +20,9 @@ export const nagios = defineCheck({
 
   prepare: loadExeca,
 
-  async probe({ command }, { workspace, env, signal, excerpt, watch }) {
-    const finished = await runShell(command, { cwd: workspace, env, signal, watch });
+  async probe({ command }, context) {
+    const { excerpt } = context;
+    const finished = await runCommand(command, context);
     const { exitCode } = finished;
     const { summary, longText, perfdata } = parsePluginOutput(finished.stdout);
     const stderr = finished.stderr.trim();
@@ -31,6 +33,11 @@ export const nagios = defineCheck({
       { stdout: summary || longText, stderr: exitCode === 0 && summary ? "" : stderr },
       excerpt,
     );
+    // The last stage's 0 must not hide the plugin's own verdict.
+    if (exitCode === 0 && finished.stageFault) {
+      const message = [finished.stageFault, words].filter(Boolean).join(": ");
+      return { status: "failed", message, value: summary, evidence: { stdout: finished.stdout, stderr } };
+    }
     return {
       status: exitCode === 0 ? "ok" : exitCode === 1 ? "degraded" : "failed",
       message: isVerdict ? words : `${describeExit(finished)}: ${words || "the plugin printed nothing"}`,

@@ -2,11 +2,12 @@
  * Finds the stage of a pipeline that failed. dash has no `pipefail`, and that option would not say which stage it was,
  * nor tell a failure from grep's "none". So each stage but the last reports its exit code, on a copy of stderr.
  */
-import type { Finished, Output } from "../system/command.ts";
+import { type Finished, type Output, runShell } from "../system/command.ts";
 import { splitCommands } from "../text/shell.ts";
 import { readSyntax } from "../text/shell-syntax.ts";
+import type { ProbeContext } from "./check-type.ts";
 
-export interface FailedStage {
+interface FailedStage {
   program: string;
   exitCode: number;
 }
@@ -27,6 +28,23 @@ const ANSWERS: [program: RegExp, codes: number[]][] = [
   [/^check-update$/, [100]],
   [/^curl$/, [23]],
 ];
+
+/** Runs a check's command. `stageFault` says which stage failed, if one did. */
+export async function runCommand(
+  command: string,
+  { workspace, env, signal, watch, excerpt }: ProbeContext,
+): Promise<Finished & { stageFault?: string }> {
+  const { script, failedStage } = watchPipelines(command);
+  const finished = await runShell(script, {
+    cwd: workspace,
+    env,
+    signal,
+    watch: (output) => watch?.(() => withoutReports(output())),
+  });
+  const stage = failedStage(finished);
+  const stageFault = stage && `${excerpt(stage.program)} failed in a pipeline with exit ${stage.exitCode}`;
+  return { ...withoutReports(finished), stageFault };
+}
 
 export function watchPipelines(command: string): WatchedCommand {
   const stages = command.includes("|") ? readSyntax(command).stages : [];

@@ -1,12 +1,12 @@
 import { type Conditions, describeMiss, findMiss, lacksNumber, type Miss } from "../schema/condition.ts";
 import { holding } from "../schema/content.ts";
 import { conditions, optional, text } from "../schema/fields.ts";
-import { describeEnding, describeExit, describeOutput, type Finished, loadExeca, runShell } from "../system/command.ts";
+import { describeEnding, describeExit, describeOutput, type Finished, loadExeca } from "../system/command.ts";
 import { matchWithinASecond } from "../system/pattern.ts";
 import { isTable, parseJson } from "../text/json.ts";
 import { SECOND } from "../time/duration.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
-import { type FailedStage, watchPipelines, withoutReports } from "./pipeline.ts";
+import { runCommand } from "./pipeline.ts";
 
 export const shellCommand = defineCheck({
   type: "shell-command",
@@ -23,20 +23,13 @@ export const shellCommand = defineCheck({
   prepare: loadExeca,
 
   async probe({ command, message, ...wanted }, context) {
-    const { workspace, env, signal, excerpt, watch } = context;
-    const { script, failedStage } = watchPipelines(command);
-    const reported = await runShell(script, {
-      cwd: workspace,
-      env,
-      signal,
-      watch: (output) => watch?.(() => withoutReports(output())),
-    });
-    const finished = withoutReports(reported);
+    const { excerpt } = context;
+    const finished = await runCommand(command, context);
     const value = finished.stdout.trim();
     const stderr = finished.stderr.trim();
     const seen = { value, details: { exit_code: finished.exitCode ?? null, ...(stderr && { stderr }) } };
 
-    const fault = stageFault(failedStage(reported), finished, context) ?? findFault(finished, value, wanted, context);
+    const fault = findFault(finished, value, wanted, context);
     if (!fault) return { status: "ok", message: excerpt(value) || describeExit(finished), ...seen };
     const custom = message?.replaceAll("{value}", () => excerpt(value));
     const bad = { ...seen, status: fault.status, evidence: { stdout: value, stderr } };
@@ -54,30 +47,18 @@ interface CommandFault {
   expected: boolean;
 }
 
-function stageFault(
-  stage: FailedStage | undefined,
-  finished: Finished,
-  context: ProbeContext,
-): CommandFault | undefined {
-  if (!stage) return undefined;
-  const cause = `${context.excerpt(stage.program)} failed in a pipeline with exit ${stage.exitCode}`;
-  return {
-    status: "failed",
-    text: [cause, describeStderr(finished, context)].filter(Boolean).join("; "),
-    expected: false,
-  };
-}
-
 function findFault(
-  finished: Finished,
+  finished: Finished & { stageFault?: string },
   value: string,
   wanted: Conditions,
   context: ProbeContext,
 ): CommandFault | undefined {
   const { excerpt } = context;
-  const { exitCode } = finished;
+  const { exitCode, stageFault } = finished;
   const exit = describeEnding(finished, excerpt);
   const complaint = describeStderr(finished, context);
+  if (stageFault)
+    return { status: "failed", text: [stageFault, complaint].filter(Boolean).join("; "), expected: false };
   if (exitCode === undefined || isBreakdown(exitCode)) return { status: "failed", text: exit, expected: false };
 
   if (wanted.condition) {

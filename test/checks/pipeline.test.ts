@@ -1,9 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { nagios } from "../../src/checks/nagios.ts";
 import { watchPipelines, withoutReports } from "../../src/checks/pipeline.ts";
 import { parseConfig } from "../../src/config/parse.ts";
 import { holds, parseCondition } from "../../src/schema/condition.ts";
+import { probe } from "../support/probe.ts";
 
 const SHELLS = [["/bin/sh"], ["/bin/bash", "--posix"], ["/bin/busybox", "sh"]].filter(([path]) => existsSync(path));
 
@@ -62,4 +64,11 @@ test("a variable gives a boolean, and any other text in it fails the check", () 
 
 test('!= "" means not empty', () => {
   expect(["", "a"].map((value) => holds(parseCondition('!= ""'), value))).toEqual([false, true]);
+});
+
+test("a filter behind a plugin does not hide its verdict", async () => {
+  expect(await probe(nagios, { command: "sh -c 'echo CRITICAL; exit 2' | head -1" })).toMatchObject({
+    status: "failed",
+    message: "sh failed in a pipeline with exit 2: CRITICAL",
+  });
 });
