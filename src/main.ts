@@ -9,10 +9,12 @@ import { restoreRuntimeVariables, widenThreadPool } from "./system/runtime.ts";
 import { exit, print, write } from "./system/terminal.ts";
 import { describeError, InputError } from "./text/errors.ts";
 import { faultsIn } from "./text/faults.ts";
+import { followTz } from "./time/zone.ts";
 
 const words = process.argv.slice(2);
 restoreRuntimeVariables();
 widenThreadPool();
+followTz(process.env.TZ);
 
 dispatch(words).then(exit, (error: unknown) => {
   const isUsage = error instanceof CommanderError;

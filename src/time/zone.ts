@@ -7,6 +7,7 @@
  * which of a repeated time `fromZonedTime` picks depends on the host. Its job is to read ISO 8601, in `parseIso`.
  */
 import { DAY, MINUTE } from "./duration.ts";
+import { type Offsets, readPosixZone } from "./posix-zone.ts";
 
 /** An IANA name, or `undefined` for the host's zone, which spares a run the cost of starting `Intl`. */
 export type Zone = string | undefined;
@@ -29,8 +30,17 @@ export function isZone(name: string): boolean {
   }
 }
 
+/** The host's zone, if `TZ` spells out its rules. */
+let spelledOut: { name: string; offsets: Offsets } | undefined;
+
+/** Call it at the start with `TZ`. The runtime reads a zone's name there by itself, but not its rules. */
+export function followTz(tz = ""): void {
+  const offsets = readPosixZone(tz);
+  spelledOut = offsets && { name: `TZ=${tz}`, offsets };
+}
+
 export function zoneName(zone: Zone): string {
-  return zone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+  return zone ?? spelledOut?.name ?? new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
 }
 
 /** "Europe/Berlin", or "UTC+02:00" for the host's zone. */
@@ -44,7 +54,7 @@ let latest: { at: number; zone: string; offset: number } | undefined;
 
 /** How far the zone's clock is ahead of UTC at an instant. */
 export function offsetAt(at: number, zone: Zone): number {
-  if (zone === undefined) return -new Date(at).getTimezoneOffset() * MINUTE;
+  if (zone === undefined) return spelledOut?.offsets(at) ?? -new Date(at).getTimezoneOffset() * MINUTE;
   if (zone === "UTC") return 0;
   // A plan asks about one instant for every service and channel.
   if (latest?.at === at && latest.zone === zone) return latest.offset;
