@@ -7,13 +7,13 @@ import type { Env } from "../system/command.ts";
 import { InputError } from "../text/errors.ts";
 import type { Fault } from "../text/faults.ts";
 import { mapStrings, type Table, toJson } from "../text/json.ts";
-import { cut } from "../text/text.ts";
+import { cut, NOT_UTF8, UNREADABLE } from "../text/text.ts";
 import type { Entry } from "./document.ts";
 import { faultAbout, whereIs } from "./document.ts";
 import { suggest } from "./foreign-words.ts";
 import { isSecretName, secretsOfKey, secretsOfVariable, secretsUsedBy } from "./secrets.ts";
 import { asWritten, meaningOf } from "./spellings.ts";
-import { expand, NOT_UTF8, UNREADABLE } from "./variables.ts";
+import { expand } from "./variables.ts";
 
 export interface Reader {
   env: Env;

@@ -25,7 +25,7 @@ export function readSettings(
   const inWorkspace = (path: string | undefined): string | undefined => path && resolvePath(path, workspace);
 
   const envFile = inWorkspace(first.values.env_file);
-  const { variables = {}, problems = [] } = envFile ? readVariables(envFile) : {};
+  const { variables = {}, problems = [] } = envFile ? readVariables(envFile, reader.env) : {};
   // The file wins, so that a terminal sees what cron sees.
   reader.env = { ...reader.env, ...variables };
   reader.secrets.push(() =>

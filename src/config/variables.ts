@@ -4,12 +4,9 @@ import { InputError } from "../text/errors.ts";
 import type { Fault } from "../text/faults.ts";
 import { LIMITS } from "../text/limits.ts";
 import { unquoteWord } from "../text/shell.ts";
+import { NOT_UTF8, UNREADABLE } from "../text/text.ts";
 
 const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
-
-/** What a byte that is no UTF-8 is read as. A password or a path that has one is no longer what was written. */
-export const UNREADABLE = "\ufffd";
-export const NOT_UTF8 = `has a character that could not be read (${UNREADABLE}); save the file as UTF-8`;
 
 /** Ends the fault of a missing variable. */
 export function notSet(advice: string | undefined): string {
@@ -41,25 +38,69 @@ const STATEMENT = new RegExp(
 
 /**
  * Reads lines of `NAME=value`, with `export`, quotes and comments as a shell takes them. The usual libraries pass over
- * a bad line without a word, and cut an unquoted password at its `#`.
+ * a bad line without a word, and cut an unquoted password at its `#`. Variables are filled in only if `env` is given.
  */
-export function readEnvFile(path: string): { variables: Record<string, string>; problems: Fault[] } {
+export function readEnvFile(path: string, env?: Env): { variables: Record<string, string>; problems: Fault[] } {
   const variables = new Map<string, string>();
   const problems: Fault[] = [];
   try {
     const text = readTextSync(path, LIMITS.config);
     let line = 1;
     for (const { 0: statement, groups: { name, quoted, bare = "" } = {} } of `${text}\n`.matchAll(STATEMENT)) {
-      const value = quoted ? unquoteWord(quoted) : bare.replace(/\s#.*/, "").trim();
-      const fault = faultIn(statement, name, bare, value);
-      if (fault) problems.push({ at: { path, line }, text: fault });
-      else if (name) variables.set(name, value);
+      try {
+        const fault = faultIn(statement, name, bare, quoted ?? bare.replace(/\s#.*/, ""));
+        if (fault) throw new InputError(fault);
+        if (name) {
+          const lookUp =
+            env && ((other: string) => variables.get(other) ?? (Object.hasOwn(env, other) ? env[other] : undefined));
+          variables.set(name, readValue(name, quoted, bare, lookUp));
+        }
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        problems.push({ at: { path, line }, text: error.message });
+      }
       line += statement.split("\n").length - 1;
     }
   } catch (error) {
     problems.push(`cannot read env_file ${path}: ${describeFileError(error)}`);
   }
   return { variables: Object.fromEntries(variables), problems };
+}
+
+type LookUp = (name: string) => string | undefined;
+
+function readValue(name: string, quoted: string | undefined, bare: string, lookUp?: LookUp): string {
+  const fill = (text: string, write = (value: string): string => value): string =>
+    lookUp ? fillReferences(text, name, lookUp, write) : text;
+  if (!quoted) {
+    const value = bare.replace(/\s#.*/, "").trim();
+    const home = lookUp?.("HOME");
+    return fill(home ? value.replace(/(?<=^|:)~(?=\/)/g, () => home) : value);
+  }
+  const escaped = (value: string): string => value.replace(/["\\$`]/g, "\\$&");
+  return unquoteWord(
+    quoted.replace(QUOTED, (part, _, double?: string) => (double ? `"${fill(double, escaped)}"` : part)),
+  );
+}
+
+/** `${NAME}`, `$NAME` at the start of a word, and the forms that only a shell can work out. */
+const REFERENCE =
+  /(?<![\\$])\$\{(?<braced>[A-Za-z_]\w*)\}|(?<![^\s:/=@,])\$(?:(?<plain>[A-Za-z]\w+)|\([a-z/][^()]*\)|\{[A-Z_]+:?[-=+?][^{}]*\})/g;
+
+/** Passwords are pasted without quotes, so a `$` that is not clearly a variable stays as it is. */
+function fillReferences(text: string, owner: string, lookUp: LookUp, write: (value: string) => string): string {
+  return text.replace(REFERENCE, (written, braced: string | undefined, plain: string | undefined, at: number) => {
+    const name = braced ?? plain;
+    const advice = "If you mean the text itself, put the value in single quotes";
+    if (!name) throw new InputError(`${owner} has a $(…) or \${…} that only a shell can work out. ${advice}`);
+    const value = lookUp(name);
+    if (value !== undefined) return write(value);
+    // As in LD_LIBRARY_PATH=/opt/lib:$LD_LIBRARY_PATH.
+    if (name === owner) return "";
+    const isMeant = /^[A-Z][A-Z\d_]+$/.test(name) && (braced || text[at + written.length] === "/");
+    if (isMeant) throw new InputError(`${owner} uses the variable ${name}, ${notSet(advice)}`);
+    return written;
+  });
 }
 
 function faultIn(statement: string, name: string | undefined, bare: string, value: string): string | undefined {

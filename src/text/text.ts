@@ -88,6 +88,10 @@ export function didYouMean(word: string, known: Iterable<string>): string {
   return guess === undefined ? "" : ` Did you mean "${guess}"?`;
 }
 
+/** What a byte that is no UTF-8 is read as. A password or a path that has one is no longer what was written. */
+export const UNREADABLE = "\ufffd";
+export const NOT_UTF8 = `has a character that could not be read (${UNREADABLE}); save the file as UTF-8`;
+
 /** UTF-8, or UTF-16 where a BOM says so. Every line ends in a line feed, and a BOM that was saved twice is gone too. */
 export function decodeText(bytes: Uint8Array): string {
   return legacyHookDecode(bytes)

@@ -42,3 +42,33 @@ test.each([
     problems: [{ at: { path, line: 3 }, text: fault }],
   });
 });
+
+const ENV = { HOME: '/home/a"b', PATH: "/usr/bin:/bin" };
+
+test.each(["$HOME/bin:$PATH", `"\${HOME}/bin:$PATH"`, "~/bin:~/sbin", "$BASE/x", `x\${BASE}y`, "'$HOME'", '"\\$HOME"'])(
+  "%s is filled in as a shell does it",
+  (value) => {
+    const path = envFile(`BASE='/opt/$PATH'\nA=${value}\n`);
+    const A = execFileSync("/bin/sh", ["-c", '. "$0"; printf %s "$A"', path], { encoding: "utf8", env: ENV });
+    expect(readEnvFile(path, ENV)).toMatchObject({ variables: { A }, problems: [] });
+  },
+);
+
+test.each(["pa$$word", "my$HOME", "$2b$10$abc/d", "$ecret", "$ECRET1", `a\${b}c`, "x$(y)", "end$"])(
+  "the password %s survives",
+  (A) => {
+    for (const value of [A, `"${A}"`])
+      expect(readEnvFile(envFile(`A=${value}`), ENV)).toEqual({ variables: { A }, problems: [] });
+  },
+);
+
+test.each([
+  ["$TOOLS/bin", "A uses the variable TOOLS, which is not set"],
+  [`"\${TOOLS}"`, "A uses the variable TOOLS, which is not set"],
+  ["$(cat token)", "only a shell"],
+  [`\${TOOLS:-x}`, "only a shell"],
+])("%s is an error", (value, text) => {
+  expect(readEnvFile(envFile(`A=${value}`), ENV)).toMatchObject({
+    problems: [{ text: expect.stringContaining(text) }],
+  });
+});
