@@ -3,7 +3,7 @@ import { choice, number, optional, text } from "../schema/fields.ts";
 import { describeFileError, isMissing, readText, resolvePath } from "../system/files.ts";
 import { pacer } from "../system/pace.ts";
 import { LIMITS } from "../text/limits.ts";
-import { listSome, plural } from "../text/text.ts";
+import { listSome, NOT_UTF8, plural, UNREADABLE } from "../text/text.ts";
 import { HOUR, SECOND } from "../time/duration.ts";
 import { formatLocal, formatUtc } from "../time/zone.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
@@ -27,6 +27,7 @@ export const taskDeadline = defineCheck({
     const file = resolvePath(path, context.workspace);
     const content = await readTaskFile(file);
     if (content === undefined) return { status: "degraded", message: `no task file found at ${file}` };
+    if (content === "") return { status: "degraded", message: `${file} is empty, as after a failed sync or save` };
 
     const { readTasks } = await import("./tasks/tasks.ts");
     const pace = pacer(context.signal);
@@ -69,10 +70,15 @@ function judge(tasks: Todo[], path: string, horizon: number, { now, zone, excerp
   const [late, near] = [overdue.map(describe), soon.map(describe)];
   const locate = ({ line, problem }: { line: number; problem: string }): string => `${path} line ${line}: ${problem}`;
   const faults = unreadable.map(locate);
+  const garbled = tasks.find(({ title, badMarkers }) =>
+    [title, ...badMarkers.map(({ marker }) => marker)].some((words) => words.includes(UNREADABLE)),
+  );
+  const encoding = garbled && `${path} line ${garbled.line} ${NOT_UTF8}`;
   const findings = [
     late.length > 0 && `${plural(late.length, "task")} overdue: ${listSome(late)}`,
     near.length > 0 && `${plural(near.length, "task")} due soon: ${listSome(near)}`,
     faults.length > 0 && `${plural(faults.length, "deadline")} not understood: ${listSome(faults, 3)}`,
+    encoding,
   ].filter(Boolean);
 
   const row = ({ title, line, due }: Deadline): object => ({ title, line, due: formatUtc(due) });
@@ -89,6 +95,7 @@ function judge(tasks: Todo[], path: string, horizon: number, { now, zone, excerp
       ...overdue.map(item("failed", "overdue")),
       ...soon.map(item("degraded", "due soon")),
       ...unreadable.map((one): Item => ({ key: one.marker, status: "degraded", message: locate(one) })),
+      ...(encoding ? [{ key: "encoding", status: "degraded", message: encoding } as const] : []),
     ],
     value: [...late.map((task) => `overdue: ${task}`), ...near.map((task) => `due soon: ${task}`)].join("\n"),
     details: {

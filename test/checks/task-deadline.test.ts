@@ -110,3 +110,14 @@ test.each([
     cause,
   );
 });
+
+test("a file of 0 bytes is degraded", async () => {
+  expect(await look("")).toMatchObject({ status: "degraded", message: expect.stringContaining("is empty") });
+});
+
+test("Excel's plain CSV names its encoding as the trouble, and hides no overdue task", async () => {
+  const saved = (date) => look(Buffer.from(`Task;Due\nMüller;${date}\n`, "latin1"), { path: "t.csv", file: "t.csv" });
+  const message = expect.stringMatching(/t\.csv line 2 has a character .* UTF-8$/);
+  expect(await saved("01.12.2031")).toMatchObject({ status: "degraded", message });
+  expect(await saved("01.03.2031")).toMatchObject({ status: "failed", message });
+});

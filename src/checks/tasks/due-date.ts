@@ -17,11 +17,15 @@ const MONTHS = "january february march april may june july august september octo
 const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+/i;
 /** In any language, between the date and the time. */
 const ORG_WEEKDAY = /^ \p{L}{1,4}\.?(?=(?: [\d.+-][^<>]*)?>)/u;
+/** Not 26-12-01, which may as well begin with its year. */
+const YEAR_LAST = /^(?<first>\d\d?)(?<mark>[-/.])(?<second>\d\d?)[-/.](?<year>\d{4}|(?<!-)\d\d)(?!\d)/;
 const DATES = [
   /^(?<year>\d{4})[-/.‐-–](?<month>\d\d?)[-/.‐-–](?<day>\d\d?)(?!\d)/,
   /^(?<month>[a-z]{3,9})\.?\s+(?<day>\d\d?)(?:st|nd|rd|th)?(?:,\s*|\s+)(?<year>\d{4})(?!\d)/i,
   /^(?<day>\d\d?)(?:st|nd|rd|th|\.)?(?:\s+of)?[\s-](?<month>[a-z]{3,9})\.?,?[\s-](?<year>\d{4})(?!\d)/i,
-  /^(?<first>\d\d?)[-/.](?<second>\d\d?)[-/.](?<year>\d{4})(?!\d)/,
+  /^(?<day>\d\d?)-(?<month>[a-z]{3,9})-(?<year>\d\d)(?!\d)/i,
+  /^(?<day>\d\d?)\.? (?<month>[a-z]{3,9})\.? (?<year>\d\d)(?![\d:.]|\s?[ap]\.?m\b)/i,
+  YEAR_LAST,
 ];
 /** A number after a date is a time only if minutes, "am" or "pm" follow it. */
 const LOOKS_LIKE_A_TIME = /\d\d?(?::\d|(?:\.\d\d)?\s?[ap]\.?m\b)/;
@@ -58,15 +62,34 @@ export function readDueDate(text: string, zone: Zone): DateReading {
   return { due: fromWall(midnight + DAY, zone) - 1, timed: false, length };
 }
 
+/** The dates of one column share an order: if 25/11/2026 is among them, 01/12/2026 becomes 2026-12-01. */
+export function inOrderOfColumn(cells: string[]): string[] {
+  const dates = cells.map((cell) => YEAR_LAST.exec(cell)?.groups);
+  const isDayFirst = dates.some((date) => Number(date?.first) > 12);
+  if (isDayFirst === dates.some((date) => Number(date?.second) > 12)) return cells;
+  return cells.map((cell, row) => {
+    const { first, second, year = "" } = dates[row] ?? {};
+    if (!(Number(first) <= 12 && Number(second) <= 12)) return cell;
+    return cell.replace(YEAR_LAST, [readYear(year), ...(isDayFirst ? [second, first] : [first, second])].join("-"));
+  });
+}
+
 function readDay(parts: Record<string, string>): number | { fault: string } {
-  const [first, second] = [Number(parts.first), Number(parts.second)];
-  if (first <= 12 && second <= 12 && first !== second) return { fault: "is ambiguous: write year-month-day" };
-  const month = parts.month === undefined ? Math.min(first, second) : readMonth(parts.month);
-  const day = parts.day === undefined ? Math.max(first, second) : Number(parts.day);
+  const [first, second, year] = [Number(parts.first), Number(parts.second), readYear(parts.year ?? "")];
+  // Those who write dots put the day first.
+  if (first <= 12 && second <= 12 && first !== second && parts.mark !== ".")
+    return { fault: "is ambiguous: write year-month-day" };
+  const [likelyDay, likelyMonth] = second > 12 ? [second, first] : [first, second];
+  const month = parts.month === undefined ? likelyMonth : readMonth(parts.month);
+  const day = parts.day === undefined ? likelyDay : Number(parts.day);
   if (month === undefined) return UNREADABLE;
-  const date = new Date(Date.UTC(Number(parts.year), month - 1, day));
-  const exists = date.getUTCFullYear() === Number(parts.year) && date.getUTCMonth() === month - 1;
+  const date = new Date(Date.UTC(year, month - 1, day));
+  const exists = date.getUTCFullYear() === year && date.getUTCMonth() === month - 1;
   return exists ? date.getTime() : { fault: "is not a day that exists" };
+}
+
+function readYear(written: string): number {
+  return Number(written) + (written.length === 2 ? 2000 : 0);
 }
 
 function readMonth(written: string): number | undefined {

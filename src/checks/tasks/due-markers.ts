@@ -22,7 +22,7 @@ export interface Markers {
 const TAG = /(?<![\p{L}\p{N}])@(?:due|deadline)(?:\s?\(|:|(?=\s+\d))/u;
 const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)";
 /** Enough of a date to show that a deadline is meant, whether or not it can be read. */
-const LIKE_A_DATE = [
+export const LIKE_A_DATE = [
   String.raw`[<[]?\d{1,4}[-/.]\d`,
   String.raw`\d\d?(?:(?:st|nd|rd|th)\b| (?:of )?${MONTH})`,
   String.raw`${MONTH}[a-z]{0,6}\.?,? \d`,
@@ -46,7 +46,7 @@ const ORG_CLOSING = /^[^<>]*>/;
 const CLOSING = /^[*_`]*(?:\]\])?(?:\s?[)\]])?[*_`]*/;
 const UP_TO_NEXT_TAG = /^(?:(?!\s[@#+]|due:)[^()[\]\p{Extended_Pictographic}])*[)\]]?/iu;
 /** Longer than any date, so that a line full of markers costs no more than its length. */
-const LONGEST_DATE = 80;
+export const LONGEST_DATE = 80;
 
 export function hasMarker(text: string): boolean {
   return text.search(MARKER) !== -1;

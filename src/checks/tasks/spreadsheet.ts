@@ -1,7 +1,7 @@
 /** A task file in CSV or TSV. */
 import { oneLine } from "../../text/text.ts";
 import { hasMarker } from "./due-markers.ts";
-import { asTask, headerIn } from "./table-rows.ts";
+import { asTasks, headerIn } from "./table-rows.ts";
 
 const DELIMITERS = ["\t", ",", ";"];
 /** A title, or Excel's `sep=;`, may stand above the header. */
@@ -30,6 +30,9 @@ async function asList(text: string, delimiter: string, headerLine: number): Prom
   });
   const header = headerIn(names) ?? [];
   const breaksIn = (cells: string[]): string => cells.join().replace(/[^\n]+/g, "");
-  const tasks = rows.map((cells) => asTask(cells.map(oneLine), header) + breaksIn(cells));
+  const tasks = asTasks(
+    rows.map((cells) => cells.map(oneLine)),
+    header,
+  ).map((task, row) => task + breaksIn(rows[row] ?? []));
   return "\n".repeat(headerLine) + breaksIn(names) + tasks.join("\n");
 }

@@ -4,6 +4,7 @@ import { readMarkdown } from "../../text/markdown.ts";
 import type { Zone } from "../../time/zone.ts";
 import type { DueDate } from "./due-date.ts";
 import { type BadMarker, type Markers, readMarkers } from "./due-markers.ts";
+import { readLooseDates } from "./loose-dates.ts";
 import { withRowsAsTasks } from "./table-rows.ts";
 
 export interface Todo {
@@ -23,6 +24,8 @@ interface TodoLine extends Omit<Markers, "rest"> {
   /** What stands between the brackets of its box. */
   box?: string;
   saysClosed: boolean;
+  /** Whether it says so with a ✅, which is often about one step only. */
+  isTicked: boolean;
   title: string;
 }
 
@@ -30,6 +33,8 @@ interface TodoLine extends Omit<Markers, "rest"> {
 interface Ancestor {
   task: Todo;
   line: TodoLine;
+  /** Its lines after the first. */
+  more: TodoLine[];
 }
 
 const START = /^(?<space>[\s>]*)(?:(?<heading>(?:#{1,6}|\*{2,})\s+)|(?<bullet>(?:[-*+•]|\d+[.)])(?:\s+|(?=\[))))?/;
@@ -39,31 +44,57 @@ const KEYWORD = /^(?:(?:TODO|NEXT|DOING|WAITING|LATER|NOW)|(?<closed>DONE|CANCEL
 const OTHER_TIMES = /SCHEDULED: <[^<>]*>|(?<closed>CLOSED: \[[^[\]]*\])/g;
 const ORG_TAGS = /\s:[\w@:]+:\s*$/;
 const STRUCK = /~~.+?~~/g;
+const WORD_FOLLOWS = /^[ ,;]*(?!due\b|deadline\b)\p{L}/iu;
 const CLOSED_TAG =
   /(?<![\p{L}\p{N}])@(?:done|cancell?ed)(?![\w.-]?\w)(?:\([^()]*\))?|✅\ufe0f?(?:\s*\d{4}-\d\d-\d\d)?/giu;
+const DONE_HEADING =
+  /^[^\p{L}]*(?:recently )?(?:done|completed|finished|closed|archived?|cancell?ed)(?: (?:tasks|items|today|(?:this|last) \w+))?[^\p{L}]*$/iu;
+/** An underline, a rule or a line in bold also begins a section. */
+const SECTION = /^(?:(?<level>#{1,6})\s|[-=]{3,}\s*$|\*\*[^*]+\*\*:?\s*$)/;
 
 /** Every line of prose is a task, or part of one. A task comes once its last line is read: after its subtasks. */
 export function* readTasks(text: string, zone: Zone): Generator<Todo> {
   const ancestors: Ancestor[] = [];
+  /** The level of the heading, such as "## Done", whose section this is. */
+  let doneLevel = 0;
   for (const { number, text: written } of withRowsAsTasks(readMarkdown(text))) {
     if (written.trim() === "") continue;
     const line = readLine(written, number, zone);
+    const section = SECTION.exec(written);
+    const level = section?.groups?.level?.length ?? 0;
+    if (section && (doneLevel === 0 || level <= doneLevel)) doneLevel = DONE_HEADING.test(line.title) ? level : 0;
     const depth = ancestors.findLastIndex((ancestor) => liesUnder(line, ancestor.line)) + 1;
-    for (const { task } of ancestors.splice(depth)) yield task;
+    for (const ended of ancestors.splice(depth)) yield finish(ended, zone);
 
     const parent = ancestors.at(-1);
     if (parent && continues(line, parent.line)) {
       // "✅ tests pass" is a note on a task, where "@done" alone is its end.
-      parent.task.closed ||= line.saysClosed && line.title === "";
+      parent.task.closed ||= line.saysClosed && line.title === "" && !(line.isTicked && parent.line.box !== undefined);
+      if (!line.saysClosed) parent.more.push(line);
       if (!line.saysClosed) addMarkers(parent.task, line);
       continue;
     }
-    const inheritsClosed = line.box === undefined && parent?.line.kind !== "heading" && Boolean(parent?.task.closed);
+    const isUnderClosed = parent && parent.line.kind !== "heading" ? parent.task.closed : doneLevel > 0;
+    const inheritsClosed = line.box === undefined && isUnderClosed;
     const task = { title: line.title, line: number, closed: line.saysClosed || inheritsClosed, badMarkers: [] };
     addMarkers(task, line);
-    ancestors.push({ task, line });
+    ancestors.push({ task, line, more: [] });
   }
-  for (const { task } of ancestors) yield task;
+  for (const ended of ancestors) yield finish(ended, zone);
+}
+
+function finish({ task, line: first, more }: Ancestor, zone: Zone): Todo {
+  if (task.closed || task.deadline || task.badMarkers.length > 0) return task;
+  if (first.kind === "heading" && first.box === undefined) return task;
+  for (const line of [first, ...more]) {
+    const found = readLooseDates(line.title, first.box !== undefined, zone);
+    if (!found) continue;
+    if (found.dates.length > 0) task.badMarkers = [];
+    addMarkers(task, { ...line, ...found });
+    if (line === first) task.title = tidy(found.rest);
+    if (task.deadline) break;
+  }
+  return task;
 }
 
 function readLine(written: string, number: number, zone: Zone): TodoLine {
@@ -76,22 +107,18 @@ function readLine(written: string, number: number, zone: Zone): TodoLine {
   const body = (keyword ? boxed.replace(ORG_TAGS, "") : boxed).slice(brackets.length);
   const text = body.replace(OTHER_TIMES, (_, closed) => (closed ? "@done" : ""));
 
+  const isTickedBox = /^[xX✓✔✅-]$/u.test(box ?? "");
   const unstruck = text.replace(STRUCK, "");
-  // In a task whose box is open, a tick between two words is a part of the title.
-  const untagged = unstruck.replace(CLOSED_TAG, (tag, at: number) =>
-    box === " " &&
-    at > 0 &&
-    /^✅\ufe0f?$/.test(tag) &&
-    /^ *\p{L}(?!ue:)/u.test(unstruck.slice(at + tag.length, at + 20))
-      ? tag
-      : "",
-  );
+  // A box outranks a tick. Without a box, a tick between two words is a part of the title.
+  const untagged = unstruck.replace(CLOSED_TAG, (tag, at: number) => {
+    const isAmidWords = at > 0 && !/\d/.test(tag) && WORD_FOLLOWS.test(unstruck.slice(at + tag.length, at + 20));
+    return tag.startsWith("✅") && (box === undefined ? isAmidWords : !isTickedBox) ? tag : "";
+  });
   const markers = readMarkers(untagged.trim(), zone);
   const title = tidy(markers.rest);
   // A date that is struck out beside a new one is a change of plan, not the end of the task.
   const isStruck = title === "" && text.startsWith("~~") && tidy(readMarkers(text.replaceAll("~~", ""), zone).rest);
-  const saysClosed =
-    /^[xX✓✔-]$/.test(box ?? "") || untagged !== unstruck || Boolean(isStruck) || written.startsWith("x ");
+  const saysClosed = isTickedBox || untagged !== unstruck || Boolean(isStruck) || written.startsWith("x ");
   return {
     dates: markers.dates,
     // "Things that are due:" introduces a list.
@@ -102,6 +129,7 @@ function readLine(written: string, number: number, zone: Zone): TodoLine {
     indent: space.replaceAll("\t", "    ").length,
     box,
     saysClosed,
+    isTicked: unstruck.includes("✅"),
     title: isStruck || title,
   };
 }

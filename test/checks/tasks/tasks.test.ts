@@ -52,6 +52,10 @@ describe("dates", () => {
     ["Saturday, April 5th 2031", END],
     ["5 April 2031", END],
     ["5-Apr-2031", END],
+    ["5-Apr-31", END],
+    ["05.04.2031", END],
+    ["05.04.31", END],
+    ["4/25/31", "2031-04-25T23:59:59Z"],
     ["25/04/2031", "2031-04-25T23:59:59Z"],
     ["04/25/2031", "2031-04-25T23:59:59Z"],
     ["2031-04-05 09:30", "2031-04-05T09:30:00Z"],
@@ -69,7 +73,8 @@ describe("dates", () => {
 
   test.each([
     ["04/05/2031", "is ambiguous"],
-    ["05.04.2031", "is ambiguous"],
+    ["04/05/31", "is ambiguous"],
+    ["31-04-05", "is not a date"],
     ["2031-02-30", "is not a day that exists"],
     ["2031-13-01", "is not a day that exists"],
     ["2031-04-05 25:00", "is not a time that exists"],
@@ -295,3 +300,56 @@ test.each(["due Fri", "due in 3 days", "due end of March", "deadline March", "is
 
 test("org-mode's tags are no part of a title", () =>
   expect(deadlines("* TODO Pay :home:money:\nDEADLINE: <2031-04-05 Sat>")).toEqual([`1 Pay ${END}`]));
+
+test.each([
+  `- [ ] Taxes ${DUE} - receipts ✅, forms missing`,
+  `- [ ] ✅ Taxes ${DUE} ✅`,
+  `- [/] Taxes ${DUE}\n  ✅`,
+  `- Taxes ${DUE} - receipts ✅, forms missing`,
+  `## Done\n- [ ] Taxes ${DUE}`,
+  `## Done\n- Rent ${DUE}\n## Next\n- Taxes ${DUE}`,
+  `## Done\n- Rent ${DUE}\n\n**Next**\n- Taxes ${DUE}`,
+  `## To be done\n- Taxes ${DUE}`,
+  "| Task | Due | % Complete |\n| Rent | 2031-04-05 | 100% |\n| Taxes | 2031-04-05 | 10% |",
+  "| Task | Due | Date Completed |\n| Rent | 2031-04-05 | 4/1/2031 |\n| Taxes | 2031-04-05 | 0/0/00 |",
+])("only the taxes are open in %j", (text) => expect(deadlines(text)).toEqual([expect.stringContaining("Taxes")]));
+
+test.each([
+  `## Done\n- Pay ${DUE}`,
+  `## ✅ Completed (3)\n### March\n- Pay\n  ${DUE}`,
+  "# Archive\n| Task | Due |\n| Pay | 2031-04-05 |",
+])("%j is closed", (text) => expect(deadlines(text)).toEqual([]));
+
+test.each(["- [ ] Pay by 2031-04-05", "- Pay before April 5, 2031.", "Pay by 5.4.2031", "- [ ] Pay\n  by 2031-04-05"])(
+  "%j is a deadline without a marker",
+  (text) => expect([...deadlines(text), ...faults(text)]).toEqual([`1 Pay ${END}`]),
+);
+
+test.each([
+  "Pay 2031-04-05",
+  "Pay (5 April 2031)",
+  "2031-04-05: pay",
+  "Pay on 4/25/31",
+  "Pay by Friday",
+  "Pay by Apr 5",
+])("the date in the open task %j is reported", (text) => expect(faults(`- [ ] ${text}`)).toHaveLength(1));
+
+test.each([
+  "- [ ] Pay ⏳ 2031-04-05 ➕ 2031-04-01 @start(2031-04-02)",
+  "- [ ] File the minutes from 2031-04-05",
+  "- [ ] Read notes/2031-04-05.md by April Jones",
+  "- [ ] Raise the limit by 1.5 in 10.2.30",
+  "- Prices had doubled by 2031-04-05, said the bank",
+  "* TODO Pay\nSCHEDULED: <2031-04-05 Sat>",
+])("%j has no loose date", (text) => expect([...deadlines(text), ...faults(text)]).toEqual([]));
+
+test.each([
+  [["25/11/2031"], "2031-12-01"],
+  [["11/25/31"], "2031-01-12"],
+  [["25/11/2031", "11/25/2031"], undefined],
+  [[], undefined],
+])("beside %j, 01/12/2031 is %s", (others, day) => {
+  const rows = others.map((date) => `| Old | ${date} | done |`);
+  const [task] = open(["| Task | Due | Status |", "| Pay | 01/12/2031 | |", ...rows].join("\n"));
+  expect(task.deadline && formatUtc(task.deadline.due).slice(0, 10)).toBe(day);
+});
