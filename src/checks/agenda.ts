@@ -1,6 +1,6 @@
 import type { Result } from "../core/model/result.ts";
 import { list, optional, period, text } from "../schema/fields.ts";
-import { holdsAny, listSome, plural } from "../text/text.ts";
+import { holdsAny, listSome, plural, UNREADABLE } from "../text/text.ts";
 import { DAY, formatDuration, HOUR, SECOND } from "../time/duration.ts";
 import { formatLocal, formatUtc, localDay, weekdayAt } from "../time/zone.ts";
 import type { AgendaEvent } from "./calendar/conflicts.ts";
@@ -37,7 +37,9 @@ export const agenda = defineCheck({
     const { match, remind_before: before } = check;
     const ahead = check.lookahead_hours * HOUR;
     const window = { start: now - LATEST_REMINDER, end: now + Math.max(ahead, (before ?? 0) + 1) };
-    const selection: Selection = ({ summary, location }) => holdsAny(`${summary}\n${location}`, match);
+    // In a file that is not UTF-8, each letter beyond ASCII is lost, and the event must still be found.
+    const wanted = match?.flatMap((words) => [words, words.replace(/\P{ASCII}/gu, UNREADABLE)]);
+    const selection: Selection = ({ summary, location }) => holdsAny(`${summary}\n${location}`, wanted);
     const found = await readAgenda(check, window, selection, context);
 
     const gaps = describeGaps(found);

@@ -36,6 +36,7 @@ export function probeHere(type, keys, { timeout = type.timeout, trust = {}, ...c
       trust: trustOf({ type, keys: values }, { trust, workspace: context.workspace ?? "/" }),
       signal,
       waitingFor,
+      timeout,
       ...context,
     }),
   ).catch(toFailure);

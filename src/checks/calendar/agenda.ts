@@ -2,9 +2,11 @@ import type { Evidence } from "../../core/model/result.ts";
 import { refusalIn } from "../../system/http/error-answer.ts";
 import { type Pace, pacer } from "../../system/pace.ts";
 import { describeError } from "../../text/errors.ts";
+import { NOT_UTF8, UNREADABLE } from "../../text/text.ts";
 import type { ProbeContext } from "../check-type.ts";
 import { type Component, readCalendars, textOf } from "./components.ts";
 import { type AgendaEvent, mergeCalendars } from "./conflicts.ts";
+import { ownersOf } from "./declined.ts";
 import type { CalendarText } from "./document.ts";
 import { type CalendarEvent, readEvent, type Selection } from "./event.ts";
 import type { CalendarKeys } from "./keys.ts";
@@ -27,6 +29,8 @@ export interface Agenda {
 interface AgendaSoFar {
   window: TimeRange;
   selection: Selection;
+  /** What may be the user's addresses. */
+  addresses: string[];
   context: ProbeContext;
   pace: Pace;
   calendars: AgendaEvent[][];
@@ -43,6 +47,7 @@ export async function readAgenda(
   const reading: AgendaSoFar = {
     window,
     selection,
+    addresses: [...(check.email ?? []), check.user ?? ""],
     context,
     pace: pacer(context.signal),
     calendars: [],
@@ -91,10 +96,11 @@ async function findEvents(calendar: Component, place: string, reading: AgendaSoF
   };
 
   const clocks = clocksOf(calendar, context.zone);
+  const owners = ownersOf(calendar, reading.addresses);
   const series = new Map<string | Component, CalendarEvent[]>();
   for (const component of calendar.children.filter(({ name }) => name === "VEVENT")) {
     try {
-      const event = readEvent(component, selection);
+      const event = readEvent(component, selection, owners);
       const members = series.get(event.uid) ?? [];
       series.set(event.uid || component, members);
       members.push(event);
@@ -107,7 +113,10 @@ async function findEvents(calendar: Component, place: string, reading: AgendaSoF
   const found: AgendaEvent[][] = [];
   for (const members of series.values())
     found.push(await expandSeries(members, { window, zone: context.zone, clocks, pace, report }));
-  return found.flat();
+  const events = found.flat();
+  const garbled = events.find(({ summary, location }) => `${summary}${location}`.includes(UNREADABLE));
+  if (garbled) unreadable.push(`all of "${context.excerpt(garbled.summary, 60)}" in ${place} (it ${NOT_UTF8})`);
+  return events;
 }
 
 function nameOf(event: Component): string {

@@ -23,7 +23,8 @@ export interface Property {
 
 /** The lines that bear on what takes place, when and where. Descriptions and attachments, most of a file, are passed over. */
 const WANTED = `BEGIN END UID SUMMARY LOCATION SEQUENCE STATUS TRANSP DTSTART DTEND DURATION RRULE RDATE EXRULE EXDATE
-  RECURRENCE-ID TZID TZOFFSETFROM TZOFFSETTO X-WR-TIMEZONE X-MICROSOFT-CDO-ALLDAYEVENT X-MICROSOFT-CDO-BUSYSTATUS`;
+  RECURRENCE-ID TZID TZOFFSETFROM TZOFFSETTO ATTENDEE ORGANIZER X-WR-CALNAME X-WR-TIMEZONE
+  X-MICROSOFT-CDO-ALLDAYEVENT X-MICROSOFT-CDO-BUSYSTATUS`;
 const LINE = new RegExp(`(?:^|\\n)((${WANTED.split(/\s+/).join("|")})(?![\\w-])[^\\n]*)`, "gi");
 
 /** Only text is decoded. ical.js would turn a malformed time into another time, or into nonsense. */

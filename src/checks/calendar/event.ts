@@ -1,4 +1,5 @@
 import { type Component, type Property, propertiesOf, textOf } from "./components.ts";
+import { isDeclined } from "./declined.ts";
 import { type BoundedRule, type Length, parseLength, parseRule, parseStamp, type Stamp } from "./values.ts";
 
 /** A start, and either an end or a length. */
@@ -22,7 +23,7 @@ export interface CalendarEvent extends Period, Traits {
   uid: string;
   /** The revision: a higher one replaces a lower. */
   sequence: number;
-  /** False if it is cancelled or not selected. */
+  /** False if it is cancelled, declined or not selected. */
   counts: boolean;
   /** For an override: the occurrence of the series that it replaces, and whether the later ones change with it. */
   replaces?: Stamp & { andFuture: boolean };
@@ -36,7 +37,7 @@ export interface Recurrence {
   exceptDates: Stamp[];
 }
 
-export function readEvent(component: Component, selection: Selection): CalendarEvent {
+export function readEvent(component: Component, selection: Selection, owners: string[]): CalendarEvent {
   if (!component.isWhole) throw new Error("its BEGIN or END line is missing");
   const first = (name: string): Property | undefined => propertiesOf(component, name).find(({ values }) => values[0]);
   const says = (name: string, word: RegExp): boolean => word.test(textOf(component, name).trim());
@@ -52,8 +53,8 @@ export function readEvent(component: Component, selection: Selection): CalendarE
     isFree: says("TRANSP", /^transparent$/i) || says("X-MICROSOFT-CDO-BUSYSTATUS", /^free$/i),
   };
   // Outlook leaves a meeting that was called off in the calendar, and may say so only in its title.
-  const isCancelled = says("STATUS", /^cancell?ed$/i) || /^\s*cancell?ed( event)?:/i.test(traits.summary);
-  const counts = !isCancelled && selection(traits);
+  const isCancelled = says("STATUS", /^cancell?ed$/i) || /^\s*(cancell?ed( event)?|declined):/i.test(traits.summary);
+  const counts = !isCancelled && !isDeclined(component, owners) && selection(traits);
   return {
     component,
     uid: textOf(component, "UID").trim(),

@@ -7,6 +7,7 @@ export const calendarKeys = {
   caldav_url: optional(url("A CalDAV server, or one calendar on it.")),
   user: optional(text("The login for caldav_url or, without that, for the URLs in source.")),
   password: optional(text("The user's password, often an app password.")),
+  email: optional(list(text("Your address as an attendee, or a list. Events that you declined are left out."))),
   ...trustKeys,
   lookahead_hours: optional(number("How far ahead to look.", { max: 87_600 }), 24),
 };

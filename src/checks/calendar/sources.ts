@@ -1,6 +1,7 @@
 import { promises as fs } from "node:fs";
 import { basename } from "node:path";
 import { addAbortSignal } from "node:stream";
+import { withDeadline } from "../../system/deadline.ts";
 import { describeFileError, readFileBytes, resolvePath } from "../../system/files.ts";
 import { ErrorAnswer } from "../../system/http/error-answer.ts";
 import { basicAuth, describeLoginOffer, type HttpResponse, request } from "../../system/http.ts";
@@ -15,6 +16,9 @@ import type { TimeRange } from "./recurrence.ts";
 
 type CalendarSource = () => Promise<CalendarText[]>;
 
+/** Of the check's timeout. The rest is for reading the sources that did answer. */
+const SHARE_FOR_SERVERS = 0.8;
+
 export async function listSources(
   check: CalendarKeys,
   window: TimeRange,
@@ -22,24 +26,37 @@ export async function listSources(
 ): Promise<CalendarSource[]> {
   const { source = [], caldav_url, user, password = "" } = check;
   const { workspace, signal, env, trust } = context;
-  const connection = { signal, env, trust, read: LIMITS.calendar };
   const login = user === undefined ? undefined : basicAuth(user, password);
 
   const awaited: URL[] = [];
-  const fetchFrom = (url: URL, fetch: CalendarSource): Promise<CalendarText[]> => {
+  const isAlone = source.length + (caldav_url ? 1 : 0) === 1;
+  const fetchFrom = async (
+    url: URL,
+    fetch: (connection: Connection) => Promise<CalendarText[]>,
+  ): Promise<CalendarText[]> => {
     awaited.push(url);
     context.waitingFor(() => listSome([...new Set(awaited.map(({ host }) => host))]) || "the events to be read");
-    return fetch().finally(() => awaited.splice(awaited.indexOf(url), 1));
+    const ask = (until: AbortSignal): Promise<CalendarText[]> =>
+      fetch({ signal: until, env, trust, read: LIMITS.calendar });
+    try {
+      if (isAlone) return await ask(signal);
+      return await withDeadline(context.timeout * SHARE_FOR_SERVERS, (own, waitingFor) => {
+        waitingFor(() => url.host);
+        return ask(AbortSignal.any([signal, own]));
+      });
+    } finally {
+      awaited.splice(awaited.indexOf(url), 1);
+    }
   };
 
   const sources = source.map((place): CalendarSource => {
     if (typeof place === "string") return () => openPath(resolvePath(place, workspace), signal);
-    return () => fetchFrom(place, () => openUrl(place, caldav_url ? undefined : login, connection));
+    return () => fetchFrom(place, (connection) => openUrl(place, caldav_url ? undefined : login, connection));
   });
   if (caldav_url) {
     const { queryCaldav } = await import("./caldav.ts");
     const server = new URL(caldav_url);
-    sources.push(() => fetchFrom(server, () => queryCaldav(server, login, window, connection)));
+    sources.push(() => fetchFrom(server, (connection) => queryCaldav(server, login, window, connection)));
   }
   return sources;
 }

@@ -114,3 +114,36 @@ describe("URLs", () => {
     expect(result.message).toMatch(/^127\.0\.0\.1:\d+: connection refused \(ECONNREFUSED\)$/);
   });
 });
+
+test("a server that never answers costs only its own events", async () => {
+  const silent = await serve(() => {});
+  const { workspace, write } = scratchHome();
+  write("a.ics", first);
+  const quick = await serve((_, response) => response.end(second));
+  const result = await probeCalendars({ source: [silent.url, "a.ics", quick.url] }, { workspace, timeout: 2000 });
+  expect(result.message).toMatch(/^timed out after .* waiting for 127\.0\.0\.1:\d+; 1 conflict/);
+});
+
+const guest = (name, answer) => `ATTENDEE;CN=${name};PARTSTAT=${answer}:mailto:${name}@example.org`;
+const I_DECLINED = [guest("Me", "DECLINED"), guest("you", "ACCEPTED")];
+
+test.each([
+  ["by email", { email: "me@example.org" }, [], I_DECLINED, "ok"],
+  ["by the login", { user: "me@example.org" }, [], I_DECLINED, "ok"],
+  ["by the calendar's name", {}, ["X-WR-CALNAME:me@example.org"], I_DECLINED, "ok"],
+  ["by its only guest", {}, [], ["ORGANIZER:mailto:you@example.org", ...I_DECLINED], "ok"],
+  ["by someone else", { email: "you@example.org" }, [], I_DECLINED, "failed"],
+  ["by one of two unknown guests", {}, [], I_DECLINED, "failed"],
+])("an event that is declined %s", async (_, keys, head, guests, status) => {
+  const { workspace, write } = scratchHome();
+  write("a.ics", calendar(...head, meeting("A", "0900", "1000"), meeting("B", "0930", "1030", ...guests)));
+  expect(await probeCalendars({ source: "a.ics", ...keys }, { workspace })).toMatchObject({ status });
+});
+
+test("an event in Latin-1 is kept, and the cause of its garbled title is named", async () => {
+  const result = await files({ "a.ics": Buffer.from(calendar(meeting("Müller", "0900", "1000")), "latin1") }).look(
+    "a.ics",
+  );
+  expect(result).toMatchObject({ status: "degraded", message: expect.stringContaining("save the file as UTF-8") });
+  expect(result.details.events).toHaveLength(1);
+});
