@@ -74,10 +74,11 @@ export async function readAgenda(
   };
 }
 
-async function readDocument({ name, isPart, read }: CalendarText, reading: AgendaSoFar): Promise<void> {
+async function readDocument({ name, isPart, addresses = [], read }: CalendarText, reading: AgendaSoFar): Promise<void> {
   try {
     for (const calendar of await readCalendars(await read(), reading.pace)) {
-      reading.calendars.push(await findEvents(calendar, name, reading));
+      const owners = ownersOf(calendar, [...reading.addresses, ...addresses]);
+      reading.calendars.push(await findEvents(calendar, name, owners, reading));
     }
   } catch (error) {
     reading.context.signal.throwIfAborted();
@@ -86,7 +87,12 @@ async function readDocument({ name, isPart, read }: CalendarText, reading: Agend
   }
 }
 
-async function findEvents(calendar: Component, place: string, reading: AgendaSoFar): Promise<AgendaEvent[]> {
+async function findEvents(
+  calendar: Component,
+  place: string,
+  owners: string[],
+  reading: AgendaSoFar,
+): Promise<AgendaEvent[]> {
   const { window, selection, context, pace, unreadable } = reading;
   const report = (event: Component, error: unknown): void => {
     context.signal.throwIfAborted();
@@ -96,7 +102,6 @@ async function findEvents(calendar: Component, place: string, reading: AgendaSoF
   };
 
   const clocks = clocksOf(calendar, context.zone);
-  const owners = ownersOf(calendar, reading.addresses);
   const series = new Map<string | Component, CalendarEvent[]>();
   for (const component of calendar.children.filter(({ name }) => name === "VEVENT")) {
     try {

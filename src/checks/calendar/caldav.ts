@@ -29,13 +29,20 @@ export async function queryCaldav(
   const calendars = await discover(server, ask);
   if (calendars.length === 0) throw new Error(`${server.host} has no calendar of events at that address for that user`);
 
+  let addresses: string[] | undefined;
   const documents: CalendarText[][] = [];
   for (const calendar of calendars) {
     const title = textIn(calendar.properties.displayname);
     const name = `${title ? `"${title}"` : "a calendar"} at ${server.host}`;
     documents.push(
       await ask("REPORT", calendar.url, 1, queryFor(window)).then(
-        (objects) => objects.filter((one) => !isItself(one, calendar)).map((one) => documentOf(one, name)),
+        async (objects) => {
+          if (objects.some(({ properties }) => /DECLINED/i.test(textIn(properties.calendarData))))
+            addresses ??= await addressesOfAccount(calendar, ask);
+          return objects
+            .filter((one) => !isItself(one, calendar))
+            .map((one) => ({ ...documentOf(one, name), addresses }));
+        },
         // One calendar that is closed to us must not hide the conflicts in the others.
         (error) => [{ name, isPart: false, read: () => Promise.reject(error) }],
       ),
@@ -65,6 +72,21 @@ async function discover(server: URL, ask: DavClient): Promise<Resource[]> {
   if (principal && linksIn(entry, "calendarHomeSet").length === 0) [entry] = await look(principal, 0);
   const homes = await Promise.all(linksIn(entry, "calendarHomeSet").map((home) => look(home, 1)));
   return homes.flat().filter(isCalendar).filter(holdsEvents);
+}
+
+/** Which attendee the user is (RFC 6638). Servers without scheduling do not say, which is no reason to fail. */
+async function addressesOfAccount(calendar: Resource, ask: DavClient): Promise<string[]> {
+  const look = async (url: URL, property: string): Promise<Resource | undefined> =>
+    (await ask("PROPFIND", url, 0, { "d:propfind": { "d:prop": { [property]: {} } } }))[0];
+  try {
+    const [principal] = linksIn(await look(calendar.url, "d:current-user-principal"), "currentUserPrincipal");
+    const account = principal && (await look(principal, "c:calendar-user-address-set"));
+    return linksIn(account, "calendarUserAddressSet").flatMap((url) =>
+      url.protocol === "mailto:" ? [url.pathname] : [],
+    );
+  } catch {
+    return [];
+  }
 }
 
 function linksIn(resource: Resource | undefined, property: string): URL[] {

@@ -6,6 +6,8 @@ export interface CalendarText {
   name: string;
   /** Whether it is one of many in its source, which still stands without it. */
   isPart: boolean;
+  /** The addresses of the account that it came from. */
+  addresses?: string[];
   read(): Promise<string>;
 }
 

@@ -22,7 +22,7 @@ export interface Markers {
 const TAG = /(?<![\p{L}\p{N}])@(?:due|deadline)(?:\s?\(|:|(?=\s+\d))/u;
 const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)";
 /** Enough of a date to show that a deadline is meant, whether or not it can be read. */
-export const LIKE_A_DATE = [
+const LIKE_A_DATE = [
   String.raw`[<[]?\d{1,4}[-/.]\d`,
   String.raw`\d\d?(?:(?:st|nd|rd|th)\b| (?:of )?${MONTH})`,
   String.raw`${MONTH}[a-z]{0,6}\.?,? \d`,

@@ -1,35 +1,45 @@
 /** Dates in a task that has no marker. They count only if no line of the task has one. */
 import type { Zone } from "../../time/zone.ts";
 import { readDueDate } from "./due-date.ts";
-import { LIKE_A_DATE, LONGEST_DATE, type Markers } from "./due-markers.ts";
+import { LONGEST_DATE, type Markers } from "./due-markers.ts";
 
 const BY = /(?<![\p{L}\p{N}/_-])(?:by|before|no later than) (?:the )?[*_`[]*/giu;
-/** "by" also stands before a name, an amount or a version: "by April Jones", "by 1.5". */
-const MEANS_A_DAY = new RegExp(
-  String.raw`^(?!\d+\.\d+(?![.\d])|\p{L}+ (?!\d|at\b|of\b|week|month|year|morning|noon|evening)\p{L})(?:${LIKE_A_DATE})`,
-  "iu",
-);
-const MONTH = String.raw`(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?`;
+const MONTH = String.raw`(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?`;
+/** A day that is named in part. "by" also stands before names and amounts: "by April Jones", "by 3rd party". */
+const PARTIAL_DAYS = [
+  String.raw`(?:${MONTH}|\d\d?(?:st|nd|rd|th)|mon|tue|wed|thu|fri|sat|sun)(?! ?\p{L})`,
+  String.raw`\d\d?(?:st|nd|rd|th)? (?:of )?${MONTH}|\d\d?/\d|\d{4}-\d`,
+  "(?:mon|tues|wednes|thurs|fri|satur|sun)day",
+  String.raw`(?:to(?:day|night|morrow)|(?:next|this|end of(?: the)?) (?:week|month|year|${MONTH})|eo[dwm]|q[1-4])\b`,
+];
+const MEANS_A_DAY = new RegExp(`^(?:${PARTIAL_DAYS.join("|")})`, "iu");
+/** As in "before 3.10.12". */
+const VERSION = /^(?!\d\d\.\d\d\.)\d+\.\d+\.\d\d?(?!\d)/;
 const YEAR = String.raw`20\d\d`;
 const DAY = String.raw`\d\d?(?:st|nd|rd|th|\.)?`;
-const WHOLE_DATES = [
+const DATES = [
   String.raw`${YEAR}[-/.]\d\d?[-/.]\d\d?`,
   String.raw`\d\d?[-/.]\d\d?[-/.]${YEAR}`,
-  String.raw`\d\d?/\d\d?/\d\d`,
-  `${MONTH} ${DAY},? ${YEAR}`,
-  `${DAY}(?: of)?[ -]${MONTH},?[ -](?:20)?\\d\\d`,
+  String.raw`[0-3]?\d/[0-3]?\d/\d\d|[0-3]\d\.[01]\d\.\d\d`,
+  String.raw`${YEAR}[年년] ?\d\d?[月월] ?\d\d?`,
+  `${MONTH} ${DAY}(?:,? ${YEAR})?`,
+  // "2 may fail" is no date.
+  String.raw`${DAY}(?: of)?[ -](?!may [a-z])${MONTH}(?:,?[ -](?:20)?\d\d)?`,
+  // German and its neighbours, whatever the month is called.
+  String.raw`\d\d?\. [a-zà-ž]{3,10} ${YEAR}`,
 ];
 /** Not a part of a path, a URL or a name. */
-const DATE = new RegExp(String.raw`(?<![\w/.=#-])(?:${WHOLE_DATES.join("|")})(?![\d/_]|[.-]\w)`, "gi");
+const DATE = new RegExp(String.raw`(?<![\w/.=#]|\w-)(?:${DATES.join("|")})(?![\d/_]|[.-]\w)`, "gi");
 /** What says that the date after it is no deadline. */
 const OTHER_MEANING =
-  /(?:[⏳⌛🛫➕✅❌]\ufe0f?|\b(?:t|start(?:s|ed)?|scheduled|created|added|updated|opened|sent|asked|done|since|from|after|of|dated)(?: on)?)[\s:([*_]*$/iu;
+  /(?:[⏳⌛🛫➕✅❌]\ufe0f?|\b(?:t|start(?:s|ed)?|scheduled|created|added|updated|opened|sent|asked|done|since|from|after|(?<!end )of|dated)(?: on)?)[\s:([*_]*$/iu;
 
 /** "by DATE" is a deadline. In a task with a box, any other date is reported, since it may be one. */
 export function readLooseDates(text: string, hasBox: boolean, zone: Zone): Omit<Markers, "leads"> | undefined {
   for (const { 0: opening, index } of text.matchAll(BY)) {
     const start = index + opening.length;
     const after = text.slice(start, start + LONGEST_DATE);
+    if (VERSION.test(after)) continue;
     const date = readDueDate(after, zone);
     if ("fault" in date) {
       if (hasBox && MEANS_A_DAY.test(after))

@@ -99,3 +99,23 @@ test("the login outlasts a redirect through another origin and back, and is not 
   expect(eventsOf(await probeCalendars({ caldav_url: url, ...LOGIN }))).toHaveLength(2);
   expect(proxy.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
 });
+
+test("the server says which attendee the user is, so that a declined event is left out", async () => {
+  const guests = ["ATTENDEE;PARTSTAT=DECLINED:mailto:me@example.org", "ATTENDEE:mailto:you@example.org"];
+  const declined = object("d.ics", calendar(meeting("D", "0900", "1000", ...guests)));
+  const report = { "REPORT 1 /home/work/": multistatus(A, declined) };
+  expect((await look(report)).message).toMatch(/^1 conflict/);
+  const result = await look({
+    ...report,
+    "PROPFIND 0 /home/work/": multistatus(
+      resource("/home/work/", "<current-user-principal><href>/me/</href></current-user-principal>"),
+    ),
+    "PROPFIND 0 /me/": multistatus(
+      resource(
+        "/me/",
+        "<x1:calendar-user-address-set><href>mailto:me@example.org</href><href>/me/</href></x1:calendar-user-address-set>",
+      ),
+    ),
+  });
+  expect(eventsOf(result)).toEqual(["A & B 04-07 09:00–10:00"]);
+});

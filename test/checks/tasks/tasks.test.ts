@@ -330,7 +330,10 @@ test.each([
   "Pay (5 April 2031)",
   "2031-04-05: pay",
   "Pay on 4/25/31",
-  "Pay by Friday",
+  "Pay by friday please",
+  "Pay on Apr 5",
+  "Pay am 5. März 2031",
+  "Pay 2031年4月5日",
   "Pay by Apr 5",
 ])("the date in the open task %j is reported", (text) => expect(faults(`- [ ] ${text}`)).toHaveLength(1));
 
@@ -338,6 +341,7 @@ test.each([
   "- [ ] Pay ⏳ 2031-04-05 ➕ 2031-04-01 @start(2031-04-02)",
   "- [ ] File the minutes from 2031-04-05",
   "- [ ] Read notes/2031-04-05.md by April Jones",
+  "- [ ] Ask for a review by 3rd party before 3.10.12, as 2 may fail by 2-3 percent",
   "- [ ] Raise the limit by 1.5 in 10.2.30",
   "- Prices had doubled by 2031-04-05, said the bank",
   "* TODO Pay\nSCHEDULED: <2031-04-05 Sat>",
