@@ -13,6 +13,11 @@ export const JOB_FLAGS = {
     help: 'alert if the job does not start at these times, such as "0 3 * * *"',
     field: SERVICE_KEYS.schedule,
   },
+  timezone: {
+    usage: "--timezone <zone>",
+    help: "the time zone of the schedule, such as Europe/Berlin (default: the host's)",
+    field: SERVICE_KEYS.timezone,
+  },
   grace: {
     usage: "--grace <duration>",
     help: "how late the job may be (default with --schedule: 15m)",

@@ -17,6 +17,7 @@ export function readJob(reader: Reader, entry: Entry, { settings, agents }: Surr
     title: values.title,
     maxAge: max_age,
     schedule,
+    timezone: values.timezone,
     grace,
     maxRuntime: max_runtime,
     policy: toPolicy(values, settings),

@@ -207,6 +207,7 @@ export const SERVICE_KEYS = {
   title: CHECK_KEYS.title,
   max_age: optional(period("Alert if the job does not report for this long.")),
   schedule: optional(parsed(text('A cron expression, such as "0 3 * * *", or "@reboot".'), parseJobSchedule)),
+  timezone: optional(parsed(text("The time zone of its schedule. Default: the host's."), parseZone)),
   grace: optional(duration("How late the job may be before you are alerted.")),
   max_runtime: optional(period("How long one run of it may take.")),
   ...POLICY_KEYS,

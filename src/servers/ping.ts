@@ -1,8 +1,9 @@
 /** The server's side of the Healthchecks ping protocol: from one request to an event in the inbox, and an answer. */
 import { createHash, timingSafeEqual } from "node:crypto";
-import { nameFault, SELF } from "../core/model/config.ts";
+import { type Expectation, nameFault, SELF } from "../core/model/config.ts";
 import type { JobEvent } from "../core/model/job-event.ts";
-import { runWithoutPid } from "../core/model/record.ts";
+import { asSchedule, asZone, parseSeconds, parseStatus, runWithoutPid } from "../core/model/record.ts";
+import type { Status } from "../core/model/result.ts";
 import { clean } from "../engine/store-access/clean.ts";
 import { addToInbox, findInbox, InboxFullError } from "../store/inbox.ts";
 import { readRecord } from "../store/records.ts";
@@ -35,17 +36,17 @@ export function answerPing(request: PingRequest, key: string, dir: string): Ping
   if (!METHODS.includes(request.method)) return { status: 405, text: `the method must be ${METHODS.join(", ")}` };
   const query = new URLSearchParams(request.query);
   const [suffix, rid] = [rest.join("/"), query.get("rid") ?? undefined];
-  const fault = faultOf(name, suffix, rid);
+  const fault = faultOf(name, suffix, rid) ?? faultOfQuery(query, suffix);
   if (fault) return { status: 400, text: fault };
 
   // Otherwise a mistyped folder would take every ping, and nothing would ever read them.
   if (!findInbox(dir) && !readRecord(dir, SELF).record)
     throw new Error(`${dir} has no inbox: check HEARTBEAT_DIR, set report_group, and call "heartbeat run" there first`);
 
-  const body = tail(clean({ redact: redactor([key]) }, request.body).trim(), BODY_KEPT);
-  const about = { name, at: now(), runner: runWithoutPid(rid?.toLowerCase()) };
+  const kept = (text: string): string => tail(clean({ redact: redactor([key]) }, text).trim(), BODY_KEPT);
+  const about = { name, at: now(), runner: runWithoutPid(rid?.toLowerCase()), expectation: expectationIn(query) };
   try {
-    addToInbox(dir, toEvent(about, suffix, body, query));
+    addToInbox(dir, toEvent(about, suffix, kept(request.body), kept(query.get("msg") ?? ""), query));
     return { status: 200, text: "OK" };
   } catch (error) {
     if (error instanceof InboxFullError) return { status: 429, text: "the inbox is full" };
@@ -67,20 +68,52 @@ function faultOf(name: string, suffix: string, rid: string | undefined): string 
   return rid === undefined || UUID.test(rid) ? undefined : "rid must be a UUID";
 }
 
+/** `up` and `down` are the words of Uptime Kuma's push monitors. */
+function statusIn(query: URLSearchParams): Status | "skipped" | undefined {
+  const word = query.get("status")?.toLowerCase() || "ok";
+  if (word === "skipped") return word;
+  return word === "up" ? "ok" : word === "down" ? "failed" : parseStatus(word);
+}
+
+function expectationIn(query: URLSearchParams): Expectation {
+  return {
+    schedule: asSchedule(query.get("schedule")),
+    timezone: asZone(query.get("timezone")),
+    maxAge: parseSeconds(query.get("max_age")),
+    grace: parseSeconds(query.get("grace")),
+  };
+}
+
+function faultOfQuery(query: URLSearchParams, suffix: string): string | undefined {
+  const status = statusIn(query);
+  if (!status) return "status must be ok, up, degraded, failed or down";
+  const fits = suffix === "start" ? ["ok"] : suffix === "log" ? ["ok", "skipped"] : ["ok", "degraded", "failed"];
+  if (!fits.includes(status)) return `the status ${status} does not go with this path`;
+  const { schedule, timezone, maxAge, grace } = expectationIn(query);
+  if (query.has("schedule") && !schedule) return "schedule must be a cron expression";
+  if (query.has("timezone") && !timezone) return "timezone must be the IANA name of a time zone";
+  if ((query.has("max_age") && !maxAge) || (query.has("grace") && grace === undefined))
+    return "max_age and grace must be numbers of seconds";
+  return undefined;
+}
+
 /** The `query` has what `--report-to` has to say that the protocol cannot. */
 function toEvent(
-  about: Pick<JobEvent, "name" | "at" | "runner">,
+  about: Pick<JobEvent, "name" | "at" | "runner" | "expectation">,
   suffix: string,
   body: string,
+  message: string,
   query: URLSearchParams,
 ): JobEvent {
-  const hint = query.get("status");
+  const hint = statusIn(query);
   if (suffix === "start") return { ...about, type: "start" };
   if (suffix === "log") return hint === "skipped" ? { ...about, type: "skip" } : { ...about, type: "log", body };
   const exitCode = /^\d/.test(suffix) ? Number(suffix) : undefined;
-  const status = suffix === "fail" || exitCode ? "failed" : hint === "degraded" ? "degraded" : "ok";
+  const status =
+    suffix === "fail" || exitCode || hint === "failed" ? "failed" : hint === "degraded" ? "degraded" : "ok";
   const end = { ...about, type: "end", status, exitCode } as const;
-  if (query.get("detail") !== "last-line") return { ...end, detail: exitCode ? `exit ${exitCode}` : "", body };
+  if (query.get("detail") !== "last-line")
+    return { ...end, detail: message || (exitCode ? `exit ${exitCode}` : ""), body };
   const lines = body.split("\n");
   const output = lines.slice(0, -1).join("\n") || undefined;
   return { ...end, detail: lines.at(-1) ?? "", output, evidence: { stdout: output } };

@@ -5,7 +5,7 @@ import { type Draw, FIELDS, spellOut } from "./cron-fields.ts";
 import { DAY } from "./duration.ts";
 import { fromWall, offsetAt, toWall, type Zone } from "./zone.ts";
 
-const AT_BOOT = "@reboot";
+export const AT_BOOT = "@reboot";
 
 const parsed = new Map<string, Cron>();
 
@@ -74,11 +74,6 @@ export function parseJobSchedule(text: string): string {
 export function nextScheduled(schedule: string, after: number, zone: Zone): number {
   const earliest = nextDrawn(schedule, "first", after, zone);
   return schedule.includes("~") && earliest < Infinity ? nextDrawn(schedule, "last", earliest - 1, zone) : earliest;
-}
-
-/** Whether cron may start the job after `after`, and by `until`. */
-export function mayStartBetween(schedule: string, after: number, until: number, zone: Zone): boolean {
-  return nextDrawn(schedule, "any", after, zone) <= until;
 }
 
 function nextDrawn(schedule: string, draw: Draw, after: number, zone: Zone): number {

@@ -12,7 +12,7 @@ const QUARTERLY = job("sync", 'schedule = "*/15 * * * *"');
 
 function report(host, name, status = "ok") {
   const record = withExpectation(host.store.readRecord(name).record, {});
-  host.store.writeRecord(name, withReport(record, { status, detail: "" }, [], host.now, host.snapshot().config.zone));
+  host.store.writeRecord(name, withReport(record, { status, detail: "" }, [], host.now));
 }
 
 /** It runs from 09:00 to 09:02, and the jobs report at 09:00. */

@@ -155,7 +155,7 @@ test("curl, exec and borgmatic report through nginx and fcgiwrap", async () => {
   const url = await webServer(monitor);
   const curl = async (...args) =>
     (await run("curl", ["-s", "-o", "/dev/null", "-w", "%{http_code}", ...args], env)).stdout;
-  const log = `@${write("log", `${"x\n".repeat(49_000)}the end`)}`;
+  const log = `@${write("log", `${"x\n".repeat(1_000_000)}the end`)}`;
   expect([
     await curl(`${url}/a`),
     await curl("--head", `${url}/a`),

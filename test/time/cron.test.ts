@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "../../src/text/errors.ts";
-import { mayStartBetween, nextScheduled, parseSchedule } from "../../src/time/cron.ts";
+import { nextScheduled, parseSchedule } from "../../src/time/cron.ts";
 import { forAll, jumble, oneOf } from "../support/seeded.ts";
 import { firstThatFits, nearClockChange, readClock } from "../support/wall-clock.ts";
 import { underEachHostZone } from "../support/zones.ts";
@@ -97,11 +97,6 @@ test.each([
     return new Date(at).toUTCString().replace(/,.* (\d\d:\d\d).*/, " $1");
   };
   expect(times.map(next)).toEqual(times);
-});
-
-test("a job with a random minute may start at any minute of the range", () => {
-  const mayStartAt = (time) => mayStartBetween("0~30 9 * * *", Date.parse(time) - 1, Date.parse(time), "UTC");
-  expect(["2031-04-07T09:10Z", "2031-04-07T09:31Z"].map(mayStartAt)).toEqual([true, false]);
 });
 
 test.each([

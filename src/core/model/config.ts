@@ -107,6 +107,8 @@ export interface CheckConfig {
 export interface Expectation {
   maxAge?: number;
   schedule?: string;
+  /** The zone of the schedule, where that is not the host's. */
+  timezone?: string;
   grace?: number;
   maxRuntime?: number;
 }

@@ -3,18 +3,21 @@ import * as v from "valibot";
 import { MAX_DURATION } from "../../time/duration.ts";
 import { nameFault } from "./config.ts";
 import { Instant } from "./instant.ts";
-import { asSchedule } from "./record.ts";
+import { asSchedule, asZone } from "./record.ts";
 import { STATUSES } from "./result.ts";
 
 const text = v.optional(v.string());
 const length = v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(MAX_DURATION)));
 const schedule = v.custom<string>((value) => asSchedule(value) !== undefined);
+const timezone = v.custom<string>((value) => asZone(value) !== undefined);
 const inEveryEvent = {
   name: v.custom<string>((name) => typeof name === "string" && !nameFault(name)),
   at: Instant,
   /** The copy of the job that it is about: a process's identity, or what `runWithoutPid` gives. */
   runner: v.pipe(v.string(), v.maxLength(100)),
-  expectation: v.optional(v.object({ maxAge: length, schedule: v.optional(schedule), grace: length })),
+  expectation: v.optional(
+    v.object({ maxAge: length, schedule: v.optional(schedule), timezone: v.optional(timezone), grace: length }),
+  ),
 };
 
 export const JobEvent = v.variant("type", [

@@ -3,7 +3,7 @@ import { isTable, type Table } from "../../text/json.ts";
 import { parseJobSchedule } from "../../time/cron.ts";
 import { MAX_DURATION, SECOND } from "../../time/duration.ts";
 import { parseIso } from "../../time/when.ts";
-import { formatUtc } from "../../time/zone.ts";
+import { formatUtc, isZone } from "../../time/zone.ts";
 import type { Expectation } from "./config.ts";
 import type { Status } from "./result.ts";
 
@@ -35,7 +35,6 @@ export interface ServiceRecord extends Expectation {
   output?: string;
   /** The oldest first, and the latest run in the last. From these a tick learns of the runs that it did not see. */
   streaks?: Streak[];
-  clock?: JobClock;
   /** How many runs `--no-overlap` has skipped since the last start. */
   skips?: number;
   /** The `runWithoutPid` with an id that ended last, so that a ping that is sent twice counts once. */
@@ -54,10 +53,6 @@ export interface Streak {
   until: number;
   detail: string;
 }
-
-/** Whose time zone a job's starts have fitted. */
-const JOB_CLOCKS = ["host", "config", "either"] as const;
-export type JobClock = (typeof JOB_CLOCKS)[number];
 
 /** A copy of a job that has started and not yet reported. */
 export interface JobRunner {
@@ -88,19 +83,20 @@ export function parseStatus(word: string): Status | undefined {
 
 export function parseRecord(written: Table): ServiceRecord {
   const file = withLowerCaseKeys(written);
-  const status = asText(file.status).trim();
+  const status = asText(file.status).trim() || (/^(false|0|no)$/i.test(asText(file.ok)) ? "failed" : "");
   const lastRun = parseTime(file.last_run);
   const { kind } = file;
   return {
     kind: kind === "check" || kind === "job" || kind === "run" ? kind : undefined,
     lastRun,
     lastSuccess: file.last_success === file.last_run ? lastRun : parseTime(file.last_success),
-    nextExpected: kind === "check" || kind === "run" ? parseTime(file.next_expected) : undefined,
+    nextExpected: kind === "job" ? undefined : parseTime(file.next_expected),
     unreadableTime: lastRun === undefined ? asText(file.last_run) : undefined,
     status: parseStatus(status) ?? status,
     detail: asText(file.detail),
     maxAge: parseSeconds(file.max_age_seconds),
     schedule: asSchedule(file.schedule),
+    timezone: asZone(file.timezone),
     grace: parseSeconds(file.grace_seconds),
     tick: parseSeconds(file.tick_seconds),
     duration: asNumber(file.duration_ms),
@@ -111,7 +107,6 @@ export function parseRecord(written: Table): ServiceRecord {
     exitCode: asNumber(file.exit_code),
     output: typeof file.output === "string" ? file.output : undefined,
     streaks: Array.isArray(file.streaks) ? file.streaks.slice(-STREAKS_KEPT).flatMap(asStreak) : undefined,
-    clock: JOB_CLOCKS.find((clock) => clock === file.clock),
     skips: asNumber(file.skips),
     lastRunner: typeof file.last_runner === "string" ? file.last_runner : undefined,
     uid: kind === "job" ? asNumber(file.uid) : undefined,
@@ -137,6 +132,7 @@ export function formatRecord(service: string, record: ServiceRecord): string {
     kind: record.kind,
     max_age_seconds: seconds(record.maxAge),
     schedule: record.schedule,
+    timezone: record.timezone,
     grace_seconds: seconds(record.grace),
     tick_seconds: seconds(record.tick),
     duration_ms: record.duration,
@@ -153,7 +149,6 @@ export function formatRecord(service: string, record: ServiceRecord): string {
       since: formatUtc(streak.since),
       until: formatUtc(streak.until),
     })),
-    clock: record.clock,
     skips: record.skips,
     last_runner: record.lastRunner,
     uid: record.uid,
@@ -195,6 +190,10 @@ export function asSchedule(value: unknown): string | undefined {
     // Another writer's "schedule" may be any text.
     return undefined;
   }
+}
+
+export function asZone(value: unknown): string | undefined {
+  return typeof value === "string" && isZone(value) ? value : undefined;
 }
 
 function asStreak(value: unknown): Streak[] {

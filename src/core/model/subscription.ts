@@ -43,13 +43,15 @@ const Missed = v.object({
   unwatched: flag,
   /** Set where the latest did not end, but eased to degraded: its revision then. */
   easedIn: v.optional(count),
+  /** For a pager: no run saw it open, so its trigger is still to be sent. */
+  needsTrigger: flag,
 });
 export type Missed = Readonly<v.InferOutput<typeof Missed>>;
 
 const inEveryPhase = {
   channel: text,
   /** The open incident, if it should have reached this channel and has not. */
-  owed: v.optional(v.object({ incident: text, status: Trouble, message: text })),
+  owed: v.optional(v.object({ incident: text, status: Trouble, message: text, needsTrigger: flag })),
   missed: v.optional(Missed),
   /** When it last accepted a `missed`. */
   missedAt: v.optional(time),

@@ -7,23 +7,25 @@ import { applyTo, openAlert, subscriptionOf } from "./subscription.ts";
 
 /**
  * A job can fail and recover between two runs. This marks such an incident as owed, so that it is sent as `missed`.
- * PagerDuty and Alertmanager are left out, since they cannot show an incident that is already over.
+ * PagerDuty and Alertmanager get a trigger, and then its resolve.
  */
 export function oweBetweenTicks(tx: Transaction, service: Service): void {
   for (const channel of tx.config.channels) {
     const hold = holdOn(tx, service, channel);
-    if (!hold || isToldAfter(tx, hold)) owe(tx, service, channel);
+    if (!hold || (channel.style === "messages" && isToldAfter(tx, hold))) owe(tx, service, channel);
   }
 }
 
 /** Marks the incident as owed despite any hold, on each channel that has no open alert for the service. */
 export function oweAtOnce(tx: Transaction, service: Service): void {
   for (const channel of tx.config.channels) {
-    if (!openAlert(subscriptionOf(service, channel.name))) owe(tx, service, channel);
+    if (channel.style === "messages" && !openAlert(subscriptionOf(service, channel.name))) owe(tx, service, channel);
   }
 }
 
 function owe(tx: Transaction, service: Service, channel: ChannelConfig): void {
-  const incident = channel.style === "messages" && incidentFor(tx, service, channel);
-  if (incident && !unescalated(tx, service, channel)) applyTo(service, channel.name, { type: "owed", incident });
+  const incident = incidentFor(tx, service, channel);
+  const needsTrigger = channel.style !== "messages" || undefined;
+  if (incident && !unescalated(tx, service, channel))
+    applyTo(service, channel.name, { type: "owed", incident, needsTrigger });
 }

@@ -3,6 +3,7 @@
  * once.
  */
 import { isGivingUpUntold } from "../incidents/actions.ts";
+import { holdOn } from "../incidents/holds.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { leadingWith, untoldItems } from "../incidents/items.ts";
 import type { Notice } from "../model/notice.ts";
@@ -58,7 +59,11 @@ const decideResolves: Decide = (snapshot, service, channel, subscription) => {
   const incident = incidentFor(snapshot, service, channel);
   const open = openAlert(subscription);
   const resolves: Decided[] = [];
-  if (subscription.missed) {
+  if (subscription.missed?.needsTrigger && !incident && !open) {
+    const { incident: id, name, status, message, since } = missedNotice(service, subscription.missed);
+    const notice: Notice = { id: `${id}.late`, kind: "failing", incident: id, name, status, message, since };
+    resolves.push({ role: "missed", notice, wait: holdOn(snapshot, service, channel) });
+  } else if (subscription.missed) {
     // A trigger that got no answer may have arrived all the same.
     const notice: Notice = { ...missedNotice(service, subscription.missed), kind: "recovered", status: "ok" };
     resolves.push({ role: "missed", notice, silent: Boolean(incident ?? open) });

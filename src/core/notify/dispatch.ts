@@ -67,6 +67,7 @@ export function recordDelivery(
 function accept(tx: Transaction, planned: PlannedNotice, { name, style }: ChannelConfig): void {
   const { role, notice, about, items } = planned;
   if (about) note(tx, planned, { type: "alert accepted", notice, about: about.id, items, at: tx.now });
+  else if (role === "missed" && notice.kind === "failing") note(tx, planned, { type: "missed triggered" });
   else if (role === "missed")
     note(tx, planned, { type: "missed settled", incident: notice.incident, acceptedAt: tx.now });
   else if (role === "all-clear") note(tx, planned, { type: "all-clear accepted" });

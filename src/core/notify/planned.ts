@@ -137,7 +137,10 @@ function withTotal(notice: Notice, ended: LastAlert["ended"]): Notice {
   return ended ? { ...notice, count: ended.count > 1 ? ended.count : undefined, duration: ended.duration } : notice;
 }
 
-export function missedNotice({ name }: Service, { latestDuration: _, easedIn, ...missed }: Missed): Notice {
+export function missedNotice(
+  { name }: Service,
+  { latestDuration: _, needsTrigger: __, easedIn, ...missed }: Missed,
+): Notice {
   const notice: Notice = { ...missed, id: `${missed.incident}.missed`, kind: "missed", name };
   if (easedIn === undefined) return notice;
   return { ...notice, id: `${missed.incident}.${easedIn}.missed`, message: `${missed.message} (it eased to degraded)` };

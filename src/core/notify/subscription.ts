@@ -16,7 +16,7 @@ import type { LastAlert, Missed, Subscription } from "../model/subscription.ts";
 
 export type SubscriptionEvent =
   /** The channel should hear of this incident, if only once it is over. */
-  | { type: "owed"; incident: Incident }
+  | { type: "owed"; incident: Incident; needsTrigger?: true }
   | ({ type: "incident ended" } & IncidentEnd)
   /** For a channel that hears only of failures: the one that began at `since` is over, and the incident goes on. */
   | { type: "failure eased"; incident: Incident; since: number }
@@ -25,6 +25,7 @@ export type SubscriptionEvent =
   /** For PagerDuty and Alertmanager: all that was sent since the config was last read went under this alias. */
   | { type: "config read"; alias: Alias }
   | { type: "alert accepted"; notice: Notice; about: string; items?: number[]; at: number }
+  | { type: "missed triggered" }
   | { type: "missed settled"; incident?: string; acceptedAt?: number }
   | { type: "all-clear sent" | "all-clear rejected" | "all-clear accepted" | "all-clear skipped" };
 
@@ -40,7 +41,7 @@ export function apply(before: Subscription, event: SubscriptionEvent): Subscript
 
   switch (event.type) {
     case "owed":
-      return owe(before, event.incident);
+      return owe(before, event.incident, event.needsTrigger);
     case "incident ended":
       return endIncident(before, event);
     case "failure eased":
@@ -51,6 +52,8 @@ export function apply(before: Subscription, event: SubscriptionEvent): Subscript
       return { ...before, alias: open || owed || missed ? (alias ?? event.alias) : undefined };
     case "alert accepted":
       return acceptAlert(before, event);
+    case "missed triggered":
+      return { ...before, missed: missed && { ...missed, needsTrigger: undefined } };
     case "missed settled":
       return {
         ...before,
@@ -104,17 +107,18 @@ export function applyToAll(service: Service, event: SubscriptionEvent): void {
 }
 
 /** An incident that has eased is still owed with its worst status. */
-function owe(before: Subscription, { id, status, message }: Incident): Subscription {
+function owe(before: Subscription, { id, status, message }: Incident, needsTrigger?: true): Subscription {
   const isKnown = openAlert(before)?.about === id;
   const hasEased = before.owed?.status === "failed" && status !== "failed";
-  return isKnown || hasEased ? before : { ...before, owed: { incident: id, status, message } };
+  return isKnown || hasEased ? before : { ...before, owed: { incident: id, status, message, needsTrigger } };
 }
 
 function endIncident(before: Subscription, { incident, at, unwatched, previous }: IncidentEnd): Subscription {
   const { owed } = before;
   const length = Math.max(0, at - incident.since);
   if (owed?.incident !== incident.id) return { ...countToward(before, length), owed: undefined };
-  const missed = { ...owed, ...plusMissed(before.missed, incident.since, at), unwatched };
+  const needsTrigger = owed.needsTrigger ?? before.missed?.needsTrigger;
+  const missed = { ...owed, ...plusMissed(before.missed, incident.since, at), unwatched, needsTrigger };
   const after = { ...before, owed: undefined, missed };
   if (after.phase !== "alerted" && after.phase !== "clearing") return after;
   return { ...after, lastAlert: { ...after.lastAlert, ending: after.lastAlert.ending ?? previous } };

@@ -1,19 +1,22 @@
 /** From a record, or the lack of one, to one of seven classes. */
 
 import { plural } from "../../text/text.ts";
+import { AT_BOOT } from "../../time/cron.ts";
 import { CLOCK_TOLERANCE, formatDuration, HOUR, MAX_DURATION, SECOND } from "../../time/duration.ts";
 import { formatNear, type Zone } from "../../time/zone.ts";
 import type { Expectation } from "../model/config.ts";
 import type { JobRunner, ServiceRecord } from "../model/record.ts";
 import type { Status } from "../model/result.ts";
 import type { Gap, SetBack, WrongClock } from "../model/state.ts";
-import { DEFAULT_GRACE, EARLY_START, nextTurn, turnIfOnHost } from "./job-clock.ts";
+import { DEFAULT_GRACE, nextTurn, turnAfterStart } from "./job-clock.ts";
 
 /** The first that fits wins, and rows come in this order. */
 export const CLASSES = ["parse_error", "failed", "stale", "degraded", "never_seen", "unknown_age", "ok"] as const;
 export type Class = (typeof CLASSES)[number];
 
 const DEFAULT_THRESHOLD = 36 * HOUR;
+/** How far another program may miss its own `next_expected`. */
+const NEXT_EXPECTED_GRACE = HOUR;
 
 /** All that is known of one service. */
 export interface ServiceFacts {
@@ -46,6 +49,10 @@ export interface Row {
   isAwaited?: boolean;
   /** Why it has this class, for a person. */
   reason: string;
+  /** Set where it has failed, and since then missed its time too: the words for that. */
+  stopped?: string;
+  /** It starts at boot and is running, so it is ok without a report. */
+  isUp?: boolean;
   /** The gap in runs in which it missed its time. */
   missedIn?: Gap;
   /** After a gap, until when it may make its next report with no incident. */
@@ -66,7 +73,8 @@ export function classify(facts: ServiceFacts, timing: Timing): Row {
   const { now, zone } = timing;
   const expectation = expectationOf(facts, timing);
   const lastRun = dated(record?.lastRun, timing);
-  const anchor = lastRun ?? record?.running?.[0]?.since ?? (record ? now : (facts.expectedSince ?? now));
+  const isAwaited = !record || isOnlyRegistered(record);
+  const anchor = lastRun ?? record?.running?.[0]?.since ?? (isAwaited ? (facts.expectedSince ?? now) : now);
   const { threshold, expected, isAge } = allowance(expectation, anchor, record, timing);
   const waited = Math.max(0, Math.floor((now - anchor) / SECOND) * SECOND);
   // The report of a job that is running is on its way, and its time is limited by `runtimeLimit`.
@@ -86,21 +94,27 @@ export function classify(facts: ServiceFacts, timing: Timing): Row {
 
   if (error !== undefined) return row("parse_error", error, true);
   const excuse = overdue && excuseOfGap(expectation, record, anchor + threshold, timing);
-  if (!record) return { ...row("never_seen", `has never reported; ${expected()}`), ...excuse };
+  if (!record || isAwaited) return { ...row("never_seen", `has never reported; ${expected()}`), ...excuse };
   const { status, detail, running = [] } = record;
   const since = (runner: JobRunner): string => formatNear(runner.since, now, zone);
   const skipped = record.skips ? ` (${plural(record.skips, "later run")} skipped)` : "";
   const [overrun] = overrunning(facts, timing);
   if (overrun) {
-    const limit = formatDuration(runtimeLimit(expectation, overrun, record, zone));
+    const limit = formatDuration(runtimeLimit(expectation, overrun));
     return row("failed", `still running since ${since(overrun)}${skipped}; expected to end within ${limit}`, true);
   }
-  if (dead[0]) return row("failed", `the run that started at ${since(dead[0])} died without reporting`);
-  if (status === "failed") return { ...row("failed", detail || "it reports a failure"), ...excuse };
-  if (overdue) return { ...row("stale", `no report for ${formatDuration(waited)}; ${expected()}`), ...excuse };
+  const late = (): string => `no report for ${formatDuration(waited)}; ${expected()}`;
+  const stopped = overdue ? late() : undefined;
+  if (dead[0]) return { ...row("failed", `the run that started at ${since(dead[0])} died without reporting`), stopped };
+  if (running[0] && expectation.schedule === AT_BOOT)
+    return { ...row("ok", `running since ${since(running[0])}${skipped}`), isUp: true };
+  if (status === "failed") return { ...row("failed", detail || "it reports a failure"), stopped, ...excuse };
+  if (overdue) return { ...row("stale", late()), ...excuse };
   if (status === "degraded") return row("degraded", detail || "it reports a warning");
   if (status !== "ok" && status !== "") return row("degraded", `unknown status "${status}"${detail && `: ${detail}`}`);
   if (running[0]) return row("ok", `running since ${since(running[0])}${skipped}`);
+  if (!record.kind && lastRun !== undefined && (record.nextExpected ?? lastRun) < lastRun - NEXT_EXPECTED_GRACE)
+    return row("degraded", "its next_expected lies before its last_run");
   if (lastRun !== undefined) return row("ok", detail + skipped);
   if (record.lastRun !== undefined)
     return row("unknown_age", `last_run lies ${formatDuration(record.lastRun - now)} ahead`, true);
@@ -111,14 +125,19 @@ export function classify(facts: ServiceFacts, timing: Timing): Row {
   );
 }
 
+/** An import writes a job's record before its first run. */
+function isOnlyRegistered({ kind, status, lastRun, unreadableTime, running }: ServiceRecord): boolean {
+  return kind === "job" && status === "" && lastRun === undefined && !unreadableTime && !running?.length;
+}
+
 /** The copies of a job that are past their time, and are not known to be dead. */
 export function overrunning(facts: ServiceFacts, timing: Timing): JobRunner[] {
   const { record, dead = [] } = facts;
-  const { now, zone } = timing;
+  const { now } = timing;
   return (record?.running ?? []).filter(
     (runner) =>
       !dead.includes(runner) &&
-      now - (dated(runner.since, timing) ?? now) > runtimeLimit(expectationOf(facts, timing), runner, record, zone),
+      now - (dated(runner.since, timing) ?? now) > runtimeLimit(expectationOf(facts, timing), runner),
   );
 }
 
@@ -138,10 +157,10 @@ function excuseOfGap(
   deadline: number,
   timing: Timing,
 ): Pick<Row, "missedIn" | "graceUntil"> | undefined {
-  const { gap, now, zone } = timing;
+  const { gap, now } = timing;
   if (!gap) return undefined;
   const { schedule, maxAge = Infinity, grace = DEFAULT_GRACE } = expectation;
-  const next = schedule === undefined ? gap.until + maxAge : nextTurn(schedule, gap.until, record, zone);
+  const next = schedule === undefined ? gap.until + maxAge : nextTurn(expectation, gap.until);
   const isFrequent = next - gap.until <= HOUR;
   // A host that woke only briefly may have given the job no turn. A third gap excuses it no further.
   if (deadline <= (isFrequent ? (gap.earlierSince ?? gap.since) : gap.since)) return undefined;
@@ -153,15 +172,20 @@ function excuseOfGap(
 }
 
 /** The first source that says how often the service must report. */
-function expectationOf({ record, job = {}, threshold }: ServiceFacts, { tick }: Timing): Expectation {
-  const { maxRuntime, grace = record?.grace } = job;
+export function expectationOf(
+  { record, job = {}, threshold }: ServiceFacts,
+  { tick }: Pick<Timing, "tick">,
+): Expectation {
+  const { maxRuntime, grace = record?.grace, timezone = record?.timezone } = job;
   const says = (source?: Expectation): boolean => source?.maxAge !== undefined || source?.schedule !== undefined;
-  if (says(job)) return job;
+  if (says(job)) return { ...job, timezone };
   if (threshold !== undefined) return { maxAge: threshold, maxRuntime };
-  if (says(record)) return { maxAge: record?.maxAge, schedule: record?.schedule, grace, maxRuntime };
+  if (says(record)) return { maxAge: record?.maxAge, schedule: record?.schedule, timezone, grace, maxRuntime };
   if (record?.nextExpected === undefined || record.lastRun === undefined)
     return { maxAge: DEFAULT_THRESHOLD, maxRuntime };
-  return { maxAge: record.nextExpected - record.lastRun + 2 * tick };
+  const promised = record.nextExpected - record.lastRun;
+  if (record.kind) return { maxAge: promised + 2 * tick };
+  return { maxAge: Math.min(Math.max(0, promised) + NEXT_EXPECTED_GRACE, DEFAULT_THRESHOLD), maxRuntime };
 }
 
 /** How long after `anchor` the next report may come, and the words for that. */
@@ -179,35 +203,21 @@ function allowance(
     isAge: true,
   };
   if (schedule === undefined) return byAge;
-  const startedAt = record?.startedAt;
-  const lastStart =
-    startedAt !== undefined && startedAt <= now + CLOCK_TOLERANCE ? Math.max(anchor, startedAt + EARLY_START) : anchor;
-  const due = nextTurn(schedule, lastStart, record, zone);
+  const { startedAt = Infinity, lastRun, duration, running } = record ?? {};
+  // Of a run that told only of its end, that is all we know of its start.
+  const isEndOnly = anchor === lastRun && duration === undefined && !running?.length;
+  const due = Math.max(
+    isEndOnly ? turnAfterStart(expectation, anchor) : nextTurn(expectation, anchor),
+    startedAt <= now + CLOCK_TOLERANCE ? turnAfterStart(expectation, startedAt) : 0,
+  );
   const threshold = due + (grace ?? DEFAULT_GRACE) - anchor;
-  const expected = (): string => {
-    const other = due > now ? undefined : turnIfOnHost(schedule, lastStart, record, zone);
-    const doubt = other && other > now ? `, or at ${formatNear(other, now, zone)} if it follows the host's zone` : "";
-    return `a run ${due > now ? "is" : "was"} due at ${formatNear(due, now, zone)}${doubt}`;
-  };
+  const expected = (): string => `a run ${due > now ? "is" : "was"} due at ${formatNear(due, now, zone)}`;
   return threshold < byAge.threshold ? { threshold, expected, isAge: false } : byAge;
 }
 
-function runtimeLimit(
-  { maxRuntime, schedule, maxAge = DEFAULT_THRESHOLD }: Expectation,
-  { since }: JobRunner,
-  record: ServiceRecord | undefined,
-  zone: Zone,
-): number {
-  return (
-    maxRuntime ?? (schedule === undefined ? maxAge : nextTurn(schedule, since + EARLY_START, record, zone) - since)
-  );
-}
-
-/** When a job that has just reported should next do so, if that is known. */
-export function nextReport(record: ServiceRecord, now: number, zone: Zone): number | undefined {
-  const { schedule, maxAge = Infinity } = record;
-  const next = schedule === undefined ? now + maxAge : nextTurn(schedule, now, record, zone);
-  return next === Infinity ? undefined : next;
+function runtimeLimit(expectation: Expectation, { since }: JobRunner): number {
+  const { maxRuntime, schedule, maxAge = DEFAULT_THRESHOLD } = expectation;
+  return maxRuntime ?? (schedule === undefined ? maxAge : turnAfterStart(expectation, since) - since);
 }
 
 export function statusOfClass(found: Class): Status {

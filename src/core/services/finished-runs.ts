@@ -23,7 +23,7 @@ export function observeRuns(tx: Transaction, service: Service, runs: FinishedRun
     // The job's clock may differ from ours, and nothing may end before it began.
     const earliest = service.incident?.statusSince ?? service.ending?.at ?? 0;
     const then = { ...tx, now: Math.min(Math.max(at, earliest), tx.now) };
-    observe(then, service, { at: tickStart, seenAt: then.now, status, message, results: 1 });
+    observe(then, service, { at: tickStart, seenAt: then.now, status, message, items: [], results: 1 });
     if (status !== "ok" && index < lastOk) oweBetweenTicks(then, service);
   }
 }

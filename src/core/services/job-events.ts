@@ -1,44 +1,75 @@
 /** What each event of a job does to its record. */
+import { AT_BOOT } from "../../time/cron.ts";
 import { CLOCK_TOLERANCE, MINUTE, SECOND } from "../../time/duration.ts";
 import { formatNear, type Zone } from "../../time/zone.ts";
 import type { EndEvent, JobEvent } from "../model/job-event.ts";
 import { hasNoPid, type JobRunner, runWithoutPid, type ServiceRecord } from "../model/record.ts";
-import { overrunning, type ServiceFacts } from "./classify.ts";
-import { withClock, withExpectation, withReport, withStart } from "./jobs.ts";
+import { expectationOf, overrunning, type ServiceFacts } from "./classify.ts";
+import { nextTurn } from "./job-clock.ts";
+import { withExpectation, withReport, withStart } from "./jobs.ts";
 
 /** Anyone with the ping key can start any number. The oldest, which are the first to be overdue, are kept. */
 const MOST_RUNS_WITHOUT_PID = 100;
+/** A start with no id that follows another this soon is the same one, sent again. */
+const RESENT_WITHIN = 50 * SECOND;
 
 /** `undefined` where the event leaves nothing to record. */
 export function withEvent(known: ServiceFacts, event: JobEvent, zone: Zone): ServiceRecord | undefined {
   // A `log` or a `skip` alone would create a job that has never run.
   if (!known.record && (event.type === "log" || event.type === "skip")) return undefined;
   if (known.record && event.type === "end" && isResent(known.record, event)) return undefined;
-  const changed = change({ ...known, record: withExpectation(known.record, event.expectation ?? {}) }, event, zone);
-  return withClock(changed, known.job, zone);
+  return change({ ...known, record: withExpectation(known.record, event.expectation ?? {}) }, event, zone);
 }
 
 type Known = ServiceFacts & { record: ServiceRecord };
 
 function change(known: Known, event: JobEvent, zone: Zone): ServiceRecord {
-  const { record, dead = [] } = known;
+  const { record } = known;
   switch (event.type) {
     case "start":
       return isRedundant(record, event)
         ? { ...record, startedAt: event.at }
-        : { ...withStart(record, { owner: event.runner, since: event.at }, dead, zone), skips: undefined };
+        : { ...withNewStart(known, event, zone), skips: undefined };
     case "skip":
-      // The copy that is running takes this turn too. Its time is limited by `max_runtime`.
-      return {
-        ...record,
-        startedAt: record.running?.length ? event.at : record.startedAt,
-        skips: (record.skips ?? 0) + 1,
-      };
+      return withSkip(known, event);
     case "log":
       return { ...record, output: event.body };
     case "end":
       return withEnd(known, event, zone);
   }
+}
+
+function withNewStart(known: Known, { runner: owner, at }: JobEvent, zone: Zone): ServiceRecord {
+  const { record, dead = [] } = known;
+  const { running = [] } = record;
+  const { schedule, maxRuntime = 0 } = expectationOf(known, { tick: 0 });
+  const runner = { owner, since: at };
+  if (schedule === AT_BOOT) {
+    // A copy that ended with its host has not failed.
+    const isOfThisBoot = (one: JobRunner): boolean => !hasNoPid(one.owner) && bootOf(one.owner) === bootOf(owner);
+    return withStart({ ...record, running: running.filter(isOfThisBoot) }, runner, dead.filter(isOfThisBoot));
+  }
+  // Unless `max_runtime` gives it longer, a run has until the next one.
+  const lost = running.filter((one) => one.owner === owner && hasNoPid(owner) && at - one.since > maxRuntime);
+  return withStart(lost[0] ? withLoss(record, lost, lost[0].since, at, zone) : record, runner, dead);
+}
+
+function bootOf(identity: string): string | undefined {
+  return identity.split(".")[0];
+}
+
+/**
+ * A copy that is running takes this turn too, and `max_runtime` limits it. A lock that something else holds has no such
+ * limit, so it excuses only the first turn after a run.
+ */
+function withSkip(known: Known, { runner, at }: JobEvent): ServiceRecord {
+  const { record } = known;
+  const running = record.running?.filter(({ owner }) => owner !== runner || owner === runWithoutPid());
+  const skipped = { ...record, running, skips: (record.skips ?? 0) + 1 };
+  if (running?.length) return { ...skipped, startedAt: at };
+  if (running?.length === record.running?.length) return skipped;
+  const firstTurn = record.lastRun && nextTurn(expectationOf(known, { tick: 0 }), record.lastRun);
+  return { ...skipped, startedAt: firstTurn && Math.min(at, firstTurn) };
 }
 
 function hasJustEnded({ lastRunner, lastRun = 0 }: ServiceRecord, { runner, at }: JobEvent): boolean {
@@ -50,12 +81,14 @@ function isResent(record: ServiceRecord, event: EndEvent): boolean {
   return hasJustEnded(record, event) && record.status === event.status && record.detail === event.detail;
 }
 
-/** A start that was sent twice, or that its end overtook. Without an id, the first start that has not ended counts. */
+/** A start that was sent twice, or that its end overtook. */
 function isRedundant(record: ServiceRecord, event: JobEvent): boolean {
   const [{ running = [] }, { runner }] = [record, event];
   if (!hasNoPid(runner)) return false;
   if (hasJustEnded(record, event)) return true;
-  return running.length >= MOST_RUNS_WITHOUT_PID || running.some(({ owner }) => owner === runner);
+  const isSame = ({ owner, since }: JobRunner): boolean =>
+    owner === runner && (runner !== runWithoutPid() || event.at - since < RESENT_WITHIN);
+  return running.length >= MOST_RUNS_WITHOUT_PID || running.some(isSame);
 }
 
 function withEnd(known: Known, event: EndEvent, zone: Zone): ServiceRecord {
@@ -64,7 +97,10 @@ function withEnd(known: Known, event: EndEvent, zone: Zone): ServiceRecord {
   const { running = [], lastRun = 0 } = record;
   // Two events can reach the inbox in the wrong order, by a moment.
   const at = lastRun - event.at < CLOCK_TOLERANCE ? Math.max(event.at, lastRun) : event.at;
-  const own = running.filter(({ owner }) => isEndedBy(owner, runner));
+  // Of several starts with no id, an end is for the latest. One that is left over has died.
+  const own = running.filter(
+    (one) => isEndedBy(one.owner, runner) && one === running.findLast(({ owner }) => owner === one.owner),
+  );
   // Nothing else would ever end a start that has no process, and whose own end was lost.
   const lost = overrunning(known, { now: at, zone, tick: 0 }).filter(
     (one) => hasNoPid(one.owner) && !own.includes(one),
@@ -74,7 +110,7 @@ function withEnd(known: Known, event: EndEvent, zone: Zone): ServiceRecord {
   const measured = own.length === 1 && own[0] ? Math.max(0, at - (at % SECOND) - own[0].since) : undefined;
   const report = { status, detail, exitCode, output, duration: event.duration ?? measured };
   const lastRunner = hasNoPid(runner) && runner !== runWithoutPid() ? runner : undefined;
-  return { ...withReport(before, report, [...dead, ...own], at, zone), lastRunner };
+  return { ...withReport(before, report, [...dead, ...own], at), lastRunner };
 }
 
 /** Where either a start or an end has no id, they are taken for a pair. */
@@ -84,5 +120,5 @@ function isEndedBy(started: string, ended: string): boolean {
 
 function withLoss(record: ServiceRecord, lost: JobRunner[], since: number, at: number, zone: Zone): ServiceRecord {
   const detail = `the run that started at ${formatNear(since, at, zone)} never reported its end`;
-  return withReport(record, { status: "failed", detail }, lost, at, zone);
+  return withReport(record, { status: "failed", detail }, lost, at);
 }

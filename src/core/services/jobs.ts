@@ -2,15 +2,15 @@
 
 import { cut } from "../../text/text.ts";
 import { DAY } from "../../time/duration.ts";
-import { formatNear, type Zone } from "../../time/zone.ts";
+import { formatNear } from "../../time/zone.ts";
 import { type Expectation, policyOf, SELF } from "../model/config.ts";
 import { type JobRunner, type ServiceRecord, STREAKS_KEPT, type Streak, THRESHOLDS } from "../model/record.ts";
 import type { Status } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
-import { nextReport, type Row, statusOfClass } from "./classify.ts";
+import { type Row, statusOfClass } from "./classify.ts";
 import { type FinishedRun, lastRuns, observeRuns, takeNewRuns } from "./finished-runs.ts";
-import { clockOf } from "./job-clock.ts";
+import { nextTurn } from "./job-clock.ts";
 import { observe } from "./observe.ts";
 import { unwatch, watch } from "./sync.ts";
 
@@ -19,18 +19,22 @@ export function observeJobs(tx: Transaction, rows: Row[], at: number): void {
     const service = watch(tx, row.name);
     Object.assign(service, { name: row.name, configPath: undefined, configId: undefined });
     if (row.class === "never_seen" && !row.overdue) continue;
-    observeRuns(tx, service, newRuns(tx, service, row), at);
+    const runs = newRuns(tx, service, row);
+    observeRuns(tx, service, row.isUp ? withUptime(tx, service, row, runs) : runs, at);
     // A start has satisfied the schedule, but only a finished run can end an incident.
     if (row.class === "ok" && row.record?.running?.length) continue;
     // The grace after a gap excuses a late report, and no failed one.
     const hasGrace = row.graceUntil !== undefined;
     if (hasGrace && row.class !== "failed") continue;
     const { status, message } = statusOf(row);
+    // To stop running is a fault of its own, which an acknowledgement of the failure does not cover.
+    const stopped = hasGrace ? undefined : row.stopped;
     observe(tx, service, {
       at,
       seenAt: tx.now,
       status,
-      message: message + aboutGap(tx, row),
+      message: [message, stopped].filter(Boolean).join("; ") + aboutGap(tx, row),
+      items: stopped ? [{ key: "stopped", status: "failed", message: "it has stopped running" }] : [],
       results: 0,
       decisive: row.overdue && !hasGrace,
     });
@@ -45,6 +49,15 @@ export function observeJobs(tx: Transaction, rows: Row[], at: number): void {
     }
     unwatch(tx, service, "its record is gone");
   }
+}
+
+const ENDED_BY_SIGTERM = 143;
+
+/** A daemon never reports a success, so its running counts as one. The SIGTERM before its restart was a shutdown. */
+function withUptime({ now }: Transaction, service: Service, row: Row, runs: FinishedRun[]): FinishedRun[] {
+  const ended = row.record?.exitCode === ENDED_BY_SIGTERM ? runs.slice(0, -1) : runs;
+  const isSettled = ended.length === 0 && !service.incident && service.streak?.status === "ok";
+  return isSettled ? [] : [...ended, { at: now, ...statusOf(row) }];
 }
 
 function statusOf({ class: found, reason }: Row): Pick<FinishedRun, "status" | "message"> {
@@ -89,23 +102,25 @@ const BLANK: ServiceRecord = { status: "", detail: "" };
 export function withExpectation(record: ServiceRecord = BLANK, given: Expectation): ServiceRecord {
   const isNew = given.maxAge !== undefined || given.schedule !== undefined;
   const { maxAge, schedule } = isNew ? given : record;
-  return { ...record, kind: "job", maxAge, schedule, grace: isNew ? given.grace : (given.grace ?? record.grace) };
+  const { grace, timezone } = isNew ? given : record;
+  return {
+    ...record,
+    kind: "job",
+    maxAge,
+    schedule,
+    grace: given.grace ?? grace,
+    timezone: given.timezone ?? timezone,
+  };
 }
 
 /** A start is no run, and clears no failure. An earlier copy that died unreported becomes a failed run. */
-export function withStart(record: ServiceRecord, runner: JobRunner, dead: JobRunner[], zone: Zone): ServiceRecord {
+export function withStart(record: ServiceRecord, runner: JobRunner, dead: JobRunner[]): ServiceRecord {
   const died = { status: "failed", detail: "an earlier run died without reporting" } as const;
-  const before = dead[0] ? withReport(record, died, dead, dead[0].since, zone) : record;
+  const before = dead[0] ? withReport(record, died, dead, dead[0].since) : record;
   return { ...before, startedAt: runner.since, running: [...(before.running ?? []), runner] };
 }
 
-export function withReport(
-  record: ServiceRecord,
-  report: JobReport,
-  ended: JobRunner[],
-  now: number,
-  zone: Zone,
-): ServiceRecord {
+export function withReport(record: ServiceRecord, report: JobReport, ended: JobRunner[], now: number): ServiceRecord {
   const isOk = report.status === "ok";
   const continues = record.status !== "" && (record.status === "ok") === isOk;
   return {
@@ -114,8 +129,10 @@ export function withReport(
     ...report,
     lastRun: now,
     lastSuccess: isOk ? now : record.lastSuccess,
-    nextExpected: nextReport(record, now, zone),
-    running: record.running?.filter(({ owner }) => !ended.some((runner) => runner.owner === owner)),
+    nextExpected: nextReport(record, now),
+    running: record.running?.filter(
+      (one) => !ended.some(({ owner, since }) => one.owner === owner && one.since === since),
+    ),
     runs: (record.runs ?? 0) + 1,
     inARow: continues ? (record.inARow ?? 0) + 1 : 1,
     streaks: withRun(record.streaks ?? [], report, now),
@@ -129,8 +146,8 @@ function withRun(streaks: Streak[], { status, detail }: JobReport, now: number):
   return streaks.with(-1, { ...run, runs: last.runs + 1, since: last.since });
 }
 
-/** Notes the clock that the job's schedule follows, so that a later start by hand does not unsettle it. */
-export function withClock(record: ServiceRecord, job: Expectation | undefined, zone: Zone): ServiceRecord {
-  const schedule = job?.schedule ?? record.schedule;
-  return { ...record, clock: schedule === undefined ? undefined : clockOf(schedule, record, zone) };
+/** When a job that has just reported should next do so, if that is known. */
+function nextReport(record: ServiceRecord, now: number): number | undefined {
+  const next = record.schedule === undefined ? now + (record.maxAge ?? Infinity) : nextTurn(record, now);
+  return next === Infinity ? undefined : next;
 }

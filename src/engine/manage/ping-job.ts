@@ -1,4 +1,5 @@
 /** `--report-to`: a job's events as pings, in the protocol of Healthchecks. */
+import { readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../channels/channel-type.ts";
 import { LONGEST_TEXT, sendPing } from "../../channels/deadman.ts";
@@ -11,6 +12,7 @@ import { redactor } from "../../system/redact.ts";
 import { describeError } from "../../text/errors.ts";
 import { tail } from "../../text/text.ts";
 import { formatDuration, SECOND } from "../../time/duration.ts";
+import { isZone, zoneName } from "../../time/zone.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { cleanEvent, withMistakes } from "../store-access/record-event.ts";
 
@@ -75,7 +77,20 @@ function urlOf(base: string, event: JobEvent, rid: string): string {
   if (event.type === "skip") url.searchParams.set("status", "skipped");
   if (event.type === "end" && event.status === "degraded") url.searchParams.set("status", "degraded");
   if (event.type === "end" && event.detail) url.searchParams.set("detail", "last-line");
+  const { schedule, timezone = schedule && cronZone(), maxAge, grace } = event.expectation ?? {};
+  for (const [key, value] of Object.entries({ schedule, timezone, max_age: maxAge, grace }))
+    if (value !== undefined) url.searchParams.set(key, `${typeof value === "number" ? value / SECOND : value}`);
   return url.href;
+}
+
+/** The host's zone, where it has a name. A `TZ` in a crontab reaches the job, but does not move cron. */
+function cronZone(): string | undefined {
+  try {
+    const name = process.env.TZ ? readlinkSync("/etc/localtime").replace(/^.*zoneinfo\//, "") : zoneName(undefined);
+    return isZone(name) ? name : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function suffixOf(event: JobEvent): string[] {

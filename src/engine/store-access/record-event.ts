@@ -43,8 +43,9 @@ export function chooseName({ dir, config, uid }: Recorder, wanted: string): Chos
   return instead(own, "belongs to another user");
 }
 
-function isOpenTo({ record, error }: Reading, uid: number | undefined): boolean {
-  return (!record && error === undefined) || record?.uid === uid;
+/** A file that is no record names no user, and the next report replaces it. */
+function isOpenTo({ record }: Reading, uid: number | undefined): boolean {
+  return !record || record.uid === uid;
 }
 
 /** A run with a mistake in the way it was reported says so, since nobody may read its stderr. */

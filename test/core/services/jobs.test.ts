@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { formatRecord, parseRecord } from "../../../src/core/model/record.ts";
-import { withClock, withExpectation, withReport, withStart } from "../../../src/core/services/jobs.ts";
+import { withExpectation, withReport, withStart } from "../../../src/core/services/jobs.ts";
 import { HOUR, MINUTE } from "../../../src/time/duration.ts";
 import { world } from "../../support/world.ts";
 
@@ -9,14 +9,13 @@ const STATUS = { o: "ok", d: "degraded", f: "failed" };
 /** A world with one job, whose record goes through its written form. */
 function withJob(keys = "", settings = "", start = undefined) {
   const w = world(`[settings]\n${settings}\n[[services]]\nname = "job"\n${keys}\n`, start);
-  const { zone, jobs } = w.snapshot().config;
   const change = (step) => {
-    const record = withClock(step(withExpectation(w.store.readRecord("job").record, {})), jobs.get("job"), zone);
+    const record = step(withExpectation(w.store.readRecord("job").record, {}));
     w.store.writeRecord("job", parseRecord(JSON.parse(formatRecord("job", record))));
   };
-  const begin = () => change((record) => withStart(record, { owner: "me", since: w.now }, [], zone));
+  const begin = () => change((record) => withStart(record, { owner: "me", since: w.now }, []));
   const end = (status = "ok") =>
-    change((record) => withReport(record, { status, detail: status }, record.running ?? [], w.now, zone));
+    change((record) => withReport(record, { status, detail: status }, record.running ?? [], w.now));
   /** A run each minute, by the initials of their statuses, and then a tick. */
   const play = async (...ticks) => {
     const sent = [];
@@ -103,13 +102,13 @@ test("another program's record alerts, whatever kind it calls itself", async () 
 });
 
 test.each([
-  ["the host's", "05:00", "05:16"],
-  ["the config's", "03:00", "03:16"],
-])("a schedule follows %s clock if its starts do, whatever is started by hand", async (_, start, late) => {
+  ["the host's", "", "05:00", "05:16"],
+  ["its own", 'timezone = "Europe/Berlin"', "03:00", "03:16"],
+])("a schedule follows %s zone, whatever is started by hand", async (_, key, start, late) => {
   vi.stubEnv("TZ", "UTC");
   onTestFinished(() => void vi.unstubAllEnvs());
   const { w, begin, end, after } = withJob(
-    'schedule = "0 3 * * *"',
+    `schedule = "0 3 * * *"\n${key}`,
     'timezone = "Europe/Berlin"',
     `2031-04-07 ${start}`,
   );
@@ -134,12 +133,4 @@ test.each([
   for (let run = 0; run < runs; run++) end();
   expect(await w.run()).toEqual(["10:41 recovered job"]);
   expect(w.journal.spans.map(({ since, until }) => until - since)).toEqual([minutes * MINUTE]);
-});
-
-test("the alert about a job whose clock is not known yet names its turn on the host's too", async () => {
-  vi.stubEnv("TZ", "UTC");
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const { w } = withJob('schedule = "0 3 * * *"', 'timezone = "Europe/Berlin"', "2031-04-07 02:50");
-  expect(await w.until("03:20")).toEqual(["03:16 failing job"]);
-  expect(w.accepted[0].message).toContain("due at 03:00, or at 05:00 if it follows the host's zone");
 });

@@ -93,6 +93,10 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
       ...idle(4),
     ),
   ],
+  "a failed job stopped": [
+    "a failed job that stops running is told within the cooldown",
+    story({ services: [job("backup")] }, [becomes("backup", "failed")], [becomes("backup", "silent")], ...idle(24)),
+  ],
   "on_fail gave up": [
     "the last attempt of on_fail is told within the cooldown",
     story({ services: [check("web", { onFail: { count: 2, span: HOUR } })] }, [fails], ...idle(4)),

@@ -29,6 +29,7 @@ export const CLAUSES = {
   "it failed anew": UNCHANGED,
   "its own trouble changed": UNCHANGED,
   "on_fail gave up": UNCHANGED,
+  "a failed job stopped": UNCHANGED,
 };
 
 export type Excuse = keyof typeof CLAUSES;

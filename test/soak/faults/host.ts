@@ -193,7 +193,7 @@ export class Host {
     }
     return (REPORTS[condition] ?? []).map((status) => {
       const before = withExpectation(readRecord(this.disk, JOB).record, {});
-      const record = withReport(before, { status, detail: status }, [], this.now, this.loaded.config.zone);
+      const record = withReport(before, { status, detail: status }, [], this.now);
       this.disk.records[JOB] = formatRecord(JOB, record);
       this.#job = { reportedAt: this.now, isGarbled: false };
       return { id: JOB, status };

@@ -62,7 +62,8 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const isKnown =
       believed === "failed" ||
       (believed === "degraded" && (sure !== "failed" || isDamped(heardFailedAt, "worse again")));
-    const isUntold = matters ? !isKnown : cameAndWent && forPeople && believed === "ok";
+    const hearsOfPast = forPeople || (service.kind === "job" && !isHeld);
+    const isUntold = matters ? !isKnown : cameAndWent && hearsOfPast && believed === "ok";
     // Quiet hours delay; they never discard.
     if (isFor && isUntold && !isOnHold(run, standing, channel, "quiet hours")) {
       debt ??= { since: run.number, waited: 0, wasQuiet: isHeld };

@@ -5,7 +5,7 @@
 import { SECOND } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
 import { arrivals, had, isAlert, ownFaults } from "../history.ts";
-import { cooldownOf, idOf, isReadByPeople } from "../setup.ts";
+import { cooldownOf, idOf, isReadByPeople, MAX_AGE } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
 
@@ -57,6 +57,9 @@ export function* noStorm(runs: Moment[]) {
         if (settled) givenUp.add(incident);
         continue;
       }
+      const isSilence = ({ message }) => message.includes("no report for");
+      const hasStopped = service.kind === "job" && run.job.age >= MAX_AGE && isSilence(notice);
+      if (hasStopped && !isSilence(last.notice) && allows(run, "a failed job stopped")) continue;
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
       // A clock in the past hides a gap, which then seems to have come after the notice.
