@@ -183,7 +183,29 @@ describe("receive", () => {
   });
 });
 
+test("a ping's status and msg are read, and an unknown status is refused", async () => {
+  const { cli, send, record } = monitor();
+  const paths = ["a?status=failed", "b?status=down&msg=no+route", "c?status=up&msg=OK&ping=", "d/fail?status=up"];
+  for (const path of paths) expect(await send(path)).toBe(200);
+  for (const path of ["e?status=odd", "e/start?status=down", "e?schedule=soon", "e?timezone=Mars", "e?max_age=x"])
+    expect(await send(path)).toBe(400);
+  await cli(["run"]);
+  expect([..."abcd"].map((name) => record(name).status)).toEqual(["failed", "failed", "ok", "failed"]);
+  expect(record("b").detail).toBe("no route");
+});
+
 describe("--report-to", () => {
+  test("sends the schedule with its zone and grace", async () => {
+    const server = await serve((_, response) => response.end("OK"));
+    const { cli, ping, record } = monitor();
+    const flags = ["--schedule", "0 3 * * *", "--timezone", "Asia/Tokyo", "--grace", "1h"];
+    await cli(["exec", "far", "--report-to", `${server.url}/${KEY}`, ...flags, "--", "true"]);
+    for (const { url, body } of server.requests) await ping(url, body);
+    await cli(["run"]);
+    expect(record("far")).toMatchObject({ schedule: "0 3 * * *", timezone: "Asia/Tokyo", grace_seconds: 3600 });
+    expect(record("far").next_expected).toMatch(/T18:00:00Z$/);
+  });
+
   test("sends a start and an end with one rid, retries, and records nothing here", async () => {
     const server = await serve((_, response) => response.writeHead(server.requests.length === 2 ? 503 : 200).end("OK"));
     const { cli, dir } = scratchHome();

@@ -87,6 +87,17 @@ test("two users report to root's folder, and one cannot clear the other's failur
   expect((await json(["doctor"])).findings).toContainEqual(expect.objectContaining({ topic: "inbox", level: "ok" }));
 });
 
+test("the empty record of another user's job heals with its next report", async () => {
+  const { heartbeat, tick, record, dir } = await host();
+  await heartbeat(ALICE, "beat", "dump");
+  await tick();
+  writeFileSync(`${dir}/dump.json`, "");
+  expect(await tick()).toEqual(["failing dump"]);
+  await heartbeat(ALICE, "beat", "dump");
+  expect(await tick()).toEqual(["recovered dump"]);
+  expect(record("dump").uid).toBe(ALICE);
+});
+
 test("a member can read and change nothing else", async () => {
   const { heartbeat, as, dir, cli, tick, record } = await host();
   await cli(["beat", "roots", "--status", "failed"]);

@@ -28,10 +28,11 @@ test("the threshold is the first that is found", () => {
     { record, threshold: 2 * HOUR, job: { maxAge: HOUR } },
     { record, threshold: 2 * HOUR, job: {} },
     { record },
+    { record: { ...record, kind: "check", maxAge: undefined } },
     { record: { ...record, maxAge: undefined } },
     { record: ago(0) },
   ].map((evidence) => row(evidence).threshold);
-  expect(thresholds).toEqual([HOUR, 2 * HOUR, 3 * HOUR, 4 * HOUR + 2 * MINUTE, 36 * HOUR]);
+  expect(thresholds).toEqual([HOUR, 2 * HOUR, 3 * HOUR, 4 * HOUR + 2 * MINUTE, 5 * HOUR, 36 * HOUR]);
 });
 
 describe("a job on a schedule", () => {
