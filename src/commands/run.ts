@@ -1,4 +1,5 @@
 import { SELF } from "../core/model/config.ts";
+import { isWell } from "../core/services/classify.ts";
 import { classifyRecords } from "../engine/report/classify-records.ts";
 import { guardedTick } from "../engine/run/last-resort.ts";
 import { dryWorld, realWorld } from "../engine/run/real-world.ts";
@@ -66,5 +67,5 @@ function isAllOk(snapshot: StoreSnapshot, names: string[], outcomes: Outcome[], 
   const others = classifyRecords(snapshot).filter(
     ({ name }) => !probed.has(name) && (named.size === 0 || named.has(name)) && !(dryRun && name === SELF),
   );
-  return outcomes.every(({ result }) => result.status === "ok") && others.every((row) => row.class === "ok");
+  return outcomes.every(({ result }) => result.status === "ok") && others.every(isWell);
 }

@@ -1,4 +1,5 @@
 import type { Paths } from "../config/load.ts";
+import { isWell } from "../core/services/classify.ts";
 import { readHistory, readStatus, type StatusReading } from "../engine/report/status.ts";
 import { nagiosUnknown, renderNagios } from "../output/nagios.ts";
 import { overviewJson } from "../output/status-json.ts";
@@ -57,7 +58,7 @@ export const status = defineCommand({
     emit(isEmpty && format === "table" ? firstSteps(reading) : await render(reading, { ...flags, format }), output);
     // Some formats read the history, and may find more that is wrong.
     for (const fault of faults.slice(known)) complain(fault);
-    return rows.length > 0 && rows.every((row) => row.class === "ok") ? 0 : 1;
+    return rows.length > 0 && rows.every(isWell) ? 0 : 1;
   },
 });
 

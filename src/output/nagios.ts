@@ -1,5 +1,7 @@
 /** The output of a monitoring plugin. Only the exit code decides the state. */
+
 import type { Row } from "../core/services/classify.ts";
+import { isWell } from "../core/services/classify.ts";
 import { cut, listSome, oneLine } from "../text/text.ts";
 import { countClasses, stateWords, tallyClasses, worstStatus } from "./classes.ts";
 
@@ -16,7 +18,7 @@ const LONGEST_LINE = 160;
 export function renderNagios(rows: Row[]): NagiosReport {
   if (rows.length === 0) return nagiosUnknown("there is no service");
   const [word, code] = STATES[worstStatus(rows)];
-  const problems = rows.filter((row) => row.class !== "ok");
+  const problems = rows.filter((row) => !isWell(row));
   const names = problems.map(({ name }) => cut(name, 30));
   const which = names.length > 0 ? ` (${listSome(names, 3)})` : "";
   const perfdata = Object.entries(countClasses(rows)).map(([name, count]) => `${name}=${count};;;0;${rows.length}`);

@@ -145,6 +145,7 @@ test("messages do not mislead", async () => {
   expect((await cli(["run"])).stdout).toContain("Note on web: Call the shop");
   expect((await cli(["get", "backup"])).stderr).toContain('"backup" is a job, not a check');
   expect((await cli(["status"])).stdout).toMatch(/backup +not yet due/);
+  expect((await cli(["status", "backup"])).code).toBe(0);
 });
 
 test("a hold without the --dir that install was given holds the scheduled runs", async () => {

@@ -48,7 +48,9 @@ export async function followWalkThrough(ntfy: Ntfy): Promise<number> {
       .replaceAll(home, "/home/me")
       .replace(new RegExp(`^(\\[?)${hostname()}(?=]| ·)`), "$1web-1")
       .replace(TOPIC, "TOPIC")
-      .replace(ABOUT_THE_HOST, "");
+      .replace(ABOUT_THE_HOST, "")
+      // Any warning that is not about the host still shows as a line of its own.
+      .replace(/^\d warnings? found\.$/m, "No problem found.");
 
   const follow = {
     /** `npm test` has built it, and the link above stands for the copy. */

@@ -68,6 +68,10 @@ export interface Timing {
   wrongClock?: WrongClock;
 }
 
+export function isWell({ class: found, isAwaited }: Row): boolean {
+  return found === "ok" || isAwaited === true;
+}
+
 export function classify(facts: ServiceFacts, timing: Timing): Row {
   const { name, record, error, dead = [] } = facts;
   const { now, zone } = timing;

@@ -43,7 +43,9 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
     const timing = { now, zone: config.zone, tick, gap, setBack, wrongClock };
     const row = judge(snapshot, name, reading, thresholds, timing, check && stateOf(snapshot, check)?.claim?.deadline);
     if (row.class !== "never_seen") return [row];
-    return [check ? { ...row, reason: "has not run yet" } : { ...row, isAwaited: !row.overdue && row.name !== SELF }];
+    // Until a run has noted since when a job is expected, it would never become due.
+    const isAwaited = !row.overdue && name !== SELF && snapshot.state.services.has(name);
+    return [check ? { ...row, reason: "has not run yet" } : { ...row, isAwaited }];
   });
   const byName = rows.concat(brokenThresholds(snapshot, error)).sort((a, b) => (a.name < b.name ? -1 : 1));
   return CLASSES.flatMap((found) => byName.filter((row) => row.class === found));
