@@ -21,6 +21,8 @@ const PROVIDERS = {
 
 const MOST_NAMED = 10;
 
+const LOST_PLACE = "the server has renumbered the mailbox; look there for mail that came since the last check";
+
 export const mail = defineCheck({
   type: "mail",
   summary: "Reports new mail, without marking it as read",
@@ -39,8 +41,11 @@ export const mail = defineCheck({
     const { memo: last, excerpt } = context;
     const mailbox = identify(check);
     const read = await PROVIDERS[check.provider].load();
-    const reading = await read(check, isTable(last) && last.mailbox === mailbox ? last.position : undefined, context);
+    const position = isTable(last) && last.mailbox === mailbox ? last.position : undefined;
+    const reading = await read(check, position, context);
     const quiet = { status: "ok", value: "", memo: { mailbox, position: reading.position } } as const;
+    if (!reading.arrivals && position !== undefined)
+      return { ...quiet, message: LOST_PLACE, news: LOST_PLACE, value: LOST_PLACE };
     if (!reading.arrivals) return { ...quiet, message: "took a baseline; mail that arrives after it is news" };
 
     const wanted = reading.arrivals.filter((email) => isWanted(email, check));

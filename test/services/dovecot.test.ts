@@ -92,12 +92,12 @@ test("mail that was deleted before the probe does not make older mail news", asy
   expect((await look()).message).toBe("no new mail");
 });
 
-test("a changed UIDVALIDITY causes no flood, and later mail is news again", async () => {
+test("a changed UIDVALIDITY is told, causes no flood, and later mail is news again", async () => {
   const { look, deliver, doveadm } = await dovecot();
   await look();
   for (let n = 0; n < 5; n++) deliver("Migrated");
   doveadm("mailbox update", ["--uid-validity", "42", "INBOX"]);
-  expect(await look()).toMatchObject({ status: "ok", value: "", message: expect.stringContaining("baseline") });
+  expect(await look()).toMatchObject({ status: "ok", news: expect.stringContaining("renumbered") });
   deliver("Fresh");
   expect((await look()).news).toContain('1 new email: "Fresh"');
 });
