@@ -2,6 +2,7 @@
  * Finds the stage of a pipeline that failed. dash has no `pipefail`, and that option would not say which stage it was,
  * nor tell a failure from grep's "none". So each stage but the last reports its exit code, on a copy of stderr.
  */
+import { basename } from "node:path";
 import { type Finished, type Output, runShell } from "../system/command.ts";
 import { splitCommands } from "../text/shell.ts";
 import { readSyntax } from "../text/shell-syntax.ts";
@@ -19,6 +20,10 @@ interface WatchedCommand {
 
 const REPORT = /<heartbeat stage (\d+) exit (\d+)>\n/g;
 const SIGPIPE = 141;
+const COMPOUND = "a command";
+/** After one of these, any word may be the program that answers. */
+const RUNS_OTHERS =
+  /^(sudo|doas|su|runuser|ssh|xargs|timeout|time|env|nice|ionice|command|busybox|(ba)?sh|docker|podman|kubectl|git|systemctl|dnf|yum)$/;
 
 /** Exit codes by which a program answers "none" or "no". curl's says that its reader has had enough. */
 const ANSWERS: [program: RegExp, codes: number[]][] = [
@@ -81,8 +86,10 @@ export function withoutReports<T extends Output>(output: T): T {
 function isFailure(stage: string, exitCode: number, stderr: string): boolean {
   // A program that ignores SIGPIPE complains instead when `head` has had enough.
   if (exitCode === SIGPIPE || (exitCode < 126 && /broken ?pipe|EPIPE/i.test(stderr))) return false;
-  // Any word may be the program, as after sudo or ssh. xargs turns its program's 1 into 123.
-  const words = stage.split(/[\s;&|()'"]+/).map((word) => word.replace(/^\/(usr\/)?s?bin\//, ""));
+  const first = basename(programOf(stage));
+  const words =
+    first === COMPOUND || RUNS_OTHERS.test(first) ? stage.split(/[\s;&|()'"]+/).map((word) => basename(word)) : [first];
+  // xargs turns its program's 1 into 123.
   const code = exitCode === 123 && words.includes("xargs") ? 1 : exitCode;
   return !ANSWERS.some(([program, codes]) => codes.includes(code) && words.some((word) => program.test(word)));
 }
@@ -90,5 +97,5 @@ function isFailure(stage: string, exitCode: number, stderr: string): boolean {
 /** Its arguments may be private. */
 function programOf(stage: string): string {
   const name = splitCommands(stage)[0]?.find((word) => !word.includes("="));
-  return name && !/^(\{|if|for|while|until|case)$/.test(name) ? name : "a command";
+  return name && !/^(\{|if|for|while|until|case)$/.test(name) ? name : COMPOUND;
 }

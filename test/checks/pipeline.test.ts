@@ -14,6 +14,9 @@ describe.each(SHELLS)("under %s", (shell, ...args) => {
 
   test.each([
     ["find /no/such | wc -l", 1],
+    ["cat /no/such/file test | wc -l", 1],
+    ["echo /etc/passwd | xargs grep none | wc -l", undefined],
+    ["LC_ALL=C env grep none /etc/passwd | wc -l", undefined],
     ["nosuchprogram | wc -l", 127],
     ["grep x /no/such 2>/dev/null | wc -l", 2],
     ["echo a | (exit 3) | cat", 3],

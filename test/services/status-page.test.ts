@@ -14,7 +14,7 @@ const colourOf = (page, part) => page.evaluate((part) => getComputedStyle(docume
 const brightness = (colour) => Number(/\d+/.exec(colour)[0]);
 
 async function writeShopPage(home) {
-  await home.cli(["maintenance", "search", "--for", "26h", "--reason", "A faster index"], { at: END });
+  await home.cli(["maintenance", "search", "--for", "26h", "--announce", "A faster index"], { at: END });
   return publishPage(home, SHOP_PAGE, END + MINUTE);
 }
 
