@@ -13,8 +13,9 @@ import { followTz } from "./time/zone.ts";
 
 const words = process.argv.slice(2);
 restoreRuntimeVariables();
-widenThreadPool();
 followTz(process.env.TZ);
+// A wrapper reads nothing in the background.
+if (words[0] !== "exec") widenThreadPool();
 
 dispatch(words).then(exit, (error: unknown) => {
   const isUsage = error instanceof CommanderError;

@@ -1,6 +1,6 @@
 import type { AgentFinding } from "../core/model/service.ts";
 import type { AgentState } from "../core/model/state.ts";
-import { withDeadline } from "../system/deadline.ts";
+import { firstOf, withDeadline } from "../system/deadline.ts";
 import { describeError } from "../text/errors.ts";
 import { printable } from "../text/text.ts";
 import type { Attachment } from "./attachments.ts";
@@ -38,7 +38,7 @@ export async function runAgent(call: Omit<Call, "signal">, outer?: AbortSignal, 
   if (unusable) return { text: "", error: unusable };
   try {
     const reply = await withDeadline(timeout, (own) =>
-      runner.call(keys, { ...call, signal: outer ? AbortSignal.any([own, outer]) : own }),
+      runner.call(keys, { ...call, signal: outer ? firstOf(own, outer) : own }),
     );
     if (reply.error !== undefined) return reply;
     reply.text = printable(reply.text);

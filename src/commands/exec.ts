@@ -6,6 +6,7 @@ import { list, number, seconds } from "../schema/fields.ts";
 import { stopwatch } from "../system/clock.ts";
 import { describeExit, describeOutput } from "../system/command.ts";
 import { ownIdentity } from "../system/identity.ts";
+import { hideArguments, takeInheritance } from "../system/inherited.ts";
 import type { JobEnd } from "../system/job.ts";
 import { redactor } from "../system/redact.ts";
 import { describeError } from "../text/errors.ts";
@@ -42,6 +43,8 @@ export const exec = defineCommand({
   async run(invocation) {
     const [name = "", ...command] = invocation.args;
     const { timeout, warnExit = [], overlap, quiet, ...flags } = invocation.flags;
+    const inherited = takeInheritance();
+    hideArguments("heartbeat exec");
     const { runJob } = await import("../system/job.ts");
     const reporter = warnOnly(() => openReporter(invocation.paths, name, flags, invocation.mistakes));
     for (const mistake of reporter?.mistakes ?? invocation.mistakes) warn(mistake);
@@ -60,6 +63,7 @@ export const exec = defineCommand({
     for (const warning of reporter?.warnings ?? []) warn(warning);
     const elapsed = stopwatch();
     const end = await runJob(command, {
+      inherited,
       timeout,
       showOutputIf: quiet ? (end) => statusOf(end, warnExit) === "failed" : undefined,
       onSpawn: (pid) => warnOnly(() => lock?.passTo?.(pid)),

@@ -84,6 +84,9 @@ function end({ args, flags, paths, json }: Invocation<typeof FLAGS>): number {
 /** Whatever is wrong with the monitor, the command runs, and its exit code stands. */
 async function wrap(invocation: Invocation<typeof FLAGS>): Promise<number> {
   const { args, flags, job, mistakes } = invocation;
+  const { hideArguments, takeInheritance } = await import("../system/inherited.ts");
+  const inherited = takeInheritance();
+  hideArguments("heartbeat maintenance");
   const { runAttached } = await import("../system/job.ts");
   const ignored = (["from", "end"] as const).filter((flag) => flags[flag] !== undefined);
   for (const mistake of [...mistakes, ...ignored.map((flag) => `--${flag} cannot be used with a command`)])
@@ -97,7 +100,7 @@ async function wrap(invocation: Invocation<typeof FLAGS>): Promise<number> {
   } catch (error) {
     warnOf(`the command runs without maintenance: ${describeError(error)}`);
   }
-  const { exitCode, startError } = await runAttached(job);
+  const { exitCode, startError } = await runAttached(job, inherited);
   if (startError) complain(startError);
   try {
     if (hasStarted) engine.endOwnMaintenance(invocation.paths);

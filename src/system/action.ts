@@ -1,12 +1,11 @@
 /** Runs a command that may start a daemon. `runShell` would close the pipes on it, and so end it at its next write. */
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { describeError } from "../text/errors.ts";
+import { Child, drain } from "./child.ts";
 import { describeExit, type Env, type Output } from "./command.ts";
 import { withDeadline } from "./deadline.ts";
-import { drain, leaveReader, OUTPUT_KEPT, openPipes } from "./job-output.ts";
-import { adoptGroup, endGroup, guardGroups, releaseGroup } from "./process-group.ts";
+import { leaveReader, OUTPUT_KEPT, openPipes } from "./job-output.ts";
 import { keepLast } from "./stream-tail.ts";
 
 export interface ActionOrder {
@@ -36,28 +35,21 @@ async function run({ command, cwd, env, timeout }: ActionOrder): Promise<ActionR
   // Node would refuse this too, but quotes the command.
   if (command.includes("\0")) throw new Error("a NUL in the command");
   const pipes = await openPipes();
-  guardGroups();
-  const shell = spawn("/bin/sh", ["-c", command], {
-    cwd,
-    env,
-    detached: true,
-    stdio: ["ignore", ...pipes.stdio],
-  });
-  const streams = pipes.readersOf(shell);
-  const leader = shell.pid;
-  if (leader === undefined) throw (await once(shell, "error"))[0];
-  adoptGroup(leader);
+  const start = () =>
+    spawn("/bin/sh", ["-c", command], { cwd, env, detached: true, stdio: ["ignore", ...pipes.stdio] });
+  const shell = new Child(start, { endWithin: timeout });
+  const streams = pipes.readersOf(shell.process);
+  if (shell.process.pid === undefined) await shell.ended;
   const [stdout, stderr] = [keepLast(OUTPUT_KEPT, streams[0]), keepLast(OUTPUT_KEPT, streams[1])];
 
   let end: Pick<ActionResult, "ok" | "ending">;
   try {
-    const [exitCode, signal] = await withDeadline(timeout, () => once(shell, "exit"));
-    releaseGroup(leader);
-    end = { ok: exitCode === 0, ending: describeExit({ exitCode, signal: signal ?? undefined }) };
+    const { exitCode, signal } = await withDeadline(timeout, () => shell.ended);
+    end = { ok: exitCode === 0, ending: describeExit({ exitCode, signal }) };
   } catch (error) {
-    endGroup(leader);
+    shell.stop();
     // A program that hangs on a dead mount obeys no signal.
-    shell.unref();
+    shell.process.unref();
     end = { ok: false, ending: describeError(error) };
   }
   await drain(streams);

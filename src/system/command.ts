@@ -1,14 +1,15 @@
 /**
- * execa starts a program, feeds it, waits for it and its streams, and tells how it ended. Three things are done here,
- * as execa does them otherwise: its timeout and `cancelSignal` end only the shell, so we end the process group; it
- * waits for as long as a background child holds the pipes; and it buffers the start of the output, where we need the end.
+ * Runs a command whose output we read. execa starts it and feeds it. The rest is `Child`'s, since execa's timeout and
+ * `cancelSignal` end only the shell, it waits for any background child that holds the pipes, and it buffers the start
+ * of the output, where we need the end.
  */
 import { accessSync, closeSync, constants, existsSync, openSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import type { Readable } from "node:stream";
 import { errorCode } from "../text/errors.ts";
 import { LIMITS, overLimit } from "../text/limits.ts";
-import { adoptGroup, endGroup, guardGroups, releaseGroup } from "./process-group.ts";
+import { Child, drain } from "./child.ts";
+import { timeLeft } from "./deadline.ts";
 import { keepLast } from "./stream-tail.ts";
 
 export type Env = Record<string, string | undefined>;
@@ -62,50 +63,36 @@ export async function runProgram(program: string, args: string[], options: Comma
   // execa would refuse this too, but quotes the argument.
   if (args.some((arg) => arg.includes("\0"))) throw new Error(`cannot start ${program} (a NUL in an argument)`);
   if (lacksDescriptors()) throw new Error(`cannot start ${program} (too many open files; see ulimit -n)`);
-  guardGroups();
-  const child = execa(program, args, {
-    cwd,
-    env,
-    // Node's pipes are sockets, and bash takes a socket on stdin for a remote login and reads ~/.bashrc.
-    ...(input === undefined ? { stdin: "ignore" } : { input }),
-    extendEnv: false,
-    detached: true,
-    buffer: false,
-    reject: false,
-  });
-  const leader = child.pid;
-  if (leader === undefined) throw new Error(`cannot start ${program} (${(await child).code ?? "bad arguments"})`);
-  adoptGroup(leader);
+  const start = () =>
+    execa(program, args, {
+      cwd,
+      env,
+      // Node's pipes are sockets, and bash takes a socket on stdin for a remote login and reads ~/.bashrc.
+      ...(input === undefined ? { stdin: "ignore" } : { input }),
+      extendEnv: false,
+      detached: true,
+      buffer: false,
+      reject: false,
+    });
+  const child = new Child(start, { endWithin: timeLeft(signal) ?? 0 });
+  const { pid, stdout: out, stderr: err } = child.process;
+  if (pid === undefined) throw new Error(`cannot start ${program} (${(await child.process).code ?? "bad arguments"})`);
 
-  const stderr = keepLast(END_KEPT, child.stderr);
-  const stdoutSoFar = keepLast(END_KEPT, child.stdout);
+  const stderr = keepLast(END_KEPT, err);
+  const stdoutSoFar = keepLast(END_KEPT, out);
   watch?.(() => ({ stdout: stdoutSoFar(), stderr: stderr() }));
   const stdout: Buffer[] = [];
-  const fed = feed(child.stdout, stream ?? collectInto(stdout));
-  const hangUp = (): void => {
-    child.stdout.destroy();
-    child.stderr.destroy();
-  };
-  // `setImmediate` lets the pipes be read once more, in case the event loop was busy all that time.
-  child.once("exit", () => {
-    const timer = setTimeout(() => setImmediate(hangUp), PIPE_GRACE).unref();
-    child.once("close", () => clearTimeout(timer));
-  });
-  // Once we have closed the pipe, a program that carries on would put off the exit.
-  child.stdout.once("close", () => {
-    const isRunning = child.exitCode === null && child.signalCode === null;
-    if (isRunning && !child.stdout.readableEnded) endGroup(leader);
-  });
-
+  const fed = feed(out, stream ?? collectInto(stdout), () => child.stop());
   try {
-    const { exitCode, signal: endedBy } = await unlessAborted(child, signal);
+    const drained = child.ended.then((ending) => drain([out, err], PIPE_GRACE).then(() => ending));
+    const { exitCode, signal: endedBy } = await unlessAborted(drained, signal);
     if (fed.error) throw fed.error;
-    releaseGroup(leader);
-    return { exitCode, signal: endedBy, stdout: Buffer.concat(stdout).toString(), stderr: stderr() };
-  } catch (error) {
-    endGroup(leader);
-    hangUp();
-    throw error;
+    const output = { stdout: Buffer.concat(stdout).toString(), stderr: stderr() };
+    return { exitCode: endedBy ? undefined : exitCode, signal: endedBy, ...output };
+  } finally {
+    child.stop();
+    out.destroy();
+    err.destroy();
   }
 }
 
@@ -122,7 +109,7 @@ function lacksDescriptors(): boolean {
   }
 }
 
-function feed(stdout: Readable, take: (chunk: Buffer) => boolean): { error?: unknown } {
+function feed(stdout: Readable, take: (chunk: Buffer) => boolean, stop: () => void): { error?: unknown } {
   const outcome: { error?: unknown } = {};
   stdout.on("data", (chunk: Buffer) => {
     try {
@@ -131,6 +118,7 @@ function feed(stdout: Readable, take: (chunk: Buffer) => boolean): { error?: unk
       outcome.error = error;
     }
     stdout.destroy();
+    stop();
   });
   return outcome;
 }

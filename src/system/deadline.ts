@@ -8,6 +8,20 @@ export class TimeoutError extends Error {}
 
 export type WaitingFor = (describe: () => string) => void;
 
+const clocks = new WeakMap<AbortSignal, () => number>();
+
+/** The ms until a signal of `withDeadline` fires. Of any other signal, that is not known. */
+export function timeLeft(signal: AbortSignal): number | undefined {
+  return clocks.get(signal)?.();
+}
+
+/** Fires with either, and has the first one's time left. */
+export function firstOf(deadline: AbortSignal, other: AbortSignal): AbortSignal {
+  const either = AbortSignal.any([deadline, other]);
+  clocks.set(either, () => timeLeft(deadline) ?? 0);
+  return either;
+}
+
 export function startTimer(ms: number, action: () => void): NodeJS.Timeout {
   return setTimeout(action, Math.min(ms, LONGEST_TIMER));
 }
@@ -29,6 +43,7 @@ export async function withDeadline<T>(
   };
   const expired = new Promise<never>((_, reject) => {
     const elapsed = stopwatch();
+    clocks.set(controller.signal, () => ms - elapsed());
     const expireIfDue = (): void => {
       const left = ms - elapsed();
       if (left > 0) timer = startTimer(left, expireIfDue);

@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { MB } from "../text/limits.ts";
-import { pipeReader } from "./runtime.ts";
+import { makePipe, pipeReader } from "./runtime.ts";
 import { write } from "./terminal.ts";
 
 export const OUTPUT_KEPT = 16 * 1024;
@@ -36,16 +36,12 @@ export async function openPipes(): Promise<Pipes> {
 
 /** Node's own "pipes" are sockets, on which a script's `> /dev/stderr` fails. They serve where no FIFO can be made. */
 function openFifos(read: (fd: number) => Readable): { reader: Readable; writer: number }[] | undefined {
-  const paths = ["out", "err"].map((name) =>
-    join(tmpdir(), `heartbeat-${name}-${Math.random().toString(36).slice(2)}`),
-  );
   try {
-    execFileSync("/usr/bin/mkfifo", ["-m", "600", ...paths], { stdio: "ignore", env: {} });
-    return paths.map((path) => {
+    return pipePaths().map(({ path, remove }) => {
       const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
       const writer = openSync(path, constants.O_WRONLY);
       const spare = openSync(path, constants.O_RDONLY);
-      unlinkSync(path);
+      remove();
       const reader = read(fd).once("close", () => closeSync(spare));
       spareEnds.set(reader, spare);
       return { reader, writer };
@@ -53,6 +49,21 @@ function openFifos(read: (fd: number) => Readable): { reader: Readable; writer: 
   } catch {
     return undefined;
   }
+}
+
+/** Two pipes that can be opened by name. To start `mkfifo` is the slow way. */
+function pipePaths(): { path: string; remove(): void }[] {
+  const pipes = [makePipe(), makePipe()].filter((ends) => ends !== undefined);
+  if (pipes.length === 2)
+    return pipes.map((ends) => ({
+      path: `/proc/self/fd/${ends[0]}`,
+      remove: () => ends.forEach((end) => void closeSync(end)),
+    }));
+  const paths = ["out", "err"].map((name) =>
+    join(tmpdir(), `heartbeat-${name}-${Math.random().toString(36).slice(2)}`),
+  );
+  execFileSync("/usr/bin/mkfifo", ["-m", "600", ...paths], { stdio: "ignore", env: {} });
+  return paths.map((path) => ({ path, remove: () => unlinkSync(path) }));
 }
 
 /** Where our own output is closed, so is the job's, which then gets the SIGPIPE that it would have got without us. */
@@ -79,24 +90,6 @@ export function holdBack(streams: Record<"stdout" | "stderr", Readable>): () => 
     if (dropped > 0) write("stderr", `heartbeat: the first ${dropped} bytes of the output are left out\n`);
     for (const { name, chunk } of held) write(name, chunk);
   };
-}
-
-/** Waits for the last output, however slowly it is taken from us, but not for a child left in the background. */
-export function drain(streams: Readable[]): Promise<void> {
-  return new Promise((resolve) => {
-    let flowingPolls = 0;
-    const finishIfDone = (): void => {
-      if (flowingPolls < 5 && !streams.every((stream) => stream.destroyed)) return;
-      clearInterval(poll);
-      resolve();
-    };
-    const poll = setInterval(() => {
-      flowingPolls = streams.some((stream) => !stream.destroyed && stream.isPaused()) ? 0 : flowingPolls + 1;
-      finishIfDone();
-    }, 100);
-    for (const stream of streams) stream.once("close", finishIfDone);
-    finishIfDone();
-  });
 }
 
 /**

@@ -1,10 +1,13 @@
 /** Runs a user's job as if heartbeat were not there, and watches it. execa would double the time that this takes. */
-import { type ChildProcess, type SpawnOptions, type StdioOptions, spawn } from "node:child_process";
-import { constants as system } from "node:os";
+import { spawn } from "node:child_process";
+import { closeSync, openSync, readSync } from "node:fs";
 import { errorCode } from "../text/errors.ts";
+import { isShell } from "../text/shell.ts";
+import { Child, drain } from "./child.ts";
+import { type Env, findProgram } from "./command.ts";
 import { startTimer } from "./deadline.ts";
-import { drain, holdBack, leaveReader, OUTPUT_KEPT, openPipes, passOn } from "./job-output.ts";
-import { familySignals, groupSignals, hasTerminal, type JobSignals } from "./job-signals.ts";
+import { FORWARDED, hasTerminal, type Inherited } from "./inherited.ts";
+import { holdBack, leaveReader, OUTPUT_KEPT, openPipes, passOn } from "./job-output.ts";
 import { keepLast } from "./stream-tail.ts";
 
 export interface JobEnd {
@@ -21,28 +24,28 @@ export interface JobEnd {
 
 type Exit = Pick<JobEnd, "exitCode" | "signal" | "startError">;
 
-const FORWARDED = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2"] as const;
 const TIME_TO_OBEY = 5000;
+const TIME_TO_RECORD = 1000;
 const NEVER_RAN = { timedOut: false, output: "", stdout: "", stderr: "" };
 
 interface JobOptions {
+  inherited: Inherited;
+  /** In addition to ours. */
+  env?: Env;
   timeout?: number;
   /** Holds its output back, and prints it only if this says so of its end. */
   showOutputIf?(end: JobEnd): boolean;
   onSpawn?(pid: number): void;
 }
 
-export async function runJob(
-  [program = "", ...args]: string[],
-  { timeout, showOutputIf, onSpawn }: JobOptions,
-): Promise<JobEnd> {
+export async function runJob(command: string[], options: JobOptions): Promise<JobEnd> {
+  const { timeout, showOutputIf, onSpawn } = options;
   const pipes = await openPipes();
-  const started = start(program, args, ["inherit", ...pipes.stdio]);
-  if ("exitCode" in started) return { ...started, ...NEVER_RAN };
-  const { job, signals } = started;
-  const [stdout, stderr] = pipes.readersOf(job);
-  if (!job.pid) return { ...(await endOf(job, program)), ...NEVER_RAN };
-  onSpawn?.(job.pid);
+  const job = start(command, pipes.stdio, options);
+  if ("exitCode" in job) return { ...job, ...NEVER_RAN };
+  const [stdout, stderr] = pipes.readersOf(job.process);
+  if (!job.process.pid) return { ...(await endOf(job, command)), ...NEVER_RAN };
+  onSpawn?.(job.process.pid);
   const tails = {
     output: keepLast(OUTPUT_KEPT, stdout, stderr),
     stdout: keepLast(OUTPUT_KEPT, stdout),
@@ -57,14 +60,13 @@ export async function runJob(
   let timedOut = false;
   const stop = (): void => {
     timedOut = true;
-    signals?.toAll("SIGTERM");
-    setTimeout(() => signals?.toAll("SIGKILL"), TIME_TO_OBEY).unref();
+    job.stop(TIME_TO_OBEY);
   };
   const timer = timeout === undefined ? undefined : startTimer(timeout, stop);
-  const end = await endOf(job, program);
+  const end = await endOf(job, command);
   clearTimeout(timer);
+  if (timedOut) await job.stop();
   await drain([stdout, stderr]);
-  if (timedOut) await signals?.toAll("SIGKILL");
   const ended = { ...end, timedOut, output: tails.output(), stdout: tails.stdout(), stderr: tails.stderr() };
   const isShown = showOutputIf?.(ended) ?? true;
   if (isShown) release?.();
@@ -74,50 +76,91 @@ export async function runJob(
 }
 
 /** For a job whose output is not wanted. It gets our own streams, and so a terminal if we have one. */
-export async function runAttached([program = "", ...args]: string[]): Promise<Exit> {
-  const started = start(program, args, "inherit");
-  return "exitCode" in started ? started : endOf(started.job, program);
+export async function runAttached(command: string[], inherited: Inherited): Promise<Exit> {
+  const job = start(command, ["inherit", "inherit"], { inherited });
+  return "exitCode" in job ? job : endOf(job, command);
 }
 
 function start(
-  program: string,
-  args: string[],
-  stdio: StdioOptions,
-): { job: ChildProcess; signals?: JobSignals } | Exit {
+  command: string[],
+  output: (number | "pipe" | "inherit")[],
+  { inherited, env }: JobOptions,
+): Child | Exit {
   // In a group of its own it can be signalled whole, but it loses the terminal, and with it any password prompt.
   const detached = !hasTerminal();
-  let signals: JobSignals | undefined;
-  for (const signal of FORWARDED) process.on(signal, () => signals?.forward(signal));
+  let job: Child | undefined;
+  for (const signal of FORWARDED.filter((signal) => !inherited.ignored.includes(signal))) {
+    process.on(signal, function forward() {
+      // Ctrl-C and Ctrl-\ have reached it from the terminal already.
+      if (!detached && (signal === "SIGINT" || signal === "SIGQUIT")) return;
+      if (job?.signal(signal)) return;
+      // The job is over, so the signal is for us. Its end is recorded first, unless that hangs.
+      process.off(signal, forward);
+      startTimer(TIME_TO_RECORD, () => process.kill(process.pid, signal));
+    });
+  }
   try {
-    const job = spawnAsShellWould(program, args, { detached, stdio });
-    if (job.pid) signals = detached ? groupSignals(job.pid) : familySignals(job.pid);
-    return { job, signals };
+    const [program = "", ...args] = asShellWould(command, inherited);
+    const stdio = ["inherit" as const, ...output, ...inherited.descriptors];
+    job = new Child(() => spawn(program, args, { detached, stdio, env: { ...process.env, ...env } }), {
+      family: detached ? undefined : withDescendants,
+    });
+    return job;
   } catch (error) {
     // Node emits the common reasons, and throws the rest.
-    return notStarted(program, error);
+    return notStarted(command, error);
   }
 }
 
-/** A script with no `#!` line goes to the shell. Node on glibc does that by itself. */
-function spawnAsShellWould(program: string, args: string[], options: SpawnOptions): ChildProcess {
+async function withDescendants(pids: number[]): Promise<number[]> {
+  const { listProcesses } = await import("./process-table.ts");
+  const all = await listProcesses(new AbortController().signal).catch(() => []);
+  const family = new Set(pids);
+  for (const member of family) for (const { pid, parent } of all) if (parent === member) family.add(pid);
+  return [...family];
+}
+
+/** A shell runs a script that has no `#!` line. It also sets up again what the runtime resets in a child. */
+function asShellWould(command: string[], { ignored, openFiles }: Inherited): string[] {
+  const path = findProgram(command[0] ?? "", { env: process.env, cwd: workingFolder() });
+  const steps = [
+    ...ignored.map((signal) => `trap '' ${signal.slice("SIG".length)}`),
+    ...(openFiles ? [`ulimit -Sn ${openFiles}`] : []),
+  ];
+  const isBare = path !== undefined && isBareScript(path);
+  if (path === undefined || (!isBare && steps.length === 0)) return command;
+  const { SHELL = "" } = process.env;
+  const isUsable = isShell(SHELL) && findProgram(SHELL, { env: process.env, cwd: "/" }) !== undefined;
+  // Unlike dash, bash hands on a variable whatever its name.
+  return [isUsable ? SHELL : "/bin/sh", "-c", [...steps, 'exec "$0" "$@"'].join("; "), ...command];
+}
+
+/** It may have been removed. */
+function workingFolder(): string {
   try {
-    return spawn(program, args, options);
-  } catch (error) {
-    if (errorCode(error) !== "ENOEXEC") throw error;
-    return spawn("/bin/sh", ["-c", 'exec "$0" "$@"', program, ...args], options);
+    return process.cwd();
+  } catch {
+    return "/";
   }
 }
 
-function endOf(job: ChildProcess, program: string): Promise<Exit> {
-  return new Promise((resolve) => {
-    job.once("exit", (code, signal) =>
-      resolve(signal ? { exitCode: 128 + system.signals[signal], signal } : { exitCode: code ?? 1 }),
-    );
-    job.once("error", (error) => resolve(notStarted(program, error)));
-  });
+function isBareScript(path: string): boolean {
+  try {
+    const [file, start] = [openSync(path, "r"), Buffer.alloc(80)];
+    const text = start.toString("latin1", 0, readSync(file, start));
+    closeSync(file);
+    return !text.startsWith("#!") && !text.includes("\0");
+  } catch {
+    // Only a binary can be run without being read.
+    return false;
+  }
 }
 
-function notStarted(program: string, error: unknown): Exit {
+function endOf(job: Child, command: string[]): Promise<Exit> {
+  return job.ended.catch((error) => notStarted(command, error));
+}
+
+function notStarted([program = ""]: string[], error: unknown): Exit {
   return program === "" || errorCode(error) === "ENOENT"
     ? { exitCode: 127, startError: `${program}: command not found` }
     : { exitCode: 126, startError: `${program}: cannot be run (${errorCode(error)})` };

@@ -1,14 +1,32 @@
-import { pause } from "./clock.ts";
+/** The process groups that must not outlive heartbeat. */
+import { spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import { pause, stopwatch } from "./clock.ts";
 
 /** How long a group may take to obey SIGTERM. */
-const GRACE = 500;
+export const GRACE = 500;
 const POLL = 10;
 
 /** The signals that end heartbeat, with their numbers. */
 const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 };
 export const STOP_SIGNALS = Object.keys(SIGNAL_NUMBERS) as (keyof typeof SIGNAL_NUMBERS)[];
 
-const running = new Set<number>();
+/**
+ * SIGKILL leaves us no time to end anything. So one shell reads which groups run, and for how many seconds they may.
+ * If its input ends while some are listed, it ends each at its time. It asks every second, since a number can be reused.
+ */
+const KEEPER = `born=$(date +%s)
+while read -r line; do groups=$line; done
+for group in $groups; do (
+  leader=\${group%:*} left=$((born + \${group#*:} - $(date +%s)))
+  while [ $((left -= 1)) -ge 0 ]; do kill -0 -$leader || exit; sleep 1; done
+  kill -TERM -$leader && sleep 1 && kill -KILL -$leader
+) & done`;
+
+/** For each leader, the second of the keeper's life at which its time is up. */
+const running = new Map<number, number>();
+let keepersAge: (() => number) | undefined;
+let keeper: Socket | undefined;
 const lastActs = new Set<() => void>();
 
 /** Whether the process was there, and ours to signal. Signal 0 only asks. */
@@ -51,26 +69,37 @@ export function onStop(act: () => void): () => void {
   return () => void lastActs.delete(act);
 }
 
-/** From now until `releaseGroup`, the group does not outlive heartbeat. */
-export function adoptGroup(leader: number): void {
-  running.add(leader);
+/** From now until `releaseGroup`, the group does not outlive heartbeat, or at worst its `timeout`. */
+export function adoptGroup(leader: number, timeout: number): void {
+  keepersAge ??= stopwatch();
+  running.set(leader, Math.ceil((keepersAge() + timeout) / 1000) + 1);
+  tellKeeper();
 }
 
 export function releaseGroup(leader: number): void {
-  running.delete(leader);
+  if (running.delete(leader)) tellKeeper();
 }
 
-export function endGroup(leader: number): void {
-  signalGroup(leader, "SIGTERM");
-  setTimeout(() => {
-    signalGroup(leader, "SIGKILL");
-    releaseGroup(leader);
-  }, GRACE).unref();
+function tellKeeper(): void {
+  try {
+    keeper ??= startKeeper();
+    keeper?.write(`${[...running].map((group) => group.join(":")).join(" ")}\n`);
+  } catch {
+    // The commands run without one.
+  }
+}
+
+function startKeeper(): Socket | undefined {
+  const options = { cwd: "/", env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, detached: true };
+  const shell = spawn("/bin/sh", ["-c", KEEPER], { ...options, stdio: ["pipe", "ignore", "ignore"] });
+  shell.on("error", () => {}).unref();
+  return shell.stdin?.on("error", () => {}) as Socket | undefined;
 }
 
 function endAllGroups(): void {
-  const alive = [...running].filter((leader) => signalGroup(leader, "SIGTERM"));
+  const alive = [...running.keys()].filter((leader) => signalGroup(leader, "SIGTERM"));
   running.clear();
   for (let waited = 0; waited < GRACE && alive.some((leader) => signalGroup(leader, 0)); waited += POLL) pause(POLL);
   for (const leader of alive) signalGroup(leader, "SIGKILL");
+  if (alive.length > 0) tellKeeper();
 }

@@ -1,5 +1,5 @@
 /** heartbeat is built twice: as one executable on Bun, and as a package for Node. This file knows how the two differ. */
-import { closeSync, realpathSync } from "node:fs";
+import { closeSync, existsSync, realpathSync } from "node:fs";
 
 export const IS_EXECUTABLE = process.versions.bun !== undefined;
 
@@ -16,6 +16,11 @@ export function isOwnName(name: string): boolean {
 /** The variables that change or stop this build as it starts. Where they are set, they are meant for a job. */
 export const RUNTIME_VARIABLES = IS_EXECUTABLE ? ["BUN_OPTIONS", "BUN_BE_BUN"] : ["NODE_OPTIONS"];
 
+/** Bun has many more, such as `BUN_JSC_…`, and refuses to start on some. */
+export function isRuntimeVariable(name: string): boolean {
+  return IS_EXECUTABLE ? name.startsWith("BUN_") : RUNTIME_VARIABLES.includes(name);
+}
+
 /** The name under which a scheduler's line carries such a variable past our start. */
 export function carrierOf(variable: string): string {
   return `HEARTBEAT_${variable}`;
@@ -23,10 +28,11 @@ export function carrierOf(variable: string): string {
 
 /** Puts them back, for the programs that we start. */
 export function restoreRuntimeVariables(): void {
-  for (const variable of RUNTIME_VARIABLES) {
-    const value = process.env[carrierOf(variable)];
-    if (value === undefined) continue;
-    delete process.env[carrierOf(variable)];
+  for (const carrier of Object.keys(process.env)) {
+    const variable = carrier.slice(carrierOf("").length);
+    if (carrier !== carrierOf(variable) || !isRuntimeVariable(variable)) continue;
+    const value = process.env[carrier];
+    delete process.env[carrier];
     if (value === "") delete process.env[variable];
     else process.env[variable] = value;
   }
@@ -42,7 +48,29 @@ export function ownEnvironment(): NodeJS.ProcessEnv {
   return env;
 }
 
-declare const Bun: { file(fd: number): { stream(): import("node:stream/web").ReadableStream } };
+declare const Bun: {
+  file(fd: number): { stream(): import("node:stream/web").ReadableStream };
+  spawn(...args: unknown[]): { signalCode: string | number | null };
+};
+
+/**
+ * `node:child_process` reports death by a real-time signal as exit 0. Bun's own handle of the process has the number.
+ * Node keeps it nowhere.
+ */
+export function withRealTimeSignal<T>(start: () => T): [started: T, signal: () => number | undefined] {
+  if (!IS_EXECUTABLE) return [start(), () => undefined];
+  const { spawn } = Bun;
+  let handle: ReturnType<typeof spawn> | undefined;
+  Bun.spawn = (...args) => {
+    handle = spawn(...args);
+    return handle;
+  };
+  try {
+    return [start(), () => (typeof handle?.signalCode === "number" ? handle.signalCode : undefined)];
+  } finally {
+    Bun.spawn = spawn;
+  }
+}
 
 /** Reads a pipe without blocking, and closes it in the end. Bun's sockets take no pipe. */
 export async function pipeReader(): Promise<(fd: number) => import("node:stream").Readable> {
@@ -84,8 +112,38 @@ export const TLS_GAPS = IS_EXECUTABLE ? "; the executable lacks a few rare algor
 /** Twice as many as there are probes of this machine at once. They start only as they are needed. */
 const FILE_THREADS = 32;
 
+type CFunction = (...args: (ArrayBufferView | number)[]) => number;
+
 interface Ffi {
-  dlopen(library: string, symbols: object): { symbols: { setenv(name: Buffer, value: Buffer, replace: 1): number } };
+  dlopen(library: string, symbols: object): { symbols: Record<string, CFunction> };
+}
+
+/** Whether a function of the C library succeeded. Only the executable can call one, and a sandbox may forbid that. */
+function callC(name: string, ...values: Parameters<CFunction>): boolean {
+  if (!IS_EXECUTABLE) return false;
+  try {
+    const { dlopen } = process.getBuiltinModule("bun:ffi") as Ffi;
+    // musl answers to glibc's name too.
+    const library = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
+    const args = values.map((value) => (typeof value === "number" ? "i32" : "ptr"));
+    return dlopen(library, { [name]: { args, returns: "i32" } }).symbols[name]?.(...values) === 0;
+  } catch {
+    return false;
+  }
+}
+
+const LINUX = { O_CLOEXEC: 0o2000000, RLIMIT_NOFILE: 7 };
+
+/** Both ends of a pipe that /proc names, where the runtime can make one. */
+export function makePipe(): number[] | undefined {
+  const ends = new Int32Array(2);
+  return existsSync("/proc/self/fd") && callC("pipe2", ends, LINUX.O_CLOEXEC) ? [...ends] : undefined;
+}
+
+/** Sets our own limit, and so that of our children. Returns whether it could. */
+export function limitOpenFiles(soft: number, hard: number): boolean {
+  const isKnown = process.platform === "linux" && Number.isInteger(hard);
+  return isKnown && callC("setrlimit", LINUX.RLIMIT_NOFILE, BigUint64Array.from([soft, hard], BigInt));
 }
 
 /**
@@ -94,14 +152,5 @@ interface Ffi {
  * The programs that we start get `process.env`, and see nothing of it.
  */
 export function widenThreadPool(): void {
-  if (!IS_EXECUTABLE) return;
-  try {
-    const { dlopen } = process.getBuiltinModule("bun:ffi") as Ffi;
-    // musl answers to glibc's name too.
-    const library = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
-    const { setenv } = dlopen(library, { setenv: { args: ["ptr", "ptr", "i32"], returns: "i32" } }).symbols;
-    setenv(Buffer.from("UV_THREADPOOL_SIZE\0"), Buffer.from(`${FILE_THREADS}\0`), 1);
-  } catch {
-    // A sandbox may forbid the call. A run with few threads is better than none.
-  }
+  callC("setenv", Buffer.from("UV_THREADPOOL_SIZE\0"), Buffer.from(`${FILE_THREADS}\0`), 1);
 }

@@ -5,6 +5,11 @@ export function quoteWord(word: string): string {
   return /^[\w/.,:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** Whether the program is a shell of the `sh` family. */
+export function isShell(path: string): boolean {
+  return /(^|\/)(a|ba|da|k|mk|z)?sh$/.test(path);
+}
+
 /** It ends short of a command substitution, which only a shell can follow. */
 const DOUBLE_QUOTED = /"(?:\\.|\$(?!\()|[^"\\$`])*"/;
 const WORD = `(?:${anyOf([/'[^']*'/, DOUBLE_QUOTED, /\\./, /[^\s'"\\;&|()<>`]/]).source})+`;

@@ -1,0 +1,100 @@
+/** A process that we started: how it ends, the one way to stop it, and the one way to wait for its last output. */
+import type { ChildProcess } from "node:child_process";
+import { constants } from "node:os";
+import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stopwatch } from "./clock.ts";
+import { adoptGroup, GRACE, guardGroups, releaseGroup, signalGroup, signalProcess } from "./process-group.ts";
+import { withRealTimeSignal } from "./runtime.ts";
+
+export interface Ending {
+  /** As a shell gives it: for a signal, 128 plus its number. */
+  exitCode: number;
+  signal?: string;
+}
+
+interface Tie {
+  /** For one that leads no group of its own: finds the children of these processes, and returns them all. */
+  family?(pids: number[]): Promise<number[]>;
+  /** The group does not outlive heartbeat, or, if heartbeat is killed outright, this many ms from now. */
+  endWithin?: number;
+}
+
+const POLL = 20;
+const DRAIN_POLL = 100;
+
+export class Child<Process extends ChildProcess = ChildProcess> {
+  readonly process: Process;
+  /** Rejects if it could not start. */
+  readonly ended: Promise<Ending>;
+  /** Forgotten at its exit, since the number may then be given to another. */
+  #pid: number | undefined;
+  #stopping: Promise<void> | undefined;
+  readonly #tie: Tie;
+
+  constructor(spawn: () => Process, tie: Tie = {}) {
+    if (tie.endWithin !== undefined) guardGroups();
+    const [process, realTimeSignal] = withRealTimeSignal(spawn);
+    const { pid } = process;
+    [this.process, this.#pid, this.#tie] = [process, pid, tie];
+    if (pid && tie.endWithin !== undefined) adoptGroup(pid, tie.endWithin);
+    this.ended = new Promise((resolve, reject) => {
+      process.once("error", reject).once("exit", (code, name) => {
+        this.#pid = undefined;
+        if (pid && !this.#stopping) releaseGroup(pid);
+        const number = name ? constants.signals[name] : realTimeSignal();
+        resolve(number ? { exitCode: 128 + number, signal: name ?? `signal ${number}` } : { exitCode: code ?? 1 });
+      });
+    });
+    this.ended.catch(() => {});
+  }
+
+  /** Returns whether it was still there to be signalled. */
+  signal(signal: NodeJS.Signals): boolean {
+    if (this.#pid === undefined) return false;
+    (this.#tie.family ? signalProcess : signalGroup)(this.#pid, signal);
+    return true;
+  }
+
+  /** SIGTERM for it and all its children, and SIGKILL for those that are left after `grace`. */
+  stop(grace = GRACE): Promise<void> {
+    if (this.#pid !== undefined) this.#stopping ??= this.#endAll(this.#pid, grace);
+    return this.#stopping ?? Promise.resolve();
+  }
+
+  async #endAll(pid: number, grace: number): Promise<void> {
+    const { family, endWithin } = this.#tie;
+    const elapsed = stopwatch();
+    let left = (family ? await family([pid]) : [-pid]).filter((one) => signalProcess(one, "SIGTERM"));
+    while (left.length > 0 && elapsed() < grace) {
+      // An adopted group is ended at our exit in any case, so it need not put that off.
+      await sleep(POLL, undefined, { ref: endWithin === undefined });
+      left = left.filter((one) => signalProcess(one, 0));
+    }
+    if (family && left.length > 0) left = await family(left);
+    for (const one of left) signalProcess(one, "SIGKILL");
+    releaseGroup(pid);
+  }
+}
+
+/**
+ * After the exit, waits for the last output, however slowly it is taken from us. A child left in the background may
+ * hold the pipes for good, so they are given up once they have been read for `patience` ms.
+ */
+export function drain(streams: Readable[], patience = 500): Promise<void> {
+  return new Promise((resolve) => {
+    let flowed = 0;
+    const finishIfDone = (): void => {
+      if (flowed < patience && !streams.every((stream) => stream.destroyed)) return;
+      clearInterval(poll);
+      resolve();
+    };
+    const poll = setInterval(() => {
+      flowed = streams.some((stream) => !stream.destroyed && stream.isPaused()) ? 0 : flowed + DRAIN_POLL;
+      // The pipes are read once more first, in case the event loop was busy all that time.
+      setImmediate(finishIfDone);
+    }, DRAIN_POLL);
+    for (const stream of streams) stream.once("close", finishIfDone);
+    finishIfDone();
+  });
+}
