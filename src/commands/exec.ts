@@ -8,9 +8,10 @@ import { describeExit, describeOutput } from "../system/command.ts";
 import { ownIdentity } from "../system/identity.ts";
 import { hideArguments, takeInheritance } from "../system/inherited.ts";
 import type { JobEnd } from "../system/job.ts";
+import { type FailedStep, findFlock, watchLine } from "../system/job-line.ts";
 import { redactor } from "../system/redact.ts";
 import { describeError } from "../text/errors.ts";
-import { formatDuration } from "../time/duration.ts";
+import { formatDuration, SECOND } from "../time/duration.ts";
 import { complain, defineCommand, warnOf } from "./command.ts";
 import { JOB_FLAGS } from "./job-flags.ts";
 
@@ -37,12 +38,13 @@ export const exec = defineCommand({
     },
     // commander reads it as a switch that turns `overlap` off.
     overlap: { usage: "--no-overlap", help: "while a copy is running, skip this one and exit 0" },
+    strict: { usage: "--strict", help: "for sh -c '…': fail if any of its commands fails, not just the last" },
     quiet: { usage: "--quiet", help: "print the job's output only if it fails" },
   },
 
   async run(invocation) {
     const [name = "", ...command] = invocation.args;
-    const { timeout, warnExit = [], overlap, quiet, ...flags } = invocation.flags;
+    const { timeout, warnExit = [], overlap, quiet, strict, ...flags } = invocation.flags;
     const inherited = takeInheritance();
     hideArguments("heartbeat exec");
     const { runJob } = await import("../system/job.ts");
@@ -57,21 +59,40 @@ export const exec = defineCommand({
       return 0;
     }
 
+    const flock = warnOnly(() => findFlock(command));
+    const wasHeld = flock?.isHeld();
+    const line = strict ? warnOnly(() => watchLine(command)) : undefined;
+    const judged = (end: JobEnd): Outcome =>
+      withStep(
+        end,
+        warnOnly(() => line?.firstFailure()),
+        warnExit,
+      );
+
     // The job does not wait for a ping.
-    const started = reporter?.report({ type: "start", runner }).catch(warn);
+    const started = wasHeld ? undefined : reporter?.report({ type: "start", runner }).catch(warn);
     if (flags.reportTo === undefined) await started;
     for (const warning of reporter?.warnings ?? []) warn(warning);
     const elapsed = stopwatch();
-    const end = await runJob(command, {
+    const end = await runJob(line?.command ?? command, {
+      env: line?.env,
       inherited,
       timeout,
-      showOutputIf: quiet ? (end) => statusOf(end, warnExit) === "failed" : undefined,
+      showOutputIf: quiet ? (end) => statusOf(judged(end), warnExit) === "failed" : undefined,
       onSpawn: (pid) => warnOnly(() => lock?.passTo?.(pid)),
     });
     if (end.startError) complain(end.startError);
     if (end.timedOut) complain(`the job was ended, since it ran past its --timeout of ${formatDuration(timeout ?? 0)}`);
+    const [outcome, duration] = [judged(end), elapsed()];
+    const isFlocks = outcome.exitCode === flock?.exitCode && (outcome.program ?? "flock") === "flock";
+    // Two jobs that share a lock may both have found it free.
+    const isSkipped = wasHeld ? isFlocks || outcome.exitCode === 0 : isFlocks && duration < SECOND && flock.isHeld();
     await reporter
-      ?.report(toEvent(reporter, withoutSecretsOf(command, reporter, end), elapsed(), statusOf(end, warnExit)))
+      ?.report(
+        isSkipped
+          ? { type: "skip", runner }
+          : toEvent(reporter, withoutSecretsOf(command, reporter, outcome), duration, statusOf(outcome, warnExit)),
+      )
       .catch(warn);
     return exitCodeOf(end);
   },
@@ -95,6 +116,13 @@ function warnOnly<T>(step: () => T): T | undefined {
   }
 }
 
+/** `program` is the command within the job's line that `exitCode` is from, if it is not the line's own. */
+type Outcome = JobEnd & { program?: string };
+
+function withStep(end: JobEnd, failed: FailedStep | undefined, warnExit: number[]): Outcome {
+  return failed && statusOf(end, warnExit) !== "failed" ? { ...end, ...failed } : end;
+}
+
 function exitCodeOf({ timedOut, exitCode }: JobEnd): number {
   return timedOut ? TIMED_OUT : exitCode;
 }
@@ -105,7 +133,7 @@ function statusOf(end: JobEnd, warnExit: number[]): Status {
 }
 
 /** The config knows the secrets of our own environment, but not those that are written into the job's command. */
-function withoutSecretsOf(command: string[], { config }: Reporter, end: JobEnd): JobEnd {
+function withoutSecretsOf(command: string[], { config }: Reporter, end: Outcome): Outcome {
   const secrets = secretsOfArguments(command);
   if (secrets.length === 0) return end;
   const redact = redactor(secrets);
@@ -113,12 +141,12 @@ function withoutSecretsOf(command: string[], { config }: Reporter, end: JobEnd):
   return { ...end, output: hide(end.output), stdout: hide(end.stdout), stderr: hide(end.stderr) };
 }
 
-function toEvent({ config }: Reporter, end: JobEnd, duration: number, status: Status): JobEventBody {
+function toEvent({ config }: Reporter, end: Outcome, duration: number, status: Status): JobEventBody {
   const { timedOut, output, stdout, stderr, startError } = end;
   const exitCode = exitCodeOf(end);
   const seen = { type: "end", runner: ownIdentity(), status, exitCode, duration, output } as const;
   if (status === "ok") return { ...seen, detail: `done in ${formatDuration(duration)}` };
   const words = describeOutput(end, excerpter(config));
-  const how = `${timedOut ? "timed out" : describeExit({ exitCode, signal: end.signal })} after ${formatDuration(duration)}`;
+  const how = `${end.program ? `${end.program}: ` : ""}${timedOut ? "timed out" : describeExit({ exitCode, signal: end.signal })} after ${formatDuration(duration)}`;
   return { ...seen, detail: startError ?? (words ? `${how}: ${words}` : how), evidence: { stdout, stderr } };
 }

@@ -20,15 +20,18 @@ export const importCommand = defineCommand({
     if (flags.write && file === "-") throw new InputError("--write needs a file, or none for your own crontab");
     const { importCrontab, installImport, readCrontabFrom } = await import("../setup/import/import-crontab.ts");
     const before = await readCrontabFrom(file);
-    const { text, wrapped, left, warnings } = importCrontab(paths, before, flags.system);
+    const { text, wrapped, left, warnings } = await importCrontab(paths, before, flags.system);
     const installed = flags.write && wrapped.length > 0 ? await installImport(paths, before, text) : undefined;
+    const { registerJobs } = await import("../setup/import/register-jobs.ts");
+    if (installed) warnings.push(...registerJobs(paths.dir, wrapped));
 
     for (const { line, reason } of left) complain(`line ${line} is left as it is: ${reason}`);
     for (const warning of warnings) complain(`warning: ${warning}`);
     const names = wrapped.map(({ name }) => name).join(", ");
     const summary =
       wrapped.length > 0 ? `Wrapped ${plural(wrapped.length, "job")}: ${names}.` : "No job was left to wrap.";
-    if (json) printJson({ crontab: text, wrapped, left, backup: installed?.backup ?? null });
+    const listed = wrapped.map(({ line, name, expectation: { schedule }, user }) => ({ line, name, schedule, user }));
+    if (json) printJson({ crontab: text, wrapped: listed, left, backup: installed?.backup ?? null });
     else if (installed)
       print(printable(`${summary}\nTo go back, run "${installed.undo}", and "heartbeat delete" each name.`));
     else if (flags.write) print(summary);

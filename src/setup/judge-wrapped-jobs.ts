@@ -12,6 +12,7 @@ import type { Finding } from "./finding.ts";
 import { type FoundEntries, isSamePath } from "./schedule-entries.ts";
 import { readAllCrontabs } from "./schedulers/cron.ts";
 import { type CronJob, commandsOf, readCronJobs } from "./schedulers/cron-jobs.ts";
+import { findCronKind } from "./schedulers/cron-kind.ts";
 import { type CommandLine, flagOf, readCommandLine } from "./schedulers/scheduler.ts";
 
 /** What is wrong with the words that follow `exec` or `beat`, by that command's own flags. */
@@ -49,7 +50,7 @@ export async function judgeWrappedJobs(
   }
 
   return (await readAllCrontabs()).flatMap(({ where, text, hasUsers }) =>
-    readCronJobs(text, hasUsers).flatMap((job) =>
+    readCronJobs(text, hasUsers, findCronKind()).flatMap((job) =>
       commandsOf(job)
         .flatMap(({ words, env }) => {
           const call = readCommandLine(words, env);

@@ -13,6 +13,11 @@ export function userName(uid: number): string {
   return entries("/etc/passwd").find(([, , id]) => id === `${uid}`)?.[0] ?? `uid ${uid}`;
 }
 
+export function userId(user: string): number | undefined {
+  const id = entries("/etc/passwd").find(([name]) => name === user)?.[2];
+  return id === undefined ? undefined : Number(id);
+}
+
 export function isUser(user: string): boolean {
   return entries("/etc/passwd").some(([name]) => name === user);
 }

@@ -13,6 +13,12 @@ export interface Ending {
   signal?: string;
 }
 
+/** What a process of Node's and one of execa's have in common. */
+interface Spawned {
+  pid?: number;
+  once(event: "error", listener: (error: Error) => void): ChildProcess;
+}
+
 interface Tie {
   /** For one that leads no group of its own: finds the children of these processes, and returns them all. */
   family?(pids: number[]): Promise<number[]>;
@@ -23,7 +29,7 @@ interface Tie {
 const POLL = 20;
 const DRAIN_POLL = 100;
 
-export class Child<Process extends ChildProcess = ChildProcess> {
+export class Child<Process extends Spawned = ChildProcess> {
   readonly process: Process;
   /** Rejects if it could not start. */
   readonly ended: Promise<Ending>;
@@ -39,7 +45,7 @@ export class Child<Process extends ChildProcess = ChildProcess> {
     [this.process, this.#pid, this.#tie] = [process, pid, tie];
     if (pid && tie.endWithin !== undefined) adoptGroup(pid, tie.endWithin);
     this.ended = new Promise((resolve, reject) => {
-      process.once("error", reject).once("exit", (code, name) => {
+      process.once("error", reject).once("exit", (code: number | null, name: NodeJS.Signals | null) => {
         this.#pid = undefined;
         if (pid && !this.#stopping) releaseGroup(pid);
         const number = name ? constants.signals[name] : realTimeSignal();

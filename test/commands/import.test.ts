@@ -1,18 +1,26 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { wrapCrontab } from "../../src/setup/import/wrap-crontab.ts";
+import { minute } from "../support/configs.ts";
 import { VARIED_CRONTAB, writeScripts } from "../support/crontab.ts";
-import { scratchHome } from "../support/home.ts";
+import { copyBuild, scratchHome } from "../support/home.ts";
 import { scheduledHome } from "../support/schedulers.ts";
 
-const HEARTBEAT = "HEARTBEAT_NODE_OPTIONS=$NODE_OPTIONS NODE_OPTIONS= heartbeat";
-const wrap = (text, hasUsers = false) =>
+const wrap = (text, hasUsers = false, kind = "vixie") =>
   wrapCrontab(text, {
+    kind,
     hasUsers,
     launch: () => ({ launcher: ["heartbeat"], flags: [] }),
     isTaken: (name) => name === "db",
   });
+
+/** The line as the manual shows it, with heartbeat's call in place of the function that makes it. */
+const inShort = (text) =>
+  text.replace(
+    /watched\(\) .*? exec (?:\S+ )?\S*heartbeat(\.cjs)? (exec .* --) "\$@"; exec "\$@"; \}; watched/g,
+    "heartbeat $2",
+  );
 
 /** Runs each job once, as crontab(5) describes it. Returns what each printed, and the files that they left. */
 function runAsCron(text, { home, env }) {
@@ -99,8 +107,8 @@ test.each(["/bin/sh", "/bin/bash"])(
 
 describe("a line", () => {
   test.each([
-    ["/usr/bin/certbot renew -q", "certbot-renew", "/usr/bin/certbot renew -q"],
-    ["/opt/db.sh >/dev/null 2>&1", "db-2", "/opt/db.sh >/dev/null 2>&1"],
+    ["/usr/bin/certbot renew -q", "certbot-renew", "/bin/sh -c '/usr/bin/certbot renew -q'"],
+    ["/opt/db.sh >/dev/null 2>&1", "db-2", "/bin/sh -c '/opt/db.sh' >/dev/null 2>&1"],
     [
       "cd /srv && python3 sync.py >/dev/null 2>&1 # x",
       "sync",
@@ -110,12 +118,14 @@ describe("a line", () => {
     ["/bin/task >>log 2>&1", "task", "/bin/sh -c '/bin/task >>log 2>&1'"],
     ["pgrep task || task -f", "pgrep-task", "/bin/sh -c 'pgrep task || task -f'"],
     ["docker ps | grep web", "docker-ps", "/bin/sh -c 'docker ps | grep web'"],
-    ["task &>/dev/null", "task", "/bin/sh -c 'task &>/dev/null'"],
+    ["task &>/dev/null", "task", "/bin/sh -c 'task' &>/dev/null"],
+    ["$RUN $APP/scripts/reindex", "reindex", "/bin/sh -c '$RUN $APP/scripts/reindex'"],
     ["flock -n /run/x.lock /srv/shop/cron.php", "shop-cron", "/bin/sh -c 'flock -n /run/x.lock /srv/shop/cron.php'"],
     ["curl -s https://u:p@example.org/k", "curl-example.org", "/bin/sh -c 'curl -s https://u:p@example.org/k'"],
     ["rsync -a /etc/heartbeat nas:", "rsync", "/bin/sh -c 'rsync -a /etc/heartbeat nas:'"],
   ])("%s is named %s", (command, name, after) => {
-    expect(wrap(`@daily ${command}`).text).toBe(`@daily ${HEARTBEAT} exec ${name} --schedule @daily -- ${after}\n`);
+    const line = inShort(wrap(`@daily ${command}`).text).replace(" --strict", "");
+    expect(line).toBe(`@daily heartbeat exec ${name} --schedule @daily -- ${after}\n`);
   });
 
   test.each(["if [ $(date +\\%d) -le 7 ]; then job; fi", "[ -d /mnt/update ] && job"])("%s is wrapped", (command) => {
@@ -123,9 +133,22 @@ describe("a line", () => {
   });
 
   test("keeps its user column", () => {
-    expect(wrap("0 3 * * *\tpostgres  /bin/dump", true).text).toBe(
-      `0 3 * * *\tpostgres  ${HEARTBEAT} exec dump --schedule '0 3 * * *' -- /bin/dump\n`,
+    expect(inShort(wrap("0 3 * * *\tpostgres  /bin/dump", true).text)).toBe(
+      "0 3 * * *\tpostgres  heartbeat exec dump --schedule '0 3 * * *' -- /bin/sh -c '/bin/dump'\n",
     );
+  });
+
+  test.each([
+    ["cronie", "RANDOM_DELAY=45\n@daily a", "--schedule @daily --grace 60m --"],
+    ["cronie", "CRON_TZ=Asia/Tokyo\n@daily a", "--schedule @daily --timezone Asia/Tokyo --"],
+    ["cronie", "-@daily a", "-@daily heartbeat exec a --schedule @daily --"],
+    ["busybox", "0 3 */2 * * a", "--schedule '0 3 2-31/2 * *' --"],
+    ["busybox", "@daily a > $(date +%F).sql # it's", "-c 'a > $(date +%F).sql' # it's"],
+    ["vixie", "@daily a | b", "--strict --"],
+    ["vixie", "@daily [ -e x ] || a", "@daily --"],
+    ["vixie", "@daily rm x || true; a", "@daily --"],
+  ])("under %s, %j gets %s", (kind, text, part) => {
+    expect(inShort(wrap(text, false, kind).text)).toContain(`${part}`);
   });
 
   test.each([
@@ -133,6 +156,9 @@ describe("a line", () => {
     ["SHELL=/bin/tcsh\n@daily job", /does not quote as sh/],
     ["CRON_TZ=Asia/Tokyo\n@daily job", /CRON_TZ/],
     ["0\u00a03 * * * job", /only plain spaces/],
+    ["@daily a & b", /in the background/],
+    ["@daily pgrep a || a &", /restart a daemon/],
+    ["@daily case $A in a) b;; esac", /too involved/],
     ["@fortnightly job", /its schedule/],
     ["@weekly [ $(date +\\%d) -le 7 ] && job", /would count as a failure/],
     ["@daily test -x /bin/certbot -a \\! -d /run/systemd/system && certbot renew", /would count as a failure/],
@@ -144,7 +170,7 @@ describe("a line", () => {
       "ps ax | grep -v grep | grep -q sync || sync",
       "pidof -x sync.sh || sync.sh",
       "pgrep node || node server.js",
-    ].map((command) => [`@daily ${command}`, /would find the wrapper.*--no-overlap/]),
+    ].map((command) => [`@daily ${command}`, /could change what it finds.*--no-overlap/]),
   ])("that cannot be wrapped safely is left, and named (%#)", (text, reason) => {
     const left = [{ line: text.split("\n").length, reason: expect.stringMatching(reason) }];
     expect(wrap(text)).toEqual({ text: `${text}\n`, wrapped: [], left });
@@ -165,7 +191,7 @@ test("--write installs the result, and the command that it names goes back", asy
   expect((await home.cli(["import", "crontab"])).stdout).toContain("exec backup");
   expect(home.changes()).toBe("");
   const { stdout } = await home.cli(["import", "crontab", "--write"]);
-  expect(home.crontab()).toMatch(/^@daily (\S+ )+exec backup --schedule @daily -- \/bin\/backup\n$/);
+  expect(inShort(home.crontab())).toBe("@daily heartbeat exec backup --schedule @daily -- /bin/sh -c '/bin/backup'\n");
   expect(home.read(/run "crontab (\S+)"/.exec(stdout)[1])).toBe("@daily /bin/backup\n");
   expect((await home.cli(["import", "crontab", "--write"])).stdout).toBe("No job was left to wrap.\n");
 });
@@ -181,15 +207,50 @@ test("it warns until a run watches the folder", async () => {
 test("a file in cron.d is rewritten in place, with its backup elsewhere", async () => {
   const home = scratchHome();
   const file = home.write("cron.d/db", "\ufeff@daily root /bin/dump\r\n", 0o644);
+  const { ino } = statSync(file);
   await home.cli(["import", "crontab", file, "--write"]);
-  expect(home.read(file)).toMatch(/^@daily root (\S+ )+exec dump .*-- \/bin\/dump\n$/);
+  expect(home.read(file)).toMatch(/^@daily root (\S+ )+exec dump .* -c '\/bin\/dump'\n$/);
+  expect(statSync(file).ino).toBe(ino);
   expect([readdirSync(home.path("cron.d")), statSync(file).mode & 0o777]).toEqual([["db"], 0o644]);
+});
+
+test("two files in cron.d get two names, and a job that never starts becomes late", async () => {
+  const home = scratchHome("# empty");
+  for (const name of ["a", "b"]) {
+    const file = home.write(`cron.d/${name}`, `0 10 * * * root /${name}/backup.sh\n`, 0o644);
+    await home.cli(["import", "crontab", file, "--write"], minute(0));
+  }
+  for (const at of [0, 60, 90]) await home.cli(["run"], minute(at));
+  const { stdout } = await home.cli(["status"], minute(90));
+  for (const name of ["backup", "backup-2"]) expect(stdout).toMatch(new RegExp(`${name} .*(no report|never reported)`));
+});
+
+test("a user column is noticed by its names", async () => {
+  const { wrapped } = await scratchHome().json(["import", "crontab", "-"], { input: "@daily nobody /bin/dump\n" });
+  expect(wrapped).toMatchObject([{ name: "dump", user: "nobody" }]);
+});
+
+test("an imported line runs its job after heartbeat has been removed", () => {
+  const home = scratchHome("# empty");
+  const copy = copyBuild(home.path("copy"));
+  const { stdout } = spawnSync(copy, ["import", "crontab", "-"], { input: "@daily echo ran; exit 3\n", env: home.env });
+  rmSync(home.path("copy"), { recursive: true });
+  expect(runAsCron(`${stdout}`, home).ends).toEqual([{ status: 3, stdout: "ran\n", stderr: "" }]);
+});
+
+test.runIf(process.platform === "linux")("flock -n is a skip while its lock is held, and else no excuse", async () => {
+  const home = scratchHome("# empty");
+  const { crontab } = await home.json(["import", "crontab", "-"], { input: "@daily flock -n lock false\n" });
+  const line = ["sh", "-c", crontab.slice("@daily ".length)];
+  const run = ([program, ...args]) => spawnSync(program, args, { cwd: home.home, env: home.env }).status;
+  expect([run(line), home.record("false")]).toMatchObject([1, { status: "failed", runs: 1 }]);
+  expect([run(["flock", "lock", ...line]), home.record("false")]).toMatchObject([1, { runs: 1, skips: 1 }]);
 });
 
 test("a stray root does not make the other lines' programs users", async () => {
   const home = scheduledHome();
   const file = home.write(home.inHome("crontab"), "@daily /bin/backup --all\n@daily root /bin/dump\n");
-  expect((await home.cli(["import", "crontab"])).stdout).toMatch(/^@daily (\S+ )+exec .* -- \/bin\/backup --all$/m);
+  expect((await home.cli(["import", "crontab"])).stdout).toMatch(/^@daily (\S+ )+exec .* -c '\/bin\/backup --all'$/m);
   expect(await home.cli(["import", "crontab", file])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('line 2 names the user root, but "/bin/backup" in line 1 is no user here'),

@@ -1,7 +1,7 @@
 /** `import crontab`: where the text comes from, how its jobs reach heartbeat, and putting the result in its place. */
-import { statSync } from "node:fs";
+import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { loadConfig, type Paths } from "../../config/load.ts";
 import { namedConfig } from "../../config/sources.ts";
 import { SELF } from "../../core/model/config.ts";
@@ -9,7 +9,6 @@ import { checkNamed } from "../../engine/store-access/lookup.ts";
 import { DEFAULT_FOLDER, ensureFolder, privatePath } from "../../store/folder.ts";
 import { readRecord } from "../../store/records.ts";
 import { replaceFile } from "../../store/replace.ts";
-import { writeReport } from "../../store/report-file.ts";
 import { isUser } from "../../system/accounts.ts";
 import { now } from "../../system/clock.ts";
 import { describeFileError, readTextSync } from "../../system/files.ts";
@@ -19,10 +18,12 @@ import { quoteWord } from "../../text/shell.ts";
 import { decodeText } from "../../text/text.ts";
 import { formatUtc } from "../../time/zone.ts";
 import { FLEETING_PATH, findLauncher } from "../order.ts";
-import { readOwnCrontab } from "../schedulers/cron.ts";
+import { readAllCrontabs, readOwnCrontab } from "../schedulers/cron.ts";
 import { type CronJob, readCronJobs } from "../schedulers/cron-jobs.ts";
-import { fromHome, tell } from "../schedulers/scheduler.ts";
-import { type WrappedCrontab, wrapCrontab } from "./wrap-crontab.ts";
+import { findCronKind } from "../schedulers/cron-kind.ts";
+import { filesIn, readIfAllowed } from "../schedulers/files.ts";
+import { fromHome, locate, tell } from "../schedulers/scheduler.ts";
+import { namesIn, type WrappedCrontab, wrapCrontab } from "./wrap-crontab.ts";
 
 interface Crontab {
   /** Absent for the user's own, and for stdin. */
@@ -54,7 +55,7 @@ async function readStdin(): Promise<string> {
   return decodeText(bytes);
 }
 
-export function importCrontab(paths: Paths, crontab: Crontab, isSystem = false): Import {
+export async function importCrontab(paths: Paths, crontab: Crontab, isSystem = false): Promise<Import> {
   const { text } = crontab;
   if (/[\ufffd\0]/.test(text)) throw new InputError("the crontab is not all UTF-8, so rewriting it would damage it");
   const { config } = loadConfig(paths);
@@ -67,7 +68,9 @@ export function importCrontab(paths: Paths, crontab: Crontab, isSystem = false):
     return namedConfig(paths.config) && !isAnothers(user) ? ["--config", config.path, ...dir] : dir;
   }
 
+  const elsewhere = await namesElsewhere(crontab);
   const result = wrapCrontab(text, {
+    kind: findCronKind(),
     hasUsers: isSystem || hasUserColumn(crontab),
     launch(job) {
       const closed = isAnothers(job.user) && job.user !== "root" && launcher.find((path) => !isOpenToAll(path));
@@ -75,6 +78,7 @@ export function importCrontab(paths: Paths, crontab: Crontab, isSystem = false):
       return { launcher, flags: flagsFor(job) };
     },
     isTaken(name, schedule) {
+      if (elsewhere.has(name.toLowerCase())) return true;
       // A record with this very schedule is from an earlier import of the same job.
       const { record } = readRecord(paths.dir, name);
       return (
@@ -89,17 +93,32 @@ export function importCrontab(paths: Paths, crontab: Crontab, isSystem = false):
   const warnings = [
     ...(isUnwatched ? [`nothing has run in ${paths.dir} yet. No alert is sent until you run "heartbeat install"`] : []),
     ...[...others].map((user) => `the jobs of ${user} can report only if that user is in the config's report_group`),
-    ...fleeting.map((path) => `an upgrade may remove ${path}, and the wrapped jobs would then not start`),
+    ...fleeting.map((path) => `an upgrade may remove ${path}, and the jobs would then run unwatched`),
   ];
   return { ...result, warnings };
 }
 
-/** A copy of one of the machine's crontabs gives itself away by a job of root's. A wrong guess would break every job. */
+/** The names in the machine's other crontabs, and in the files beside one in a cron.d. */
+async function namesElsewhere({ file = "" }: Crontab): Promise<Set<string>> {
+  const beside = basename(dirname(file)) === "cron.d" ? filesIn(dirname(file), /^[^.]/) : [];
+  const all = [...(await readAllCrontabs()), ...beside.map((path) => ({ text: readIfAllowed(path), hasUsers: true }))];
+  return new Set(all.flatMap(({ text, hasUsers }) => namesIn(readCronJobs(text, hasUsers))));
+}
+
+/** A copy of one of the machine's crontabs gives itself away by its users' names. A wrong guess would break every job. */
 function hasUserColumn({ file = "", text, isOwn }: Crontab): boolean {
   if (/\/etc\/crontab$|\/cron\.d\/[^/]+$/.test(file)) return true;
   const jobs = readCronJobs(text, true);
   const roots = jobs.find(({ user }) => user === "root");
-  if (isOwn || !roots) return false;
+  if (isOwn) return false;
+  // A user such as `backup` or `mysql` is also a program, but no program is followed by another's path on every line.
+  if (!roots)
+    return (
+      jobs.length > 0 &&
+      jobs.every(
+        ({ user = "", command }) => isUser(user) && (!locate(user) || /^(\/usr)?\/(local\/)?s?bin\//.test(command)),
+      )
+    );
   const stranger = jobs.find(({ user = "" }) => !isUser(user));
   if (!stranger) return true;
   throw new InputError(
@@ -126,7 +145,7 @@ export async function installImport(
   try {
     ensureFolder(dir);
     replaceFile(backup, before.text, { mode: 0o600, sync: true });
-    if (file) writeReport(file, text.replace(/\n$/, ""));
+    if (file) rewriteInPlace(file, text);
   } catch (error) {
     throw new Error(
       `nothing was changed: cannot write ${file ? `${file} or ` : ""}${backup}: ${describeFileError(error)}`,
@@ -134,4 +153,19 @@ export async function installImport(
   }
   if (!file) await tell("crontab", ["-"], text);
   return { backup, undo: (file ? ["cp", backup, file] : ["crontab", backup]).map(quoteWord).join(" ") };
+}
+
+/** A new file in its place would lose the owner and the SELinux label, without which cron refuses it. */
+function rewriteInPlace(file: string, text: string): void {
+  const old = readFileSync(file);
+  const bytes = Buffer.from(text);
+  try {
+    // It is never empty on the way.
+    writeFileSync(file, bytes, { flag: "r+" });
+    truncateSync(file, bytes.length);
+  } catch (error) {
+    writeFileSync(file, old, { flag: "r+" });
+    truncateSync(file, old.length);
+    throw error;
+  }
 }

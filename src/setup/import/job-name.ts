@@ -16,8 +16,10 @@ const LONGEST = 40;
 /** "certbot-renew" for `certbot renew -q`, and "backup" for `cd /srv && nice python3 backup.py`. */
 export function suggestName(commands: string[][]): string {
   const words = commands.find(([first = ""]) => !PREPARES.test(basename(first))) ?? commands.at(-1) ?? [];
-  const at = words.findIndex((word) => !LAUNCHES.test(basename(word)) && !/^(-|\d+[smhd]?$|\w+=)|\block\b/.test(word));
-  const [path = "", next = ""] = (words[at] ?? "")
+  const at = words.findIndex(
+    (word) => !LAUNCHES.test(basename(word)) && !/^(-|\d+[smhd]?$|\w+=|\$\w+$)|\block\b/.test(word),
+  );
+  const [path = "", next = ""] = (words[at] ?? words[0] ?? "")
     .trim()
     .split(/\s+/)
     .concat(words.slice(at + 1));

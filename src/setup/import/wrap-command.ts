@@ -3,19 +3,19 @@
  * cron makes of backslashes, it makes the same of them afterwards.
  */
 import { basename } from "node:path";
+import { isDash } from "../../system/job-line.ts";
 import { InputError } from "../../text/errors.ts";
 import { anyOf } from "../../text/patterns.ts";
-import { quoteWord } from "../../text/shell.ts";
+import { isShell, quoteWord } from "../../text/shell.ts";
+import { hiddenSteps, programOf, readSteps, type Step } from "../../text/shell-steps.ts";
 import { PREPARES } from "./job-name.ts";
 
 const QUOTED_OR_COMMENT = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|(?<=^|\s)#.*/gs;
 /** The digit in `3>/dev/null` is part of the redirection, which is not one of these. */
 const DISCARD = /(?:\s+2>&1)?(?:(?:\s+[12]?|(?<![\d\s]))>>?\s*\/dev\/null(?:\s+2>&1)?)+$/;
-/** Elsewhere, `&>` puts the command in the background. */
+/** In dash, `&>` puts the command in the background. */
 const DISCARD_IN_BASH = /\s*&>\s*\/dev\/null$/;
-/** A program named by its path, and plain arguments: no shell of its own is needed. */
-const PLAIN = /^[\w.~-]*\/[\w./-]+(\s[^;&|<>()`#]*)?$/;
-/** These would find the wrapper: its command line holds the job's, and in the Node package it is a `node`. */
+/** What these find depends on the shells that run the line, and on their command lines. */
 const SEARCHES_PROCESSES = anyOf([
   /\bp(grep|kill)\s([^;&|]*\s)?(-[a-zA-Z]*f|--full\b)/,
   /\bpidof\s([^;&|]*\s)?-[a-z]*x/,
@@ -26,12 +26,12 @@ const SEARCHES_PROCESSES = anyOf([
 const SKIPS_BY_FAILING = /^(\[\[?|test) [^&;]*((\$\(|`)[\w/ ]*\bdate\b|\/run\/systemd\/system)[^&;]*&&(?!.*(\|\||;))/;
 
 /** Throws an `InputError` that says why, where the command cannot be wrapped safely. */
-export function wrapCommand(written: string, shell: string): string {
-  if (!/^(a|ba|da|k|mk|z)?sh$/.test(basename(shell))) throw new InputError(`${shell} does not quote as sh does`);
+export function wrapCommand(written: string, shell: string): { job: string; isStrict: boolean } {
+  if (!isShell(shell)) throw new InputError(`${shell} does not quote as sh does`);
   if (written.startsWith("-")) throw new InputError("it starts with an option of cron's");
   if (SEARCHES_PROCESSES.test(written))
     throw new InputError(
-      "it searches the running processes, and would find the wrapper. To prevent a second copy, use exec --no-overlap instead",
+      "it searches the running processes, and wrapping could change what it finds. To prevent a second copy, use exec --no-overlap instead",
     );
   if (SKIPS_BY_FAILING.test(written))
     throw new InputError(
@@ -45,12 +45,43 @@ export function wrapCommand(written: string, shell: string): string {
   if (!hasSubstitution && /['"]/.test(masked))
     throw new InputError("a quote is not closed. cron ends a command at any % that has no backslash before it");
 
-  const bare = (hasSubstitution ? masked : masked.replace(/\s+#_*$/, "")).trimEnd();
-  const discard = (/^(ba|z)sh$/.test(basename(shell)) ? DISCARD_IN_BASH.exec(bare) : null) ?? DISCARD.exec(bare);
+  const steps = readSteps(written, isDash(shell));
+  if (!steps)
+    throw new InputError("its shell syntax is too involved to see each command's failure. Move it into a script");
+  const foreground = foregroundOf(steps);
+  const bare = masked.slice(0, foreground.at(-1)?.end ?? 0);
+  const discard = (isDash(shell) ? null : DISCARD_IN_BASH.exec(bare)) ?? DISCARD.exec(bare);
   const end = discard && isOnlySpeaker(bare.slice(0, discard.index)) ? discard.index : bare.length;
   const [command, rest] = [written.slice(0, end), written.slice(end)];
-  if (PLAIN.test(masked.slice(0, end)) && !hasSubstitution) return written;
-  return `${quoteWord(shell)} -c '${command.replaceAll("'", "'\\''")}'${rest}`;
+  const job = `${quoteWord(shell)} -c '${command.replaceAll("'", "'\\''")}'${rest}`;
+  return { job, isStrict: hiddenSteps(foreground).length > 0 };
+}
+
+/** The steps before a final `&`. That `&` goes outside, so that the wrapper is in the background with its job. */
+function foregroundOf(steps: Step[]): Step[] {
+  const at = steps.findIndex(({ operator }) => operator === "&");
+  if (at === -1) return steps;
+  const [before, after] = [steps.slice(0, at), steps.slice(at + 1)];
+  let depth = 0;
+  const lastBreak = before.reduce((last, { operator = "" }, index) => {
+    depth += Number(/^[({]$/.test(operator)) - Number(/^[)}]$/.test(operator));
+    return operator === ";" && depth === 0 ? index : last;
+  }, -1);
+  const isWhole =
+    // In dash, `&>file` leaves a redirection behind, which a `cd` before it would have moved.
+    after.every(({ operator, words }) => !operator && words.length === 0 && lastBreak === -1) &&
+    before
+      .slice(0, lastBreak + 1)
+      .every((step) => step.operator === ";" || /^(cd|export|umask|)$/.test(step.operator ?? programOf(step)));
+  if (!isWhole)
+    throw new InputError(
+      "it puts a part of itself in the background, where a failure would not be seen. Give that part a line of its own",
+    );
+  if (before.some(({ operator }) => operator === "||"))
+    throw new InputError(
+      "it seems to restart a daemon, which would count as a run that never ends. Use a process check with on_fail",
+    );
+  return before;
 }
 
 /**

@@ -1,10 +1,12 @@
 /** The text of a crontab. */
 
-import { carrierOf, RUNTIME_VARIABLES } from "../../system/runtime.ts";
+import type { Env } from "../../system/command.ts";
+import { OPEN_FILES } from "../../system/inherited.ts";
+import { carrierOf, isRuntimeVariable, RUNTIME_VARIABLES } from "../../system/runtime.ts";
 import { InputError } from "../../text/errors.ts";
 import { quoteWord } from "../../text/shell.ts";
 import { DAY, formatDuration, HOUR, MINUTE } from "../../time/duration.ts";
-import { commandsOf, crontabLines, readCronJobs } from "./cron-jobs.ts";
+import { commandsOf, crontabLines, OPEN_FILES_NOW, readCronJobs, WATCHED } from "./cron-jobs.ts";
 import type { CronKind } from "./cron-kind.ts";
 import { type Order, readRunCommand, type ScheduleEntry, wordsOf } from "./scheduler.ts";
 
@@ -39,9 +41,31 @@ export function cronLine(
 }
 
 /** Starts heartbeat with `words`, out of reach of the variables that are meant for a job's runtime. */
-export function cronCommand(words: string[]): string {
-  const shield = RUNTIME_VARIABLES.map((variable) => `${carrierOf(variable)}=$${variable} ${variable}=`);
-  return [...shield, ...words.map(quoteForCron)].join(" ");
+function cronCommand(words: string[]): string {
+  return [...RUNTIME_VARIABLES.map(shield), ...words.map(quoteForCron)].join(" ");
+}
+
+function shield(variable: string): string {
+  return `${carrierOf(variable)}=$${variable} ${variable}=`;
+}
+
+/**
+ * Goes before a job's words. It runs them behind `launcher` and `args` if heartbeat can start at all, and else by
+ * themselves. Either takes the place of cron's shell, whose command line names the job.
+ */
+export function cronWrapper(launcher: string[], args: string[], env: Env): string {
+  // Some of these stop the runtime even when they are empty.
+  const others = Object.keys(env).filter((name) => isRuntimeVariable(name) && !RUNTIME_VARIABLES.includes(name));
+  const without = others.length > 0 ? ["/usr/bin/env", ...others.flatMap((name) => ["-u", name])] : [];
+  const start = [...without, ...launcher].map(quoteForCron);
+  const trial = [...RUNTIME_VARIABLES.map((name) => `${name}=`), ...start, "--version >/dev/null 2>&1"];
+  const variables = [
+    ...RUNTIME_VARIABLES.map(shield),
+    ...others.map((name) => `${carrierOf(name)}=$${name}`),
+    `${OPEN_FILES}=${OPEN_FILES_NOW}`,
+  ];
+  const call = [...variables, "exec", ...start, ...args.map(quoteForCron)];
+  return `${WATCHED}() { ${trial.join(" ")} && ${call.join(" ")} -- "$@"; exec "$@"; }; ${WATCHED}`;
 }
 
 function scheduleFor(tick: number): string {
