@@ -156,7 +156,7 @@ describe("validate", () => {
     ['[settings]\nenv_file = "open.env"', /others can write .*open.env/],
   ])("warns of %j", async (toml, warning) => {
     const home = scratchHome(toml);
-    home.write("leaky.md", "- Log in\n- Use password: tr0ub4dor-and-3");
+    home.write("leaky.md", "- Log in\n- Use am_tr0ub4dor_and_3_more");
     chmodSync(home.write("open.env", ""), 0o666);
     expect(await home.cli(["validate"])).toMatchObject({ code: 0, stdout: expect.stringMatching(warning) });
   });
