@@ -45,7 +45,7 @@ export async function takeBaseline(
   const { bookmarks } = await placeBookmarks(files.filter(isKnown), inherited, ifReadable);
   for (const file of files)
     if (file.role !== "namesake" && !isKnown(file)) bookmarks.set(file, await atEnd(file, ifReadable));
-  return { bookmarks, lost: [], away: [] };
+  return { bookmarks, lost: [], sought: [], away: [] };
 }
 
 async function atEnd(file: LogFile, ifReadable: IfReadable): Promise<FileBookmark> {
@@ -64,6 +64,8 @@ export interface Placement {
   bookmarks: Map<LogFile, FileBookmark>;
   /** Logs that have started anew, and whose old content is nowhere to be read. */
   lost: string[];
+  /** Those, and the logs of which only a copy was found. It may lack their last lines. */
+  sought: string[];
   /** The bookmarks of logs that are not there now, and may come back. */
   away: FileBookmark[];
 }
@@ -115,14 +117,18 @@ export async function placeBookmarks(files: LogFile[], old: FileBookmark[], atte
     (file, mark) => mark.log === file.log && mark.offset === 0 && mark.inode === file.stats.ino && age(file) <= 0,
   );
   // Any other may be a mere copy, even with a reused inode. Of several, the newest has the most lines.
+  const unmatched = [...free];
   const unlikely = files.filter((file) => !likely.includes(file)).reverse();
   await place(unlikely, isSameFile);
   await place(unlikely, holds);
 
   // Where one file has proved to be the log's, a newer one that is named like it was rotated after it.
   const schemes = new Set([...placed.keys()].filter(({ role }) => role === "namesake").map(schemeOf));
+  // An empty log keeps its time when it is rotated.
+  const isNewer = (file: LogFile): boolean =>
+    age(file) < 0 || (age(file) === 0 && unmatched.some(({ log, offset }) => log === file.log && offset === 0));
   const fresh = likely.filter(
-    (file) => !placed.has(file) && (file.role !== "namesake" || (schemes.has(schemeOf(file)) && age(file) < 0)),
+    (file) => !placed.has(file) && (file.role !== "namesake" || (schemes.has(schemeOf(file)) && isNewer(file))),
   );
   for (const file of fresh) {
     const live = file.role === "live" ? undefined : files.find(({ path }) => path === file.log);
@@ -134,7 +140,10 @@ export async function placeBookmarks(files: LogFile[], old: FileBookmark[], atte
   return {
     bookmarks: placed,
     lost: [...free].filter((bookmark) => isLost(bookmark, fresh)).map(({ log }) => log),
-    away: [...free].filter(({ log }) => !present.has(log)),
+    sought: unmatched.filter((bookmark) => isLost(bookmark, fresh)).map(({ log }) => log),
+    away: [...free].filter(
+      ({ log, offset }) => !present.has(log) && (offset > 0 || !fresh.some((file) => file.log === log)),
+    ),
   };
 }
 

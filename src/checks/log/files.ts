@@ -164,12 +164,12 @@ async function locate(
   inherited: FileBookmark[],
   ifReadable: IfReadable,
   context: ProbeContext,
-  lost: string[] = [],
+  sought: string[] = [],
 ): Promise<Look | undefined> {
-  const { files, layout, faults } = await listFiles(pattern, old ?? [], context, lost);
+  const { files, layout, faults } = await listFiles(pattern, old ?? [], context, sought);
   const placement = await (old ? placeBookmarks(files, old, ifReadable) : takeBaseline(files, inherited, ifReadable));
-  if (placement.lost.length > 0 && lost.length === 0)
-    return locate(pattern, old, inherited, ifReadable, context, placement.lost);
+  if (placement.sought.length > 0 && sought.length === 0)
+    return locate(pattern, old, inherited, ifReadable, context, placement.sought);
   const toRead: Look["toRead"] = [];
   for (const file of files) {
     const bookmark = placement.bookmarks.get(file);
@@ -177,7 +177,7 @@ async function locate(
     const head = await ifReadable(file, () => readHead(file));
     if (head) toRead.push({ file, head, bookmark });
   }
-  const after = await listFiles(pattern, old ?? [], context, lost);
+  const after = await listFiles(pattern, old ?? [], context, sought);
   return after.layout === layout ? { ...placement, toRead, faults } : undefined;
 }
 

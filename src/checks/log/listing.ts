@@ -35,13 +35,13 @@ const BUNDLE = /\.(?:zip|7z|tgz|tar(?:\.\w+)?)$/;
 
 /**
  * The `known` logs are looked for too, since one may be missing for a while after a rotation. Their files may be in
- * their folder or one below it. For a `lost` log, the folders around its own are searched as well.
+ * their folder or one below it. For a `sought` log, the folders around its own are searched as well.
  */
 export async function listFiles(
   pattern: string,
   known: Known[],
   context: ProbeContext,
-  lost: string[] = [],
+  sought: string[] = [],
 ): Promise<Listing> {
   const faults: string[] = [];
   const matches = (await findPaths(pattern, context, faults)).filter(({ stats }) => stats.isFile());
@@ -85,7 +85,7 @@ export async function listFiles(
   for (const log of logs) await search(log, dirname(log), true);
   for (const log of logs) for (const folder of await below(dirname(log))) await search(log, folder, true);
   for (const { log, folder } of known) if (folder && logs.has(log)) await search(log, folder, true);
-  for (const log of lost) {
+  for (const log of sought) {
     const above = dirname(dirname(log));
     for (const folder of [above, ...(await below(above))]) await search(log, folder, false);
   }

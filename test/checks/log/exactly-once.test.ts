@@ -15,7 +15,8 @@ const SCHEMES = [
   { name: (n) => `app.log-${20310400 + n}` },
   { name: (n) => `app-2031-04-07-${n}.log` },
 ];
-const SEEDS = [...Array(IS_LONG ? 300 : 18).keys()];
+/** In the last ones, a stale copy hides a rotation, and an empty log is rotated. */
+const SEEDS = IS_LONG ? [...Array(300).keys()] : [...Array(18).keys(), 34, 63, 68, 122];
 
 test.each(SEEDS)("whatever happens to a log, each matching line is shown or counted once (seed %i)", async (seed) => {
   const { chance, pick } = dice(seed);
