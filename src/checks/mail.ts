@@ -21,7 +21,8 @@ const PROVIDERS = {
 
 const MOST_NAMED = 10;
 
-const LOST_PLACE = "the server has renumbered the mailbox; look there for mail that came since the last check";
+const LOST_PLACE =
+  "lost its place in the mailbox, which may have been renumbered, and took a new baseline; look there for mail that came since the last check";
 
 export const mail = defineCheck({
   type: "mail",
