@@ -81,3 +81,34 @@ test("no secret is printed, stored or passed on, though each server quotes the r
   for (const secret of [SECRET, btoa(`monitor:${SECRET}`), btoa(`me:${SECRET}`)])
     expect(everything).not.toContain(secret);
 });
+
+test("PagerDuty is paged again when a warning becomes a failure, and resolved when its channel is removed", async () => {
+  const pager = await hosted("pagerduty");
+  const toml = (code) => `[[checks]]\nname = "api"\ntype = "nagios"\ncommand = "exit ${code}"\nevery = "1m"\n`;
+  const channel = `${channelToml("pagerduty", pager.keys)}\nmin_status = "degraded"\n`;
+  const home = scratchHome();
+  const chat = '[[channels]]\ntype = "command"\ncommand = "true"\n';
+  for (const [minute, text] of [toml(1) + channel, toml(2) + channel, toml(2), toml(2)].entries()) {
+    home.write("heartbeat.toml", text + chat);
+    expect(await home.cli(["run"], at(minute))).toMatchObject({ code: 0 });
+  }
+  expect(pager.bodies.map((body) => body.payload?.severity ?? body.event_action)).toEqual([
+    "warning",
+    "resolve",
+    "critical",
+    "resolve",
+  ]);
+  expect(new Set(pager.bodies.map((body) => body.dedup_key)).size).toBe(1);
+});
+
+test("test-alert fails when a channel reaches only some", async () => {
+  const { url } = await serve((_, response) => response.end());
+  const urls = JSON.stringify([url, `http://127.0.0.1:${await freePort()}`]);
+  const home = scratchHome(`[settings]\ntick = "1m"\n[[channels]]\ntype = "alertmanager"\nurls = ${urls}\n`);
+  expect(await home.cli(["test-alert"])).toMatchObject({ code: 1, stdout: expect.stringContaining("reach everyone") });
+});
+
+test("a deadman_url with an unset variable is alerted, and exits 1", async () => {
+  const home = scratchHome(`[settings]\ndeadman_url = "\${PING}"\n${check("api", "true")}`);
+  expect(await home.cli(["run"])).toMatchObject({ code: 1, stdout: expect.stringMatching(/heartbeat failed.*PING/) });
+});

@@ -41,7 +41,7 @@ describe("mute", () => {
 });
 
 test("notifications lists what was sent and what was not, and --unread only once", async () => {
-  const home = scratchHome(`[settings]\nquiet_hours = "09:00-10:00"\n${switchable("a")}`);
+  const home = scratchHome(`[settings]\nquiet_hours = "09:00-10:00"\nquiet_summary = false\n${switchable("a")}`);
   home.write("a.down", "");
   await home.cli(["run"], minute(0));
   rmSync(home.path("a.down"));

@@ -4,7 +4,7 @@
  */
 import { isGivingUpUntold } from "../incidents/actions.ts";
 import { holdOn } from "../incidents/holds.ts";
-import { failingNotice } from "../incidents/incidents.ts";
+import { failingNotice, recoveredNotice } from "../incidents/incidents.ts";
 import { leadingWith, untoldItems } from "../incidents/items.ts";
 import type { Notice } from "../model/notice.ts";
 import { neededForAlert } from "../schedule/needed.ts";
@@ -53,6 +53,14 @@ export const decideRepeat: Decide = (snapshot, service, channel, subscription) =
         freshProbe(snapshot, service, neededForAlert(snapshot, service, channel)))
       : undefined;
   return [...resolves, { role: "alert", notice: { ...failingNotice(service, incident), kind }, about: incident, wait }];
+};
+
+/** For a pager that has left the config. */
+export const decideLastResolve: Decide = (snapshot, service, _channel, subscription) => {
+  const open = openAlert(subscription);
+  if (!open) return [];
+  const ending = { incident: open.about, at: snapshot.now, message: "its channel was removed", unwatched: true };
+  return [{ role: "all-clear", notice: { ...recoveredNotice(service, open, ending), name: open.name } }];
 };
 
 const decideResolves: Decide = (snapshot, service, channel, subscription) => {

@@ -10,8 +10,8 @@ import type { DeliveryStyle } from "../model/notice.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { channelWait } from "./channels.ts";
 import { decideMessages } from "./decide-messages.ts";
-import { decidePager, decideRepeat } from "./decide-pagers.ts";
-import { reachableChannels } from "./farewell.ts";
+import { decideLastResolve, decidePager, decideRepeat } from "./decide-pagers.ts";
+import { departingPagers, reachableChannels } from "./farewell.ts";
 import { isNewsFor } from "./news.ts";
 import type { Decide, PlannedNotice } from "./planned.ts";
 import { subscriptionOf } from "./subscription.ts";
@@ -25,7 +25,9 @@ const DECIDE: Record<DeliveryStyle, Decide> = { messages: decideMessages, pager:
 export function plan(snapshot: Snapshot, run?: string, canSend = (_one: PlannedNotice) => true): PlannedNotice[] {
   const { config } = snapshot;
   return reachableChannels(config).flatMap((channel) => {
-    const incidents = config.channels.includes(channel) ? planIncidents(snapshot, channel) : [];
+    const last = departingPagers(config).includes(channel) ? decideLastResolve : undefined;
+    const decide = config.channels.includes(channel) ? DECIDE[channel.style] : last;
+    const incidents = decide ? planIncidents(snapshot, channel, decide) : [];
     const planned = [...incidents, ...planNews(snapshot, channel)].filter(canSend);
     const ready = planned.filter(isReady);
     const wait = ready.length > 0 ? channelWait(snapshot, channel, ready, run) : undefined;
@@ -39,7 +41,7 @@ export function isReady({ wait, silent }: PlannedNotice): boolean {
   return !wait && !silent;
 }
 
-function planIncidents(snapshot: Snapshot, channel: ChannelConfig): PlannedNotice[] {
+function planIncidents(snapshot: Snapshot, channel: ChannelConfig, decide: Decide): PlannedNotice[] {
   const heldBy = servicesHeldBy(snapshot, channel);
   const planned: PlannedNotice[] = [];
   for (const service of snapshot.state.services.values()) {
@@ -48,7 +50,7 @@ function planIncidents(snapshot: Snapshot, channel: ChannelConfig): PlannedNotic
     const heldNotes = holding ? notesOf(snapshot, new Set(holding)) : [];
     const { action, note } = policyOf(snapshot.config, service.id);
     const subscription = subscriptionOf(service, channel.name);
-    for (const decided of DECIDE[channel.style](snapshot, service, channel, subscription)) {
+    for (const decided of decide(snapshot, service, channel, subscription)) {
       if (decided.about) decided.items = knownAfterAlert(service, subscription.lastAlert);
       if (subscription.alias) decided.notice.alias = subscription.alias;
       if (holding && decided.about) decided.notice.holding = [...holding];

@@ -66,8 +66,8 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
     story({}, [fails, answers("chat", "arrives unanswered")], []),
   ],
   "nothing can be saved": [
-    "a run that can save nowhere sends the alert again",
-    story({}, [fails, { type: "disk", becomes: "all full" }], [], []),
+    "a run that can save nowhere escalates at once",
+    story({ channels: [webhook("chat", { after: HOUR })] }, [fails, { type: "disk", becomes: "all full" }], []),
   ],
   "a gap was hidden": [
     "an alert after a gap, under a clock in the past, is followed by one early reminder",
