@@ -222,7 +222,8 @@ test("two files in cron.d get two names, and a job that never starts becomes lat
   }
   for (const at of [0, 60, 90]) await home.cli(["run"], minute(at));
   const { stdout } = await home.cli(["status"], minute(90));
-  for (const name of ["backup", "backup-2"]) expect(stdout).toMatch(new RegExp(`${name} .*(no report|never reported)`));
+  for (const name of ["backup", "backup-2"])
+    expect(stdout).toMatch(new RegExp(`${name} .*\\n +has never reported; a run was due at 10:00`));
 });
 
 test("a user column is noticed by its names", async () => {

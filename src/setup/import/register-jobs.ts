@@ -14,7 +14,8 @@ export function registerJobs(dir: string, jobs: WrappedJob[]): string[] {
   try {
     unlock = takeLock(dir, 10 * SECOND);
     for (const { name, user, expectation, isElsewhere } of jobs) {
-      if (isElsewhere || readRecord(dir, name).record) continue;
+      // Nothing says when the next boot is due.
+      if (isElsewhere || expectation.schedule === "@reboot" || readRecord(dir, name).record) continue;
       const uid = user === undefined || user === userInfo().username ? undefined : userId(user);
       writeRecord(dir, name, { ...withExpectation(undefined, expectation), uid });
     }
