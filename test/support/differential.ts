@@ -85,6 +85,9 @@ function makeLine({ pick }) {
   return (/^(LEVEL|flock)/.test(guard) && /^([({]|if|for)/.test(body) ? "" : guard) + body + pick(ENDINGS);
 }
 
+/** The one difference that the manual states: how a shell starts its own errors in a line with a pipe. */
+const withoutEval = (text) => text.replace(/eval: (line 0: )?/gi, "");
+
 /** Returns how many lines it compared, and how many the import left. */
 export async function compareLines(shell: "dash" | "bash" | "busybox", seed: number, count: number) {
   const home = scratchHome("# empty");
@@ -116,8 +119,8 @@ export async function compareLines(shell: "dash" | "bash" | "busybox", seed: num
     return {
       status,
       stdout,
-      stderr,
-      files: Object.fromEntries(names.map((name) => [name, readFileSync(`${work}/${name}`, "utf8")])),
+      stderr: withoutEval(stderr),
+      files: Object.fromEntries(names.map((name) => [name, withoutEval(readFileSync(`${work}/${name}`, "utf8"))])),
     };
   }
 
