@@ -1,6 +1,7 @@
 /** The end of a tick: its own record, the files that it publishes, the ping of `deadman_url`, and its report. */
 
 import type { State } from "../../core/model/state.ts";
+import { partlyReached } from "../../core/notify/channels.ts";
 import { dueActions } from "../../core/services/actions.ts";
 import { describeFaults, type Fault } from "../../text/faults.ts";
 import type { Session } from "../store-access/session.ts";
@@ -31,7 +32,7 @@ export interface TickReport {
 
 /** What a run has done. */
 interface Done extends Pick<TickReport, "sent" | "attempts"> {
-  /** The errors that its own record names. */
+  /** The trouble that its own record names. */
   recorded: string[];
 }
 
@@ -60,7 +61,7 @@ export async function ping(run: Tick, snapshot: StoreSnapshot, latest: State["pi
 export function close(run: Tick, snapshot: StoreSnapshot, { sent, attempts, recorded }: Done): TickReport {
   const { world, session, trouble } = run;
   const { failedWrites, unsaved } = session;
-  if (errorsOf(run, snapshot).join() !== recorded.join()) recordSelf(run, snapshot);
+  if (troubleOf(run, snapshot).join() !== recorded.join()) recordSelf(run, snapshot);
   const incomplete =
     (unsaved ?? session.unlisted) !== undefined ||
     refusals(run, snapshot).length + failedWrites.size + trouble.faults.size > 0 ||
@@ -80,12 +81,15 @@ export function close(run: Tick, snapshot: StoreSnapshot, { sent, attempts, reco
   };
 }
 
-/** Returns the errors that the record names. */
+/** Returns the trouble that the record names. */
 export function recordSelf(run: Tick, snapshot: StoreSnapshot): string[] {
   const { unsaved, failedWrites } = run.session;
-  const errors = errorsOf(run, snapshot);
-  writeOwnRecord(run.world, snapshot, errors, unsaved === undefined ? failedWrites : new Set());
-  return errors;
+  writeOwnRecord(run.world, snapshot, errorsOf(run, snapshot), unsaved === undefined ? failedWrites : new Set());
+  return troubleOf(run, snapshot);
+}
+
+function troubleOf(run: Tick, snapshot: StoreSnapshot): string[] {
+  return [...errorsOf(run, snapshot), ...partlyReached(snapshot).map(({ warning }) => warning)];
 }
 
 function errorsOf(run: Tick, snapshot: StoreSnapshot): string[] {

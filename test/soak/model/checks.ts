@@ -54,7 +54,8 @@ function followStep(check, { now, moved }) {
   if (check.dailyAt && probedAt !== check.probedAt) check.day = dayOf(check, readClock(probedAt, ZONE));
   Object.assign(check, { scheduledAt, probedAt, badSince: moved(check.badSince), attempts: check.attempts.map(moved) });
   check.okSince = moved(check.okSince);
-  for (const key of check.incident ? ["since", "failedSince"] : []) check.incident[key] = moved(check.incident[key]);
+  for (const key of check.incident ? ["since", "failedSince", "ackedAt"] : [])
+    check.incident[key] = moved(check.incident[key]);
   for (const bout of Object.values(check.bouts ?? {})) if (bout) bout.until = moved(bout.until);
   for (const spell of check.spells) spell.goneAt = moved(spell.goneAt);
 }
@@ -109,19 +110,30 @@ function takeResult(check, status, run) {
     check.incident = { status, openedAt: now, since: check.badSince, failedSince: check.badSince };
 }
 
-export function isHeld(check, { now, clock, mutes }, channel?) {
-  const mute = mutes.get(check.name);
-  return (
-    check.isServiced ||
-    (mute?.until > now && mute.since - now <= mute.until - mute.since) ||
-    (check.dependency && holdsDependents(check.dependency, channel)) ||
-    ((channel?.quiet?.holds ?? isQuiet)(clock) && !check.urgent)
-  );
+export function isHeld(check, run, channel?) {
+  return isHeldByDay(check, run, channel) || ((channel?.quiet?.holds ?? isQuiet)(run.clock) && !check.urgent);
+}
+
+/** By anything but quiet hours. */
+export function isHeldByDay(check, run, channel?) {
+  const isBehind = check.dependency && holdsDependents(check.dependency, channel) && !isLeftToItself(check, run);
+  return check.isServiced || isMuted(check, run) || isBehind;
+}
+
+function isMuted({ name }, { now, mutes }) {
+  const mute = mutes.get(name);
+  return mute?.until > now && mute.since - now <= mute.until - mute.since;
+}
+
+/** Urgent trouble behind a dependency that nobody is being told of. */
+function isLeftToItself({ urgent, incident, dependency }, run) {
+  if (!urgent || !incident || dependency.isServiced) return false;
+  return isMuted(dependency, run) || (dependency.incident?.isAcked && dependency.incident.ackedAt < incident.since);
 }
 
 /** Whether `on_fail` may not run. Quiet hours and routing play no part in that. */
 export function isBarred(check, run) {
-  return check.incident?.isAcked || isHeld({ ...check, urgent: true }, run);
+  return check.incident?.isAcked || isHeldByDay({ ...check, urgent: false }, run);
 }
 
 function holdsDependents(check, channel) {

@@ -35,9 +35,9 @@ export function endBout(check, level, until, run) {
 }
 
 /** What people did since the last run. */
-export function takeAcks(checks, { acks }) {
+export function takeAcks(checks, { acks, now }) {
   for (const { name, undo } of acks) {
     const { incident } = checks.find((check) => check.name === name);
-    if (incident) incident.isAcked = !undo;
+    if (incident) Object.assign(incident, { isAcked: !undo, ackedAt: now });
   }
 }

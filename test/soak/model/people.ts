@@ -1,6 +1,6 @@
 // What a channel that people read is told about one check.
 import { hasGivenUp } from "./actions.ts";
-import { isHeld, isJustOver, troubleFor } from "./checks.ts";
+import { isHeld, isHeldByDay, isJustOver, troubleFor } from "./checks.ts";
 import { isKeptFrom } from "./escalation.ts";
 import { itemMemory } from "./items.ts";
 import { DAY, hasPassed } from "./time.ts";
@@ -76,11 +76,7 @@ export function reader(check, channel, { quietSummary }) {
     if (differs) return fault(`${channel.name} was owed [${wanted}] about ${check.name}, and got [${kinds}]`);
 
     if (trouble && !isKept && (last?.trouble !== trouble || last.cleared)) {
-      if (
-        held
-          ? (quietSummary ?? !isHeld({ ...check, urgent: true }, run, channel))
-          : kinds.some((kind) => kind !== "missed")
-      )
+      if (held ? (quietSummary ?? !isHeldByDay(check, run, channel)) : kinds.some((kind) => kind !== "missed"))
         ifUntold = "missed";
       else if (!held && (differs || channel.wasRefusing || channel.refusals > 0)) ifUntold ??= "missed?";
     }
