@@ -4,7 +4,7 @@ import { attemptsWithin, limitedUntil } from "../model/attempts.ts";
 import { type Action, policyOf } from "../model/config.ts";
 import type { ActionReport, Notice } from "../model/notice.ts";
 import type { ActionAttempt, Service } from "../model/service.ts";
-import { type Snapshot, timeForLimits } from "../model/snapshot.ts";
+import { type Snapshot } from "../model/snapshot.ts";
 import type { LastAlert } from "../model/subscription.ts";
 import { failuresToGo } from "./proof.ts";
 
@@ -21,7 +21,7 @@ export interface ActionStatus extends Action {
 export function actionStatus(snapshot: Snapshot, service: Service): ActionStatus | undefined {
   const { action } = policyOf(snapshot.config, service.id);
   if (!action) return undefined;
-  const now = timeForLimits(snapshot);
+  const { now } = snapshot;
   const all = service.action?.attempts ?? [];
   const attempts = attemptsWithin(action.limit.span, all, now);
   return { ...action, attempts, last: all.at(-1), limitedUntil: limitedUntil(action.limit, all, now) };

@@ -5,7 +5,7 @@ import { HOUR } from "../../time/duration.ts";
 import { localDay } from "../../time/zone.ts";
 import { attemptsWithin, withEnd } from "./attempts.ts";
 import type { Claim, Service } from "./service.ts";
-import { type Snapshot, type Transaction, timeForLimits } from "./snapshot.ts";
+import { type Snapshot, type Transaction } from "./snapshot.ts";
 import type { AgentState } from "./state.ts";
 
 export interface Usage {
@@ -34,8 +34,7 @@ export const CALLS_AT_ONCE = 3;
 
 /** An agent's totals for the local day. */
 export function agentToday(snapshot: Snapshot, id: string): AgentState {
-  const { config, state } = snapshot;
-  const now = timeForLimits(snapshot);
+  const { config, state, now } = snapshot;
   const day = localDay(now, config.zone);
   const stored = state.agents.get(id);
   const recent = attemptsWithin(HOUR, stored?.recent ?? [], now);

@@ -53,8 +53,3 @@ export function tickOf({ config, state }: Pick<Snapshot, "config" | "state">): n
   );
   return Math.min(Math.max(sorted[INTERVALS_KEPT >> 1] ?? assumed, USUAL_TICK), DAY);
 }
-
-/** The time by which limits are counted. A leap of years may be a wrong clock, and renews none until a second run confirms it. */
-export function timeForLimits({ state: { lastRun = 0, previousRun = lastRun }, now }: Snapshot): number {
-  return lastRun - previousRun > 365 * DAY ? previousRun : now;
-}

@@ -112,12 +112,20 @@ const Gap = v.object({
 });
 export type Gap = v.InferOutput<typeof Gap>;
 
-/** The latest time that the clock may have shown before it was set back, and what it showed after. */
-const SetBack = v.object({ from: time, to: time });
+/** The latest time that the clock may have shown before it was set back, what it showed after, and the step until it is undone. */
+const SetBack = v.object({ from: time, to: time, by: v.optional(count) });
 export type SetBack = v.InferOutput<typeof SetBack>;
 
 /** The first and the last reading of a clock that was not believed, and how far behind it was taken to be. */
-const WrongClock = v.object({ since: time, until: time, lag: count });
+const WrongClock = v.object({
+  since: time,
+  until: time,
+  /** Less than zero for a clock that is ahead. */
+  lag: count,
+  /** For how long runs have seen it keep going. */
+  steady: count,
+  isOver: flag,
+});
 export type WrongClock = v.InferOutput<typeof WrongClock>;
 
 /** The fields of the state that are about no one service, channel or agent. */

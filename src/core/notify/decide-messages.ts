@@ -8,7 +8,7 @@ import { type ChannelConfig, cooldownOf, DEFAULT_COOLDOWN, policyOf } from "../m
 import type { Incident } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Service } from "../model/service.ts";
-import { type Snapshot, timeForLimits } from "../model/snapshot.ts";
+import { type Snapshot } from "../model/snapshot.ts";
 import type { LastAlert, Subscription } from "../model/subscription.ts";
 import {
   allClearNotice,
@@ -98,7 +98,6 @@ function allClear(snapshot: Snapshot, service: Service, last: LastAlert): Decide
   return { role: "all-clear", notice, wait: isUnsteady ? coolingDown(snapshot, last, cooldown) : undefined };
 }
 
-function coolingDown(snapshot: Snapshot, { at }: { at: number }, length: number): Wait | undefined {
-  const now = Math.max(timeForLimits(snapshot), Math.min(at, snapshot.now));
+function coolingDown({ now }: Snapshot, { at }: { at: number }, length: number): Wait | undefined {
   return length === 0 || hasPassed(length, at, now) ? undefined : { reason: "cooldown", until: at + length };
 }

@@ -14,7 +14,7 @@ import { logEvent } from "../model/events.ts";
 import type { Evidence } from "../model/result.ts";
 import { attemptRun } from "../model/run.ts";
 import type { ActionAttempt, Claim, Service } from "../model/service.ts";
-import { newId, type Snapshot, type Transaction, timeForLimits } from "../model/snapshot.ts";
+import { newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
 import { oweAtOnce } from "../notify/between-ticks.ts";
 import { isAwaited } from "../schedule/due.ts";
 import { neededOfDependency } from "../schedule/needed.ts";
@@ -95,7 +95,7 @@ function timeToRecover(
   run?: Asker,
 ): ActionWait | undefined {
   const until = (last?.end?.at ?? -Infinity) + pause;
-  if (pause > 0 && timeForLimits(snapshot) < until) return { reason: "on_fail_wait", until };
+  if (pause > 0 && snapshot.now < until) return { reason: "on_fail_wait", until };
   if (!service.check || hasFoundFailure(service)) return undefined;
   const toGo = failuresToGo(service.check, policyOf(snapshot.config, service.id));
   return toGo > (run ? 0 : 1) ? { reason: "fail_after", toGo } : undefined;

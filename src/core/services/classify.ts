@@ -148,7 +148,9 @@ export function overrunning(facts: ServiceFacts, timing: Timing): JobRunner[] {
 /** A record's time on today's clock. One that lies ahead has none, unless our own clock showed it and was set back. */
 function dated(time: number | undefined, { now, tick, setBack, wrongClock }: Timing): number | undefined {
   if (time === undefined) return undefined;
-  if (wrongClock && time >= wrongClock.since - tick && time <= wrongClock.until + tick)
+  // The time that a clock was ahead by comes in the end.
+  const isOff = wrongClock && (wrongClock.lag > 0 || time > now + CLOCK_TOLERANCE);
+  if (isOff && time >= wrongClock.since - tick && time <= wrongClock.until + tick)
     return Math.min(time + wrongClock.lag, now);
   if (time <= now + CLOCK_TOLERANCE) return time;
   return setBack && time <= setBack.from ? setBack.to : undefined;

@@ -4,7 +4,7 @@ import { endAbandonedMaintenance } from "../../core/incidents/ad-hoc-maintenance
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
-import { followClock } from "../../core/services/clock-steps.ts";
+import { readClock } from "../../core/services/clock-steps.ts";
 import { folderStore } from "../../store/folder-store.ts";
 import { freshState } from "../../store/state-file.ts";
 import type { Store } from "../../store/store.ts";
@@ -29,7 +29,7 @@ export function takeSnapshot({ dir }: Paths, config: FullConfig): StoreSnapshot 
   const snapshot = {
     config: withStoredIds(config, state, store),
     state,
-    now: followClock({ config, state }, now()),
+    now: readClock({ config, state }, now()),
     dir,
     store,
     faults,

@@ -69,16 +69,6 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
     "a run that can save nowhere escalates at once",
     story({ channels: [webhook("chat", { after: HOUR })] }, [fails, { type: "disk", becomes: "all full" }], []),
   ],
-  "a gap was hidden": [
-    "an alert after a gap, under a clock in the past, is followed by one early reminder",
-    story(
-      {},
-      [],
-      [],
-      [fails, { type: "gap", length: 9 * HOUR }, { type: "wrong clock", by: -100_000 * HOUR }],
-      ...idle(3),
-    ),
-  ],
   "it failed anew": [
     "a failure after a recovery that got no answer is sent",
     story({}, [fails], [becomes("web", "ok"), answers("chat", "times out")], [fails, answers("chat", "accepts")]),

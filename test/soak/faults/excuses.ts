@@ -25,7 +25,6 @@ export const CLAUSES = {
   "the run was cut short": "within two ticks",
   "delivery is in doubt": MUST_TELL,
   "nothing can be saved": MUST_TELL,
-  "a gap was hidden": UNCHANGED,
   "it failed anew": UNCHANGED,
   "its own trouble changed": UNCHANGED,
   "on_fail gave up": UNCHANGED,

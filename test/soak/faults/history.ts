@@ -68,6 +68,9 @@ export const isRemembered = (run: Run) => !run.killed && run.disk !== "all full"
 /** Killed at any moment, and not by its scheduler after it has had its time. */
 export const wasCutShort = (run: Run) => run.killed && had(run, "kill");
 
+/** What the clock would show, were it not wrong for this run. */
+export const trueTime = ({ at, clockError }: Run) => at - clockError;
+
 export const had = (run: Run, ...types: Event["type"][]) => run.events.some(({ type }) => types.includes(type));
 
 export const mayBeServiced = (run: Run, { id, maintenance }: ServiceSetup) =>

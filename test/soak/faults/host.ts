@@ -36,6 +36,7 @@ export class Host {
   #pageIsUnwritable = false;
   #deadmanRefuses = false;
   #clockError = 0;
+  #lastRight = START;
   #mutes: Record<string, number> = {};
   /** Their ends if they keep their length through each step back of the clock. */
   #earliestMuteEnds: Record<string, number> = {};
@@ -62,7 +63,10 @@ export class Host {
     const serviced = this.operator.serviced(this.now);
     for (const event of events) this.#undergo(event);
     if (events.some(({ type }) => type === "clock step")) this.operator.doubtPeriods();
-    const end = Math.max(this.now, this.now - this.#clockError) + this.#setup.scheduler.timeLimit;
+    // Under a wrong clock nothing shows how much time has passed since it was last right.
+    if (this.#clockError === 0) this.#lastRight = this.now;
+    const earliest = Math.min(this.#lastRight, this.now - this.#clockError);
+    const end = this.now - this.#clockError + this.#setup.scheduler.timeLimit;
     const mutedAt = (ends: Record<string, number>, time: number) => Object.keys(ends).filter((id) => ends[id] > time);
     return {
       number,
@@ -75,11 +79,11 @@ export class Host {
       manners: this.#manners,
       deadmanRefuses: this.#deadmanRefuses,
       pageIsUnwritable: this.#pageIsUnwritable,
-      muted: mutedAt(this.#mutes, this.now),
+      muted: mutedAt(this.#mutes, earliest),
       surelyMuted: mutedAt(this.#earliestMuteEnds, end),
       serviced: [
         ...serviced,
-        ...this.operator.serviced(this.now),
+        ...this.operator.serviced(earliest),
         ...events.flatMap(({ type, id }) => (type === "maintenance" || type === "deploy" ? [id] : [])),
       ],
       surelyServiced: this.operator.serviced(end, true),

@@ -47,7 +47,7 @@ export function withTruth(runs: Run[]): Moment[] {
     if (isAfterGap) lastGap = run.at;
     // A run under a wrong clock hides how much time has passed since the one before it.
     const lastRight = runs.slice(0, index).findLast((earlier) => !had(earlier, "wrong clock"));
-    const mostPassed = Math.max(run.elapsed, run.at - Math.min(0, run.clockError) - (lastRight?.at ?? START));
+    const mostPassed = Math.max(run.elapsed, run.at - run.clockError - (lastRight?.at ?? START));
     const time = { passed, mostPassed, isAfterGap, inGrace: run.at - lastGap <= HOUR, before: runs[index - 1] };
     return { ...run, truth: Object.fromEntries(followers.map(([id, follow]) => [id, follow(run, time)])) };
   });

@@ -8,7 +8,7 @@ import { onFailKeepsItsRules } from "./on-fail.ts";
 const LIMITS = {
   agent: ({ setup, at, clockError }: Moment) => ({
     most: setup.callsPerDay,
-    period: Math.floor((at - Math.min(0, clockError)) / DAY),
+    period: Math.floor((at - clockError) / DAY),
   }),
 };
 

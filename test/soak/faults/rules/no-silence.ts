@@ -1,7 +1,7 @@
 /** A failure that passes `fail_after` reaches every working channel that it is routed to within two ticks. */
 import { HOUR, MINUTE } from "../../../../src/time/duration.ts";
 import { allows, type Excuse } from "../excuses.ts";
-import { arrivals, had, isAlert, isRemembered, mayBeServiced, wasCutShort } from "../history.ts";
+import { arrivals, had, isAlert, isRemembered, mayBeServiced, trueTime, wasCutShort } from "../history.ts";
 import { type ChannelSetup, cooldownOf, idOf, inWindow, isReadByPeople, isRouted } from "../setup.ts";
 import { ABANDONMENTS, type Moment, type Standing } from "../truth.ts";
 
@@ -56,7 +56,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const isFor = !service.removed && isRouted(service, channel);
     const isHeld = isOnHold(run, standing, channel);
     const isDamped = (at: number, excuse: Excuse) =>
-      forPeople && run.at - at < cooldownOf(service) && allows(run, excuse);
+      forPeople && trueTime(run) - at < cooldownOf(service) && allows(run, excuse);
 
     const matters = sure === "failed" || (sure === "degraded" && channel.minStatus === "degraded");
     const isKnown =
@@ -75,7 +75,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const isBackingOff =
       allows(run, "back-off") &&
       channel.type !== "alertmanager" &&
-      backOffEnds.some((end) => run.at < end && end - run.at <= HOUR);
+      backOffEnds.some((end) => trueTime(run) < end && end - trueTime(run) <= HOUR);
     // A job can fail and recover between any two runs, so one `missed` of it follows another after the cooldown.
     const isPaced = !matters && service.kind === "job" && isDamped(missedAt, "a job fails again");
     const mayWait = isPaced || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
@@ -84,10 +84,10 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
       for (const notice of notices.filter((notice) => idOf(notice.name) === id && notice.kind !== "news")) {
         if (debt) debt.wasTried = true;
         if (!arrived) continue;
-        if (notice.kind === "missed") missedAt = run.at;
+        if (notice.kind === "missed") missedAt = trueTime(run);
         else believed = isAlert(notice) ? notice.status : "ok";
         if (notice.kind !== "recovered") debt = undefined;
-        if (isAlert(notice) && notice.status === "failed") heardFailedAt = run.at;
+        if (isAlert(notice) && notice.status === "failed") heardFailedAt = trueTime(run);
       }
     }
     backOffEnds = afterAnswers(backOffEnds, run, requests);
@@ -106,7 +106,7 @@ function afterAnswers(ends: number[], run: Moment, requests: Moment["requests"])
   const last = requests.at(-1);
   if (!last) return ends;
   if (last.accepted) return isRemembered(run) ? [] : ends;
-  return [...ends, last.manner === "404" ? run.at + (BACK_OFF[ends.length] ?? HOUR) : 0];
+  return [...ends, last.manner === "404" ? trueTime(run) + (BACK_OFF[ends.length] ?? HOUR) : 0];
 }
 
 /** A failure that nobody looks for is silence too, and so is a check that hangs until each run is killed. */

@@ -62,11 +62,8 @@ export function* noStorm(runs: Moment[]) {
       if (hasStopped && !isSilence(last.notice) && allows(run, "a failed job stopped")) continue;
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
-      // A clock in the past hides a gap, which then seems to have come after the notice.
-      const lastRight = runs.slice(0, last.run.number + 1).findLastIndex(({ clockError }) => clockError >= 0);
-      const from = allows(run, "a gap was hidden") ? lastRight : last.run.number;
-      const passed = runs.slice(from + 1, run.number + 1).reduce((sum, { elapsed }) => sum + elapsed, 0);
-      const isDue = passed + Math.max(0, run.clockError) >= cooldownOf(service) - SCHEDULER_JITTER;
+      const passed = runs.slice(last.run.number + 1, run.number + 1).reduce((sum, { elapsed }) => sum + elapsed, 0);
+      const isDue = passed >= cooldownOf(service) - SCHEDULER_JITTER;
       if (isSame && !(isReminder && isDue)) yield again;
     }
   }

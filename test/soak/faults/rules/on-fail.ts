@@ -28,7 +28,6 @@ export function* onFailKeepsItsRules(runs: Moment[]) {
 const startsIn = ({ attempts }: Moment, id: string) => attempts.filter((name) => idOf(name) === id).length;
 
 function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
-  /** While the clock is ahead, nothing tells that from a gap. */
   let ages: number[] = [];
   for (const run of runs) {
     const starts = startsIn(run, id);
@@ -36,7 +35,7 @@ function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
     if (starts === 0) continue;
     const fault = (what: string) => ({ run, text: `on_fail of ${id} was started ${what}` });
     if (starts > 1) yield fault("twice in one run");
-    if (ages.push(0) > onFail.count && run.clockError <= 0)
+    if (ages.push(0) > onFail.count)
       yield fault(`${ages.length} times, and its limit is ${onFail.count}`);
     for (const [what, applies] of Object.entries(BARS)) if (applies(run, run.truth[id])) yield fault(what);
   }
@@ -46,14 +45,14 @@ function* givesTime(runs: Moment[], { id, kind, onFail }: ServiceSetup) {
   let [failures, age] = [Infinity, Infinity];
   for (const run of runs) {
     const { service } = run.truth[id];
-    age = run.clockError === 0 ? age + run.elapsed : Infinity;
+    age += run.elapsed;
     if (!isBlind(service, run.number))
       failures += run.results.filter((one) => one.id === id && one.status !== "ok").length;
     if (startsIn(run, id) === 0) continue;
     if (kind !== "job" && failures < service.failAfter)
       yield { run, text: `on_fail of ${id} was started again after only ${failures} failures` };
     if (age < (onFail.wait ?? 0)) yield { run, text: `on_fail of ${id} was started again within on_fail_wait` };
-    [failures, age] = [0, run.clockError === 0 ? 0 : Infinity];
+    [failures, age] = [0, 0];
   }
 }
 
