@@ -133,14 +133,14 @@ describe("after one run with the clock two years ahead", () => {
     const [start, tidied] = [host.state.coverage[0][0], []];
     await leap(host, ({ store }) => ({ store: { ...store, tidy: (asOf) => tidied.push(asOf) } }));
     await host.until("09:04");
-    expect(tidied).toEqual([start]);
+    expect(tidied).toEqual([]);
     expect(host.state.coverage).toEqual([[start, host.now]]);
   });
 
   test("a job that was first expected in that run is still missed", async () => {
     const host = await started("");
     await leap(host.edit(SETTINGS + job("backup", 'max_age = "2h"')));
-    expect(await host.until("11:10")).toEqual(["11:03 failing backup"]);
+    expect(await host.until("11:10")).toEqual(["11:04 failing backup"]);
   });
 
   test("a job that last reported under that clock is neither blamed nor forgotten", async () => {
@@ -167,7 +167,8 @@ describe("after one run with the clock two years ahead", () => {
 });
 
 test.each([
-  ["a clock that was years ahead has not used up", 730 * DAY, 2],
+  ["a clock that was years ahead has not used up", 730 * DAY, 1],
+  ["a clock that was days ahead has not used up", 30 * DAY, 2],
   ["a small step back does not repeat", 15 * MINUTE, 1],
 ])("%s a check's `at`", async (_, error, probes) => {
   const host = await started(check("once", 'at = "2031-04-07 09:10"'));

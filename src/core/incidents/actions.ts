@@ -4,7 +4,7 @@ import { attemptsWithin, limitedUntil } from "../model/attempts.ts";
 import { type Action, policyOf } from "../model/config.ts";
 import type { ActionReport, Notice } from "../model/notice.ts";
 import type { ActionAttempt, Service } from "../model/service.ts";
-import { type Snapshot } from "../model/snapshot.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import type { LastAlert } from "../model/subscription.ts";
 import { failuresToGo } from "./proof.ts";
 

@@ -5,7 +5,7 @@ import { HOUR } from "../../time/duration.ts";
 import { localDay } from "../../time/zone.ts";
 import { attemptsWithin, withEnd } from "./attempts.ts";
 import type { Claim, Service } from "./service.ts";
-import { type Snapshot, type Transaction } from "./snapshot.ts";
+import type { Snapshot, Transaction } from "./snapshot.ts";
 import type { AgentState } from "./state.ts";
 
 export interface Usage {

@@ -8,7 +8,7 @@ import { type ChannelConfig, cooldownOf, DEFAULT_COOLDOWN, policyOf } from "../m
 import type { Incident } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Service } from "../model/service.ts";
-import { type Snapshot } from "../model/snapshot.ts";
+import type { Snapshot } from "../model/snapshot.ts";
 import type { LastAlert, Subscription } from "../model/subscription.ts";
 import {
   allClearNotice,

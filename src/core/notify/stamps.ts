@@ -17,7 +17,9 @@ export type ReadStamp = (name: string) => number | undefined;
 export function stampOf({ service, role, notice }: PlannedNotice, { name, address }: ChannelConfig): string {
   const subscription = subscriptionOf(service, name);
   const items = service.items?.flatMap(({ key, status, goneAt }) => (goneAt === undefined ? key + status : []));
-  const told = [subscription.lastAlert?.at, openAlert(subscription) !== undefined, subscription.missedAt];
+  // It holds no time of an alert, which each run moves anew after a step of the clock.
+  const { about, kind, status, reminders } = subscription.lastAlert ?? {};
+  const told = [about, kind, status, reminders, openAlert(subscription) !== undefined, subscription.missedAt];
   return fingerprint(JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort(), told]));
 }
 

@@ -58,9 +58,14 @@ function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean, await
     check.schedule === undefined
       ? isIntervalOver(check.every, own.startedAt, snapshot.now, snapshot.config.tick) || check.every === 0
       : dueAt(snapshot, check) <= snapshot.now;
-  if (scheduled) return { due: true, reason: "schedule" };
+  if (scheduled || (check.schedule === undefined && isTimeStuck(snapshot))) return { due: true, reason: "schedule" };
   if (own.probed !== check.probeFingerprint && !check.isLimited) return { due: true, reason: "changed" };
   return extraProbe(snapshot, check, awaited) ?? { due: false, reason: "schedule" };
+}
+
+/** Where a step back of the clock cannot be saved, each run finds it anew, and no interval would ever end. */
+function isTimeStuck(snapshot: Snapshot): boolean {
+  return snapshot.canRemember === false && snapshot.now - (snapshot.state.setBack?.to ?? 0) < tickOf(snapshot);
 }
 
 function extraProbe(snapshot: Snapshot, { id }: CheckConfig, awaited: Set<string>): DueDecision | undefined {

@@ -34,7 +34,7 @@ export function neededToDecide(snapshot: Snapshot, service: Service): number {
   if (incident) return failsTooOften(service, policy) ? ANY : NEXT;
   if (streak.count < policy.failAfter) return NEXT;
   // Only maintenance can have kept it from opening.
-  return inMaintenance(snapshot, id) ? ANY : maintenanceEnded(snapshot, id, service);
+  return inMaintenance(snapshot, id) ? ANY : snapshot.now;
 }
 
 /** For an alert on this channel: a result from after all that kept the alert back. */

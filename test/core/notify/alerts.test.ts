@@ -58,8 +58,8 @@ describe("reminders", () => {
     const w = web().set("failed", "web");
     await w.until("09:00");
     w.now -= 5 * 3_600_000;
-    // With one run and no `tick`, the step is taken to have lasted 5 min.
-    expect(await w.until("05:10")).toEqual(["04:56 reminder web"]);
+    // With one run and no `tick`, the step is taken to have lasted 1 min.
+    expect(await w.until("05:10")).toEqual(["05:00 reminder web"]);
   });
 });
 

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { addMaintenance } from "../../../src/core/incidents/ad-hoc-maintenance.ts";
 import { addMute } from "../../../src/core/incidents/mutes.ts";
 import { agentToday, countCall } from "../../../src/core/model/budget.ts";
+import { readClock } from "../../../src/core/services/clock-steps.ts";
 import { DAY, HOUR, MINUTE } from "../../../src/time/duration.ts";
 import { check, world } from "../../support/world.ts";
 
@@ -48,13 +49,13 @@ describe("with the clock years behind", () => {
   });
 });
 
-test("one run with the clock years ahead ends no hold for good, and renews no limit", async () => {
+test("one run with the clock years ahead ends no hold, and renews no limit", async () => {
   const w = await inTrouble();
   const { since } = w.state.services.get("web").incident;
-  w.set("ok", "muted", "mended").now += 730 * DAY;
-  await w.run();
+  w.now += 730 * DAY;
+  expect(await w.run()).toEqual([]);
   expect(calls(w)).toBe(1);
-  w.set("failed", "muted", "mended").now -= 730 * DAY;
+  w.now -= 730 * DAY;
   const sent = await w.until("10:50");
   expect(alerts(sent)).toEqual(["10:30 failing muted", "10:40 failing mended"]);
   expect(w.attempts).toHaveLength(3);
@@ -64,6 +65,7 @@ test("one run with the clock years ahead ends no hold for good, and renews no li
 test.each([
   ["two hours", 2 * HOUR, ["08:11", "08:30", "08:40", "08:55", "09:30"]],
   ["two years", 730 * DAY, ["10:11", "10:30", "10:40", "10:55", "11:30"]],
+  ["two years ahead", -730 * DAY, ["10:11", "10:30", "10:40", "10:55", "11:30"]],
 ])("a clock that is corrected by %s: all keeps its age, and nothing waits for it", async (_, step, times) => {
   const [next, muteEnd, maintenanceEnd, stillLimited, end] = times;
   const w = await inTrouble();
@@ -77,7 +79,21 @@ test.each([
   await w.until(end);
   expect(w.attempts).toHaveLength(6);
   expect(w.state.lastRun).toBe(w.now);
-  expect(Math.round((w.now - w.state.services.get("web").incident.since) / MINUTE)).toBe(90);
+  expect(w.now - w.state.services.get("web").incident.since).toBe(90 * MINUTE - Math.min(0, step));
+});
+
+test("a clock that steps back and returns ends no hold early, and renews no limit", async () => {
+  const w = await inTrouble();
+  w.now -= 2 * HOUR;
+  await w.until("08:15");
+  w.now += 2 * HOUR;
+  expect(alerts(await w.until("10:50"))).toEqual(["10:30 failing muted", "10:40 failing mended"]);
+  expect(w.attempts).toHaveLength(3);
+});
+
+test("after more than a year without runs, a reader sees how long it has been", async () => {
+  const w = await inTrouble();
+  expect(readClock(w.snapshot(), w.now + 730 * DAY)).toBe(w.now + 730 * DAY);
 });
 
 test("a clock that is years ahead and then years behind renews no limit", async () => {

@@ -1,6 +1,6 @@
 // Faults that seeds have found, written out so that they outlast a change to the scenarios.
 import { expect, test } from "vitest";
-import { DAY } from "../../../src/time/duration.ts";
+import { DAY, MINUTE } from "../../../src/time/duration.ts";
 import { edited, withChannel, withService } from "./edits.ts";
 import { judge } from "./judge.ts";
 import { answers, becomes, check, idle, story, webhook } from "./story.ts";
@@ -12,6 +12,7 @@ const { setup } = story({
 });
 const remove = edited("remove web", withService(setup, "web", { removed: true }));
 const renamePhone = edited("rename phone", withChannel(setup, "phone", { isRenamed: true }));
+const stepBack = { type: "clock step", by: -10 * MINUTE };
 const wrongClock = (days: number) => [{ type: "wrong clock", by: days * DAY }];
 
 test.each(
@@ -22,6 +23,38 @@ test.each(
       ...idle(2),
       [fails, ...wrongClock(730)],
       [becomes("web", "ok")],
+    ),
+    "with no tick and one run, a step back makes no outage longer": story(
+      { statesTick: false },
+      [fails],
+      [becomes("web", "ok"), stepBack],
+    ),
+    "a clock that is years ahead and then a little behind keeps a mute": story(
+      {},
+      [],
+      [{ type: "mute", id: "web", length: DAY }, fails],
+      wrongClock(730),
+      [stepBack],
+      [],
+    ),
+    "an alert after a gap that a wrong clock hid is not repeated early": story(
+      {},
+      ...idle(2),
+      [fails, { type: "gap", length: DAY }, ...wrongClock(-4000)],
+      ...idle(3),
+    ),
+    "a step back that cannot be saved stops no probe and repeats no alert": story(
+      { services: [check("web"), check("nas", { every: 3 * MINUTE })] },
+      [fails, { type: "status page", becomes: "unwritable" }],
+      [{ type: "disk", becomes: "all full" }, stepBack],
+      ...idle(7),
+    ),
+    "a failure in a deploy that is killed is looked at again at once": story(
+      { services: [check("web", { every: 10 * MINUTE })] },
+      ...idle(10),
+      [{ type: "deploy", id: "web", ending: "exits" }, fails],
+      [{ type: "deploy", ending: "is killed" }],
+      ...idle(4),
     ),
     "a renamed channel that still refuses is no new fault": story(setup, [fails, answers("phone", "503")], ...idle(4), [
       renamePhone,

@@ -59,7 +59,10 @@ export function* noStorm(runs: Moment[]) {
       }
       const isSilence = ({ message }) => message.includes("no report for");
       const hasStopped = service.kind === "job" && run.job.age >= MAX_AGE && isSilence(notice);
-      if (hasStopped && !isSilence(last.notice) && allows(run, "a failed job stopped")) continue;
+      const hasReported = runs
+        .slice(last.run.number + 1, run.number + 1)
+        .some(({ results }) => results.some(({ id }) => id === service.id));
+      if (hasStopped && (hasReported || !isSilence(last.notice)) && allows(run, "a failed job stopped")) continue;
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
       const passed = runs.slice(last.run.number + 1, run.number + 1).reduce((sum, { elapsed }) => sum + elapsed, 0);

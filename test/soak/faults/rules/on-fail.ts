@@ -35,8 +35,7 @@ function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
     if (starts === 0) continue;
     const fault = (what: string) => ({ run, text: `on_fail of ${id} was started ${what}` });
     if (starts > 1) yield fault("twice in one run");
-    if (ages.push(0) > onFail.count)
-      yield fault(`${ages.length} times, and its limit is ${onFail.count}`);
+    if (ages.push(0) > onFail.count) yield fault(`${ages.length} times, and its limit is ${onFail.count}`);
     for (const [what, applies] of Object.entries(BARS)) if (applies(run, run.truth[id])) yield fault(what);
   }
 }
