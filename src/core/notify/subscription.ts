@@ -118,7 +118,9 @@ function endIncident(before: Subscription, { incident, at, unwatched, previous }
   const length = Math.max(0, at - incident.since);
   if (owed?.incident !== incident.id) return { ...countToward(before, length), owed: undefined };
   const needsTrigger = owed.needsTrigger ?? before.missed?.needsTrigger;
-  const missed = { ...owed, ...plusMissed(before.missed, incident.since, at), unwatched, needsTrigger };
+  // A pager's trigger is for what it has not been sent yet.
+  const earlier = needsTrigger && !before.missed?.needsTrigger ? undefined : before.missed;
+  const missed = { ...owed, ...plusMissed(earlier, incident.since, at), unwatched, needsTrigger };
   const after = { ...before, owed: undefined, missed };
   if (after.phase !== "alerted" && after.phase !== "clearing") return after;
   return { ...after, lastAlert: { ...after.lastAlert, ending: after.lastAlert.ending ?? previous } };
