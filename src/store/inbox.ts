@@ -20,6 +20,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import type { JobEvent } from "../core/model/job-event.ts";
+import { sequenceTime } from "../system/clock.ts";
 import { describeFileError } from "../system/files.ts";
 import { isIdentity } from "../system/identity.ts";
 import { asOwner } from "./folder.ts";
@@ -88,9 +89,9 @@ export function hasPendingReport(dir: string, identity: string): boolean {
   });
 }
 
-/** Names sort by time. The monotonic clock orders those of one millisecond. */
+/** Names sort by time. A finer clock orders those of one millisecond. */
 function fileName({ at, runner }: JobEvent): string {
-  const times = [at, process.hrtime.bigint()].map((time) => `${time}`.padStart(20, "0"));
+  const times = [at, sequenceTime()].map((time) => `${time}`.padStart(20, "0"));
   return [...times, crypto.randomUUID(), ...(isIdentity(runner) ? [runner] : [])].join("_");
 }
 

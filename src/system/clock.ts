@@ -23,6 +23,11 @@ export function now(): number {
   return HEARTBEAT_TEST_NOW && HEARTBEAT_TEST_CLOCK_STOPPED ? Number(HEARTBEAT_TEST_NOW) : Date.now() + shift;
 }
 
+/** Microseconds that rise in a process, and compare between processes. Bun's `hrtime` counts from each one's start. */
+export function sequenceTime(): number {
+  return Math.round((performance.timeOrigin + performance.now()) * 1000);
+}
+
 /** Starts timing. The function it returns gives the milliseconds since, whatever happens to the wall clock. */
 export function fullStopwatch(): () => number {
   const start = process.hrtime.bigint();
