@@ -35,10 +35,11 @@ export const container = defineCheck({
     const all = await inspect(runtime, asked, context);
     const isIgnored = matchesAny(ignore);
     const watched = currentOnes(all.filter(({ name, fullName }) => !isIgnored(name) && !isIgnored(fullName)));
-    const groups = named?.map((name) => ({
-      name,
-      members: isGlob(name) ? matching(name, watched) : called(name, all),
-    }));
+    const groups = named?.map((name) => {
+      const isMatch = matchesAny(isGlob(name) ? [name] : []);
+      const members = isGlob(name) ? watched.filter(({ fullName }) => isMatch(fullName)) : called(name, all);
+      return { name, members, isMatch };
+    });
     const found = groups ? [...new Set(groups.flatMap(({ members }) => members))] : watched;
     const last = recall(context.memo);
     const readEndings = endingsReader(runtime, context);
@@ -60,9 +61,13 @@ export const container = defineCheck({
     };
     const betweenStarts = [...looping].filter((name) => !isIgnored(name) && !found.some((each) => each.name === name));
     const items = groups
-      ? groups.flatMap(({ name, members }) =>
-          members.length === 0 ? missing(name) : members.map((each) => itemOf(isGlob(name) ? each.name : name, each)),
-        )
+      ? groups.flatMap(({ name, members, isMatch }) => {
+          const present = isGlob(name)
+            ? withoutMovedTasks(members, looping).map((each) => itemOf(each.name, each))
+            : members.map((each) => itemOf(name, each));
+          const seen = [...present, ...betweenStarts.filter((each) => isMatch(each)).map(missing)];
+          return seen.length === 0 ? missing(name) : seen;
+        })
       : [...found.map((each) => itemOf(each.name, each)), ...betweenStarts.map(missing)];
 
     const running = found.filter(({ Status }) => Status === "running");
@@ -84,11 +89,11 @@ function called(wanted: string, containers: Container[]): Container[] {
   return containers.filter(isCalled).slice(0, 1);
 }
 
-/** A stopped Swarm task may have moved to another node, so it counts only if no match runs. */
-function matching(glob: string, containers: Container[]): Container[] {
-  const isMatch = matchesAny([glob]);
-  const matches = containers.filter(({ fullName }) => isMatch(fullName));
-  const current = matches.filter(({ name, fullName, Status }) => name === fullName || Status === "running");
+/** A stopped Swarm task may have moved to another node, so it counts only in a loop, or if no match runs. */
+function withoutMovedTasks(matches: Container[], looping: Set<string>): Container[] {
+  const current = matches.filter(
+    ({ name, fullName, Status }) => name === fullName || Status === "running" || looping.has(name),
+  );
   return current.some(({ Status }) => Status === "running") ? current : matches;
 }
 

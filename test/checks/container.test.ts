@@ -158,3 +158,25 @@ test("one that is already restarting is no ground for on_fail", async () => {
   const containers = { web: { Status: "restarting", ExitCode: 1 } };
   expect(await look({}, { containers })).toMatchObject({ status: "failed", proves: "restarting" });
 });
+
+test("a Swarm task that is never seen running is in a loop, though another replica runs", async () => {
+  const crashed = { Status: "exited", ExitCode: 1, StartedAt: justNow(), FinishedAt: justNow() };
+  const states = ["web.2.1aaaaaaaaa", "web.2.2bbbbbbbbb"].map((task) => ({
+    containers: { "web.1.9kq34z5buq": {}, [task]: crashed },
+    exits: { [task]: [1, 1, 1] },
+  }));
+  expect(await messagesFor({ container: "web.*" }, states)).toEqual(["ok", expect.stringMatching(/^web\.2 .*exit 1/)]);
+});
+
+test("a glob's match that is removed after each crash is in a loop, though another match runs", async () => {
+  const states = [
+    { containers: { "shop-web": {}, "shop-db": {} } },
+    { containers: { "shop-web": {} }, exits: { "shop-db": [1, 1, 1] } },
+  ];
+  expect(await messagesFor({ container: "shop-*" }, states, "podman")).toEqual(["ok", "shop-db keeps restarting"]);
+});
+
+test("an old Swarm task does not count, though its id has no digit", async () => {
+  const containers = { [`web.1.${"k".repeat(25)}`]: { Status: "exited" }, "web.1.9kq34z5buq": {} };
+  expect((await look({ container: "web.*" }, { containers })).message).toBe("web.1 is running");
+});

@@ -9,7 +9,7 @@ import { runTool, toolError } from "./run-tool.ts";
 /** With its health log, one container can take 30 KB of the megabyte that a program may print. */
 const INSPECTED_AT_ONCE = 25;
 /** Swarm names a container SERVICE.SLOT.TASK, or SERVICE.NODE.TASK, and starts a new task for each restart. */
-const SWARM_TASK = /^(.+\.(?:\d+|[a-z\d]{25}))\.(?=[a-z]*\d)[a-z\d]{10,25}$/;
+const SWARM_TASK = /^(.+\.(?:\d+|[a-z\d]{25}))\.(?=[a-z]*\d|[a-z]{25})[a-z\d]{10,25}$/;
 /** An exit by the SIGTERM of a stop. */
 const STOPPED = 143;
 
