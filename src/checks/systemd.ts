@@ -28,7 +28,7 @@ export const systemd = defineCheck({
   keys: {
     unit: optional(oneOrMore(parsed(text("A unit that must be active. Default: no unit may be failed."), unitName))),
     ignore: optional(oneOrMore(text("Without unit: a unit to leave out, or a glob."))),
-    max_runtime: optional(period("A oneshot that runs for longer has failed."), "24h"),
+    max_runtime: optional(period("A oneshot, or a unit's start, fails after this long."), "24h"),
     user: optional(flag("Ask this user's own systemd, as systemctl --user does.")),
   },
   conflict: ({ unit, ignore }) =>
@@ -64,8 +64,9 @@ export const systemd = defineCheck({
     const units = named ? shown : shown.filter(isTrouble);
     const items = units.map((unit): Sighting => {
       const [status, words] = judge(unit, circumstances);
-      // A oneshot that has run for too long is stuck, and nothing is mending it.
-      const isRestarting = isWaitingToRestart(unit) || (unit.ActiveState === "activating" && unit.Type !== "oneshot");
+      // A unit that has taken too long is stuck, and nothing is mending it.
+      const isStarting = unit.ActiveState === "activating" && unit.Type !== "oneshot" && unit.uptime <= maxRuntime;
+      const isRestarting = isWaitingToRestart(unit) || isStarting;
       return { key: unit.name, status, message: `${unit.name} ${words}`, isUnsettled: isUnsettled(unit), isRestarting };
     });
     const states = units.map(({ name, ActiveState, SubState }) => [name, `${ActiveState} (${SubState})`]);
@@ -120,11 +121,11 @@ function judge(unit: Unit, { looping, unexplained, triggers, maxRuntime }: Circu
   if (hasElapsed(unit)) return ["failed", "has elapsed, and has no next run"];
   if (isWaitingToRestart(unit)) return ["failed", `is waiting to restart${inBrackets(causeOf(unit))}`];
   if (state === "active" || state === "reloading" || state === "refreshing") return ["ok", "is active"];
-  if (!isOneshot) return ["degraded", `is still ${state}`];
+  if (!isOneshot && (state !== "activating" || unit.uptime <= maxRuntime)) return ["degraded", `is still ${state}`];
   if (unit.uptime <= maxRuntime) return ["ok", "is running"];
   return [
     "failed",
-    `has been running for ${formatDuration(unit.uptime)}; expected at most ${formatDuration(maxRuntime)}`,
+    `has been ${isOneshot ? "running" : "starting"} for ${formatDuration(unit.uptime)}; expected at most ${formatDuration(maxRuntime)}`,
   ];
 }
 

@@ -216,3 +216,12 @@ test("a oneshot whose timer is stopped will not run again", async () => {
   const units = { "a.service": { ...idle, TriggeredBy: "a.timer" }, "a.timer": { ActiveState: "inactive" } };
   expect((await look({ unit: "a" }, { units })).message).toBe("a.service is not running, nor is a.timer");
 });
+
+test.each([{ unit: "web" }, {}])("with %j, any service whose start never ends is stuck", async (keys) => {
+  const unit = { ActiveState: "activating", SubState: "start-pre", Type: "notify", ExecMainStartTimestampMonotonic: 0 };
+  const after = (uptime) => look(keys, { units: { "web.service": { ...unit, uptime } } });
+  const stuck = await after(7.01 * DAY);
+  expect(stuck).toMatchObject({ status: "failed", message: expect.stringContaining("has been starting for 7 d") });
+  expect(stuck.proves).toBeUndefined();
+  expect((await after(5000)).status).not.toBe("failed");
+});

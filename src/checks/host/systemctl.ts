@@ -49,8 +49,9 @@ export async function showUnits(manager: Manager, names: string[]): Promise<Unit
   return blocks.split("\n\n").map((block) => {
     const unit = Object.fromEntries([...block.matchAll(/^(\w+)=(.*)$/gm)].map(([, key, value]) => [key, value]));
     if (!unit.Id || !unit.ActiveState) throw new Error(`systemctl did not show the state of ${listSome(names)}`);
-    // A oneshot has a new main process for each of its commands, and none during ExecStartPre.
-    const start = unit.Type === "oneshot" ? "InactiveExit" : "ExecMainStart";
+    // A oneshot has a new main process for each of its commands, and no unit has one during ExecStartPre.
+    const isStarting = unit.ActiveState === "activating" && !isWaitingToRestart(unit);
+    const start = unit.Type === "oneshot" || isStarting ? "InactiveExit" : "ExecMainStart";
     return {
       ...unit,
       name: unit.Id,
