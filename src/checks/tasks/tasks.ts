@@ -2,6 +2,7 @@
 
 import { readMarkdown } from "../../text/markdown.ts";
 import type { Zone } from "../../time/zone.ts";
+import { doneSections } from "./done-sections.ts";
 import type { DueDate } from "./due-date.ts";
 import { type BadMarker, type Markers, readMarkers } from "./due-markers.ts";
 import { readLooseDates } from "./loose-dates.ts";
@@ -47,22 +48,15 @@ const STRUCK = /~~.+?~~/g;
 const WORD_FOLLOWS = /^[ ,;]*(?!due\b|deadline\b)\p{L}/iu;
 const CLOSED_TAG =
   /(?<![\p{L}\p{N}])@(?:done|cancell?ed)(?![\w.-]?\w)(?:\([^()]*\))?|✅\ufe0f?(?:\s*\d{4}-\d\d-\d\d)?/giu;
-const DONE_HEADING =
-  /^[^\p{L}]*(?:recently )?(?:done|completed|finished|closed|archived?|cancell?ed)(?: (?:tasks|items|today|(?:this|last) \w+))?[^\p{L}]*$/iu;
-/** An underline, a rule or a line in bold also begins a section. */
-const SECTION = /^(?:(?<level>#{1,6})\s|[-=]{3,}\s*$|\*\*[^*]+\*\*:?\s*$)/;
 
 /** Every line of prose is a task, or part of one. A task comes once its last line is read: after its subtasks. */
 export function* readTasks(text: string, zone: Zone): Generator<Todo> {
   const ancestors: Ancestor[] = [];
-  /** The level of the heading, such as "## Done", whose section this is. */
-  let doneLevel = 0;
+  const isInDoneSection = doneSections();
   for (const { number, text: written } of withRowsAsTasks(readMarkdown(text))) {
     if (written.trim() === "") continue;
     const line = readLine(written, number, zone);
-    const section = SECTION.exec(written);
-    const level = section?.groups?.level?.length ?? 0;
-    if (section && (doneLevel === 0 || level <= doneLevel)) doneLevel = DONE_HEADING.test(line.title) ? level : 0;
+    const isDone = isInDoneSection(written, line);
     const depth = ancestors.findLastIndex((ancestor) => liesUnder(line, ancestor.line)) + 1;
     for (const ended of ancestors.splice(depth)) yield finish(ended, zone);
 
@@ -74,7 +68,7 @@ export function* readTasks(text: string, zone: Zone): Generator<Todo> {
       if (!line.saysClosed) addMarkers(parent.task, line);
       continue;
     }
-    const isUnderClosed = parent && parent.line.kind !== "heading" ? parent.task.closed : doneLevel > 0;
+    const isUnderClosed = parent && parent.line.kind !== "heading" ? parent.task.closed : isDone;
     const inheritsClosed = line.box === undefined && isUnderClosed;
     const task = { title: line.title, line: number, closed: line.saysClosed || inheritsClosed, badMarkers: [] };
     addMarkers(task, line);

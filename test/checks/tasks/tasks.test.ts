@@ -357,3 +357,13 @@ test.each([
   const [task] = open(["| Task | Due | Status |", "| Pay | 01/12/2031 | |", ...rows].join("\n"));
   expect(task.deadline && formatUtc(task.deadline.due).slice(0, 10)).toBe(day);
 });
+
+test.each([
+  `Done\n----\n- Rent ${DUE}\n\nNext\n----\n- Taxes ${DUE}`,
+  `Archive\n===\n## March\n- Rent ${DUE}\n# Next\n- Taxes ${DUE}`,
+  `**Done**\n- Rent ${DUE}\n\nLater:\n- Taxes ${DUE}`,
+  `**Done:**\n- Rent ${DUE}\n### Next\n- Taxes ${DUE}`,
+  `Done\n\n---\n- Taxes ${DUE}`,
+])("an underlined or bold heading closes its own section only: %j", (text) =>
+  expect(deadlines(text)).toEqual([expect.stringContaining("Taxes")]),
+);
