@@ -67,13 +67,17 @@ export function readEnvFile(path: string, env?: Env): { variables: Record<string
   return { variables: Object.fromEntries(variables), problems };
 }
 
+/** A part of a list of paths, as in PATH=/opt/bin:"$PATH". */
+const QUOTED_REFERENCE = /(?<=[:/])"(\$\{?[A-Z][^"#]*)"(?=[:/]|$)/g;
+
 type LookUp = (name: string) => string | undefined;
 
 function readValue(name: string, quoted: string | undefined, bare: string, lookUp?: LookUp): string {
   const fill = (text: string, write = (value: string): string => value): string =>
     lookUp ? fillReferences(text, name, lookUp, write) : text;
   if (!quoted) {
-    const value = bare.replace(/\s#.*/, "").trim();
+    const written = bare.replace(/\s#.*/, "").trim();
+    const value = lookUp ? written.replace(QUOTED_REFERENCE, "$1") : written;
     const home = lookUp?.("HOME");
     return fill(home ? value.replace(/(?<=^|:)~(?=\/)/g, () => home) : value);
   }

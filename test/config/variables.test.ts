@@ -45,14 +45,21 @@ test.each([
 
 const ENV = { HOME: '/home/a"b', PATH: "/usr/bin:/bin" };
 
-test.each(["$HOME/bin:$PATH", `"\${HOME}/bin:$PATH"`, "~/bin:~/sbin", "$BASE/x", `x\${BASE}y`, "'$HOME'", '"\\$HOME"'])(
-  "%s is filled in as a shell does it",
-  (value) => {
-    const path = envFile(`BASE='/opt/$PATH'\nA=${value}\n`);
-    const A = execFileSync("/bin/sh", ["-c", '. "$0"; printf %s "$A"', path], { encoding: "utf8", env: ENV });
-    expect(readEnvFile(path, ENV)).toMatchObject({ variables: { A }, problems: [] });
-  },
-);
+test.each([
+  "$HOME/bin:$PATH",
+  `"\${HOME}/bin:$PATH"`,
+  "~/bin:~/sbin",
+  '/opt/bin:"$PATH"',
+  '$HOME/bin:"$PATH":"$HOME/x"',
+  "$BASE/x",
+  `x\${BASE}y`,
+  "'$HOME'",
+  '"\\$HOME"',
+])("%s is filled in as a shell does it", (value) => {
+  const path = envFile(`BASE='/opt/$PATH'\nA=${value}\n`);
+  const A = execFileSync("/bin/sh", ["-c", '. "$0"; printf %s "$A"', path], { encoding: "utf8", env: ENV });
+  expect(readEnvFile(path, ENV)).toMatchObject({ variables: { A }, problems: [] });
+});
 
 test.each(["pa$$word", "my$HOME", "$2b$10$abc/d", "$ecret", "$ECRET1", `a\${b}c`, "x$(y)", "end$"])(
   "the password %s survives",
