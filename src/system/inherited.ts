@@ -15,11 +15,19 @@ export interface Inherited {
   openFiles?: string;
 }
 
-/** Call it before anything is opened. It reads /proc, and finds nothing without it. */
+let noted: Inherited["descriptors"] | undefined;
+
+/** The first call must come before we, or a module that we load, open anything. */
+export function noteDescriptors(): Inherited["descriptors"] {
+  noted ??= callersDescriptors();
+  return noted;
+}
+
+/** It reads /proc, and finds nothing without it. */
 export function takeInheritance(): Inherited {
   const mask = Number.parseInt(/^SigIgn:\s*\w*(\w{8})$/m.exec(read("/proc/self/status"))?.[1] ?? "0", 16);
   const ignored = FORWARDED.filter((signal) => mask & (1 << (system.signals[signal] - 1)));
-  const descriptors = callersDescriptors();
+  const descriptors = noteDescriptors();
   const [own, hard] = openFileLimits("self");
   const soft = process.env[OPEN_FILES] ?? limitOfShell(hard);
   delete process.env[OPEN_FILES];
