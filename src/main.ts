@@ -5,7 +5,7 @@ import { folderFinder } from "./commands/folder.ts";
 import { loadCommands } from "./commands/index.ts";
 import { argsBeforeJob, withJobMasked, wrappedArgs, wrappedJob } from "./commands/wrapped-line.ts";
 import { nagiosUnknown } from "./output/nagios.ts";
-import { noteDescriptors } from "./system/inherited.ts";
+import { noteInheritance } from "./system/inherited.ts";
 import { restoreRuntimeVariables, widenThreadPool } from "./system/runtime.ts";
 import { exit, print, write } from "./system/terminal.ts";
 import { describeError, InputError } from "./text/errors.ts";
@@ -13,7 +13,7 @@ import { faultsIn } from "./text/faults.ts";
 import { followTz } from "./time/zone.ts";
 
 const words = process.argv.slice(2);
-if (words.includes("--")) noteDescriptors();
+if (words.includes("--")) noteInheritance();
 restoreRuntimeVariables();
 followTz(process.env.TZ);
 // A wrapper reads nothing in the background.

@@ -15,19 +15,28 @@ export interface Inherited {
   openFiles?: string;
 }
 
-let noted: Inherited["descriptors"] | undefined;
+type Noted = Pick<Inherited, "descriptors" | "ignored">;
+let noted: Noted | undefined;
 
-/** The first call must come before we, or a module that we load, open anything. */
-export function noteDescriptors(): Inherited["descriptors"] {
-  noted ??= callersDescriptors();
+/** The first call must come before we open anything, or listen for a signal. */
+export function noteInheritance(): Noted {
+  noted ??= { descriptors: callersDescriptors(), ignored: ignoredSignals() };
   return noted;
+}
+
+/** Whether it is to stay ignored, for the sake of a job. */
+export function isIgnored(signal: NodeJS.Signals): boolean {
+  return noted?.ignored.includes(signal) ?? false;
+}
+
+function ignoredSignals(): NodeJS.Signals[] {
+  const mask = Number.parseInt(/^SigIgn:\s*\w*(\w{8})$/m.exec(read("/proc/self/status"))?.[1] ?? "0", 16);
+  return FORWARDED.filter((signal) => mask & (1 << (system.signals[signal] - 1)));
 }
 
 /** It reads /proc, and finds nothing without it. */
 export function takeInheritance(): Inherited {
-  const mask = Number.parseInt(/^SigIgn:\s*\w*(\w{8})$/m.exec(read("/proc/self/status"))?.[1] ?? "0", 16);
-  const ignored = FORWARDED.filter((signal) => mask & (1 << (system.signals[signal] - 1)));
-  const descriptors = noteDescriptors();
+  const { descriptors, ignored } = noteInheritance();
   const [own, hard] = openFileLimits("self");
   const soft = process.env[OPEN_FILES] ?? limitOfShell(hard);
   delete process.env[OPEN_FILES];

@@ -90,7 +90,8 @@ function start(
   const detached = !hasTerminal();
   let job: Child | undefined;
   for (const signal of FORWARDED.filter((signal) => !inherited.ignored.includes(signal))) {
-    process.on(signal, function forward() {
+    // A command that we ran earlier has left a listener that would end us.
+    process.removeAllListeners(signal).on(signal, function forward() {
       // Ctrl-C and Ctrl-\ have reached it from the terminal already.
       if (!detached && (signal === "SIGINT" || signal === "SIGQUIT")) return;
       if (job?.signal(signal)) return;

@@ -2,6 +2,7 @@
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { pause, stopwatch } from "./clock.ts";
+import { isIgnored } from "./inherited.ts";
 
 /** How long a group may take to obey SIGTERM. */
 export const GRACE = 500;
@@ -46,7 +47,7 @@ export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean
 export function guardGroups(): void {
   if (process.listeners("exit").includes(endAllGroups)) return;
   process.on("exit", endAllGroups);
-  for (const signal of STOP_SIGNALS) {
+  for (const signal of STOP_SIGNALS.filter((signal) => !isIgnored(signal))) {
     // It listens until the groups have ended, so that a second signal does not cut that short.
     process.on(signal, function stop() {
       try {
