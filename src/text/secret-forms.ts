@@ -113,6 +113,9 @@ const FORMS: Form[] = [
     flags: "im",
     isSecret: (value) => !VERDICT.test(value) && mayBeSecret(value),
   },
+  // XML, and a URL inside another's query.
+  { hint: /<\//, lead: `<[\\w:.-]{0,40}${NAME}>`, secret: "[^<\\n]{1,4096}(?=</)", flags: "i" },
+  { hint: /%3D/i, lead: `${NAME}%3D`, secret: "(?:(?!%26)[^\\s\"'&;])+", flags: "i" },
   // As `env` and `set -x` print a variable.
   {
     hint: /[A-Z]=/,
@@ -127,7 +130,7 @@ const FORMS: Form[] = [
     flags: "i",
   },
   {
-    hint: / --/,
+    hint: /--[a-z]/,
     lead: `(?<![\\w-])--(?:[a-z]{1,20}-){0,3}(?:${NAME}|pass)(?<!-(?:no|ask|with|skip)-\\w{1,12}) +`,
     secret: `(?![-<])(?:${WORD})`,
     isSecret: (value) => !/^(is|or|and|to|option|flag|argument|requires?d?|must)$/.test(value) && mayBeSecret(value),

@@ -150,3 +150,12 @@ test("a variable is a secret by its name or its use at any length, and else unle
     "127.0.0.1 production [redacted] slab1 [redacted] [redacted] [redacted]",
   );
 });
+
+test.each([
+  ["--password made-up1", "--password [redacted]"],
+  ["<db:Password>made up</db:Password>", "<db:Password>[redacted]</db:Password>"],
+  ["?next=%2Fa%3Ftoken%3Dmade-up1%26page%3D2", "?next=%2Fa%3Ftoken%3D[redacted]%26page%3D2"],
+  ["usage: login <user> <password> [host]", "usage: login <user> <password> [host]"],
+])("%s is shown as %s", (text, shown) => {
+  expect(redactor([])(text)).toBe(shown);
+});
