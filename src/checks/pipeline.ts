@@ -58,10 +58,13 @@ export function watchPipelines(command: string): WatchedCommand {
 
   // A trap also sees an `exit` and a stop by `set -e`, and leaves the stage's exit code as it is.
   const trap = (index: number): string =>
-    ` (trap 'set -- $?; [ $1 = 0 ] || echo "<heartbeat stage ${index} exit $1>" >&${spare}' EXIT; `;
+    `trap 'set -- $?; [ $1 = 0 ] || echo "<heartbeat stage ${index} exit $1>" >&${spare}' EXIT;`;
+  // Setting a trap resets $?, which the stage may read.
+  const opening = (index: number, stage: string): string =>
+    /\$\{?\?/.test(stage) ? ` (_before=$?; ${trap(index)} (exit $_before) && :; ` : ` (${trap(index)} `;
   const insertions = stages
     .flatMap(({ start, end }, index) => [
-      { at: start, text: trap(index) },
+      { at: start, text: opening(index, command.slice(start, end)) },
       { at: end, text: " ) " },
     ])
     .sort((a, b) => b.at - a.at);

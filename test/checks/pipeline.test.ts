@@ -32,6 +32,8 @@ describe.each(SHELLS)("under %s", (shell, ...args) => {
     ["grep none /etc/passwd | wc -l", undefined],
     ["echo noise >&2; echo a | grep none | wc -l", undefined],
     ["yes | head -1", undefined],
+    ["(exit 3); echo $? | cat", undefined],
+    ["set -e; false || echo ${?} | cat", undefined],
     ["while :; do echo y; done | head -1", undefined],
     ["{ false || true; } | wc -l", undefined],
     ["false || echo 'a | b' \"c | d\" e\\|f $((1 | 2)) ${x:-g|h} | cat", undefined],
