@@ -46,7 +46,7 @@ export function answerPing(request: PingRequest, key: string, dir: string): Ping
   const kept = (text: string): string => tail(clean({ redact: redactor([key]) }, text).trim(), BODY_KEPT);
   const about = { name, at: now(), runner: runWithoutPid(rid?.toLowerCase()), expectation: expectationIn(query) };
   try {
-    addToInbox(dir, toEvent(about, suffix, kept(request.body), kept(query.get("msg") ?? ""), query));
+    addToInbox(dir, toEvent(about, suffix, kept(request.body), kept(query.getAll("msg").at(-1) ?? ""), query));
     return { status: 200, text: "OK" };
   } catch (error) {
     if (error instanceof InboxFullError) return { status: 429, text: "the inbox is full" };
@@ -70,9 +70,11 @@ function faultOf(name: string, suffix: string, rid: string | undefined): string 
 
 /** `up` and `down` are the words of Uptime Kuma's push monitors. */
 function statusIn(query: URLSearchParams): Status | "skipped" | undefined {
-  const word = query.get("status")?.toLowerCase() || "ok";
+  // A script may append its own status to a push URL that has status=up.
+  const words = query.getAll("status").map((word) => word.toLowerCase());
+  const word = words.findLast((one) => !["", "ok", "up"].includes(one)) ?? "ok";
   if (word === "skipped") return word;
-  return word === "up" ? "ok" : word === "down" ? "failed" : parseStatus(word);
+  return word === "down" ? "failed" : parseStatus(word);
 }
 
 function expectationIn(query: URLSearchParams): Expectation {

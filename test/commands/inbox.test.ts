@@ -185,7 +185,12 @@ describe("receive", () => {
 
 test("a ping's status and msg are read, and an unknown status is refused", async () => {
   const { cli, send, record } = monitor();
-  const paths = ["a?status=failed", "b?status=down&msg=no+route", "c?status=up&msg=OK&ping=", "d/fail?status=up"];
+  const paths = [
+    "a?status=failed",
+    "b?status=up&msg=OK&status=down&msg=no+route",
+    "c?status=up&msg=OK&ping=",
+    "d/fail?status=up",
+  ];
   for (const path of paths) expect(await send(path)).toBe(200);
   for (const path of ["e?status=odd", "e/start?status=down", "e?schedule=soon", "e?timezone=Mars", "e?max_age=x"])
     expect(await send(path)).toBe(400);
