@@ -4,8 +4,8 @@ import { resolvePath } from "../system/files.ts";
 import { formatSize } from "../text/size.ts";
 import { CLOCK_TOLERANCE, formatAge, formatDuration, HOUR, SECOND } from "../time/duration.ts";
 import { formatUtc } from "../time/zone.ts";
-import { defineCheck } from "./check-type.ts";
-import { findPaths } from "./find-paths.ts";
+import { defineCheck, type ProbeContext } from "./check-type.ts";
+import { findPaths, inspect, splitGlob } from "./find-paths.ts";
 
 export const fileWatch = defineCheck({
   type: "file-watch",
@@ -19,12 +19,11 @@ export const fileWatch = defineCheck({
   },
 
   async probe({ path, max_age_hours, min_size = 0 }, context) {
-    const rooted = context.workspaceIsSet && path.startsWith("/");
+    const rooted = await liesUnderWorkspace(path, context);
     const pattern = rooted ? join(".", path) : path;
     const [newest] = (await findPaths(pattern, context)).sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
     if (!newest) {
-      const hint = rooted ? " (with a workspace set, paths that start with / lie under it)" : "";
-      return { status: "failed", message: `no file found at ${resolvePath(pattern, context.workspace)}${hint}` };
+      return { status: "failed", message: `no file found at ${resolvePath(pattern, context.workspace)}` };
     }
 
     const { size, mtimeMs } = newest.stats;
@@ -43,3 +42,13 @@ export const fileWatch = defineCheck({
     };
   },
 });
+
+/**
+ * A workspace may mirror another machine's files, which a path then names from that root. The folder decides and not the
+ * file, so that this host's file never stands in for a copy that is missing.
+ */
+async function liesUnderWorkspace(path: string, { workspace, workspaceIsSet }: ProbeContext): Promise<boolean> {
+  if (!workspaceIsSet || !path.startsWith("/")) return false;
+  const { folder } = splitGlob(path, workspace);
+  return (await inspect(join(workspace, folder))) !== undefined || (await inspect(folder)) === undefined;
+}

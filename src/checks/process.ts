@@ -41,11 +41,18 @@ export const processCheck = defineCheck({
   warnings: ({ max_memory = MB }) =>
     max_memory < MB ? [`its "max_memory" is only ${formatSize(max_memory)}: write a size as "500 MB"`] : [],
 
-  async probe({ process: name, pid_file, ...limits }, { workspace, signal, excerpt }) {
+  async probe({ process: name, pid_file, ...limits }, { workspace, signal, excerpt, memo }) {
     const all = await listProcesses(signal);
     const others = othersThan(process.pid, all);
     const matches = others.filter((entry) => name === undefined || isCalled(entry, name));
-    if (pid_file === undefined) return report(`"${name}"`, matches, limits);
+    if (pid_file === undefined) {
+      const result = report(`"${name}"`, matches, limits);
+      if (all.some(({ pid }) => pid === 1) || !belongsToAnother(1)) return result;
+      // Other users' processes are hidden. Only one that has been seen before is known to be gone.
+      if (matches.length > 0 || memo === name) return { ...result, memo: name };
+      const message = `cannot tell whether "${name}" is running: this user has no such process, and /proc hides those of others. Use "pid_file"`;
+      return { status: "failed", message, proves: "nothing" };
+    }
 
     const path = resolvePath(pid_file, workspace);
     const pid = await readPid(path);

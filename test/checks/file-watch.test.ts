@@ -88,12 +88,21 @@ test("~ is the home folder", async () => {
   expect((await probe(fileWatch, { path: "~/backups/*.gz" }, { now })).details.path).toBe(`${home}/backups/db.gz`);
 });
 
-test("a path that starts with / lies under the workspace only when the config sets one", async () => {
+test("a path that starts with / lies under the workspace only if its folder is there, or is nowhere else", async () => {
   const { workspace, watch } = workspaceWith({ "reports/day.md": {} });
   const path = `${workspace}/reports/*.md`;
   expect((await watch({ path: "/reports/*.md" }, { workspaceIsSet: true })).status).toBe("ok");
   expect((await watch({ path })).status).toBe("ok");
-  expect((await watch({ path }, { workspaceIsSet: true })).message).toContain("paths that start with / lie under it");
+  expect((await watch({ path }, { workspaceIsSet: true })).status).toBe("ok");
+  expect((await watch({ path: "/no-such/a" }, { workspaceIsSet: true })).message).toContain(`${workspace}/no-such/a`);
+});
+
+test("this host's file does not stand in for one that a mirror lacks", async () => {
+  const { workspace, watch } = workspaceWith({ "etc/other": {} });
+  expect(await watch({ path: "/etc/passwd" }, { workspaceIsSet: true })).toEqual({
+    status: "failed",
+    message: `no file found at ${workspace}/etc/passwd`,
+  });
 });
 
 test("a link counts as its target, and a dangling one as nothing", async () => {
