@@ -44,10 +44,7 @@ function describeEvent(snapshot: Snapshot, event: TimelineEvent): string {
     case "degraded":
       return event.message;
     case "recovered":
-      return withDetail(
-        `${event.unwatched ? "no longer watched " : ""}after ${lasted(event.since, event.at)}`,
-        event.message,
-      );
+      return withDetail(`after ${lasted(event.since, event.at)}`, event.message);
     case "attempt":
       return event.output ? `${event.message}\n${event.output}` : event.message;
     case "gap":

@@ -111,3 +111,68 @@ test.each([
   expect(after.slice(0, before.length)).toEqual(before);
   expect(new Set(after).size).toBe(after.length);
 });
+
+test("an old release's acks, mutes, maintenance and attempts are there once, before the first run and after", async () => {
+  const { cli, json } = await openRelease(2, 12);
+  const held = async () =>
+    lines(await json("log")).filter((line) => /^\S+ \S+ (ack|mute|maintenance|attempt):/.test(line));
+  const before = await held();
+  expect(before).toEqual([
+    "09:00 muted mute: muted until Tue 11:00: migration",
+    "09:05 worker attempt: attempt 1: exit 0 (echo >> restarts)",
+    "09:06 db ack: acknowledged: on it",
+    expect.stringMatching(/^09:10 api maintenance: in maintenance from .* until .*: new disks/),
+    "09:10 worker attempt: attempt 2: exit 0 (echo >> restarts)",
+  ]);
+  await cli("run");
+  expect(await held()).toEqual(before);
+});
+
+test("after the config has moved, a held alert is still said to be held, as explain says", async () => {
+  const { cli, home } = await openRelease(2, 12);
+  const state = `${home.dir}/.state/state.json`;
+  home.write(state, home.read(state).replaceAll(home.workspace, "/srv/gone"));
+  for (const args of [["explain", "muted"], ["log", "muted"], ["notifications"]])
+    expect((await cli(...args)).stdout).toContain("is held by a mute");
+});
+
+test("a window of the config is logged once as it opens, and stays when the config changes", async () => {
+  const { cli, json, write } = scratchHome(
+    `${SETTINGS}timezone = "UTC"\n${check("web", 'maintenance = "09:05-09:25"')}`,
+  );
+  for (const time of ["09:00", "09:10", "09:20"]) await cli(["run"], at(time));
+  write("heartbeat.toml", `${SETTINGS}timezone = "UTC"\n${check("web")}`);
+  expect(lines(await json(["log"], at("09:20")))).toEqual([
+    '09:05 web maintenance: in maintenance until 09:25: the window "09:05-09:25"',
+  ]);
+});
+
+test("the end of a removed check's incident says once that it is no longer watched", async () => {
+  const { cli, json, write } = scratchHome(SETTINGS + check("web"));
+  write("web.down", "");
+  await cli(["run"], at("09:00"));
+  write("heartbeat.toml", SETTINGS + check("db"));
+  await cli(["run"], at("09:10"));
+  expect(lines(await json(["log", "web"], at("09:10")))).toContain(
+    "09:10 web recovered: after 10 min: no longer watched: it was removed from the config",
+  );
+});
+
+test("a lost state makes no gap, and a service that never failed keeps its past", async () => {
+  const { cli, json, dir } = scratchHome(`[settings]\ntick = "3m"\n${check("web")}`);
+  for (const time of ["09:00", "09:06", "09:12"]) await cli(["run"], at(time));
+  writeFileSync(`${dir}/.state/state.json`, "");
+  await cli(["run"], at("09:18"));
+  expect((await json(["log", "web"], at("09:18"))).events).toEqual([]);
+  const { services } = await json(["report", "web", "--since", "18m"], at("09:18"));
+  expect(services).toMatchObject([{ uptime: 1, unknown_seconds: 0 }]);
+});
+
+test("an incident that had been open for days keeps its downtime when the state is lost", async () => {
+  const home = scratchHome(`[settings]\ntick = "12h"\n${check("web")}`);
+  home.write("web.down", "");
+  for (const day of ["04-03", "04-04", "04-05", "04-06", "04-07"]) await home.cli(["run"], at("09:00", day));
+  writeFileSync(`${home.dir}/.state/state.json`, "");
+  await home.cli(["run"], at("12:00"));
+  expect(await downtime(home, ["--since", "2h"], at("12:00"))).toBe(7200);
+});

@@ -1,6 +1,7 @@
 /** What the log holds, apart from notices and spans. The schema is the stored form. */
 import * as v from "valibot";
 import { Trouble } from "./incident.ts";
+import type { Run } from "./run.ts";
 import { text, time } from "./stored-fields.ts";
 
 /** An id, and the name that it had then. */
@@ -32,8 +33,8 @@ export const Event = v.variant("kind", [
     until: v.optional(time),
     note: v.optional(text),
   }),
-  /** It had been watched from `since` on, and was turned off or went. */
-  v.object({ kind: v.literal("unwatched"), at: time, ...subject, since: time }),
+  /** It has been watched from `since` on. If `unwatched`, it was now turned off or went. */
+  v.object({ kind: v.picklist(["watched", "unwatched"]), at: time, ...subject, since: time }),
   /** Runs came steadily from `since` until `at`. A gap is the time between two of these. */
   v.object({ kind: v.literal("runs"), at: time, since: time }),
 ]);
@@ -42,6 +43,15 @@ export type Event = v.InferOutput<typeof Event>;
 /** The event reaches the log only if the transaction is saved. */
 export function logEvent({ journal }: { journal: { events: Event[] } }, event: Event): void {
   journal.events.push(event);
+}
+
+export function attemptEvent(
+  service: string,
+  name: string,
+  { at, number, outcome, command, evidence }: Extract<Run, { kind: "attempt" }>,
+): Event {
+  const output = Object.values(evidence ?? {}).join("\n");
+  return { kind: "attempt", at, service, name, message: `attempt ${number}: ${outcome} (${command})`, output };
 }
 
 type Hold = Extract<Event, { lifted?: boolean }>;

@@ -6,6 +6,7 @@ import { type Event, logEvent } from "../model/events.ts";
 import type { Journal, Span } from "../model/history.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
+import { isSteady } from "../services/coverage.ts";
 
 export interface PastSpan extends Span {
   /** Only its start was logged. It counts if the state that would have ended it was lost. */
@@ -29,9 +30,10 @@ const RUNS_LOGGED_EVERY = 15 * MINUTE;
 /** Called as a transaction ends. */
 export function logWhatWasWatched(tx: Transaction): void {
   const { state, journal, now } = tx;
-  for (const span of journal.spans) span.watchedSince = state.services.get(span.service)?.watchedSince;
+  for (const span of journal.spans) span.watchedSince ??= state.services.get(span.service)?.watchedSince;
   let isTroubled = journal.spans.length > 0;
   for (const { id: service, name, watchedSince: since, unwatchedSince, incident } of state.services.values()) {
+    if (since === now || state.logged === undefined) logEvent(tx, { kind: "watched", at: since, service, name, since });
     if (unwatchedSince === now && since < now) logEvent(tx, { kind: "unwatched", at: now, service, name, since });
     isTroubled ||= incident !== undefined && state.lastRun === now;
   }
@@ -46,14 +48,38 @@ export function logWhatWasWatched(tx: Transaction): void {
   }
 }
 
+/**
+ * The state is new, and the log is not. What the lost state would have ended is ended now, and each service's start is
+ * logged again, since readers look only at recent days. `lastRun` is from heartbeat's own record.
+ */
+export function logAfterLostState(tx: Transaction, past: Past, lastRun = 0): void {
+  const { now } = tx;
+  const forgetful = { ...tx, state: { ...tx.state, services: new Map() } };
+  for (const [service, life] of livesOf(forgetful, past)) {
+    const { name } = life.service;
+    const lasting = life.spans.filter(({ until, watchedSince, isOpen }) => until === now && (isOpen || watchedSince));
+    for (const { isOpen: _, ...span } of lasting) tx.journal.spans.push({ ...span, watchedSince: life.watchedSince });
+    logEvent(tx, { kind: "watched", at: now, service, name, since: life.watchedSince });
+  }
+  const [since, logged] = joinStretches(past.coverage ?? []).findLast(([, last]) => last <= now) ?? [];
+  if (since === undefined || logged === undefined) return;
+  const last = lastRun <= now && lastRun - logged < RUNS_LOGGED_EVERY ? Math.max(logged, lastRun) : logged;
+  logEvent(tx, { kind: "runs", at: isSteady(tx, last) ? now : last, since });
+}
+
 export function pastOf({ spans, events }: Pick<Journal, "spans" | "events">): Required<Past> {
   const ended = new Set(spans.map(({ incident, since }) => `${incident} ${since}`));
   const marks = events.flatMap((event: Event): PastSpan[] => {
-    if (event.kind !== "unwatched" && event.kind !== "failed" && event.kind !== "degraded") return [];
-    const mark = { service: event.service, name: event.name, status: event.kind, since: event.at, until: event.at };
-    if (event.kind === "unwatched") return [{ ...mark, message: "", watchedSince: event.since }];
-    const { incident, message, at } = event;
-    return ended.has(`${incident} ${at}`) ? [] : [{ ...mark, incident, message, isOpen: true }];
+    if (event.kind === "watched" || event.kind === "unwatched") {
+      const { service, name, at: until, since: watchedSince } = event;
+      // One of no length lasts on.
+      const since = event.kind === "watched" ? until - 1 : until;
+      return [{ service, name, status: "unwatched", since, until, message: "", watchedSince }];
+    }
+    if (event.kind !== "failed" && event.kind !== "degraded") return [];
+    const { service, name, kind: status, incident, message, at } = event;
+    if (ended.has(`${incident} ${at}`)) return [];
+    return [{ service, name, status, since: at, until: at, incident, message, isOpen: true }];
   });
   return { spans: [...spans, ...marks], coverage: stretchesIn(events) };
 }

@@ -6,8 +6,10 @@ import type { Notice } from "../model/notice.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { type DeliveryStatus, type Unsent, withDeliveryStatus } from "./delivery-status.ts";
 
+type ShownEvent = Exclude<Event, { kind: "runs" | "watched" | "unwatched" }>;
+
 export type TimelineEvent =
-  | Exclude<Event, { kind: "runs" | "unwatched" }>
+  | ShownEvent
   | { kind: "gap"; at: number; until: number }
   /** With neither `sentTo` nor `unsent`, there was no channel. */
   | { kind: "notice"; at: number; name: string; notice: Notice; sentTo?: string; unsent?: Unsent };
@@ -21,10 +23,9 @@ export function timelineOf(
   { since, until }: Stretch,
   isWanted: IsWanted,
 ): TimelineEvent[] {
-  const own = events.flatMap((event) => {
-    if (event.kind === "runs" || event.kind === "unwatched") return [];
-    return event.name === undefined || isWanted(event.name, event.service) ? [event] : [];
-  });
+  const own = events
+    .filter((event): event is ShownEvent => !["runs", "watched", "unwatched"].includes(event.kind))
+    .filter(({ name, service }) => name === undefined || isWanted(name, service));
   // A notice has no id of its service, and may be from before a rename.
   const names = new Set(own.map(({ name }) => name));
   const told = foldLog(notices.filter(({ notice: { name } }) => names.has(name) || isWanted(name)));

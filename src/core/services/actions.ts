@@ -10,7 +10,7 @@ import { muteOn } from "../incidents/mutes.ts";
 import { failuresToGo, hasFoundFailure } from "../incidents/proof.ts";
 import { type Limit, withEnd } from "../model/attempts.ts";
 import { type Action, isOurs, policyOf } from "../model/config.ts";
-import { logEvent } from "../model/events.ts";
+import { attemptEvent, logEvent } from "../model/events.ts";
 import type { Evidence } from "../model/result.ts";
 import { attemptRun } from "../model/run.ts";
 import type { ActionAttempt, Claim, Service } from "../model/service.ts";
@@ -184,17 +184,9 @@ export function endAttempt(tx: Transaction, id: string, attempt: ActionAttempt, 
   const { ok, outcome, ending, duration, evidence } = end;
   const own = tx.state.services.get(id)?.action;
   if (own) own.attempts = withEnd(own.attempts, attempt.token, { ok, end: { at: tx.now, outcome, ending } });
-  const { at, number, command } = attempt;
-  const [name, output] = [tx.state.services.get(id)?.name ?? id, Object.values(evidence ?? {}).join("\n")];
-  logEvent(tx, {
-    kind: "attempt",
-    at,
-    service: id,
-    name,
-    message: `attempt ${number}: ${outcome} (${command})`,
-    output,
-  });
-  tx.journal.runs.push({ id, run: attemptRun(attempt, duration, { ok, outcome }, evidence) });
+  const run = attemptRun(attempt, duration, { ok, outcome }, evidence);
+  logEvent(tx, attemptEvent(id, tx.state.services.get(id)?.name ?? id, run));
+  tx.journal.runs.push({ id, run });
 }
 
 /** Ends the attempts whose runs are dead or stuck. They stay counted. */

@@ -1,5 +1,6 @@
 /** The timeline of the log, and the services that a name means there. */
 
+import type { Paths } from "../../config/load.ts";
 import { stretchesIn } from "../../core/report/past.ts";
 import { type IsWanted, type TimelineEvent, timelineOf } from "../../core/report/timeline.ts";
 import { historyOf } from "../../core/report/uptime.ts";
@@ -10,6 +11,7 @@ import { isGlob } from "../../text/patterns.ts";
 import type { Stretch } from "../../time/window.ts";
 import { findService, NotFoundError } from "../store-access/lookup.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
+import { asNextRunFinds } from "./next-run.ts";
 
 interface Identity {
   id: string;
@@ -18,7 +20,7 @@ interface Identity {
 
 const KINDS = ["failed", "degraded", "recovered", "notice", "attempt", "ack", "mute", "maintenance", "runs"] as const;
 
-export function readTimeline(snapshot: StoreSnapshot, names: string[], period: Stretch): TimelineEvent[] {
+export function readTimeline(paths: Paths, snapshot: StoreSnapshot, names: string[], period: Stretch): TimelineEvent[] {
   const { dir, now } = snapshot;
   // A notice may have been delivered long after it arose, so the log is read to its end.
   const entries = readEntries(dir, period.since, now, KINDS);
@@ -26,7 +28,12 @@ export function readTimeline(snapshot: StoreSnapshot, names: string[], period: S
   const coverage = [...(isStateOlder ? [] : readLastRunBefore(dir, period.since)), ...stretchesIn(entries.events)];
   const { services, gaps } = historyOf(snapshot, { spans: [], coverage });
   const isWanted = names.length > 0 ? wantedBy(snapshot, services, entries, names) : () => true;
-  return timelineOf(snapshot, { ...entries, gaps }, period, isWanted);
+  return timelineOf(
+    entries.notices.length > 0 ? asNextRunFinds(paths, snapshot) : snapshot,
+    { ...entries, gaps },
+    period,
+    isWanted,
+  );
 }
 
 function wantedBy(snapshot: StoreSnapshot, known: Identity[], { events, notices }: Entries, names: string[]): IsWanted {

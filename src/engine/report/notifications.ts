@@ -5,6 +5,7 @@ import { readNotices } from "../../store/log/read.ts";
 import { openSession, storageAt, transact } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { takeLenientSnapshot } from "./lenient-snapshot.ts";
+import { asNextRunFinds } from "./next-run.ts";
 
 interface Notifications {
   /** The oldest first. */
@@ -26,7 +27,7 @@ export function listNotifications(
   paths: Paths,
   { unread, limit = Infinity, markRead }: NotificationsQuery,
 ): Notifications {
-  const { snapshot } = takeLenientSnapshot(paths);
+  const snapshot = asNextRunFinds(paths, takeLenientSnapshot(paths).snapshot);
   const select = (lastRead: string | undefined): Notifications => {
     const all = foldLog(readNotices(paths.dir));
     const matching = unread ? all.slice(all.findIndex(({ notice }) => notice.id === lastRead) + 1) : all;

@@ -2,13 +2,16 @@
 
 import { type Loaded, loadConfig, type Paths } from "../../config/load.ts";
 import type { FullConfig } from "../../config/model.ts";
+import { logMaintenanceWindows } from "../../core/incidents/log-windows.ts";
+import { SELF } from "../../core/model/config.ts";
+import { HISTORY_SPAN } from "../../core/model/history.ts";
 import type { ServiceRecord } from "../../core/model/record.ts";
 import type { Abilities, Transaction } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
 import { owesFarewell } from "../../core/notify/farewell.ts";
 import { latestState } from "../../core/notify/latest-state.ts";
 import { noteUnsentReasons } from "../../core/notify/unsent-reasons.ts";
-import { logWhatWasWatched } from "../../core/report/past.ts";
+import { logAfterLostState, logWhatWasWatched } from "../../core/report/past.ts";
 import { recordOf } from "../../core/services/claims.ts";
 import { followClock } from "../../core/services/clock-steps.ts";
 import { syncServices } from "../../core/services/sync.ts";
@@ -112,9 +115,12 @@ function transactIn<T>(
   try {
     const state = saving(() => (abilities.canCount ? openOwnState(session) : openFallbackState(session, store)));
     session.loaded = session.storage.loadConfig(session.loaded);
+    const isNew = abilities.canCount && state.logged === undefined && state.services.size === 0;
     const tx = begin(session, state, abilities);
+    if (isNew) tryWrite(new Set(), "the history", () => goOnFromLog(tx, session.storage.store));
     const result = change(tx);
     noteUnsentReasons(tx);
+    logMaintenanceWindows(tx);
     logWhatWasWatched(tx);
     // The state goes last. A crash before it repeats the work; a crash after it would leave the rest undone for good.
     writeBesideState(session, tx, store);
@@ -125,6 +131,10 @@ function transactIn<T>(
   } finally {
     saving(unlock);
   }
+}
+
+function goOnFromLog(tx: StoreTransaction, store: Store): void {
+  logAfterLostState(tx, store.readPast(tx.now - HISTORY_SPAN), store.readRecord(SELF).record?.lastRun);
 }
 
 function saving<T>(step: () => T): T {

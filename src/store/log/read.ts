@@ -1,7 +1,7 @@
 /** Reading the log. Each of these throws an `UnreadableHistoryError` where it is there and cannot be read. */
 import type { LogLine } from "../../core/model/history.ts";
 import { type NeedsDetail, type Past, pastOf, stretchesIn } from "../../core/report/past.ts";
-import { readOldLogs } from "../migrations/old-logs.ts";
+import { readAllOld, readOldLogs } from "../migrations/old-logs.ts";
 import { listDays, readDay } from "./days.ts";
 import { dayOf, type Entries, joinEntries, type Kind, parseEntries } from "./lines.ts";
 import { readPastOfDay } from "./summaries.ts";
@@ -11,7 +11,7 @@ const NOTICES_LISTED = 10_000;
 /** At least all that was logged in that time. */
 export function readEntries(dir: string, since = -Infinity, until = Infinity, kinds?: readonly Kind[]): Entries {
   const days = listDays(dir).filter((day) => day >= dayOf(since) && day <= dayOf(until));
-  return joinEntries([readOldLogs(dir), ...days.map((day) => parseEntries(readDay(dir, day), kinds, since))]);
+  return joinEntries([readAllOld(dir), ...days.map((day) => parseEntries(readDay(dir, day), kinds, since))]);
 }
 
 /** The latest days' notices, the oldest first. It stops at the day that brings them to 10,000. */

@@ -13,7 +13,7 @@ import { readBytes, unlessUnreadable } from "../log-file.ts";
 import { fileOf, listDays, readDay } from "./days.ts";
 import { type Entries, parseEntries } from "./lines.ts";
 
-export const UPTIME_KINDS = ["span", "runs", "unwatched", "failed", "degraded"] as const;
+export const UPTIME_KINDS = ["span", "runs", "watched", "unwatched", "failed", "degraded"] as const;
 
 const SLOT = 30 * MINUTE;
 const STATUSES = ["failed", "degraded", "unwatched", "maintenance"] as const;

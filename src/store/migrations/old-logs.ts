@@ -10,6 +10,7 @@ import { asOwner, privatePath } from "../folder.ts";
 import { appendToDays } from "../log/days.ts";
 import { type Entries, formatEntries, NoticeLine, SpanLine } from "../log/lines.ts";
 import { read } from "../log-file.ts";
+import { readOldEvents } from "./old-events.ts";
 
 const [SPANS, NOTICES] = ["incidents.jsonl", "notifications.jsonl"];
 
@@ -17,12 +18,22 @@ const OldNoticeLine = v.object({ ...NoticeLine.entries, outlook: NoticeLine.entr
 
 /** Only under the lock. Returns whether there were any. */
 export function migrateOldLogs(dir: string): boolean {
-  const files = [SPANS, NOTICES].map((file) => privatePath(dir, file));
-  if (!files.some((file) => asOwner(dir, () => existsSync(file)))) return false;
-  appendToDays(dir, formatEntries(readOldLogs(dir)), { sync: true });
+  const files = oldFiles(dir);
+  if (files.length === 0) return false;
+  appendToDays(dir, formatEntries(readAllOld(dir)), { sync: true });
   // They are kept for a way back to the older release.
   for (const file of files) asOwner(dir, () => unlessMissing(() => renameSync(file, `${file}.old`)));
   return true;
+}
+
+function oldFiles(dir: string): string[] {
+  return [SPANS, NOTICES].map((file) => privatePath(dir, file)).filter((file) => asOwner(dir, () => existsSync(file)));
+}
+
+/** With what is not in those two files. */
+export function readAllOld(dir: string): Entries {
+  const entries = readOldLogs(dir);
+  return oldFiles(dir).length > 0 ? { ...entries, events: [...entries.events, ...readOldEvents(dir)] } : entries;
 }
 
 export function readOldLogs(dir: string): Entries {
