@@ -5,7 +5,7 @@ import { guardedTick } from "../engine/run/last-resort.ts";
 import { dryWorld, realWorld } from "../engine/run/real-world.ts";
 import type { Outcome } from "../engine/run/run-check.ts";
 import { areWorthPrinting } from "../engine/run/self.ts";
-import { checkNamed } from "../engine/store-access/lookup.ts";
+import { findChecks } from "../engine/store-access/lookup.ts";
 import type { StoreSnapshot } from "../engine/store-access/snapshot.ts";
 import { guardGroups } from "../system/process-group.ts";
 import { isTerminal, print, printError } from "../system/terminal.ts";
@@ -63,7 +63,7 @@ export const run = defineCommand({
 
 function isAllOk(snapshot: StoreSnapshot, names: string[], outcomes: Outcome[], dryRun: boolean): boolean {
   const probed = new Set(outcomes.map(({ claimed }) => claimed.check.name));
-  const named = new Set(names.map((name) => checkNamed(snapshot.config, name)?.name));
+  const named = new Set(findChecks(snapshot.config, names).map(({ name }) => name));
   const others = classifyRecords(snapshot).filter(
     ({ name }) => !probed.has(name) && (named.size === 0 || named.has(name)) && !(dryRun && name === SELF),
   );

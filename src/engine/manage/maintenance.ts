@@ -11,7 +11,7 @@ import { isAlive, ownIdentity } from "../../system/identity.ts";
 import { HOUR } from "../../time/duration.ts";
 import type { Zone } from "../../time/zone.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
-import { findService, findServices, NotFoundError } from "../store-access/lookup.ts";
+import { findServices, NotFoundError } from "../store-access/lookup.ts";
 import { openSession, type StoreTransaction, storageAt, transact } from "../store-access/session.ts";
 import { type HoldFlags, readPeriod } from "./period.ts";
 
@@ -53,7 +53,7 @@ export function startOwnMaintenance(paths: Paths, wanted: string[], request: Mai
     const unknown: NotFoundError[] = [];
     const found = wanted.flatMap((name) => {
       try {
-        return [findService(tx, name)];
+        return findServices(tx, [name]);
       } catch (error) {
         if (!(error instanceof NotFoundError)) throw error;
         unknown.push(error);

@@ -9,7 +9,7 @@ import { readPast } from "../../store/log/read.ts";
 import { unlessUnreadable } from "../../store/log-file.ts";
 import type { Fault } from "../../text/faults.ts";
 import { DAY } from "../../time/duration.ts";
-import { findService } from "../store-access/lookup.ts";
+import { findServices } from "../store-access/lookup.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { classifyRecords } from "./classify-records.ts";
 import { takeLenientSnapshot } from "./lenient-snapshot.ts";
@@ -32,8 +32,9 @@ export function readStatus(paths: Paths, names: string[] = []): StatusReading {
 export function readOverview(snapshot: StoreSnapshot, names: string[] = []): Overview {
   const all = classifyRecords(snapshot);
   const rowNamed = (wanted: string): Row | undefined => all.find(({ name }) => name === wanted);
-  const only =
-    names.length > 0 ? new Set(names.map((name) => (rowNamed(name) ?? findService(snapshot, name)).name)) : undefined;
+  const meant = (word: string): { name: string }[] =>
+    rowNamed(word) && !snapshot.state.services.has(`${word}/`) ? [{ name: word }] : findServices(snapshot, [word]);
+  const only = names.length > 0 ? new Set(names.flatMap(meant).map(({ name }) => name)) : undefined;
   const own = rowNamed(SELF);
   return overviewOf(snapshot, {
     host: snapshot.config.host,

@@ -7,7 +7,7 @@ import { probeHealth } from "../../core/services/abandoned.ts";
 import { type ClaimedAction, claimActions, noteGivingUp } from "../../core/services/actions.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { excerpter } from "../store-access/clean.ts";
-import { findCheck } from "../store-access/lookup.ts";
+import { findChecks } from "../store-access/lookup.ts";
 import { clockOfSession, openResilientSession, type StoreTransaction, transact } from "../store-access/session.ts";
 import { peekLatestState, type StoreSnapshot } from "../store-access/snapshot.ts";
 import { withStoredIds } from "../store-access/stored-ids.ts";
@@ -113,7 +113,7 @@ function load(world: World, { names = [], force = false }: TickOptions): Tick {
   const { config: written } = session.loaded;
   const config = names.length > 0 ? withStoredIds(written, peekLatestState(world.store), world.store) : written;
   const only =
-    names.length > 0 && !config.suspended ? new Set(names.map((name) => findCheck(config, name).id)) : undefined;
+    names.length > 0 && !config.suspended ? new Set(findChecks(config, names).map(({ id }) => id)) : undefined;
   const trouble = { faults: new Set<string>(), refusals: new Set<string>() };
   return {
     world: { ...world, clock: clockOfSession(session) },

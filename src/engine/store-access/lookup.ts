@@ -1,10 +1,18 @@
 /** From a name or an id that someone typed to what it means. */
+
 import type { Check, FullConfig } from "../../config/model.ts";
 import { SELF } from "../../core/model/config.ts";
 import { listRecords, readRecord } from "../../store/records.ts";
+import { globMatcher } from "../../system/globs.ts";
 import { InputError } from "../../text/errors.ts";
+import { isGlob } from "../../text/patterns.ts";
 import { didYouMean } from "../../text/text.ts";
 import type { StoreSnapshot } from "./snapshot.ts";
+
+interface Found {
+  id: string;
+  name: string;
+}
 
 export class NotFoundError extends InputError {
   readonly wanted: string;
@@ -62,8 +70,40 @@ export function findService(
   ]);
 }
 
-/** Each once, however often and by whichever word it is named. */
-export function findServices(snapshot: StoreSnapshot, wanted: string[]): { id: string; name: string }[] {
-  const found = wanted.map((name) => findService(snapshot, name));
+/** By name, id or glob; a host's name stands for its services too. Each once, however often it is named. */
+export function findServices(snapshot: StoreSnapshot, wanted: string[]): Found[] {
+  const found = wanted.flatMap((word) => {
+    if (isPattern(snapshot, word)) return matching(word, everyService(snapshot), "check or service");
+    const one = findService(snapshot, word);
+    return one.id.endsWith("/") ? everyService(snapshot).filter(({ id }) => id.startsWith(one.id)) : [one];
+  });
   return [...new Map(found.map((service) => [service.id, service])).values()];
+}
+
+/** By name, id or glob. */
+export function findChecks(config: FullConfig, wanted: string[], dir?: string): Check[] {
+  return wanted.flatMap((word) =>
+    isGlob(word) && !checkNamed(config, word)
+      ? matching(word, [...config.checks.values()], "check")
+      : [findCheck(config, word, dir)],
+  );
+}
+
+/** A name may have * or [ in it, and then means itself. */
+export function isPattern(snapshot: StoreSnapshot, word: string): boolean {
+  return isGlob(word) && !everyService(snapshot).some(({ id, name }) => id === word || name === word);
+}
+
+function matching<T extends { name: string }>(glob: string, all: T[], what: string): T[] {
+  const matches = globMatcher(glob.toLowerCase());
+  const found = all.filter(({ name }) => matches(name.toLowerCase()));
+  if (found.length === 0) throw new NotFoundError(what, glob, [], `no ${what} matches ${JSON.stringify(glob)}`);
+  return found;
+}
+
+function everyService({ config, state, dir }: StoreSnapshot): Found[] {
+  const recorded = [SELF, ...config.jobs.keys(), ...listRecords(dir)].map((name) => ({ id: name, name }));
+  const watched = [...state.services.values()].filter(({ unwatchedSince }) => unwatchedSince === undefined);
+  const all = [...recorded, ...watched, ...config.checks.values()];
+  return [...new Map(all.map(({ id, name }) => [name, { id, name }])).values()];
 }
