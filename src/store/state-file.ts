@@ -6,10 +6,12 @@ import { asOwner, privatePath, readPrivate, writePrivate } from "./folder.ts";
 import { takeLock } from "./lock.ts";
 import { commitStaged } from "./log/write.ts";
 import { appendLogs } from "./logs.ts";
-import { formatState, parseState, VERSION } from "./state-format.ts";
+import { formatState, parseStateOrSpare, VERSION } from "./state-format.ts";
 import type { StateStore } from "./store.ts";
 
 const FILE = "state.json";
+/** Mutes and counts are in no other file, so they would be lost with a torn one. */
+const SPARE = "state.spare.json";
 
 export const statePath = (dir: string): string => privatePath(dir, FILE);
 
@@ -19,28 +21,41 @@ export function stateFolder(dir: string): StateStore {
   /** The file's text as it was opened, and the last text that is known to be sound. */
   let [opened, sound]: (string | undefined)[] = [];
 
-  function read(): { text?: string; state?: State; version?: number; isDamaged: boolean } {
+  function read(): { text?: string; state?: State; version?: number; isSpare?: boolean; isDamaged: boolean } {
     const text = readPrivate(dir, FILE);
-    const parsed = text === undefined ? undefined : parseState(text, text === sound);
-    return { text, ...parsed, isDamaged: text !== undefined && parsed?.lost !== 0 };
+    if (text === undefined) return { isDamaged: false };
+    return { text, ...parseStateOrSpare(text, text === sound, () => readPrivate(dir, SPARE)) };
+  }
+
+  /** The state is saved by now, so a failure here only leaves it with no spare. An old one would repeat what is done. */
+  function writeSpare(text: string): void {
+    try {
+      writePrivate(dir, SPARE, text);
+    } catch {
+      asOwner(dir, () => rmSync(privatePath(dir, SPARE), { force: true, recursive: true }));
+    }
   }
 
   function saveState(state: State): void {
     const text = formatState(state);
-    if (text !== opened) writePrivate(dir, FILE, text, { sync: true });
+    if (text !== opened) {
+      writePrivate(dir, FILE, text, { sync: true });
+      writeSpare(text);
+    }
     opened = sound = text;
   }
 
   return {
     lock: () => takeLock(dir),
     openState() {
-      const { text, state, version = VERSION, isDamaged } = read();
+      const { text, state, version = VERSION, isSpare, isDamaged } = read();
       opened = text;
       // The release that wrote it cannot read what is saved next, so this copy is the way back.
       if (text && version < VERSION) writePrivate(dir, `state.version-${version}.json`, text, { sync: true });
       if (!isDamaged) return state;
       const aside = `${path}.corrupt-${now()}`;
-      const outcome = state ? "what could be read of it is used" : "a new one was begun";
+      const used = isSpare ? "its spare copy" : "what could be read of it";
+      const outcome = state ? `${used} is used` : "a new one was begun";
       const mended = {
         ...(state ?? freshState()),
         damage: `the state file was corrupt; it is kept as ${aside}, and ${outcome}`,

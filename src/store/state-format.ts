@@ -63,3 +63,14 @@ export function parseState(text: string, isTrusted = false): ParsedState | undef
   };
   return { state, version, lost };
 }
+
+/** Where nothing of the text can be read, its spare copy stands in. */
+export function parseStateOrSpare(
+  text: string,
+  isTrusted: boolean,
+  readSpare: () => string | undefined,
+): Partial<ParsedState> & { isDamaged: boolean; isSpare?: boolean } {
+  const parsed = parseState(text, isTrusted);
+  if (parsed) return { ...parsed, isDamaged: parsed.lost > 0 };
+  return { ...parseState(readSpare() ?? ""), isDamaged: true, isSpare: true };
+}

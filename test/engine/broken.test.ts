@@ -103,6 +103,15 @@ describe("the state", () => {
     expect(home.read(/kept as (\S+),/.exec(hook.notices()[0].message)[1])).toBe(text);
   });
 
+  test("an emptied one loses no mute", async () => {
+    const { hook, home, state } = await watching();
+    await home.cli(["mute", "disk", "--for", "1h"], minute(1));
+    home.write("disk.down", "");
+    home.write(state, "");
+    expect((await home.cli(["run"], minute(2))).stderr).toContain("its spare copy is used");
+    expect(hook.take()).toEqual(["failing heartbeat"]);
+  });
+
   test("once it is lost, a pager still gets its resolve", async () => {
     const pager = await serve((_, response) => response.writeHead(202).end("{}"));
     const home = scratchHome(
@@ -111,7 +120,7 @@ describe("the state", () => {
     home.write("disk.down", "");
     await home.cli(["run"], minute(0));
     rmSync(home.path("disk.down"));
-    home.write(`${home.dir}/.state/state.json`, "{");
+    for (const name of ["state.json", "state.spare.json"]) home.write(`${home.dir}/.state/${name}`, "{");
     await home.cli(["run"], minute(1));
     const events = pager.requests
       .map(({ body }) => JSON.parse(body))
