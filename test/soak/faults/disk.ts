@@ -1,13 +1,18 @@
 /** The files of a scenario. They hold text, so all that is stored goes through the real formats and their schemas. */
+import type { Journal } from "../../../src/core/model/history.ts";
 import { formatRecord, parseRecord } from "../../../src/core/model/record.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
-import { formatState, parseState } from "../../../src/store/state-format.ts";
+import { formatState, parseStateOrSpare } from "../../../src/store/state-format.ts";
 import { isTable, parseJson } from "../../../src/text/json.ts";
 import type { DiskCondition } from "./events.ts";
 
 export interface Disk {
   condition: DiskCondition;
   states: { own?: string; fallback?: string };
+  /** The spare copy of the own state. */
+  spare?: string;
+  /** The journals of the transactions that were saved, in either place. */
+  log: Journal[];
   records: Record<string, string>;
   /** These need no free space. */
   stamps: Record<string, number>;
@@ -16,6 +21,7 @@ export interface Disk {
 export const copyOf = (disk: Disk): Disk => ({
   ...disk,
   states: { ...disk.states },
+  log: [...disk.log],
   records: { ...disk.records },
   stamps: { ...disk.stamps },
 });
@@ -44,13 +50,15 @@ export function storeOf(process: Process) {
 
   function stateIn(place: keyof Disk["states"]) {
     function read() {
-      const text = process.disk().states[place];
+      const { states, spare } = process.disk();
+      const text = states[place];
       if (text === undefined) return undefined;
-      const parsed = parseState(text, sound.has(text));
-      process.unreadable += parsed?.lost ?? 1;
+      const { state, lost = 1, isDamaged } = parseStateOrSpare(text, sound.has(text), () => spare);
+      process.unreadable += lost;
       sound.add(text);
-      return parsed?.state;
+      return state && isDamaged ? { ...state, damage: "the state file was corrupt" } : state;
     }
+    let staged: Journal | undefined;
     /** Parsing is most of the cost, so a transaction takes over what the one before it in this process saved. */
     let saved: { text: string; state: object } | undefined;
     return {
@@ -66,11 +74,18 @@ export function storeOf(process: Process) {
       peekState: read,
       saveState(state) {
         const text = formatState(state);
-        writable(place).states[place] = text;
+        const journal = staged;
+        staged = undefined;
+        const disk = writable(place);
+        disk.states[place] = text;
+        if (place === "own") disk.spare = text;
+        if (journal) disk.log.push(journal);
         sound.add(text);
         saved = { text, state };
       },
-      appendLogs() {},
+      appendLogs(journal: Journal) {
+        staged = journal;
+      },
     };
   }
 

@@ -16,6 +16,7 @@ export type Event =
   | { type: "disk"; becomes: DiskCondition }
   | { type: "dead-man"; becomes: "accepts" | "refuses" }
   | { type: "status page"; becomes: "writable" | "unwritable" }
+  | { type: "emptied state" }
   | { type: "bad record"; text: string }
   /** With `undo`, it lasts for one run. */
   | { type: "edit"; what: string; setup: Setup; undo?: (setup: Setup) => Event }

@@ -44,6 +44,8 @@ export interface Run {
   disclosed: string[];
   /** What the record of the service "heartbeat" says afterwards. */
   ownStatus?: string;
+  /** After the last run: for how long the log says that each service was not ok. */
+  reportedTrouble?: Record<string, number>;
   wrote: string[];
   waitedInLock: boolean;
   unreadable: number;
@@ -79,8 +81,9 @@ export const mayBeServiced = (run: Run, { id, maintenance }: ServiceSetup) =>
 export const isAlert = ({ kind }: Notice) => kind === "failing" || kind === "reminder" || kind === "flapping";
 
 /** What is wrong with heartbeat itself, apart from what channels answer. */
-export function ownFaults({ disk, setup, pageIsUnwritable }: Run): string[] {
+export function ownFaults({ disk, setup, pageIsUnwritable, events }: Run): string[] {
   return [
+    events.some(({ type }) => type === "emptied state") && "the state was corrupt",
     disk !== "sound" && "the state cannot be saved",
     setup.broken && "the config is broken",
     pageIsUnwritable && "the status page cannot be written",

@@ -1,8 +1,12 @@
 /** The host on which a scenario's events happen, between the runs. */
 import { parseConfig } from "../../../src/config/parse.ts";
 import { formatRecord } from "../../../src/core/model/record.ts";
+import { pastOf } from "../../../src/core/report/past.ts";
+import { historyOf } from "../../../src/core/report/uptime.ts";
+import { readClock } from "../../../src/core/services/clock-steps.ts";
 import { withExpectation, withReport } from "../../../src/core/services/jobs.ts";
 import { openSession, transact } from "../../../src/engine/store-access/session.ts";
+import { peekLatestState } from "../../../src/engine/store-access/snapshot.ts";
 import { ConfigError } from "../../../src/text/faults.ts";
 import { type OldFault, outside } from "./boundary.ts";
 import { type Disk, readRecord, storeOf } from "./disk.ts";
@@ -23,7 +27,7 @@ const timeAddedBy = (event: Event) =>
 
 export class Host {
   now = START;
-  disk: Disk = { condition: "sound", states: {}, records: {}, stamps: {} };
+  disk: Disk = { condition: "sound", states: {}, log: [], records: {}, stamps: {} };
   conditions: Record<string, string> = {};
   /** For each trigger, the number in its value. */
   values: Record<string, number> = {};
@@ -53,7 +57,9 @@ export class Host {
   /** Lets a tick's time pass and the events happen. Returns the run to come, with nothing done yet. */
   prepare(number: number, planned: Event[]): Run {
     // With no earlier run to go by, a clock in the past is simply the time, and its end a long gap.
-    const events = planned.filter((event) => this.hasRun || event.type !== "wrong clock");
+    const events = planned
+      .filter(({ type }) => this.hasRun || type !== "wrong clock")
+      .filter(({ type }) => type !== "emptied state" || this.#canBeEmptied(planned));
     const wasWrong = this.#clockError !== 0;
     this.now += this.#setup.tick - this.#clockError;
     this.#clockError = 0;
@@ -113,6 +119,28 @@ export class Host {
     return { ...sound, ...this.#fault.world?.(sound, run, this) };
   }
 
+  /** So that it is known which run finds it. */
+  #canBeEmptied(planned: Event[]) {
+    const isSound = this.disk.condition === "sound" && this.disk.states.own !== undefined;
+    return isSound && !planned.some(({ type }) => type === "kill" || type === "disk");
+  }
+
+  /** How long `report` would say that each service was not ok. */
+  reportedTrouble(): Record<string, number> {
+    const { log } = this.disk;
+    const state = peekLatestState(storeOf({ disk: () => this.disk, locks: 0, wrote: [], unreadable: 0 }));
+    const { config } = this.loaded;
+    const now = readClock({ config, state }, this.now + this.#setup.scheduler.timeLimit);
+    const past = pastOf({ spans: log.flatMap(({ spans }) => spans), events: log.flatMap(({ events }) => events) });
+    const history = historyOf({ config, state, now }, past);
+    const trouble = {};
+    for (const service of history.services) {
+      const { failed, degraded } = history.uptime(service, 0, now);
+      trouble[idOf(service.name)] = (trouble[idOf(service.name)] ?? 0) + failed + degraded;
+    }
+    return trouble;
+  }
+
   /** At the time of its report, which a gap or a step of the clock may part from that of the run. */
   #wasJobHeld() {
     const { reportedAt } = this.#job;
@@ -142,6 +170,9 @@ export class Host {
         break;
       case "status page":
         this.#pageIsUnwritable = event.becomes === "unwritable";
+        break;
+      case "emptied state":
+        this.disk.states.own = "";
         break;
       case "bad record":
         this.disk.records.stranger = event.text;

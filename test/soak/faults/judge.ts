@@ -58,5 +58,6 @@ async function play({ setup, steps }: Scenario, fault?: OldFault): Promise<Run[]
     host.hasRun ||= run.saved;
     runs.push(run);
   }
+  runs.at(-1).reportedTrouble = host.reportedTrouble();
   return runs;
 }

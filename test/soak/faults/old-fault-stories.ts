@@ -29,6 +29,8 @@ export const STORIES = {
   ),
   hang: story({ services: [check("web"), check("nas")] }, [fails, becomes("nas", "hangs")], ...idle(3)),
   absentInMute: story(setup, [], [mute, fails], ...absence, []),
+  absentAfterOutage: story(setup, [fails], ...idle(5), [becomes("web", "ok")], ...absence),
+  emptiedInMute: story(setup, [], [mute, fails], [{ type: "emptied state" }], []),
   absentAtLimit: story(setup, [fails], ...absence),
   pastAtLimit: story(setup, [fails], [inThePast], ...idle(2)),
   pastInMaintenance: story(

@@ -145,6 +145,24 @@ export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp; story?: Scen
     shows: /Nothing false: .* though it still fails/,
   },
   {
+    name: "an emptied state file has no spare copy",
+    story: STORIES.emptiedInMute,
+    world(world, _run, { disk }) {
+      if (disk.states.own === "") disk.states.own = undefined;
+      return world;
+    },
+    shows: /What happened stays: .* in a mute/,
+  },
+  {
+    name: "a check that is absent for one run loses its downtime",
+    story: STORIES.absentAfterOutage,
+    world(world, run, { disk }) {
+      if (isAbsent(run, "web")) disk.log = [];
+      return world;
+    },
+    shows: /What happened stays: the log has .* of at least/,
+  },
+  {
     name: "a run with a check that hangs sends nothing",
     story: STORIES.hang,
     ...inNotices((notice, { run }) => (run.results.some(({ status }) => status === "hangs") ? [] : [notice])),

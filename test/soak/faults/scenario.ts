@@ -2,7 +2,7 @@
 import { DAY, HOUR, MINUTE, SECOND } from "../../../src/time/duration.ts";
 import { dice } from "../../support/seeded.ts";
 import { absence, edit, rename } from "./edits.ts";
-import type { Event, Scenario } from "./events.ts";
+import type { Event, Manner, Scenario } from "./events.ts";
 import type { OperatorEvent } from "./operator.ts";
 import type { ChannelSetup, ServiceSetup, Setup } from "./setup.ts";
 
@@ -84,9 +84,12 @@ export function scenario(seed: number): Scenario {
   const kinds = Object.values(FAULTS).filter(() => roll.chance(0.3));
   const outside = dice(Math.imul(seed, 0x1b873593));
   const halfReached = HALF_REACHED.filter(() => outside.chance(0.12));
+  const rare = dice(Math.imul(seed, 0x165667b1));
+  const emptiedIn = rare.chance(0.2) ? Math.floor(rare.fraction() * TROUBLED_RUNS) : undefined;
+  const easing = rare.chance(0.3) ? easedFailure(first, Math.floor(rare.fraction() * 4)) : [];
   let setup = first;
   let undo: (setup: Setup) => Event;
-  const steps = Array.from({ length: TROUBLED_RUNS }, () => {
+  const steps = Array.from({ length: TROUBLED_RUNS }, (_, number) => {
     const events: Event[] = setup.services
       .filter(() => roll.chance(0.2))
       .map(({ id, kind }) => ({ type: "service", id, becomes: roll.pick(CONDITIONS[kind]) }));
@@ -100,6 +103,8 @@ export function scenario(seed: number): Scenario {
       ...habits.filter(() => team.chance(0.25)).map((make) => make(team, team.pick(setup.services).id, setup)),
       ...halfReached.filter(() => outside.chance(0.2)).map((make) => make(outside, setup)),
       ...events,
+      ...(easing[number] ?? []),
+      ...(number === emptiedIn ? [{ type: "emptied state" } as const] : []),
     ];
   });
   // In the last two, what is wrong stays so: a recovery would settle every debt.
@@ -110,6 +115,23 @@ export function scenario(seed: number): Scenario {
     () => Array.from({ length: 6 }, () => []),
   ]);
   return { setup: first, steps: [...steps, ...ending()] };
+}
+
+/** Chance seldom lines these up: a check fails while a channel for failures is down, and eases before that is back. */
+function easedFailure({ channels }: Setup, start: number): Event[][] {
+  const { name } = channels.find(({ type, minStatus }) => type === "webhook" && minStatus === "failed") ?? {};
+  if (!name) return [];
+  const step = (web: string, channel: Manner): Event[] => [
+    { type: "service", id: "web", becomes: web },
+    { type: "channel", name, becomes: channel },
+  ];
+  const times = (count: number, events: Event[]) => Array<Event[]>(count).fill(events);
+  return [
+    ...times(start, []),
+    ...times(5, step("failed", "503")),
+    ...times(3, step("degraded", "503")),
+    ...times(4, step("degraded", "accepts")),
+  ];
 }
 
 /** The host's faults end, these services recover, and every cooldown and back-off runs out. */

@@ -54,6 +54,8 @@ function describeEvent(event: Event) {
       return `the clock steps ${event.by < 0 ? "back" : "ahead"} ${formatDuration(Math.abs(event.by))}`;
     case "wrong clock":
       return `the clock is ${formatDuration(Math.abs(event.by))} ${event.by < 0 ? "behind" : "ahead"}`;
+    case "emptied state":
+      return "the state file is emptied";
     case "calm":
       return "the host is mended";
     default:

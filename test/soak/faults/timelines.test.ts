@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { DAY, MINUTE } from "../../../src/time/duration.ts";
 import { edited, withChannel, withService } from "./edits.ts";
 import { judge } from "./judge.ts";
-import { answers, becomes, check, idle, story, webhook } from "./story.ts";
+import { answers, becomes, check, idle, job, story, webhook } from "./story.ts";
 
 const fails = becomes("web", "failed");
 const { setup } = story({
@@ -55,6 +55,16 @@ test.each(
       [{ type: "deploy", id: "web", ending: "exits" }, fails],
       [{ type: "deploy", ending: "is killed" }],
       ...idle(4),
+    ),
+    "a job that fails again before its resolve has gone is paged as a new failure": story(
+      {
+        scheduler: { timeLimit: 10_000, signal: "SIGTERM" },
+        services: [check("web"), { ...job("backup"), urgent: true }],
+        channels: [webhook("chat"), webhook("pager", { type: "pagerduty" })],
+      },
+      [becomes("web", "hangs")],
+      [becomes("backup", "flaky")],
+      ...idle(2),
     ),
     "a renamed channel that still refuses is no new fault": story(setup, [fails, answers("phone", "503")], ...idle(4), [
       renamePhone,
