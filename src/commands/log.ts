@@ -38,7 +38,7 @@ export const log = defineCommand({
     const { snapshot, warning } = takeLenientSnapshot(paths);
     const { zone } = snapshot.config;
     const period = parsePeriod(flags, zone, snapshot.now, DAY);
-    const rows = logRows(snapshot, readTimeline(paths, snapshot, names, period));
+    const rows = logRows(snapshot, readTimeline(snapshot, names, period));
     if (warning) complain(warning);
     if (format === "json") printJson(logJson(rows, period));
     else if (rows.length === 0)

@@ -1,6 +1,5 @@
 /** The timeline of the log, and the services that a name means there. */
 
-import type { Paths } from "../../config/load.ts";
 import { stretchesIn } from "../../core/report/past.ts";
 import { type IsWanted, type TimelineEvent, timelineOf } from "../../core/report/timeline.ts";
 import { historyOf } from "../../core/report/uptime.ts";
@@ -20,7 +19,7 @@ interface Identity {
 
 const KINDS = ["failed", "degraded", "recovered", "notice", "attempt", "ack", "mute", "maintenance", "runs"] as const;
 
-export function readTimeline(paths: Paths, snapshot: StoreSnapshot, names: string[], period: Stretch): TimelineEvent[] {
+export function readTimeline(snapshot: StoreSnapshot, names: string[], period: Stretch): TimelineEvent[] {
   const { dir, now } = snapshot;
   // A notice may have been delivered long after it arose, so the log is read to its end.
   const entries = readEntries(dir, period.since, now, KINDS);
@@ -28,12 +27,7 @@ export function readTimeline(paths: Paths, snapshot: StoreSnapshot, names: strin
   const coverage = [...(isStateOlder ? [] : readLastRunBefore(dir, period.since)), ...stretchesIn(entries.events)];
   const { services, gaps } = historyOf(snapshot, { spans: [], coverage });
   const isWanted = names.length > 0 ? wantedBy(snapshot, services, entries, names) : () => true;
-  return timelineOf(
-    entries.notices.length > 0 ? asNextRunFinds(paths, snapshot) : snapshot,
-    { ...entries, gaps },
-    period,
-    isWanted,
-  );
+  return timelineOf(asNextRunFinds(snapshot), { ...entries, gaps }, period, isWanted);
 }
 
 function wantedBy(snapshot: StoreSnapshot, known: Identity[], { events, notices }: Entries, names: string[]): IsWanted {

@@ -27,7 +27,7 @@ export function listNotifications(
   paths: Paths,
   { unread, limit = Infinity, markRead }: NotificationsQuery,
 ): Notifications {
-  const snapshot = asNextRunFinds(paths, takeLenientSnapshot(paths).snapshot);
+  const snapshot = asNextRunFinds(takeLenientSnapshot(paths).snapshot);
   const select = (lastRead: string | undefined): Notifications => {
     const all = foldLog(readNotices(paths.dir));
     const matching = unread ? all.slice(all.findIndex(({ notice }) => notice.id === lastRead) + 1) : all;
