@@ -7,7 +7,9 @@ import { type Allowance, sandboxArguments } from "./sandbox.ts";
 export function launch(program: string, args: string[], call: Call, allowance?: Allowance): Promise<Finished> {
   const { agent, prompt, model = "", signal } = call;
   if (!existsSync(agent.workspace)) throw new Error(`its workspace ${agent.workspace} does not exist`);
-  const options = { cwd: agent.workspace, env: { ...agent.env, HEARTBEAT_MODEL: model }, input: prompt, signal };
+  // Claude Code would replace "@/path" in the prompt with that file, and any command may start Claude Code.
+  const env = { ...agent.env, HEARTBEAT_MODEL: model, CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" };
+  const options = { cwd: agent.workspace, env, input: prompt, signal };
   const path = findProgram(program, options);
   if (!path)
     throw new Error(
