@@ -1,6 +1,7 @@
 import * as engine from "../engine/manage/ack.ts";
 import { ackChangeJson } from "../output/ack.ts";
-import { text } from "../schema/fields.ts";
+import { period, text } from "../schema/fields.ts";
+import { personName } from "../system/person.ts";
 import { print } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
 import { oneLine } from "../text/text.ts";
@@ -8,22 +9,36 @@ import { defineCommand, printJson } from "./command.ts";
 
 export const ack = defineCommand({
   name: "ack",
-  args: "<name>",
+  args: "<names...>",
   group: "Alerts",
-  summary: "acknowledge an incident, which stops its reminders and escalation",
-  examples: ['heartbeat ack root-disk --note "larger disk ordered"', "heartbeat ack root-disk --undo"],
+  summary: "acknowledge incidents, which stops their reminders and escalation",
+  examples: [
+    'heartbeat ack root-disk --note "larger disk ordered"',
+    "heartbeat ack web db --for 2h --by bob",
+    "heartbeat ack root-disk --undo",
+  ],
   reports: true,
   flags: {
-    note: { usage: "--note <text>", help: "a note that status and explain will show", field: text("") },
+    note: { usage: "--note <text>", help: "a note for everyone who had the alert", field: text("") },
+    for: { usage: "--for <duration>", help: "how long it lasts (default: 24h for a failure)", field: period("") },
+    by: { usage: "--by <name>", help: "who takes it (default: you)", field: text("") },
     undo: { usage: "--undo", help: "remove the acknowledgement" },
   },
 
-  run({ args: [wanted = ""], flags, paths, json }) {
-    if (flags.undo && flags.note !== undefined) throw new InputError("--undo takes no --note");
-    const { name, incident } = engine.ack(paths, wanted, flags);
-    if (json) printJson({ name, ...ackChangeJson(incident) });
-    else if (flags.undo) print(`"${oneLine(name)}" is not acknowledged now. Reminders and escalation go on.`);
-    else print(`Acknowledged "${oneLine(name)}". You will hear of it again when it gets worse or recovers.`);
+  run({ args, flags, paths, json }) {
+    for (const flag of ["note", "for"] as const)
+      if (flags.undo && flags[flag] !== undefined) throw new InputError(`--undo takes no --${flag}`);
+    const changes = engine.ack(paths, args, { ...flags, by: flags.by ?? personName() });
+    const all = changes.map((change) => ({ name: change.name, ...ackChangeJson(change) }));
+    if (json) printJson({ ...all[0], acks: all });
+    else print(changes.map(describe).join("\n"));
     return 0;
   },
 });
+
+function describe({ name, ack, ends }: engine.AckChange): string {
+  if (!ack) return `"${oneLine(name)}" is not acknowledged now. Reminders and escalation go on.`;
+  return ends
+    ? `Acknowledged "${oneLine(name)}" until ${ends}. You will hear of it again then, or when it gets worse or recovers.`
+    : `Acknowledged "${oneLine(name)}". You will hear of it again when it gets worse or recovers.`;
+}

@@ -1,20 +1,19 @@
-import type { Incident } from "../core/model/incident.ts";
+import type { Ack } from "../core/model/incident.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
 import type { Table } from "../text/json.ts";
 import { formatUtc } from "../time/zone.ts";
 import { formatTime } from "./times.ts";
 
-type Ack = NonNullable<Incident["ack"]>;
-
-/** "at 09:30 (disk ordered)". */
-export function describeAck(snapshot: Snapshot, { at, note }: Ack): string {
-  return `at ${formatTime(snapshot, at)}${note ? ` (${note})` : ""}`;
+/** "at 09:30 (disk ordered) by bob, until Tue 09:30". */
+export function describeAck(snapshot: Snapshot, { at, note, by, until }: Ack): string {
+  const end = until === undefined ? "" : `, until ${formatTime(snapshot, until)}`;
+  return `at ${formatTime(snapshot, at)}${note ? ` (${note})` : ""}${by ? ` by ${by}` : ""}${end}`;
 }
 
 export function ackJson(ack: Ack | undefined): Table | null {
-  return ack ? { at: formatUtc(ack.at), note: ack.note ?? "" } : null;
+  return ack ? { at: formatUtc(ack.at), note: ack.note ?? "", by: ack.by ?? "", until: formatUtc(ack.until) } : null;
 }
 
-export function ackChangeJson({ id, ack }: Incident): Table {
-  return { incident: id, acknowledged: ack !== undefined, ack: ackJson(ack) };
+export function ackChangeJson({ incident, ack }: { incident: string; ack?: Ack }): Table {
+  return { incident, acknowledged: ack !== undefined, ack: ackJson(ack) };
 }

@@ -1,5 +1,6 @@
 /** `explain --json`. */
 
+import { ackOn } from "../core/incidents/acks.ts";
 import { maintenancePeriods } from "../core/incidents/maintenance.ts";
 import type { Explanation } from "../core/report/explanation.ts";
 import type { Table } from "../text/json.ts";
@@ -25,7 +26,7 @@ export function explanationJson(explanation: Explanation): Table {
     due: schedule?.decision.due ?? null,
     next_run_reason: schedule?.decision.reason ?? null,
     incident: incident ? { id: incident.id, status: incident.status, since: formatUtc(incident.since) } : null,
-    ack: ackJson(incident?.ack),
+    ack: ackJson(ackOn(snapshot, { incident })),
     maintenance: maintenancePeriods(snapshot, service.id).map(periodJson),
     hold: hold ? { reason: hold.reason, until: formatUtc(waitEnd(snapshot, service, hold)) } : null,
     channels: channels.map(({ channel, subscription: { phase, lastAlert }, planned, exclusion, refusal }) => ({

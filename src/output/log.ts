@@ -59,8 +59,12 @@ function describeEvent(snapshot: Snapshot, event: TimelineEvent): string {
       return `"${notice.kind}" ${fate}${notice.kind === "news" ? `\n${notice.message}` : ""}`;
     }
     default: {
-      const { kind, at, lifted, since = at, until, note } = event;
-      const times = [since !== at && `from ${near(since)}`, until !== undefined && `until ${near(until)}`];
+      const { kind, at, lifted, since = at, until, note, by } = event;
+      const times = [
+        by && `by ${by}`,
+        since !== at && `from ${near(since)}`,
+        until !== undefined && `until ${near(until)}`,
+      ];
       return withDetail([HOLD_WORDS[kind][lifted ? 1 : 0], ...times].filter(Boolean).join(" "), note);
     }
   }

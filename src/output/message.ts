@@ -69,6 +69,7 @@ export function renderTitle(message: Message): string {
   const { notices } = message;
   const [only] = notices;
   if (!only || notices.length > 1) return `${hostTag(message)} ${namingTally(notices)}`;
+  if (only.kind === "acknowledged") return `${hostTag(message)} ${whoTook(only)}`;
   const gist = only.kind === "news" ? `: ${cut(oneLine(only.message), SHORTEST_WORDS)}` : ` ${statusWords(only)}`;
   return `${hostTag(message)} ${oneLine(only.name)}${gist}`;
 }
@@ -110,7 +111,7 @@ export function describeActionIn(
 }
 
 function describeEvent(notice: Notice, { sentAt, zone }: Sending, length: number): string {
-  const { kind, since, failedSince, until = sentAt, count = 1, holding = [] } = notice;
+  const { kind, since, failedSince, until = sentAt, count = 1, holding = [], ack } = notice;
   const name = oneLine(notice.name);
   const words = cut(kind === "news" ? printable(notice.message).trim() : oneLine(notice.message), length);
   const said = words && `: ${words}`;
@@ -132,11 +133,19 @@ function describeEvent(notice: Notice, { sentAt, zone }: Sending, length: number
       const when = `${count > 1 ? `${count} times ` : ""}between ${time(since)} and ${time(until)}${total}`;
       return `${name} ${notice.status} ${when}, and ${notice.unwatched ? "is no longer watched" : "that is over"}${said}`;
     }
-    case "reminder":
-      return `${name} ${statusWords(notice)}${said} (since ${start}, for ${lasted}${earlier}${held})`;
+    case "acknowledged":
+      return `${whoTook(notice)}${said}${ack?.until === undefined ? "" : ` (until ${time(ack.until)})`}`;
+    case "reminder": {
+      const ranOut = ack ? `; the acknowledgement${ack.by ? ` by ${oneLine(ack.by)}` : ""} has run out` : "";
+      return `${name} ${statusWords(notice)}${said} (since ${start}, for ${lasted}${earlier}${held}${ranOut})`;
+    }
     default:
       return `${name} ${statusWords(notice)}${said} (since ${start}${earlier}${held})`;
   }
+}
+
+function whoTook({ ack, name }: Notice): string {
+  return `${oneLine(ack?.by ?? "someone")} took ${oneLine(name)}`;
 }
 
 export function statusWords({ kind, status, unwatched }: Notice): string {
@@ -193,6 +202,7 @@ export function noticeJson({
   count,
   duration,
   holding,
+  ack,
   action,
   notActing,
   heldNotes,
@@ -213,6 +223,7 @@ export function noticeJson({
     ...ended,
     count,
     holding,
+    ack: ack && { by: printable(ack.by ?? ""), until: formatUtc(ack.until) },
     action: action && actionReportJson(action),
     not_acting: notActing,
     held_notes: heldNotes?.map(({ name, note }) => ({ name, note: printable(note) })),

@@ -1,3 +1,4 @@
+import { ackOn } from "../core/incidents/acks.ts";
 import { actionStatus } from "../core/incidents/actions.ts";
 import { maintenancePeriods } from "../core/incidents/maintenance.ts";
 import { muteOn } from "../core/incidents/mutes.ts";
@@ -39,7 +40,7 @@ export function overviewJson(overview: Overview, history: History): Table {
     json.uptime_30d = recentShare(history, service, snapshot.now) ?? null;
     const action = service && actionStatus(snapshot, service);
     if (action) json.on_fail = actionStatusJson(action);
-    json.ack = ackJson(service?.incident?.ack);
+    json.ack = ackJson(service && ackOn(snapshot, service));
     json.maintenance = maintenancePeriods(snapshot, service?.id ?? entry.row.name).map(periodJson);
     json.muted_until = formatUtc(muteOn(snapshot, service ?? {})?.until);
   });

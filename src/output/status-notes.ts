@@ -1,5 +1,6 @@
 /** The foot of the status screen: every reason why you might not hear of something, and what the agents have cost. */
 
+import { ackOn } from "../core/incidents/acks.ts";
 import { actionStatus } from "../core/incidents/actions.ts";
 import type { Mute } from "../core/model/service.ts";
 import type { AgentUsage, Overview } from "../core/report/overview.ts";
@@ -90,7 +91,9 @@ function escalating({ snapshot, held }: Overview): string[] {
 
 function acknowledged({ snapshot, entries }: Overview): string[] {
   return entries.flatMap(({ row, service }) =>
-    service?.incident?.ack ? `${row.name} ${describeAck(snapshot, service.incident.ack)}` : [],
+    service?.incident?.ack && ackOn(snapshot, service)
+      ? `${row.name} ${describeAck(snapshot, service.incident.ack)}`
+      : [],
   );
 }
 

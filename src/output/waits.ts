@@ -12,11 +12,13 @@ export const NOTICE_WORDS = {
   recovered: "The all-clear",
   missed: "Word of what it missed",
   news: "News",
+  acknowledged: "Word of the acknowledgement",
 };
 
 /** When a wait will be over, where that is a matter of time. */
 export function waitEnd(snapshot: Snapshot, service: Service, wait: Wait): number | undefined {
   if ("until" in wait) return wait.until;
+  if (wait.reason === "ack") return service.incident?.ack?.until;
   const isTimed = wait.reason === "maintenance" || wait.reason === "mute" || wait.reason === "quiet hours";
   return isTimed ? holdEnd(snapshot, service, wait) : undefined;
 }
@@ -37,7 +39,7 @@ export function describeWait(snapshot: Snapshot, service: Service, wait: Wait): 
     case "escalation":
       return `by the channel's "after"${until}`;
     case "ack":
-      return "by the acknowledgement, unless it gets worse";
+      return `by the acknowledgement${until}, unless it gets worse`;
     case "back-off":
       return `by the channel's back-off${until}`;
     case "sending":

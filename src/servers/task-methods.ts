@@ -6,7 +6,8 @@ import { createCheck, deleteService, toggleCheck, updateCheck, wakeCheck } from 
 import { DEFAULT_RUNS, listRuns } from "../engine/report/runs.ts";
 import { getCheck, listTasks, toChangedTask, toTask } from "../engine/report/tasks.ts";
 import { ackChangeJson } from "../output/ack.ts";
-import { flag, optional, text } from "../schema/fields.ts";
+import { flag, optional, period, text } from "../schema/fields.ts";
+import { personName } from "../system/person.ts";
 import { describeFaults } from "../text/faults.ts";
 import { defineMethod, type Method } from "./method.ts";
 import { changesToTask, keysOfNewTask, TASK_PARAMS, wholeNumber } from "./task-params.ts";
@@ -112,17 +113,20 @@ export const TASK_METHODS: readonly Method[] = [
     name: "ack",
     description:
       "Acknowledge the open incident of a check or job. Use it when someone is working on the fault. It stops " +
-      "reminders, escalation and on_fail until the incident ends or gets worse; the recovery is still sent. It " +
+      "reminders, escalation and on_fail until the incident ends or gets worse, or the time is over; the recovery is still sent. It " +
       "changes the state, and is an error where no incident is open.",
     writes: "adds",
     params: {
       task_id: text("The id or name of a check or job."),
       note: v.nullish(text("Shown by status and explain.")),
+      by: v.nullish(text("Who takes it. Default: the user.")),
+      for: v.nullish(period('How long it lasts, such as "2h". Default: 24 h for a failure.')),
       undo: v.nullish(flag("Lift the acknowledgement instead.")),
     },
-    call: ({ task_id, note, undo }, paths) => ({
-      task_id,
-      ...ackChangeJson(ack(paths, task_id, { note: note ?? undefined, undo: undo === true }).incident),
-    }),
+    call({ task_id, note, by, for: length, undo }, paths) {
+      const request = { note: note ?? undefined, by: by ?? personName(), for: length ?? undefined };
+      const [change] = ack(paths, [task_id], { ...request, undo: undo === true }).map(ackChangeJson);
+      return { task_id, ...change };
+    },
   }),
 ];

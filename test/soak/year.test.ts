@@ -1,8 +1,8 @@
 // Ticks of one minute through heartbeat, each held against an independent model of who must be told what.
 import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
+import { acknowledge } from "../../src/core/incidents/acks.ts";
 import { addMaintenance } from "../../src/core/incidents/ad-hoc-maintenance.ts";
-import { acknowledge } from "../../src/core/incidents/escalation.ts";
 import { dice, IS_LONG } from "../support/seeded.ts";
 import { check, world } from "../support/world.ts";
 import { CHANNELS, CHECKS, QUIET_HOURS, ZONE } from "./model/setup.ts";

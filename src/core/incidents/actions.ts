@@ -23,8 +23,13 @@ export function actionStatus(snapshot: Snapshot, service: Service): ActionStatus
   if (!action) return undefined;
   const { now } = snapshot;
   const all = service.action?.attempts ?? [];
-  const attempts = attemptsWithin(action.limit.span, all, now);
-  return { ...action, attempts, last: all.at(-1), limitedUntil: limitedUntil(action.limit, all, now) };
+  const counted = countedAttempts(service);
+  const attempts = attemptsWithin(action.limit.span, counted, now);
+  return { ...action, attempts, last: all.at(-1), limitedUntil: limitedUntil(action.limit, counted, now) };
+}
+
+export function countedAttempts({ action }: Service): ActionAttempt[] {
+  return action?.attempts.filter(({ byHand }) => !byHand) ?? [];
 }
 
 /** Whether a failed incident is open, and the latest result is still a failure. */
@@ -74,7 +79,7 @@ export function reportAction(
 ): ActionReport | undefined {
   const onFail = actionStatus(snapshot, service);
   if (!onFail?.last) return undefined;
-  const { command, number, at, end } = onFail.last;
+  const { command, number, at, end, request, byHand } = onFail.last;
   const isOpen = until === undefined;
   const pausedUntil = isOpen && isFailing(service) ? onFail.limitedUntil : undefined;
   if ((at < since && pausedUntil === undefined) || (!isOpen && onFail.last.incident === service.incident?.id))
@@ -84,5 +89,5 @@ export function reportAction(
   if (didNotHelp && last && last.at >= end.at) return undefined;
   const outcome = (didNotHelp && end.ending) || end?.outcome;
   const gaveUpAt = isOpen && isGivingUpUntold(service, last) ? service.incident?.gaveUp?.at : undefined;
-  return { command, number, limit: onFail.limit, at, outcome, pausedUntil, gaveUpAt };
+  return { command, number, limit: onFail.limit, at, by: request?.by, byHand, outcome, pausedUntil, gaveUpAt };
 }

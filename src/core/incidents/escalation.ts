@@ -2,10 +2,10 @@
 
 import { hasPassed, MINUTE } from "../../time/duration.ts";
 import type { ChannelConfig } from "../model/config.ts";
-import { logEvent } from "../model/events.ts";
 import type { Incident, Trouble } from "../model/incident.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
+import { ackOn } from "./acks.ts";
 import { maintenanceEnd } from "./maintenance.ts";
 
 /** A recovery that lasts longer is never a flap. */
@@ -42,14 +42,5 @@ function clockStart(snapshot: Snapshot, { id, spells }: Service, incident: Incid
 export function endSpell(tx: Transaction, service: Service, incident: Incident, level: Trouble, until: number): void {
   const length = Math.max(0, until - reached(incident, level));
   const age = Math.max(0, until - clockStart(tx, service, incident, level));
-  service.spells = { ...service.spells, [level]: incident.ack ? undefined : { until, length, age } };
-}
-
-/** Returns whether there was an incident to acknowledge. A second time keeps the note, unless it brings a new one. */
-export function acknowledge(tx: Transaction, id: string, note?: string): boolean {
-  const { name, incident } = tx.state.services.get(id) ?? {};
-  if (!incident) return false;
-  incident.ack = { at: tx.now, note: note ?? incident.ack?.note };
-  logEvent(tx, { kind: "ack", at: tx.now, service: id, name, note });
-  return true;
+  service.spells = { ...service.spells, [level]: ackOn(tx, service) ? undefined : { until, length, age } };
 }

@@ -2,6 +2,7 @@ import { inWindows, nextEdge, type Stretch, stretchesBetween, type Window } from
 import { type ChannelConfig, isInActiveHours, policyOf } from "../model/config.ts";
 import type { Mute, Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
+import { ackOn } from "./acks.ts";
 import { inMaintenance, maintenanceEnd } from "./maintenance.ts";
 import { muteOn } from "./mutes.ts";
 import { exclusionOf } from "./routing.ts";
@@ -65,7 +66,7 @@ function quietHoursOf({ config }: Pick<Snapshot, "config">, channel: ChannelConf
 function holdsAlert(snapshot: Snapshot, dependency: Service, dependent: Service, channel: ChannelConfig): boolean {
   if (!holds(snapshot, dependency, dependent, channel)) return false;
   if (!dependent.incident || !isUrgent(snapshot, dependent) || inMaintenance(snapshot, dependency.id)) return true;
-  const ack = dependency.incident?.ack;
+  const ack = ackOn(snapshot, dependency);
   return !muteOn(snapshot, dependency) && !(ack && ack.at < dependent.incident.since);
 }
 

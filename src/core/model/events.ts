@@ -32,6 +32,7 @@ export const Event = v.variant("kind", [
     since: v.optional(time),
     until: v.optional(time),
     note: v.optional(text),
+    by: v.optional(text),
   }),
   /** It has been watched from `since` on. If `unwatched`, it was now turned off or went. */
   v.object({ kind: v.picklist(["watched", "unwatched"]), at: time, ...subject, since: time }),

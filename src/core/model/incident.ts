@@ -6,6 +6,21 @@ import { count, flag, listOf, text, time } from "./stored-fields.ts";
 export const Trouble = v.picklist(["degraded", "failed"]);
 export type Trouble = v.InferOutput<typeof Trouble>;
 
+/** Someone is on it. One that has run out is kept, so read it with `ackOn`. */
+const Ack = v.object({
+  at: time,
+  note: v.optional(text),
+  by: v.optional(text),
+  until: v.optional(time),
+  /** A channel knows the acknowledgement by it. One without it is not announced. */
+  serial: v.optional(count),
+});
+export type Ack = v.InferOutput<typeof Ack>;
+
+/** Who asked for `on_fail`, and the channel that is to hear how it ended. */
+export const FixRequest = v.object({ by: text, channel: v.optional(text) });
+export type FixRequest = v.InferOutput<typeof FixRequest>;
+
 export const Incident = v.object({
   id: text,
   since: time,
@@ -22,8 +37,10 @@ export const Incident = v.object({
   gaveUp: v.optional(v.object({ at: time, serial: count })),
   /** Channels that it is about, and that are therefore not told. */
   except: v.optional(listOf(text)),
-  /** Someone is on it. That ends when it gets worse or gains an item. */
-  ack: v.optional(v.object({ at: time, note: v.optional(text) })),
+  /** It ends when the incident gets worse or gains an item. */
+  ack: v.optional(Ack),
+  /** Until a run takes it up. */
+  fixRequest: v.optional(FixRequest),
 });
 export type Incident = v.InferOutput<typeof Incident>;
 

@@ -12,6 +12,9 @@ const ActionReport = v.object({
   number: v.number(),
   limit: v.object({ count: v.number(), span: v.number() }),
   at: Instant,
+  /** Who asked for it, and whether with `heartbeat fix`. */
+  by: v.optional(v.string()),
+  byHand: v.optional(v.boolean()),
   /** Absent while it runs. */
   outcome: v.optional(v.string()),
   /** Set while the limit allows no further attempt. */
@@ -29,7 +32,7 @@ export const Notice = v.object({
   id: v.string(),
   /** Shared by a failure and its recovery. News has none. */
   incident: v.optional(v.string()),
-  kind: v.picklist(["failing", "reminder", "flapping", "recovered", "missed", "news"]),
+  kind: v.picklist(["failing", "reminder", "flapping", "recovered", "missed", "news", "acknowledged"]),
   name: v.string(),
   /** As it is now; for `missed`, as it was. */
   status: v.picklist(STATUSES),
@@ -49,6 +52,8 @@ export const Notice = v.object({
   unwatched: v.optional(v.boolean()),
   /** The services whose notices are held because they depend on this one. */
   holding: v.optional(v.array(v.string()) as v.GenericSchema<readonly string[]>),
+  /** For `acknowledged`, whose message is the note. For a reminder: the acknowledgement that has run out. */
+  ack: v.optional(v.object({ by: v.optional(v.string()), until: v.optional(Instant) })),
   action: v.optional(ActionReport),
   /** Why `on_fail` does not run on this failure. */
   notActing: v.optional(v.string()),

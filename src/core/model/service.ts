@@ -1,7 +1,7 @@
 /** The stored form of a service: its latest results, its check and its `on_fail`. */
 
 import * as v from "valibot";
-import { Ending, Incident, Spell, TrackedItem } from "./incident.ts";
+import { Ending, FixRequest, Incident, Spell, TrackedItem } from "./incident.ts";
 import { PROOFS, STATUSES } from "./result.ts";
 import { count, flag, listOf, text, time } from "./stored-fields.ts";
 import { Subscription } from "./subscription.ts";
@@ -68,6 +68,10 @@ const ActionAttempt = v.object({
   incident: v.optional(text),
   /** The failure that it was made for: the service's `resultAt` and the length of its streak. */
   answers: v.optional(v.object({ resultAt: v.optional(time), count: v.optional(count) })),
+  /** A person asked for it. */
+  request: v.optional(FixRequest),
+  /** `heartbeat fix` made it, so it does not count toward the limit. */
+  byHand: flag,
   /** `on_fail` gave up after it. */
   gaveUp: flag,
   owner: text,

@@ -1,6 +1,7 @@
 /** For channels that people read: an alert, reminders that slow down, and an all-clear, paced by the cooldown. */
 
 import { DAY, hasPassed } from "../../time/duration.ts";
+import { ackEnd, ackOn } from "../incidents/acks.ts";
 import { isGivingUpUntold } from "../incidents/actions.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { leadingWith, untoldItems } from "../incidents/items.ts";
@@ -18,6 +19,7 @@ import {
   incidentFor,
   isOver,
   missedNotice,
+  untoldAck,
   type Wait,
 } from "./planned.ts";
 import { openAlert } from "./subscription.ts";
@@ -35,7 +37,11 @@ export const decideMessages: Decide = (snapshot, service, channel, subscription)
   if (incident)
     decided.push({ role: "alert", about: incident, ...alert(snapshot, service, channel, incident, subscription) });
   else if (open && isOver(service, channel)) decided.push(allClear(snapshot, service, open));
-  return decided.map((one) => ({ ...one, wait: heldBack(snapshot, service, channel, one) ?? one.wait }));
+  const withWait = (one: Decided): Decided => ({ ...one, wait: heldBack(snapshot, service, channel, one) ?? one.wait });
+  const all = decided.map(withWait);
+  const hasAlert = subscription.phase === "alerted" || all.some(({ about, wait }) => about && !wait);
+  const ack = incident && hasAlert && untoldAck(snapshot, service, subscription);
+  return ack ? [...all, withWait(ack)] : all;
 };
 
 /** A job can fail and recover between any two ticks, which a check cannot. */
@@ -71,7 +77,10 @@ function alert(
   if (phase === "clearing") return { notice: { ...known, kind: "flapping" } };
   const count = (last.about === incident.id ? last.reminders : 0) + 1;
   const notice: Notice = { ...known, id: `${failing.id}.r${count}`, kind: "reminder" };
-  if (incident.ack) return { notice, wait: { reason: "ack" } };
+  if (ackOn(snapshot, service)) return { notice, wait: { reason: "ack" } };
+  const ranOut = ackEnd(snapshot, service);
+  if (ranOut !== undefined && last.at < ranOut)
+    return { notice: { ...notice, ack: { by: incident.ack?.by, until: ranOut } } };
   // With a cooldown of 0, every new result sends an alert. If none arrives, as from a nightly job, reminders follow the
   // default schedule.
   const hasNewResult = (service.resultAt ?? 0) > last.at;

@@ -46,8 +46,9 @@ export function claimBatches<C extends ChannelConfig>(
 function canBeNoted({ canCount, canRemember }: Transaction, { role }: PlannedNotice): boolean {
   // A fallback may be gone after a reboot, and the news would come twice.
   if (role === "news") return canCount;
-  // Later runs would not know of the all-clear, and so would send no alert for the next failure.
-  return role !== "all-clear" || canRemember;
+  // Later runs would not know of the all-clear, and so would send no alert for the next failure. Each would
+  // announce an acknowledgement anew.
+  return (role !== "all-clear" && role !== "ack") || canRemember;
 }
 
 export function recordDelivery(
@@ -71,6 +72,7 @@ function accept(tx: Transaction, planned: PlannedNotice, { name, style }: Channe
   else if (role === "missed")
     note(tx, planned, { type: "missed settled", incident: notice.incident, acceptedAt: tx.now });
   else if (role === "all-clear") note(tx, planned, { type: "all-clear accepted" });
+  else if (role === "ack") note(tx, planned, { type: "ack accepted", serial: items?.[0] });
   else noteNewsAccepted(tx, notice, name);
   // What a channel hears on every run is not worth a line each time.
   if (style !== "repeat" || notice.kind !== "reminder") tx.journal.notices.push({ at: tx.now, notice, channel: name });
@@ -115,7 +117,7 @@ function inOrder(snapshot: Snapshot, { name, style }: ChannelConfig, ready: Plan
   return ready.sort((a, b) => rank(a) - rank(b) || byUrgency(a, b));
 }
 
-const URGENCY: NoticeKind[] = ["failing", "flapping", "news", "missed", "recovered", "reminder"];
+const URGENCY: NoticeKind[] = ["failing", "flapping", "news", "missed", "recovered", "reminder", "acknowledged"];
 
 function byUrgency({ notice: a }: PlannedNotice, { notice: b }: PlannedNotice): number {
   const weight = ({ status, holding }: Notice): number => (holding ? 2 : 0) + (status === "failed" ? 1 : 0);

@@ -16,6 +16,12 @@ export function addNews(tx: Transaction, service: Service, message: string, targ
   return queueNews(tx, service, message, { to: recipients(tx, service.id, target), target });
 }
 
+/** Queues news for the channel that asked for it, whatever else that takes. With no channel, it is like any news. */
+export function addAnswer(tx: Transaction, service: Service, message: string, channel?: string): Notice {
+  if (channel === undefined) return addNews(tx, service, message);
+  return queueNews(tx, service, message, { to: [channel], target: channel });
+}
+
 /** Queues the diagnosis of an incident, unless that is over. With no `target`, it goes wherever the alert went. */
 export function addDiagnosis(
   tx: Transaction,

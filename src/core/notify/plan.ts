@@ -53,13 +53,14 @@ function planIncidents(snapshot: Snapshot, channel: ChannelConfig, decide: Decid
     for (const decided of decide(snapshot, service, channel, subscription)) {
       if (decided.about) decided.items = knownAfterAlert(service, subscription.lastAlert);
       if (subscription.alias) decided.notice.alias = subscription.alias;
+      planned.push({ ...decided, service, channel: channel.name });
+      if (decided.role === "ack") continue;
       if (holding && decided.about) decided.notice.holding = [...holding];
       if (action) decided.notice.action = reportAction(snapshot, service, decided.notice, subscription.lastAlert);
       const notActing = action && reportNotActing(service, action, decided.notice);
       if (notActing) decided.notice.notActing = notActing;
       if (heldNotes.length > 0 && decided.about) decided.notice.heldNotes = heldNotes;
       if (note) decided.notice.note = note;
-      planned.push({ ...decided, service, channel: channel.name });
     }
   }
   return planned;

@@ -1,5 +1,6 @@
 /** What a `decide` gives, and the parts that the delivery styles share. */
 
+import { ackOn } from "../incidents/acks.ts";
 import { escalationTime } from "../incidents/escalation.ts";
 import { dependenciesOf, type Hold, holdOn, mayHold } from "../incidents/holds.ts";
 import { recoveredNotice } from "../incidents/incidents.ts";
@@ -38,10 +39,10 @@ export interface PlannedNotice {
   channel: string;
   notice: Notice;
   /** What accepting it settles. A pager hears of a `missed` incident, too, by a notice of the kind `recovered`. */
-  role: "alert" | "all-clear" | "missed" | "news";
+  role: "alert" | "all-clear" | "missed" | "news" | "ack";
   /** The open incident that an alert describes. */
   about?: Incident;
-  /** The serials of what the channel knows of once it accepts this alert. */
+  /** The serials of what the channel knows of once it accepts this alert, or that of the acknowledgement. */
   items?: number[];
   /** Absent when the notice is to be sent now. */
   wait?: Wait;
@@ -84,7 +85,7 @@ export function unescalated(snapshot: Snapshot, service: Service, channel: Chann
   const { incident } = service;
   if (!incident || !channel.after) return undefined;
   if (openAlert(subscriptionOf(service, channel.name))?.about === incident.id) return undefined;
-  if (incident.ack) return { reason: "ack" };
+  if (ackOn(snapshot, service)) return { reason: "ack" };
   const until = escalationTime(snapshot, service, channel);
   return until === undefined ? undefined : { reason: "escalation", until };
 }
@@ -114,6 +115,25 @@ export function heldBack(
     .filter((dependency) => mayHold(snapshot, dependency, channel))
     .map((dependency) => freshProbe(snapshot, dependency, neededOfDependency(snapshot, dependency, service)))
     .find(Boolean);
+}
+
+/** Word of the acknowledgement that is in force, for a channel that has the alert and has yet to hear of that. */
+export function untoldAck(snapshot: Snapshot, service: Service, subscription: Subscription): Decided | undefined {
+  const { incident, name } = service;
+  const { serial, by, until, note = "" } = ackOn(snapshot, service) ?? {};
+  if (!incident || serial === undefined || serial === subscription.ackTold) return undefined;
+  const { id, status, since } = incident;
+  const notice: Notice = {
+    id: `${id}.a${serial}`,
+    incident: openAlert(subscription)?.incident ?? id,
+    kind: "acknowledged",
+    name,
+    status,
+    message: note,
+    since,
+    ack: { by, until },
+  };
+  return { role: "ack", notice, items: [serial] };
 }
 
 export function allClearNotice({ now }: Snapshot, service: Service, last: LastAlert): Notice {

@@ -25,6 +25,7 @@ export type SubscriptionEvent =
   /** For PagerDuty and Alertmanager: all that was sent since the config was last read went under this alias. */
   | { type: "config read"; alias: Alias }
   | { type: "alert accepted"; notice: Notice; about: string; items?: number[]; at: number }
+  | { type: "ack accepted"; serial?: number }
   | { type: "missed triggered" }
   | { type: "missed settled"; incident?: string; acceptedAt?: number }
   | { type: "all-clear sent" | "all-clear rejected" | "all-clear accepted" | "all-clear skipped" };
@@ -52,6 +53,8 @@ export function apply(before: Subscription, event: SubscriptionEvent): Subscript
       return { ...before, alias: open || owed || missed ? (alias ?? event.alias) : undefined };
     case "alert accepted":
       return acceptAlert(before, event);
+    case "ack accepted":
+      return { ...before, ackTold: event.serial };
     case "missed triggered":
       return { ...before, missed: missed && { ...missed, needsTrigger: undefined } };
     case "missed settled":
@@ -77,9 +80,10 @@ function inEveryPhase({
   owed,
   missed,
   missedAt,
+  ackTold,
   alias,
 }: Subscription): Omit<Subscription, "phase" | "lastAlert"> {
-  return { channel, owed, missed, missedAt, alias };
+  return { channel, owed, missed, missedAt, ackTold, alias };
 }
 
 /** The channel's last alert, unless it has accepted an all-clear since, or was not to get one. */

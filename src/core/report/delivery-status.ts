@@ -24,7 +24,7 @@ export function withDeliveryStatus(snapshot: Snapshot, entries: LoggedNotice[], 
   const plannedFor = indexPlan(snapshot);
   const lastTold = new Map<string, { kind: NoticeKind; at: number }>();
   for (const { notice, deliveries } of log) {
-    if (notice.kind === "recovered") continue;
+    if (notice.kind === "recovered" || notice.kind === "acknowledged") continue;
     for (const { channel, at } of deliveries) lastTold.set(`${notice.incident} ${channel}`, { kind: notice.kind, at });
   }
 

@@ -4,6 +4,7 @@
  */
 import { DAY } from "../../time/duration.ts";
 import type { Stretch } from "../../time/window.ts";
+import { ackEnd } from "../incidents/acks.ts";
 import { escalationTime } from "../incidents/escalation.ts";
 import { dependenciesOf, holdOn, isDown, isRouted, quietBetween } from "../incidents/holds.ts";
 import { inMaintenance, maintenanceBetween } from "../incidents/maintenance.ts";
@@ -46,6 +47,7 @@ export function neededForAlert(snapshot: Snapshot, service: Service, channel: Ch
   return latest(snapshot, [
     // An escalation is due a moment early, so that a run which starts early does not miss it.
     Math.min(escalationTime(snapshot, service, channel, last.at) ?? ANY, now),
+    ackEnd(snapshot, service),
     service.mute?.until,
     state.muteAll?.until,
     maintenanceEnded(snapshot, service.id, service),

@@ -1,23 +1,33 @@
 /** When `on_fail` runs, and what is noted of each attempt. It is a limited action: see model/attempts.ts. */
 
-import { programName } from "../../text/shell.ts";
 import { MINUTE } from "../../time/duration.ts";
-import { type ActionStatus, actionStatus, hasFailedSince, isFailing, whyNotActing } from "../incidents/actions.ts";
+import { ackOn } from "../incidents/acks.ts";
+import {
+  type ActionStatus,
+  actionStatus,
+  countedAttempts,
+  hasFailedSince,
+  isFailing,
+  whyNotActing,
+} from "../incidents/actions.ts";
 import { accountsFor, dependenciesOf, type Hold } from "../incidents/holds.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { muteOn } from "../incidents/mutes.ts";
 import { failuresToGo, hasFoundFailure } from "../incidents/proof.ts";
 import { type Limit, withEnd } from "../model/attempts.ts";
-import { type Action, isOurs, policyOf } from "../model/config.ts";
+import { isOurs, policyOf } from "../model/config.ts";
 import { attemptEvent, logEvent } from "../model/events.ts";
 import type { Evidence } from "../model/result.ts";
 import { attemptRun } from "../model/run.ts";
 import type { ActionAttempt, Claim, Service } from "../model/service.ts";
-import { newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
+import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { oweAtOnce } from "../notify/between-ticks.ts";
 import { isAwaited } from "../schedule/due.ts";
 import { neededOfDependency } from "../schedule/needed.ts";
+import { beginAttempt, type ClaimedAction, claimRequests } from "./fixes.ts";
+
+export type { ClaimedAction };
 
 /** How long after its timeout a live run may take to note the end of an attempt. */
 const TIME_TO_REPORT = 2 * MINUTE;
@@ -45,16 +55,6 @@ interface Asker {
 interface DueAction {
   service: Service;
   onFail: ActionStatus;
-}
-
-/** An attempt that is counted, and is now to be made. */
-export interface ClaimedAction {
-  id: string;
-  name: string;
-  /** Of the failed result. */
-  message: string;
-  action: Action;
-  attempt: ActionAttempt;
 }
 
 export interface ActionEnd {
@@ -102,8 +102,9 @@ function timeToRecover(
 }
 
 /** Whether a job's failure came while the limit was reached. An `on_fail` that runs the job would otherwise never end. */
-function hasMetLimit({ action, check, incident, resultAt = 0 }: Service, { count, span }: Limit): boolean {
-  const blocking = action?.attempts.at(-count);
+function hasMetLimit(service: Service, { count, span }: Limit): boolean {
+  const { check, incident, resultAt = 0 } = service;
+  const blocking = countedAttempts(service).at(-count);
   return !check && blocking !== undefined && Math.max(resultAt, incident?.statusSince ?? 0) < blocking.at + span;
 }
 
@@ -112,7 +113,7 @@ function holdOnAction(snapshot: Snapshot, service: Service, run?: Asker): Action
   if (inMaintenance(snapshot, service.id)) return { reason: "maintenance" };
   const mute = muteOn(snapshot, service);
   if (mute) return { reason: "mute", mute };
-  if (service.incident?.ack) return { reason: "ack" };
+  if (ackOn(snapshot, service)) return { reason: "ack" };
   const dependencies = dependenciesOf(snapshot, service);
   const failed = dependencies.find((dependency) => accountsFor(snapshot, dependency, service));
   if (failed) return { reason: "dependency", on: failed };
@@ -155,29 +156,14 @@ function failingWithAction(snapshot: Snapshot): DueAction[] {
 /** Counts the attempts that are due. `show` redacts. Arguments may hold any secret, so only the program is named. */
 export function claimActions(tx: Transaction, run: Asker, show: (command: string) => string): ClaimedAction[] {
   if (!tx.canCount) return [];
-  return dueActions(tx, run).map(({ service, onFail }) => {
-    const { check } = service;
-    const incident = hasFoundFailure(service) ? undefined : service.incident;
-    const { command, timeout, limit, attempts } = onFail;
-    const attempt = {
-      token: newId(tx),
-      at: tx.now,
-      number: attempts.length + 1,
-      command: show(programName(command)),
-      incident: incident?.id,
-      answers: { resultAt: service.resultAt, count: service.streak?.count },
-      owner: run.id,
-      timeout,
-    };
-    // They are dropped by number and not by age, so that a run with its clock far ahead forgets none that count.
-    const kept = service.action?.attempts.slice(-limit.count) ?? [];
-    service.action = { attempts: [...kept, attempt] };
+  const asked = claimRequests(tx, run.id, show);
+  const due = dueActions(tx, run).map(({ service, onFail }) => {
+    const claimed = beginAttempt(tx, service, onFail, { owner: run.id, show });
     // The action may end the incident before anyone could be told, as in quiet hours. That must not hide it.
-    if (incident) oweAtOnce(tx, service);
-    if (check) check.sinceAttempt = undefined;
-    const message = incident?.message ?? check?.last?.value ?? "";
-    return { id: service.id, name: service.name, message, action: onFail, attempt };
+    if (claimed.attempt.incident) oweAtOnce(tx, service);
+    return claimed;
   });
+  return [...asked, ...due];
 }
 
 export function endAttempt(tx: Transaction, id: string, attempt: ActionAttempt, end: ActionEnd): void {

@@ -1,26 +1,37 @@
 import type { Paths } from "../../config/load.ts";
-import { acknowledge } from "../../core/incidents/escalation.ts";
-import { logEvent } from "../../core/model/events.ts";
-import type { Incident } from "../../core/model/incident.ts";
+import { type AckRequest, acknowledge, ackOn, withdrawAck } from "../../core/incidents/acks.ts";
+import type { Ack } from "../../core/model/incident.ts";
+import { oneLine } from "../../text/text.ts";
+import { formatNear } from "../../time/zone.ts";
 import { excerpter } from "../store-access/clean.ts";
-import { findService } from "../store-access/lookup.ts";
+import { findServices } from "../store-access/lookup.ts";
 import { openSession, storageAt, transact } from "../store-access/session.ts";
 
-interface AckChange {
+export interface AckChange {
   name: string;
+  incident: string;
   /** As it now stands. */
-  incident: Incident;
+  ack?: Ack;
+  /** Its end, on the config's clock. */
+  ends?: string;
 }
 
-/** Acknowledges the service's open incident, or with `undo` lifts that. */
-export function ack(paths: Paths, wanted: string, { note, undo }: { note?: string; undo?: boolean }): AckChange {
+/** Acknowledges the open incidents among these services, or with `undo` lifts that. It throws if none has one. */
+export function ack(paths: Paths, wanted: string[], request: AckRequest & { undo?: boolean }): AckChange[] {
   return transact(openSession(storageAt(paths)), (tx) => {
-    const { id, name } = findService(tx, wanted);
-    const incident = tx.state.services.get(id)?.incident;
-    if (!incident) throw new Error(`"${name}" has no open incident`);
-    if (undo && incident.ack) logEvent(tx, { kind: "ack", at: tx.now, service: id, name, lifted: true });
-    if (undo) incident.ack = undefined;
-    else acknowledge(tx, id, note && excerpter(tx.config)(note));
-    return { name, incident };
+    const [by, note] = [request.by, request.note].map((words) => words && oneLine(excerpter(tx.config)(words)));
+    const named = findServices(tx, wanted);
+    const changes = named.flatMap(({ id, name }) => {
+      const incident = tx.state.services.get(id)?.incident;
+      if (!incident) return [];
+      if (request.undo) withdrawAck(tx, id, by);
+      else acknowledge(tx, id, { by, note, for: request.for });
+      const ack = ackOn(tx, { incident });
+      const ends = ack?.until === undefined ? undefined : formatNear(ack.until, tx.now, tx.config.zone);
+      return { name, incident: incident.id, ack, ends };
+    });
+    if (changes.length > 0) return changes;
+    const names = named.map(({ name }) => `"${name}"`).join(", ");
+    throw new Error(`${names} ${named.length > 1 ? "have" : "has"} no open incident`);
   });
 }

@@ -1,15 +1,15 @@
 /** One attempt of `on_fail`. */
 
-import { addNews } from "../../core/notify/news.ts";
+import { addAnswer } from "../../core/notify/news.ts";
 import { type ActionEnd, type ClaimedAction, endAttempt } from "../../core/services/actions.ts";
 import { describeAction } from "../../output/actions.ts";
-import { describeOutput } from "../../system/command.ts";
+import { describeOutput, type Output } from "../../system/command.ts";
 import { formatNear } from "../../time/zone.ts";
 import { cleanEvidence, excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import { type Session, transact } from "../store-access/session.ts";
 import type { World } from "./world.ts";
 
-export type MadeAttempt = ClaimedAction & ActionEnd;
+export type MadeAttempt = ClaimedAction & ActionEnd & { output: Output };
 
 /** Its end is saved at once: only a probe that starts after that time can show whether it helped. */
 export async function makeAttempt(
@@ -44,15 +44,17 @@ export async function makeAttempt(
   };
   transact(session, (tx) => {
     endAttempt(tx, id, attempt, end);
-    // Without an incident there is no alert to say it in.
-    const service = attempt.incident === undefined && tx.state.services.get(id);
-    const report = { ...attempt, outcome, limit: action.limit };
+    // Without an incident there is no alert to say it in, and whoever asked for it may get no further one.
+    const { incident, request, byHand } = attempt;
+    const service = !byHand && (incident === undefined || request) && tx.state.services.get(id);
+    const report = { ...attempt, by: request?.by, outcome, limit: action.limit };
     if (service)
-      addNews(
+      addAnswer(
         tx,
         service,
         describeAction(report, (at) => formatNear(at, tx.now, config.zone)),
+        request?.channel,
       );
   });
-  return { ...claimed, ...end };
+  return { ...claimed, ...end, output: { stdout, stderr } };
 }

@@ -48,7 +48,7 @@ export class Transcript {
     for (const { kind, name, status, count, since, until = message.sentAt } of message.notices) {
       // An all-clear that counts several outages tells of those that had no alert of their own.
       const isSummary = kind === "recovered" && count !== undefined;
-      if (kind === "news" || (kind === "recovered" && !isSummary)) continue;
+      if (kind === "news" || kind === "acknowledged" || (kind === "recovered" && !isSummary)) continue;
       for (const [outage, seen] of this.#sightings) {
         const isCovered = isSummary ? seen.hadIncident : isAsBad(status, outage);
         if (outage.name === name && isCovered && since <= seen.last && until >= seen.first) seen.isTold = true;

@@ -1,5 +1,5 @@
 /** The people of a simulation, who acknowledge incidents between runs. */
-import { acknowledge } from "../../core/incidents/escalation.ts";
+import { acknowledge } from "../../core/incidents/acks.ts";
 import type { Simulation } from "../../output/simulation.ts";
 import { findService } from "../store-access/lookup.ts";
 import { openSession, type Storage, transact } from "../store-access/session.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { acknowledge } from "../../../src/core/incidents/escalation.ts";
+import { acknowledge } from "../../../src/core/incidents/acks.ts";
 import { withReport } from "../../../src/core/services/jobs.ts";
 import { channel, check, world } from "../../support/world.ts";
 

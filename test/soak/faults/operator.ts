@@ -1,7 +1,7 @@
 /** The person who acknowledges incidents and deploys, and what they know of having done so. */
 
+import { acknowledge } from "../../../src/core/incidents/acks.ts";
 import { addMaintenance, endOwnedMaintenance } from "../../../src/core/incidents/ad-hoc-maintenance.ts";
-import { acknowledge } from "../../../src/core/incidents/escalation.ts";
 import type { Service } from "../../../src/core/model/service.ts";
 
 export type OperatorEvent =
