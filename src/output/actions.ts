@@ -16,8 +16,9 @@ export function formatLimit({ count, span }: Limit): string {
 
 /** The sentences that a notice gains. `length` bounds the command, and the words on how it ended. */
 export function describeAction(report: ActionReport, time: (at: number) => string, length = Infinity): string {
-  const { number, limit, at, outcome, pausedUntil, gaveUpAt } = report;
-  const which = `"${cut(report.command, length)}" at ${time(at)} (attempt ${number} of ${limit.count})`;
+  const { number, limit, at, outcome, pausedUntil, gaveUpAt, by, byHand } = report;
+  const why = [!byHand && `attempt ${number} of ${limit.count}`, by && `asked for by ${by}`].filter(Boolean).join(", ");
+  const which = `"${cut(report.command, length)}" at ${time(at)} (${why})`;
   const ran = asSentence(
     outcome === undefined ? `Started ${which}: still running` : `Ran ${which}: ${cut(outcome, length)}`,
   );

@@ -11,13 +11,14 @@ import { formatTime } from "./times.ts";
 import { describeWait } from "./waits.ts";
 
 export function explainAction(snapshot: Snapshot, service: Service, action: ActionExplanation): string[] {
-  const { limit, attempts, isFailing, wait } = action;
+  const { limit, attempts, last, isFailing, wait } = action;
   const count = `It has made ${plural(attempts.length, "attempt")} in the last ${formatDuration(limit.span)}`;
   return [
     `When it fails, on_fail runs "${oneLine(action.command)}". ${count}; the limit is ${formatLimit(limit)}.`,
-    ...attempts.map(({ number, at, end }) =>
-      asSentence(`  Attempt ${number} at ${formatTime(snapshot, at)}: ${end?.outcome ?? "still running"}`),
-    ),
+    ...[...attempts, ...(last?.byHand ? [last] : [])].map(({ number, at, end, request, byHand }) => {
+      const which = `${byHand ? "A fix" : `Attempt ${number}`}${request ? ` by ${request.by}` : ""}`;
+      return asSentence(`  ${which} at ${formatTime(snapshot, at)}: ${end?.outcome ?? "still running"}`);
+    }),
     ...(isFailing ? [describeNextAttempt(snapshot, service, wait)] : []),
   ];
 }

@@ -1,5 +1,6 @@
 /** The answer to "why was I not told?", as a colleague would give it. */
 
+import { ackOn } from "../core/incidents/acks.ts";
 import { maintenancePeriods } from "../core/incidents/maintenance.ts";
 import { describeTally, failsTooOften } from "../core/incidents/tally.ts";
 import type { Explanation } from "../core/report/explanation.ts";
@@ -69,7 +70,8 @@ function describeIncident(explanation: Explanation): string | undefined {
   const { snapshot, service, noIncident } = explanation;
   const { incident } = service;
   if (incident) {
-    const ack = incident.ack ? ` It was acknowledged ${describeAck(snapshot, incident.ack)}.` : "";
+    const ranOut = ackOn(snapshot, service) ? "" : " That has run out.";
+    const ack = incident.ack ? ` It was acknowledged ${describeAck(snapshot, incident.ack)}.${ranOut}` : "";
     return `An incident began ${describeTime(snapshot, incident.since)}.${describeHealing(explanation)}${ack}`;
   }
   return noIncident && describeNoIncident(snapshot, service, noIncident);

@@ -11,11 +11,11 @@ test("ack stops an escalation, shows in the reports, and --undo lets it go on", 
   await home.cli(["run"], minute(0));
   expect(await says(1, "status")).toMatch(/Escalates +web to boss at 09:30/);
 
-  expect(await home.cli(["ack", "web", "--note", "on it"], minute(5))).toMatchObject({ code: 0 });
+  expect(await home.cli(["ack", "web", "--note", "on it", "--by", "bob"], minute(5))).toMatchObject({ code: 0 });
   await home.cli(["run"], minute(90));
-  expect([chat.take(), boss.take()]).toEqual([["failing web"], []]);
+  expect([chat.take(), boss.take()]).toEqual([["failing web", "acknowledged web"], []]);
   expect(await says(91, "status")).toMatch(/Acknowledged +web at 09:05 \(on it\)/);
-  expect(await says(91, "explain", "web")).toContain("It was acknowledged at 09:05 (on it).");
+  expect(await says(91, "explain", "web")).toContain("It was acknowledged at 09:05 (on it) by bob, until Tue 09:05.");
   expect(await home.json(["explain", "web"], minute(91))).toMatchObject({
     ack: { note: "on it" },
     channels: [{ pending: [{ kind: "reminder", held: "ack" }] }, { pending: [{ kind: "failing", held: "ack" }] }],

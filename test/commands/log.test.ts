@@ -34,7 +34,7 @@ test("one timeline has all that a post-mortem needs", async () => {
   await cli(["mute", "db", "--for", "1h", "--reason", "moving"], at("09:05"));
   const downs = [write("web.down", ""), write("db.down", "")];
   await cli(["run"], at("09:10"));
-  await cli(["ack", "web", "--note", "a | <b>"], at("09:12"));
+  await cli(["ack", "web", "--note", "a | <b>", "--by", "bob"], at("09:12"));
   for (const down of downs) rmSync(down);
   await cli(["run"], at("09:20"));
   await cli(["maintenance", "--all", "--for", "5m"], at("09:25"));
@@ -44,7 +44,7 @@ test("one timeline has all that a post-mortem needs", async () => {
     "09:10 web failed: exit 1",
     expect.stringMatching(/^09:10 web attempt: attempt 1: .*exit 5.*\nno such unit/),
     '09:10 web notice: "failing" sent to ops',
-    "09:12 web ack: acknowledged: a | <b>",
+    "09:12 web ack: acknowledged by bob until Tue 09:12: a | <b>",
     expect.stringMatching(/^09:20 web recovered: after 10 min/),
     '09:20 web notice: "recovered" sent to ops',
     "09:25 * maintenance: in maintenance until 09:30",
@@ -56,7 +56,9 @@ test("one timeline has all that a post-mortem needs", async () => {
     expect.stringMatching(/^09:10 db notice: "failing" not sent to ops: .*mute/),
   ]);
   const { stdout } = await cli(["log", "--format", "md"], at("11:00"));
-  expect(stdout).toContain("| 2031-04-07 09:12:00 | web | ack | acknowledged: a \\| \\<b\\> |\n");
+  expect(stdout).toContain(
+    "| 2031-04-07 09:12:00 | web | ack | acknowledged by bob until Tue 09:12: a \\| \\<b\\> |\n",
+  );
   expect((await json(["log", "web"], at("10:00", "04-08"))).events.map(({ kind }) => kind)).toEqual(["gap", "gap"]);
   expect(await cli(["log", "wbe"])).toMatchObject({ code: 2, stderr: expect.stringContaining('"wbe"') });
   expect(await cli(["log", "--since", "7x"])).toMatchObject({ code: 2, stderr: expect.stringContaining("--since") });

@@ -1,7 +1,6 @@
 // Ticks of one minute through heartbeat, each held against an independent model of who must be told what.
 import { stringify } from "smol-toml";
 import { expect, test } from "vitest";
-import { acknowledge } from "../../src/core/incidents/acks.ts";
 import { addMaintenance } from "../../src/core/incidents/ad-hoc-maintenance.ts";
 import { dice, IS_LONG } from "../support/seeded.ts";
 import { check, world } from "../support/world.ts";
@@ -114,7 +113,11 @@ async function simulate({ seed, start, days, ...settings }) {
     for (const { name, undo } of acks) {
       const incident = core.state.services.get(name)?.incident;
       if (undo && incident) incident.ack = undefined;
-      else if (core.transact((tx) => acknowledge(tx, name))) count("acks");
+      else if (incident) {
+        // The model knows the plainest kind: it has no end, and is not announced.
+        core.transact((tx) => (tx.state.services.get(name).incident.ack = { at: tx.now }));
+        count("acks");
+      }
     }
     const news = [];
     // The model does not know that a dead channel keeps only 100 pieces of news.

@@ -19,7 +19,7 @@ async function expectAllToBeRead(release) {
     expect((await cli("explain", name)).stdout).toContain(words);
 }
 
-async function expectRunToGoOn(release) {
+async function expectRunToGoOn(release, alsoOwed = []) {
   const { home, ops, backupLine, cli } = await openRelease(release, 31);
   home.write("blip.down", "");
   appendFileSync(home.path("app.txt"), "FATAL out of memory\n");
@@ -28,7 +28,7 @@ async function expectRunToGoOn(release) {
   // One more failure makes "2 of 5", the inbox holds a report, and the summary is due.
   const both = ["failing blip", "failing remote", "failing worker", "news errors"];
   expect(ops.take().sort()).toEqual([...both, "news heartbeat"].sort());
-  expect(backupLine.take().sort()).toEqual([...both, "news errors", "recovered web"].sort());
+  expect(backupLine.take().sort()).toEqual([...both, ...alsoOwed, "news errors", "recovered web"].sort());
   expect(ops.notices().find(({ name }) => name === "errors").message).toMatch(/^1 new line.*\nFATAL/);
   // on_fail has used up its two attempts.
   expect(home.read("restarts")).toBe("\n\n");
@@ -45,7 +45,7 @@ test("what this build stores can be kept as the next release's folder", async ()
   const folder = process.env.WRITE_RELEASE ?? scratchFolder();
   await writeRelease(folder);
   await expectAllToBeRead(folder);
-  await expectRunToGoOn(folder);
+  await expectRunToGoOn(folder, ["acknowledged db"]);
 }, 60_000);
 
 test("the first run keeps the old state beside the new, and readers change nothing", async () => {

@@ -50,9 +50,10 @@ export function attemptEvent(
   service: string,
   name: string,
   { at, number, outcome, command, evidence }: Extract<Run, { kind: "attempt" }>,
+  which = `attempt ${number}`,
 ): Event {
   const output = Object.values(evidence ?? {}).join("\n");
-  return { kind: "attempt", at, service, name, message: `attempt ${number}: ${outcome} (${command})`, output };
+  return { kind: "attempt", at, service, name, message: `${which}: ${outcome} (${command})`, output };
 }
 
 type Hold = Extract<Event, { lifted?: boolean }>;

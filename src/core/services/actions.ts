@@ -171,7 +171,9 @@ export function endAttempt(tx: Transaction, id: string, attempt: ActionAttempt, 
   const own = tx.state.services.get(id)?.action;
   if (own) own.attempts = withEnd(own.attempts, attempt.token, { ok, end: { at: tx.now, outcome, ending } });
   const run = attemptRun(attempt, duration, { ok, outcome }, evidence);
-  logEvent(tx, attemptEvent(id, tx.state.services.get(id)?.name ?? id, run));
+  const { request, byHand, number } = attempt;
+  const which = request && `${byHand ? "fix" : `attempt ${number}`} by ${request.by}`;
+  logEvent(tx, attemptEvent(id, tx.state.services.get(id)?.name ?? id, run, which));
   tx.journal.runs.push({ id, run });
 }
 

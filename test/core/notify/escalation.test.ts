@@ -10,7 +10,7 @@ const pager = (keys) =>
 const mirror = (keys) => `[[channels]]\nname = "boss"\ntype = "alertmanager"\nurls = ["http://127.0.0.1:9"]\n${keys}\n`;
 const team = ({ settings = "", keys = EVERY_RUN, boss = channel("boss", AFTER) } = {}) =>
   world(`[settings]\ntick = "1m"\n${settings}\n${check("web", keys)}${channel("chat")}${boss}`);
-const ack = (w) => w.transact((tx) => acknowledge(tx, "web"));
+const ack = (w, request?) => w.transact((tx) => acknowledge(tx, "web", request));
 
 describe.each([
   ["a channel that people read", channel("boss", AFTER)],
@@ -36,7 +36,7 @@ describe.each([
     const w = team({ boss }).set("failed", "web");
     await w.until("09:29");
     ack(w);
-    expect(await w.until("13:00")).toEqual([]);
+    expect(await w.until("13:00")).toEqual(["09:30 acknowledged web -> chat"]);
     expect(await w.set("ok", "web").until("13:05")).toEqual(["13:01 recovered web -> chat"]);
   });
 
@@ -142,7 +142,7 @@ describe("an acknowledgement", () => {
     const w = team().set("failed", "web");
     await w.until("09:40");
     ack(w);
-    expect(await w.until("14:00")).toEqual([]);
+    expect(await w.until("14:00")).toEqual(["09:41 acknowledged web -> chat", "09:41 acknowledged web -> boss"]);
     expect(await w.set("ok", "web").until("14:01")).toHaveLength(2);
   });
 
@@ -150,7 +150,41 @@ describe("an acknowledgement", () => {
     const w = team({ boss: mirror("") }).set("failed", "web");
     await w.run();
     ack(w);
-    expect(await w.until("09:01")).toEqual(["09:01 reminder web -> boss"]);
+    expect(await w.until("09:01")).toEqual(["09:01 acknowledged web -> chat", "09:01 reminder web -> boss"]);
+  });
+
+  test("runs out with a reminder, and escalation goes on", async () => {
+    const w = team().set("failed", "web");
+    await w.run();
+    ack(w, { by: "bob", for: 10 * 60_000 });
+    expect(await w.until("09:31")).toEqual([
+      "09:01 acknowledged web -> chat",
+      "09:10 reminder web -> chat",
+      "09:30 failing web -> boss",
+    ]);
+  });
+
+  test.each([
+    ["failed", 2],
+    ["degraded", 0],
+  ])("of a service that is %s sends %i notices a day later", async (status, count) => {
+    const w = team().set(status, "web");
+    await w.run();
+    ack(w);
+    w.now += 24 * 3_600_000 - 3 * 60_000;
+    expect(await w.until("08:59")).toEqual(["08:58 acknowledged web -> chat"]);
+    expect(await w.until("09:01")).toHaveLength(count);
+  });
+
+  test("is announced again only if it says something new", async () => {
+    const w = team().set("failed", "web");
+    await w.run();
+    const told = [];
+    for (const request of [{ by: "bob" }, { by: "bob" }, { by: "bob", note: "restoring" }, { by: "eve" }]) {
+      ack(w, request);
+      told.push((await w.run()).length);
+    }
+    expect(told).toEqual([1, 0, 1, 1]);
   });
 
   test("ends with its incident", async () => {
@@ -178,7 +212,7 @@ describe("an acknowledgement", () => {
     const w = team().set(before, "web");
     await w.run();
     ack(w);
-    expect(await w.until("10:30")).toEqual([]);
+    expect(await w.until("10:30")).toEqual(["09:01 acknowledged web -> chat"]);
     expect(await w.set(after, "web").until("11:31")).toEqual([
       "10:31 failing web -> chat",
       "10:31 failing web -> boss",
@@ -194,6 +228,6 @@ describe("an acknowledgement", () => {
     const w = team().set(before, "web");
     await w.run();
     ack(w);
-    expect(await w.set(after, "web").until("12:00")).toEqual([]);
+    expect(await w.set(after, "web").until("12:00")).toEqual(["09:01 acknowledged web -> chat"]);
   });
 });

@@ -75,7 +75,7 @@ describe("an urgent dependent", () => {
 
   test.each([
     ["urgent = true", mute, ["09:06 failing nas"]],
-    ["urgent = true", ack, ["09:06 failing nas"]],
+    ["urgent = true", ack, ["09:06 failing nas", "09:06 acknowledged router"]],
     ["urgent = true", () => {}, []],
     ["", mute, []],
   ])("that fails later (%j, case %#)", async (keys, silence, sent) => {
@@ -90,7 +90,7 @@ describe("an urgent dependent", () => {
     const w = behindRouter("urgent = true");
     await w.set("failed", "router", "nas").until("09:05");
     ack(w, "router");
-    expect(await w.until("09:20")).toEqual([]);
+    expect(await w.until("09:20")).toEqual(["09:06 acknowledged router"]);
   });
 });
 

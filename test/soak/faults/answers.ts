@@ -1,4 +1,5 @@
 /** Bounds on two things that `truth.ts` follows for a service: its count of bad results, and who has answered it. */
+import { DAY } from "../../../src/time/duration.ts";
 import { had, isRemembered, type Run } from "./history.ts";
 import type { ServiceSetup } from "./setup.ts";
 
@@ -28,14 +29,17 @@ export interface Answers {
 }
 
 export function answerFollower(id: string) {
-  let ack: { status: string; run: number; isSure: boolean };
+  let ack: { status: string; run: number; at: number; isSure: boolean };
   let sureSince: number, failedSince: number;
 
   return function follow(run: Run, before: Run, { sure, latest, mayBeOpen, changedIn, mayHaveEnded }): Answers {
-    if (run.acked[id]) ack = { status: run.acked[id], run: run.number, isSure: isRemembered(before) };
+    if (run.acked[id])
+      ack = { status: run.acked[id], run: run.number, at: (before ?? run).at, isSure: isRemembered(before) };
     const hasWorsened = ack?.status === "degraded" && sure === "failed" && isRemembered(run);
     if (!mayBeOpen || hasWorsened) ack = undefined;
     if (ack) ack.isSure &&= changedIn < ack.run && latest === ack.status;
+    // That of a failure lasts a day.
+    if (ack?.status === "failed" && run.at - ack.at >= DAY) ack.isSure = false;
 
     if (mayHaveEnded || had(run, "clock step", "wrong clock")) sureSince = undefined;
     else if (sure && isRemembered(run)) sureSince ??= run.at;

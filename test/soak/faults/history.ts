@@ -80,6 +80,8 @@ export const mayBeServiced = (run: Run, { id, maintenance }: ServiceSetup) =>
 
 export const isAlert = ({ kind }: Notice) => kind === "failing" || kind === "reminder" || kind === "flapping";
 
+export const isAboutStatus = ({ kind }: Notice) => kind !== "news" && kind !== "acknowledged";
+
 /** What is wrong with heartbeat itself, apart from what channels answer. */
 export function ownFaults({ disk, setup, pageIsUnwritable, events }: Run): string[] {
   return [

@@ -1,7 +1,16 @@
 /** A failure that passes `fail_after` reaches every working channel that it is routed to within two ticks. */
 import { HOUR, MINUTE } from "../../../../src/time/duration.ts";
 import { allows, type Excuse } from "../excuses.ts";
-import { arrivals, had, isAlert, isRemembered, mayBeServiced, trueTime, wasCutShort } from "../history.ts";
+import {
+  arrivals,
+  had,
+  isAboutStatus,
+  isAlert,
+  isRemembered,
+  mayBeServiced,
+  trueTime,
+  wasCutShort,
+} from "../history.ts";
 import { type ChannelSetup, cooldownOf, idOf, inWindow, isReadByPeople, isRouted } from "../setup.ts";
 import { ABANDONMENTS, type Moment, type Standing } from "../truth.ts";
 
@@ -81,7 +90,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const mayWait = isPaced || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
     const requests = run.requests.filter((request) => request.channel === name);
     for (const { notices, arrived } of requests) {
-      for (const notice of notices.filter((notice) => idOf(notice.name) === id && notice.kind !== "news")) {
+      for (const notice of notices.filter((notice) => idOf(notice.name) === id && isAboutStatus(notice))) {
         if (debt) debt.wasTried = true;
         if (!arrived) continue;
         if (notice.kind === "missed") missedAt = trueTime(run);
@@ -122,7 +131,8 @@ function* checksAreProbed(runs: Moment[], id: string) {
 
     const [channel] = run.setup.channels;
     for (const { notice, channel: to } of arrivals(run))
-      if (to === channel && idOf(notice.name) === id && notice.kind !== "missed") isTold = isAlert(notice);
+      if (to === channel && idOf(notice.name) === id && isAboutStatus(notice) && notice.kind !== "missed")
+        isTold = isAlert(notice);
     const answer = run.requests.findLast((request) => request.channel === channel.name);
     if (answer) mayBackOff = answer.manner === "404";
     // Hangs are counted in the state, so a run that saves nothing brings the check no nearer to having failed.

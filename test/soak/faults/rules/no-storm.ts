@@ -4,7 +4,7 @@
  */
 import { SECOND } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAlert, ownFaults } from "../history.ts";
+import { arrivals, had, isAboutStatus, isAlert, ownFaults } from "../history.ts";
 import { cooldownOf, idOf, isReadByPeople, MAX_AGE } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
@@ -30,7 +30,7 @@ export function* noStorm(runs: Moment[]) {
       const standing = run.truth[idOf(notice.name)];
       if (!standing || channel.type === "alertmanager") continue;
       const again = { run, text: `${channel.name} was told again: "${notice.text}"` };
-      if (notice.kind === "news") {
+      if (!isAboutStatus(notice)) {
         if (newsTold.has(`${channel.name} ${notice.id}`)) yield again;
         if (settled) newsTold.add(`${channel.name} ${notice.id}`);
         continue;
