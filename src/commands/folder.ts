@@ -5,7 +5,7 @@ import { now } from "../system/clock.ts";
 import { MINUTE } from "../time/duration.ts";
 import type { Command } from "./command.ts";
 
-const HOLDS = ["mute", "unmute", "maintenance", "ack"];
+const HOLDS = ["mute", "unmute", "maintenance", "ack", "fix", "oncall"];
 const NEED_NO_SCHEDULE = ["run", "simulate", "schema"];
 
 /**

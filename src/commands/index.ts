@@ -22,6 +22,8 @@ const LOADERS = new Map<string, () => Promise<Command>>([
   ["simulate", async () => (await import("./simulate.ts")).simulate],
   ["notifications", async () => (await import("./notifications.ts")).notifications],
   ["ack", async () => (await import("./ack.ts")).ack],
+  ["fix", async () => (await import("./fix.ts")).fix],
+  ["oncall", async () => (await import("./oncall.ts")).oncall],
   ["maintenance", async () => (await import("./maintenance.ts")).maintenance],
   ["mute", async () => (await import("./mute.ts")).mute],
   ["unmute", async () => (await import("./mute.ts")).unmute],

@@ -29,7 +29,11 @@ export const simulate = defineCommand({
     },
     degrade: { usage: "--degrade <name@time+duration>", help: "a check or job is degraded", ...many },
     cut: { usage: "--cut <channel@time+duration>", help: "a channel cannot be reached", ...many },
-    ack: { usage: "--ack <name@time>", help: "someone acknowledges an incident, as in web@03:10", ...many },
+    ack: {
+      usage: "--ack <name@time>",
+      help: "someone acknowledges an incident, as in web@03:10 or web@03:10+2h",
+      ...many,
+    },
   },
 
   async run({ flags, paths, json }) {

@@ -33,7 +33,7 @@ export interface Entry {
 
 const LISTS = { checks: "check", services: "service", channels: "channel", pages: "page" } as const;
 
-type Document = Record<keyof typeof LISTS | "settings" | "defaults", Entry[]> & {
+type Document = Record<keyof typeof LISTS | "settings" | "defaults" | "rota", Entry[]> & {
   agents: [id: string, Entry][];
 };
 
@@ -55,6 +55,7 @@ export function readDocuments(sources: Source[], errors: Fault[]): Document {
   const document: Document = {
     settings: [],
     defaults: [],
+    rota: [],
     checks: [],
     services: [],
     channels: [],
@@ -87,7 +88,7 @@ function addSource(document: Document, source: Source, errors: Fault[]): void {
 
   /** Returns what is wrong with a top-level key, if anything is. */
   const add = (key: string, value: unknown): string | undefined => {
-    if (key === "settings" || key === "defaults") {
+    if (key === "settings" || key === "defaults" || key === "rota") {
       if (!isTable(value)) return `write [${key}], with single brackets`;
       document[key].push(entry(value, key, key));
     } else if (key === "checks" || key === "services" || key === "channels" || key === "pages") {

@@ -7,6 +7,7 @@ import type { Keys } from "../schema/fields.ts";
 import type { Table } from "../text/json.ts";
 import { AGENT_KEYS, CHANNEL_KEYS, CHECK_KEYS, COMMON_KEYS, SERVICE_KEYS, SETTINGS_KEYS } from "./keys.ts";
 import { PAGE_KEYS } from "./pages.ts";
+import { ROTA_KEYS } from "./rota.ts";
 import { CONFIG_TABLE } from "./spellings.ts";
 
 interface TableSchema extends Table {
@@ -40,6 +41,7 @@ export async function configSchema(): Promise<Table> {
       ),
       services: list("Jobs that must keep reporting.", closed(SERVICE_KEYS)),
       channels: list("Where notices go.", typed(convert, CHANNEL_KEYS, CHANNEL_TYPES)),
+      rota: { description: "Channels that take turns to be on duty.", ...closed(ROTA_KEYS) },
       pages: list("Status pages, written after each run.", closed(PAGE_KEYS)),
       agents: {
         description: "The language models that checks can call, each under its id.",

@@ -52,7 +52,7 @@ function parseZone(zone: string): string {
 }
 
 /** Which instant it is depends on the zone, which is not known here. */
-function checkDate(written: string): string {
+export function checkDate(written: string): string {
   parseDate(written, "UTC");
   return written;
 }
@@ -78,7 +78,7 @@ export function title(description: string): v.OptionalSchema<Field<string>, unde
   return optional(holding("prose", text(description)));
 }
 
-function checkItems(items: string[]): string[] {
+export function checkItems(items: string[]): string[] {
   if (items.some((item) => item.trim() === "")) throw new InputError("must not have an empty item");
   if (new Set(items).size < items.length) throw new InputError("must not have the same item twice");
   return items;

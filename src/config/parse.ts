@@ -19,6 +19,7 @@ import type { Check, FullConfig } from "./model.ts";
 import { readPages } from "./pages.ts";
 import { addError, mergeEntries, type Reader, rejectUnknownKeys } from "./reader.ts";
 import { rejectTwins, resolveReferences } from "./references.ts";
+import { readRota } from "./rota.ts";
 import { readSettings } from "./settings.ts";
 import { impliedPages, liftConfig } from "./spellings.ts";
 import { readEnvFile } from "./variables.ts";
@@ -105,6 +106,7 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
     unread,
   );
   resolveContexts(reader, [...checks, ...jobs], checks, unread);
+  const rota = readRota(reader, document.rota, { ...settings, channels }, unread);
   if (reader.errors.length > 0)
     throw new ConfigError(inFileOrder(reader.errors).map((fault) => rewordFault(fault, redact)));
 
@@ -115,6 +117,7 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
     checks: new Map(checks.map((check) => [check.id, check])),
     jobs: new Map(jobs.map((job) => [job.name, job])),
     channels,
+    rota,
     pages,
     agents: new Map([...agents.values()].flatMap((agent) => (agent ? [[agent.id, agent]] : []))),
     redact,

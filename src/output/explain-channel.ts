@@ -1,11 +1,12 @@
 /** What `explain` says of each channel. */
 
+import { dutyAt } from "../core/incidents/rota.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
 import type { PlannedNotice } from "../core/notify/planned.ts";
 import type { ChannelStatus, Explanation } from "../core/report/explanation.ts";
 import { plural } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";
-import { describeTime } from "./times.ts";
+import { describeTime, formatTime } from "./times.ts";
 import { describePending, describeUnsentReason } from "./unsent.ts";
 import { NOTICE_WORDS } from "./waits.ts";
 
@@ -26,6 +27,7 @@ export function explainChannel(explanation: Explanation, channelStatus: ChannelS
   const excluded = exclusion && `is not told: ${describeUnsentReason(exclusion)}.`;
   return [
     `${channel.name} ${past ?? excluded ?? describeUntold(channelStatus)}`,
+    ...describeDuty(snapshot, channel.name),
     ...(past && excluded ? [`  Now it ${excluded}`] : []),
     ...planned.map((plannedNotice) => `  ${describePlanned(snapshot, plannedNotice, channel.style === "repeat")}`),
     ...(refusal
@@ -34,6 +36,14 @@ export function explainChannel(explanation: Explanation, channelStatus: ChannelS
         ]
       : []),
   ].join("\n");
+}
+
+function describeDuty(snapshot: Snapshot, channel: string): string[] {
+  const { rota } = snapshot.config;
+  if (!rota?.channels.includes(channel)) return [];
+  const duty = dutyAt(snapshot, rota);
+  const who = duty.channel === channel ? "It is" : `It is off duty: ${duty.channel} is`;
+  return [`  ${who} on duty until ${formatTime(snapshot, duty.until)}.`];
 }
 
 function describeUntold({ channel, planned }: ChannelStatus): string {

@@ -47,6 +47,8 @@ function describeEvent(snapshot: Snapshot, event: TimelineEvent): string {
       return withDetail(`after ${lasted(event.since, event.at)}`, event.message);
     case "attempt":
       return event.output ? `${event.message}\n${event.output}` : event.message;
+    case "oncall":
+      return `${event.channel} is on duty until ${near(event.until)}${event.swap ? ", by a swap" : ""}`;
     case "gap":
       return `no run for ${lasted(event.at, event.until)}, until ${near(event.until)}`;
     case "notice": {

@@ -21,6 +21,8 @@ export interface Simulation {
   actions: { at: number; name: string; attempt: number; command: string }[];
   /** One that finds no open incident acknowledges nothing. */
   acks: { at: number; name: string; acknowledged: boolean }[];
+  /** Each turn of the rota, from its first run. */
+  duties: { at: number; channel: string; until: number }[];
   /** Each time that a notice began to wait. `reason` finishes the sentence "It is …". */
   held: { at: number; name: string; channel: string; kind: NoticeKind; reason: string }[];
   untold: { name: string; status: Trouble; since: number; until: number; reason: string }[];
@@ -29,6 +31,9 @@ export interface Simulation {
 export function renderSimulation(simulation: Simulation, style: Style): string {
   const { from, until, tick, zone, messages, held } = simulation;
   const events = [
+    ...simulation.duties.map(({ at, channel, until }) => {
+      return { at, channel: "rota", text: `${oneLine(channel)} is on duty until ${formatNear(until, at, zone)}` };
+    }),
     ...simulation.actions.map(({ at, name, attempt, command }) => {
       return { at, channel: "on_fail", text: `${oneLine(name)}: attempt ${attempt} runs "${command}"` };
     }),
@@ -61,7 +66,7 @@ function conclude({ zone, outages, messages, untold }: Simulation): string {
   return [`${sent} No alert is sent for:`, ...lines].join("\n");
 }
 
-export function simulationJson({ from, until, actions, acks, messages, held, untold }: Simulation): Table {
+export function simulationJson({ from, until, actions, acks, duties, messages, held, untold }: Simulation): Table {
   return {
     from: formatUtc(from),
     until: formatUtc(until),
@@ -73,6 +78,7 @@ export function simulationJson({ from, until, actions, acks, messages, held, unt
     })),
     actions: actions.map(({ at, name, attempt }) => ({ at: formatUtc(at), name, attempt })),
     acks: acks.map((one) => ({ ...one, at: formatUtc(one.at) })),
+    duties: duties.map(({ at, channel, until }) => ({ at: formatUtc(at), channel, until: formatUtc(until) })),
     held: held.map((one) => ({ ...one, at: formatUtc(one.at) })),
     untold: untold.map((one) => ({ ...one, since: formatUtc(one.since), until: formatUtc(one.until) })),
   };

@@ -18,6 +18,7 @@ const REASON_WORDS: Record<string, string | undefined> = {
   "about the channel": "it is about that channel",
   "no alert": "that channel had no open alert to clear",
   escalation: 'it did not last the channel\'s "after" unacknowledged',
+  rota: "that channel was not on duty",
   ack: "it was acknowledged",
   superseded: "another notice took its place",
   "not delivered": "it could not be delivered before it was out of date",

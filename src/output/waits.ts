@@ -37,7 +37,7 @@ export function describeWait(snapshot: Snapshot, service: Service, wait: Wait): 
     case "cooldown":
       return `by the cooldown${until}`;
     case "escalation":
-      return `by the channel's "after"${until}`;
+      return `by ${wait.byRota ? "the rota" : `the channel's "after"`}${until}`;
     case "ack":
       return `by the acknowledgement${until}, unless it gets worse`;
     case "back-off":

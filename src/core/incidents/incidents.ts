@@ -70,6 +70,7 @@ export function takeObservation(tx: Transaction, service: Service, observation: 
   } else if ((isDecisive || isTooLong || isTooOften) && !isExpected) {
     const { since } = streak;
     service.incident = { id: newId(tx), since, status, statusSince: since, revision: 0, message, except };
+    if (tx.config.rota) service.incident.calledAt = at;
     logStatus(tx, service, service.incident);
     tx.journal.notices.push({ at: tx.now, notice: failingNotice(service, service.incident) });
   }
@@ -95,6 +96,7 @@ function revise(
   if (hasChanged) logStatus(tx, service, incident);
   const isWorse = added.length > 0 || (hasChanged && status === "failed");
   if (!isWorse) return;
+  if (tx.config.rota && incident.ack) incident.calledAt = at;
   incident.ack = undefined;
   tx.journal.notices.push({ at: tx.now, notice: leadingWith(added, failingNotice(service, incident)) });
 }

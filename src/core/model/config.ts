@@ -21,6 +21,7 @@ export interface Config extends AlertRouting {
   recoveryNotices: boolean;
   /** Whether what began and ended in a hold is told afterwards. Absent: only for quiet hours. */
   quietSummary?: boolean;
+  rota?: Rota;
   /** For every service that the config does not name. */
   policy: Policy;
   /** By id. */
@@ -29,6 +30,15 @@ export interface Config extends AlertRouting {
   jobs: Map<string, Job>;
   /** The host, labels and channels of the last valid config, until a run has followed the edit. */
   former?: AlertRouting;
+}
+
+/** Channels that take turns to be on duty. */
+export interface Rota {
+  channels: string[];
+  every: number;
+  /** When a turn of the first channel begins, as a wall time. */
+  from: number;
+  escalateAfter: number;
 }
 
 /** Where notices go, and in whose name. */

@@ -34,6 +34,8 @@ export const Event = v.variant("kind", [
     note: v.optional(text),
     by: v.optional(text),
   }),
+  /** A channel has come on duty. */
+  v.object({ kind: v.literal("oncall"), at: time, ...anySubject, channel: text, until: time, swap: v.boolean() }),
   /** It has been watched from `since` on. If `unwatched`, it was now turned off or went. */
   v.object({ kind: v.picklist(["watched", "unwatched"]), at: time, ...subject, since: time }),
   /** Runs came steadily from `since` until `at`. A gap is the time between two of these. */

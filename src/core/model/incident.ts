@@ -28,6 +28,8 @@ export const Incident = v.object({
   statusSince: time,
   /** The start of the run in which it opened, or last gained an item. */
   raisedAt: v.optional(time),
+  /** Under a rota: when it first called for an answer, or did so again by getting worse after one. */
+  calledAt: v.optional(time),
   /** How often its status or its cause has changed. It keeps the ids of its notices apart. */
   revision: count,
   message: text,

@@ -100,6 +100,8 @@ const KnownRouting = v.object({
   host: text,
   labels: v.record(text, text),
   channels: listOf(v.object({ name: text, address: v.optional(text) })),
+  /** The duty that the log last told of. */
+  duty: v.optional(text),
 });
 export type KnownRouting = v.InferOutput<typeof KnownRouting>;
 
@@ -151,6 +153,8 @@ export const StateHeader = v.object({
   muteAll: v.optional(Mute),
   /** One that is over is kept until the trouble that it overlaps has been logged. */
   maintenance: v.optional(listOf(AdHocMaintenance)),
+  /** The latest `heartbeat oncall NAME`. It is `planned` where the user named its end. */
+  swap: v.optional(v.object({ channel: text, since: time, until: time, planned: flag })),
   /** What was wrong with an earlier state, until a run has reported it. */
   damage: v.optional(text),
   /** While heartbeat itself fails: the latest run that found so. */

@@ -5,6 +5,7 @@ import { ackEnd, ackOn } from "../incidents/acks.ts";
 import { isGivingUpUntold } from "../incidents/actions.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { leadingWith, untoldItems } from "../incidents/items.ts";
+import { onDutySince } from "../incidents/rota.ts";
 import { type ChannelConfig, cooldownOf, DEFAULT_COOLDOWN, policyOf } from "../model/config.ts";
 import type { Incident } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
@@ -77,6 +78,8 @@ function alert(
   if (phase === "clearing") return { notice: { ...known, kind: "flapping" } };
   const count = (last.about === incident.id ? last.reminders : 0) + 1;
   const notice: Notice = { ...known, id: `${failing.id}.r${count}`, kind: "reminder" };
+  // Whoever comes on duty hears of what is open, even if they once knew of it or someone has taken it.
+  if (last.at < (onDutySince(snapshot, channel.name) ?? -Infinity)) return { notice };
   if (ackOn(snapshot, service)) return { notice, wait: { reason: "ack" } };
   const ranOut = ackEnd(snapshot, service);
   if (ranOut !== undefined && last.at < ranOut)

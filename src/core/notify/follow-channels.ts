@@ -1,5 +1,6 @@
 /** Follows an edit of the config: channels that were renamed or removed, and a new host or labels. */
 
+import { logDuty } from "../incidents/rota.ts";
 import { type AlertRouting, type ChannelConfig, isOurs } from "../model/config.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
@@ -23,6 +24,7 @@ export function followChannels(tx: Transaction): void {
   if (pagers.length > 0) for (const service of services) keepAliases(service, pagers, before);
   queueFarewell(tx, before);
   state.routing = [...(state.routing ?? []).filter((known) => known !== stored), present];
+  logDuty(tx);
 }
 
 /** A channel whose variable is not set keeps the address that it had. */
@@ -32,6 +34,7 @@ function describe(path: string, { host, labels, channels }: AlertRouting, before
     path,
     host,
     labels,
+    duty: before?.duty,
     channels: channels.map(({ name, address = addressOf(name) }) => ({ name, address })),
   };
 }
@@ -61,6 +64,7 @@ function keepBackOffs({ config, state }: Transaction, before: KnownRouting): voi
 function followRenames({ state }: Transaction, services: Service[], renames: Map<string, string>): void {
   if (renames.size === 0) return;
   const renamed = (name: string): string => renames.get(name) ?? name;
+  if (state.swap) state.swap.channel = renamed(state.swap.channel);
   const taken = new Set(renames.values());
   const survives = (name: string): boolean => renames.has(name) || !taken.has(name);
   const before = new Map(state.channels);

@@ -1,4 +1,5 @@
 import { plural } from "../../text/text.ts";
+import { aheadOf } from "../incidents/rota.ts";
 import { type Config, isOurs, policyOf, SELF } from "../model/config.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Service } from "../model/service.ts";
@@ -91,7 +92,9 @@ function trimQueue(tx: Transaction, channel: string): void {
 function recipients(snapshot: Snapshot, id: string, target?: string): string[] {
   const takers = newsTakers(snapshot.config, id, target);
   const working = takers.filter((name) => !isDead(snapshot, name));
-  return target === "last" && working.length > 0 ? working : takers;
+  const all = target === "last" && working.length > 0 ? working : takers;
+  // Of a rota, only the first in line that can take it.
+  return all.filter((name) => !aheadOf(snapshot, name).some((other) => working.includes(other)));
 }
 
 /** The channels that may get a service's news. One with `after` must be the only one that is named. */

@@ -1,7 +1,7 @@
 /** What a `decide` gives, and the parts that the delivery styles share. */
 
 import { ackOn } from "../incidents/acks.ts";
-import { escalationTime } from "../incidents/escalation.ts";
+import { afterOf, escalationTime } from "../incidents/escalation.ts";
 import { dependenciesOf, type Hold, holdOn, mayHold } from "../incidents/holds.ts";
 import { recoveredNotice } from "../incidents/incidents.ts";
 import { exclusionOf } from "../incidents/routing.ts";
@@ -21,7 +21,7 @@ export type Wait =
   | ChannelWait
   | { reason: "cooldown"; until: number }
   /** The incident has not yet lasted the channel's `after`. */
-  | { reason: "escalation"; until: number }
+  | { reason: "escalation"; until: number; byRota?: boolean }
   | { reason: "ack" }
   /** The notice goes out once that service, or this one, has been probed again. */
   | { reason: "fresh probe"; of: Service };
@@ -83,11 +83,12 @@ export function isOver({ incident }: Service, { minStatus }: ChannelConfig): boo
 /** Why the open incident is not for a channel with `after`, or not yet. Once it has heard, it is like any other. */
 export function unescalated(snapshot: Snapshot, service: Service, channel: ChannelConfig): Wait | undefined {
   const { incident } = service;
-  if (!incident || !channel.after) return undefined;
+  if (!incident || !afterOf(snapshot, service, channel)) return undefined;
   if (openAlert(subscriptionOf(service, channel.name))?.about === incident.id) return undefined;
   if (ackOn(snapshot, service)) return { reason: "ack" };
   const until = escalationTime(snapshot, service, channel);
-  return until === undefined ? undefined : { reason: "escalation", until };
+  const byRota = snapshot.config.rota?.channels.includes(channel.name) || undefined;
+  return until === undefined ? undefined : { reason: "escalation", until, byRota };
 }
 
 export function freshProbe(snapshot: Snapshot, of: Service, needed: number): Wait | undefined {

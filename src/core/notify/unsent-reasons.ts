@@ -11,7 +11,7 @@ import { openAlert, subscriptionOf } from "./subscription.ts";
 
 /** Why a channel does not get a notice at all, or why it did not while the notice was current. */
 export type UnsentReason =
-  Wait["reason"] | Exclusion | "recovery_notices" | "no alert" | "superseded" | "not delivered";
+  Wait["reason"] | Exclusion | "rota" | "recovery_notices" | "no alert" | "superseded" | "not delivered";
 
 export function noteUnsentReasons(tx: Transaction): void {
   const arisen = tx.journal.notices.filter(({ channel }) => channel === undefined);
@@ -43,6 +43,7 @@ export function indexPlan(snapshot: Snapshot): (notice: Notice, channel: string)
 
 function whyPending({ service, wait, silent }: PlannedNotice): UnsentReason {
   if (silent) return "recovery_notices";
+  if (wait?.reason === "escalation" && wait.byRota) return "rota";
   if (wait?.reason === "fresh probe" && wait.of !== service) return "dependency";
   return !wait || wait.reason === "sending" || wait.reason === "next run" ? "not delivered" : wait.reason;
 }

@@ -17,7 +17,18 @@ interface Identity {
   name: string;
 }
 
-const KINDS = ["failed", "degraded", "recovered", "notice", "attempt", "ack", "mute", "maintenance", "runs"] as const;
+const KINDS = [
+  "failed",
+  "degraded",
+  "recovered",
+  "notice",
+  "attempt",
+  "ack",
+  "mute",
+  "maintenance",
+  "oncall",
+  "runs",
+] as const;
 
 export function readTimeline(snapshot: StoreSnapshot, names: string[], period: Stretch): TimelineEvent[] {
   const { dir, now } = snapshot;

@@ -24,6 +24,8 @@ export interface TickOptions {
   /** Only these checks. Empty means all. */
   names?: string[];
   force?: boolean;
+  /** For the look that follows an `on_fail` which the user ran. */
+  startsNoAction?: boolean;
   onResult?(outcome: Outcome): void;
 }
 
@@ -56,7 +58,7 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
     for (const apply of finished) apply(tx);
     if (!tx.config.suspended) watchJobs(tx, session, run.start);
     const claims = claimDue(tx, run, candidates, work.probed);
-    const attempts = world.act ? claimActions(tx, run, excerpter(tx.config)) : [];
+    const attempts = world.act && !options.startsNoAction ? claimActions(tx, run, excerpter(tx.config)) : [];
     // An alert waits a round for an attempt, so that it can say how that ended.
     if (attempts.length === 0) noteGivingUp(tx, run);
     const batches = attempts.length === 0 && maySend(tx, claims) ? planBatches(tx, run) : [];

@@ -32,6 +32,7 @@ export interface Scenario {
 export interface PlannedAck {
   name: string;
   at: number;
+  for?: number;
 }
 
 /** `since` is in it, and `until` is not. */
@@ -76,11 +77,13 @@ export function readScenario(config: FullConfig, flags: ScenarioFlags, now: numb
   ];
   const acks = (flags.ack ?? []).map((text): PlannedAck => {
     const given = `--ack ${text}:`;
-    const [, name, time = ""] = /^(.+)@([^@]+)$/.exec(text) ?? [];
+    // An offset, as in 03:10+02:00, has a colon or no unit.
+    const [, name, time = "", length] = /^(.+)@([^@]+?)(?:\+([^+:@]*[a-z]))?$/.exec(text) ?? [];
     if (name === undefined) throw new InputError(`${given} it must be NAME@TIME, such as web@03:10`);
     const at = naming(`${given} "${time}"`, () => parseWhen(time, zone, from));
     if (at < from || at >= until) throw new InputError(`${given} ${outside}`);
-    return { name: findWatched(config, name), at };
+    const lasts = length === undefined ? undefined : naming(`${given} "${length}"`, () => parseDuration(length));
+    return { name: findWatched(config, name), at, for: lasts };
   });
   return { from, until, tick, outages, cuts: stretches("cut", findChannel), acks };
 }

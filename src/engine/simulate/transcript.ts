@@ -1,5 +1,6 @@
 /** What happens in a simulation, as it happens, and in the end which outages nobody was told of. */
 
+import { dutyAt } from "../../core/incidents/rota.ts";
 import { exclusionOf } from "../../core/incidents/routing.ts";
 import type { Config } from "../../core/model/config.ts";
 import type { Status } from "../../core/model/result.ts";
@@ -30,6 +31,7 @@ export class Transcript {
   readonly #messages: Simulation["messages"] = [];
   readonly #actions: Simulation["actions"] = [];
   readonly #acks: Simulation["acks"] = [];
+  readonly #duties: Simulation["duties"] = [];
   readonly #held: Simulation["held"] = [];
   readonly #sightings = new Map<PlannedOutage, Sighting>();
   /** The waits of the last run, so that each is noted only as it begins. */
@@ -65,6 +67,11 @@ export class Transcript {
   }
 
   noteRun(snapshot: Snapshot): void {
+    const { rota } = snapshot.config;
+    if (rota && snapshot.now >= (this.#duties.at(-1)?.until ?? -Infinity)) {
+      const { channel, until } = dutyAt(snapshot, rota);
+      this.#duties.push({ at: snapshot.now, channel, until });
+    }
     const pending = plan(snapshot).filter(({ silent }) => !silent);
     const waiting = new Set<string>();
     for (const one of pending) {
@@ -111,6 +118,7 @@ export class Transcript {
       messages: this.#messages,
       actions: this.#actions,
       acks: this.#acks,
+      duties: this.#duties,
       held: this.#held,
       untold,
     };

@@ -7,8 +7,10 @@ import type { PlannedAck } from "./scenario.ts";
 
 /** Makes each, and notes whether it found an open incident. */
 export function makeAcks(storage: Storage, acks: PlannedAck[]): Simulation["acks"] {
-  return acks.map((ack) => ({
+  return acks.map(({ for: length, ...ack }) => ({
     ...ack,
-    acknowledged: transact(openSession(storage), (tx) => acknowledge(tx, findService(tx, ack.name).id)),
+    acknowledged: transact(openSession(storage), (tx) =>
+      acknowledge(tx, findService(tx, ack.name).id, { for: length }),
+    ),
   }));
 }
