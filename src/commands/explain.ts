@@ -1,8 +1,8 @@
+import { forEachName } from "./each-name.ts";
 import { explain as explainService } from "../engine/report/explain.ts";
 import { renderExplanation } from "../output/explanation.ts";
 import { explanationJson } from "../output/explanation-json.ts";
-import { print } from "../system/terminal.ts";
-import { complain, defineCommand, printJson } from "./command.ts";
+import { complain, defineCommand } from "./command.ts";
 
 export const explain = defineCommand({
   name: "explain",
@@ -12,11 +12,9 @@ export const explain = defineCommand({
   examples: ["heartbeat explain website"],
   reports: true,
 
-  run({ args: [name = ""], paths, json }) {
-    const explanation = explainService(paths, name);
+  run: (invocation) => forEachName(invocation, "services", (name, isOneOfMany) => {
+    const explanation = explainService(invocation.paths, name);
     if (explanation.warning) complain(explanation.warning);
-    if (json) printJson(explanationJson(explanation));
-    else print(renderExplanation(explanation));
-    return 0;
-  },
+    return { json: () => explanationJson(explanation), text: () => renderExplanation(explanation) + (isOneOfMany ? "\n" : "") };
+  }),
 });

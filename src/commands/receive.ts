@@ -1,5 +1,8 @@
+import { nameFault } from "../core/model/config.ts";
+import { REPORT_LIMITS } from "../core/model/host-report.ts";
+import { text as textField } from "../schema/fields.ts";
 import type { PingAnswer } from "../servers/ping.ts";
-import { write } from "../system/terminal.ts";
+import { print, write } from "../system/terminal.ts";
 import { describeError, InputError } from "../text/errors.ts";
 import { complain, defineCommand } from "./command.ts";
 
@@ -12,17 +15,30 @@ const REASONS: Record<PingAnswer["status"], string> = {
   400: "Bad Request",
   404: "Not Found",
   405: "Method Not Allowed",
+  413: "Content Too Large",
   429: "Too Many Requests",
   500: "Internal Server Error",
+  503: "Service Unavailable",
 };
 
 export const receive = defineCommand({
   name: "receive",
   group: "Wrap jobs",
-  summary: "receive a job's report from another host, as a CGI program",
-  examples: ["HEARTBEAT_DIR=/var/lib/heartbeat HEARTBEAT_PING_KEY=… heartbeat receive"],
+  summary: "receive the reports of other hosts and their jobs, as a CGI program",
+  examples: [
+    "HEARTBEAT_DIR=/var/lib/heartbeat HEARTBEAT_PING_KEY=… heartbeat receive",
+    "HEARTBEAT_PING_KEY=… heartbeat receive --key-for web1",
+  ],
+  flags: {
+    keyFor: {
+      usage: "--key-for <host>",
+      help: "print a key that can report only as this host",
+      field: textField("A host."),
+    },
+  },
 
   async run(invocation) {
+    if (invocation.flags.keyFor !== undefined) return printKey(invocation.flags.keyFor);
     const { REQUEST_METHOD: method, PATH_INFO: path = "", QUERY_STRING: query = "" } = process.env;
     if (!method) throw new InputError("receive is a CGI program, for a web server to start: REQUEST_METHOD is not set");
     const { answerPing, METHODS } = await import("../servers/ping.ts");
@@ -39,8 +55,15 @@ export const receive = defineCommand({
     };
     try {
       // Also that of a request that is refused: fcgiwrap fails if a large one is left unread.
-      const body = method === "POST" ? await readEndOfInput() : "";
-      respond(answerPing({ method, path, query, body }, readKey(), invocation.paths.dir));
+      const host = new URLSearchParams(query).get("report");
+      const limit = host === null ? BODY_LIMIT : REPORT_LIMITS.bytes + 1;
+      const bytes = method === "POST" ? await readEndOfInput(limit) : Buffer.alloc(0);
+      const [request, key, { dir }] = [{ method, path, query, body: bytes.toString() }, readKey(), invocation.paths];
+      if (host === null) respond(answerPing(request, key, dir));
+      else {
+        const { answerReport } = await import("../servers/host-report.ts");
+        respond(answerReport({ ...request, body: bytes.length < limit ? request.body : undefined }, host, key, dir));
+      }
       return 0;
     } catch (error) {
       respond({ status: 500, text: "the ping was not stored; the web server's error log says why" });
@@ -50,6 +73,13 @@ export const receive = defineCommand({
   },
 });
 
+async function printKey(host: string): Promise<number> {
+  const fault = nameFault(host);
+  if (fault) throw new InputError(`--key-for: the host's name ${fault}`);
+  print((await import("../servers/host-report.ts")).keyFor(host, readKey()));
+  return 0;
+}
+
 function readKey(): string {
   const key = process.env.HEARTBEAT_PING_KEY ?? "";
   if (key.length >= SHORTEST_KEY && !key.includes("/")) return key;
@@ -57,14 +87,14 @@ function readKey(): string {
 }
 
 /** A web server need not close the input after `CONTENT_LENGTH` bytes. For a body in chunks, it may give no length. */
-async function readEndOfInput(): Promise<string> {
+async function readEndOfInput(limit: number): Promise<Buffer> {
   let left = Number(process.env.CONTENT_LENGTH || Infinity);
   let end = Buffer.alloc(0);
-  if (!(left > 0)) return "";
+  if (!(left > 0)) return end;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    end = Buffer.concat([end, chunk.subarray(0, left)]).subarray(-BODY_LIMIT);
+    end = Buffer.concat([end, chunk.subarray(0, left)]).subarray(-limit);
     left -= chunk.length;
     if (left <= 0) break;
   }
-  return end.toString();
+  return end;
 }

@@ -1,9 +1,10 @@
+import { oneLine } from "../text/text.ts";
+import { forEachName } from "./each-name.ts";
 import { DEFAULT_RUNS, listRuns } from "../engine/report/runs.ts";
 import { terminalStyle } from "../output/style.ts";
 import { renderRuns } from "../output/tasks.ts";
 import { number } from "../schema/fields.ts";
-import { print } from "../system/terminal.ts";
-import { complain, defineCommand, printJson } from "./command.ts";
+import { complain, defineCommand } from "./command.ts";
 
 export const runs = defineCommand({
   name: "runs",
@@ -20,11 +21,10 @@ export const runs = defineCommand({
     },
   },
 
-  async run({ args: [wanted = ""], flags: { limit = DEFAULT_RUNS }, paths, json }) {
-    const { snapshot, runs, warning } = listRuns(paths, wanted, limit);
+  run: (invocation) => forEachName(invocation, "services", (wanted, isOneOfMany) => {
+    const { snapshot, runs, warning } = listRuns(invocation.paths, wanted, invocation.flags.limit ?? DEFAULT_RUNS);
     if (warning) complain(warning);
-    if (json) printJson({ task_id: wanted, runs });
-    else print(runs.length === 0 ? "No runs yet." : await renderRuns(runs, snapshot.config.zone, terminalStyle()));
-    return 0;
-  },
+    const heading = isOneOfMany ? `${oneLine(wanted)}\n` : "";
+    return { json: () => ({ task_id: wanted, runs }), text: async () => heading + (runs.length === 0 ? "No runs yet." : await renderRuns(runs, snapshot.config.zone, terminalStyle())) };
+  }),
 });

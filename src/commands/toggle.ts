@@ -1,7 +1,7 @@
+import { forEachName } from "./each-name.ts";
 import { toggleCheck } from "../engine/manage/checks.ts";
-import { print } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
-import { defineCommand, printJson } from "./command.ts";
+import { defineCommand } from "./command.ts";
 
 export const toggle = defineCommand({
   name: "toggle",
@@ -15,11 +15,12 @@ export const toggle = defineCommand({
     off: { usage: "--off", help: "turn it off, or leave it off" },
   },
 
-  run({ args: [wanted = ""], flags: { on, off }, paths, json }) {
+  run(invocation) {
+    const { on, off } = invocation.flags;
     if (on && off) throw new InputError("give either --on or --off");
-    const { check, enabled } = toggleCheck(paths, wanted, off ? false : on);
-    if (json) printJson({ task_id: wanted, enabled });
-    else print(`"${check.name}" is ${enabled ? "on" : "off, and does not run until it is turned on again"}.`);
-    return 0;
+    return forEachName(invocation, "checks", (wanted) => {
+    const { check, enabled } = toggleCheck(invocation.paths, wanted, off ? false : on);
+    return { json: () => ({ task_id: wanted, enabled }), text: () => `"${check.name}" is ${enabled ? "on" : "off, and does not run until it is turned on again"}.` };
+    });
   },
 });

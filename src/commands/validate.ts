@@ -1,11 +1,14 @@
 import { mostAgentCalls } from "../config/agent-calls.ts";
-import { loadConfig } from "../config/load.ts";
+import { type Loaded, loadConfig } from "../config/load.ts";
 import type { Channel } from "../config/model.ts";
+import { parseConfig } from "../config/parse.ts";
+import { readSources } from "../config/sources.ts";
 import { findWarnings } from "../config/warnings.ts";
 import { terminalStyle } from "../output/style.ts";
+import { text } from "../schema/fields.ts";
 import { now } from "../system/clock.ts";
 import { print } from "../system/terminal.ts";
-import { describeFault } from "../text/faults.ts";
+import { ConfigError, describeFault } from "../text/faults.ts";
 import { plural, printable } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";
 import { formatWindows, inWindows } from "../time/window.ts";
@@ -18,19 +21,22 @@ export const validate = defineCommand({
   summary: "look for mistakes in the config",
   examples: ["heartbeat validate", "heartbeat validate --config ./heartbeat.toml"],
   reports: true,
+  flags: { host: { usage: "--host <name>", help: "read the config as this host would", field: text("A host.") } },
 
-  run({ paths, json }) {
-    const { config, error } = loadConfig(paths);
+  run({ paths, json, flags: { host } }) {
+    const { config, error } = asSeenBy(host, loadConfig(paths));
     if (error !== undefined) {
       if (json) printJson({ valid: false, config: config.path, errors: error.faults.map(describeFault), warnings: [] });
       throw error;
     }
     const { path, zone, quietHours, checks, jobs, channels } = config;
+    const names = [...checks.values(), ...jobs.values()].map(({ name }) => name);
     const at = now();
     const calls = mostAgentCalls(config, at);
     const report = {
       valid: true,
       config: path,
+      ...(host !== undefined && { host, names }),
       checks: checks.size,
       services: jobs.size,
       channels: channels.map(({ name }) => name),
@@ -58,6 +64,7 @@ export const validate = defineCommand({
     );
     const lines = [
       `${path} is ${style.green("valid")}: ${plural(checks.size, "check")}, ${plural(jobs.size, "service")}`,
+      ...(host === undefined ? [] : [printable(`  Host         ${host} watches ${names.join(", ") || "nothing"}`)]),
       `  Channels     ${printable(channels.map(describeChannel).join(", "))}`,
       `  Local time   ${report.local_time} (${report.timezone})`,
       `  Quiet hours  ${quietHours.length > 0 ? quiet : "none"}`,
@@ -69,8 +76,20 @@ export const validate = defineCommand({
   },
 });
 
-function describeChannel({ name, after, quietHours }: Channel): string {
+function asSeenBy(host: string | undefined, loaded: Loaded): Pick<Loaded, "config" | "error"> {
+  const { loadStatus, config } = loaded;
+  if (host === undefined || loadStatus === "gone" || loadStatus === "missing") return loaded;
+  try {
+    return { config: parseConfig(config.path, readSources(config.path), process.env, { host }) };
+  } catch (error) {
+    if (!(error instanceof ConfigError)) throw error;
+    return { config, error };
+  }
+}
+
+function describeChannel({ name, standby, after, quietHours }: Channel): string {
   const terms = [
+    standby && "standby",
     after && `after ${formatDuration(after)}`,
     quietHours && (quietHours.length > 0 ? `quiet ${formatWindows(quietHours)}` : "never quiet"),
   ].filter(Boolean);

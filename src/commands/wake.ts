@@ -1,7 +1,7 @@
+import { forEachName } from "./each-name.ts";
 import { wakeCheck } from "../engine/manage/checks.ts";
 import { text } from "../schema/fields.ts";
-import { print } from "../system/terminal.ts";
-import { defineCommand, printJson } from "./command.ts";
+import { defineCommand } from "./command.ts";
 
 export const wake = defineCommand({
   name: "wake",
@@ -18,10 +18,8 @@ export const wake = defineCommand({
     },
   },
 
-  run({ args: [wanted = ""], flags, paths, json }) {
-    const { check, reason = null } = wakeCheck(paths, wanted, flags.reason);
-    if (json) printJson({ triggered: wanted, status: "queued", reason });
-    else print(`The next run takes "${check.name}".`);
-    return 0;
-  },
+  run: (invocation) => forEachName(invocation, "checks", (wanted) => {
+    const { check, reason = null } = wakeCheck(invocation.paths, wanted, invocation.flags.reason);
+    return { json: () => ({ triggered: wanted, status: "queued", reason }), text: () => `The next run takes "${check.name}".` };
+  }),
 });

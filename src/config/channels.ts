@@ -31,6 +31,7 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, so
     style,
     onlyPrints: type.onlyPrints,
     minStatus: values.min_status ?? (style === "pager" ? "failed" : "degraded"),
+    standby: values.standby,
     after: values.after,
     quietHours: values.quiet_hours,
     summary: values.summary,

@@ -91,7 +91,7 @@ export function readCommonKeys(reader: Reader, entry: Entry): Read<typeof COMMON
 }
 
 /** What a rename changes, in the check itself or in those that name it. */
-const NAME_KEYS = new Set(["name", "title", "depends_on", "context", "channels", "target"]);
+const NAME_KEYS = new Set(["name", "title", "hosts", "depends_on", "context", "channels", "target"]);
 
 /** Each ends with the next narrower one. The order of the keys plays no part. */
 function fingerprints(

@@ -1,4 +1,4 @@
-/** A block with `for_each` stands for one check for each item. */
+/** A block with `for_each` stands for one check or job for each item. */
 import { mapStrings, type Table, toJson } from "../text/json.ts";
 import { quoteWord } from "../text/shell.ts";
 import { readSyntax } from "../text/shell-syntax.ts";
@@ -41,7 +41,8 @@ export function expandForEach(reader: Reader, block: Entry): Entry[] {
         ? fillCommand(text, item)
         : text.replace(PLACEHOLDER, () => (KEYS_WITH_NAMES.includes(key) ? asName(item) : item)),
     );
-    const label = typeof table.name === "string" ? `check ${JSON.stringify(table.name)}` : block.label;
+    const label =
+      typeof table.name === "string" ? `${block.label.replace(/ .*/s, "")} ${JSON.stringify(table.name)}` : block.label;
     return { ...block, table, label, item };
   });
 }

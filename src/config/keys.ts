@@ -103,6 +103,7 @@ export const SETTINGS_KEYS = {
   recovery_notices: optional(flag("Send a notice when a service recovers."), true),
   conversation_token: optional(textOrNumber("The default room of a talk channel.")),
   deadman_url: optional(url("A URL to ping after each run, so that an outside service notices when heartbeat stops.")),
+  report_to: optional(url("The hub that each run reports to: the address of its `receive`, with a key.")),
   ca_file: optional(text("A PEM file of more certificates to trust, in every connection.")),
   report_group: optional(textOrNumber("The group whose members may report jobs to this folder: its name or number.")),
   env_file: optional(text("A file of NAME=value lines, for secrets and other variables that cron lacks.")),
@@ -192,19 +193,26 @@ export const COMMON_KEYS = withSpellings({
   target: optional(text("Where replies and other news go: last (the check's channels), none, or a channel's name.")),
 });
 
+export const HOSTS_KEY = {
+  hosts: optional(list(text("The hosts that it is for, by name or glob. Default: all."))),
+};
+
 export const CHECK_KEYS = {
+  ...HOSTS_KEY,
   id: optional(name("Set by `heartbeat create`. It stays when the check is renamed.")),
   name: name("The check's name, and that of its record."),
   title: title("The name that a status page shows."),
   type,
   for_each: optional(
-    parsed(oneOrMore(textOrNumber("Makes one check for each item, with {item} filled in.")), checkItems),
+    parsed(oneOrMore(textOrNumber("Makes one entry for each item, with {item} filled in.")), checkItems),
   ),
 };
 
 export const SERVICE_KEYS = {
   name: name("The name under which the job reports."),
   title: CHECK_KEYS.title,
+  ...HOSTS_KEY,
+  for_each: CHECK_KEYS.for_each,
   max_age: optional(period("Alert if the job does not report for this long.")),
   schedule: optional(parsed(text('A cron expression, such as "0 3 * * *", or "@reboot".'), parseJobSchedule)),
   timezone: optional(parsed(text("The time zone of its schedule. Default: the host's."), parseZone)),
@@ -218,6 +226,8 @@ export const SERVICE_KEYS = {
 export const CHANNEL_KEYS = {
   name: optional(text("Default: its type.")),
   type,
+  ...HOSTS_KEY,
+  standby: optional(flag("Use it only while the hub of report_to is out of reach.")),
   min_status: optional(
     choice(["degraded", "failed"], "With failed, the channel gets no notices of degraded services, and no news."),
   ),

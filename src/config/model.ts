@@ -24,13 +24,15 @@ export interface FullConfig extends Config, Settings {
 
 export interface Settings
   extends ChannelSettings,
-    Pick<Config, "zone" | "quietHours" | "recoveryNotices" | "quietSummary" | "policy"> {
+    Pick<Config, "zone" | "quietHours" | "recoveryNotices" | "quietSummary" | "policy" | "reportsToHub"> {
   host: string;
   workspaceIsSet: boolean;
   concurrency: number;
   deadmanUrl?: string;
   /** `deadman_url` uses a variable that is not set. */
   isDeadmanUnusable: boolean;
+  /** Absent also where it uses a variable that is not set. */
+  reportTo?: string;
   reportGroup?: string;
   metricsFile?: string;
   statusPageDetails: boolean;

@@ -13,6 +13,7 @@ import { readChannel } from "./channels.ts";
 import { readCheck, readCommonKeys, type Surroundings } from "./checks.ts";
 import { type Entry, readDocuments, whereIs } from "./document.ts";
 import { countChecks, expandForEach } from "./for-each.ts";
+import { forHost } from "./hosts.ts";
 import { readJob } from "./jobs.ts";
 import { COMMON_KEYS } from "./keys.ts";
 import type { Check, FullConfig } from "./model.ts";
@@ -25,6 +26,8 @@ import { impliedPages, liftConfig } from "./spellings.ts";
 import { readEnvFile } from "./variables.ts";
 
 interface ParseOptions extends Pick<Reader, "ifUnset"> {
+  /** Read it as this host would. */
+  host?: string;
   readVariables?: typeof readEnvFile;
   /** An earlier release may have stored this copy, with a page that has no `groups`. That page must not stop the checks. */
   isLastGood?: boolean;
@@ -42,7 +45,10 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
   };
   const document = readDocuments(sources, reader.errors);
   const blocks = document.checks.map((entry) => liftConfig(entry, reader.errors));
-  const count = blocks.reduce((sum, block) => sum + countChecks(block), 0);
+  const count = [...blocks, ...document.services.filter(({ table }) => table.for_each)].reduce(
+    (sum, block) => sum + countChecks(block),
+    0,
+  );
   if (count > MAX_CHECKS) {
     throw new InputError(`${path}: ${count} checks are over the limit of ${MAX_CHECKS} checks for a config`);
   }
@@ -55,6 +61,9 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
 
   const settingsEntry = mergeEntries(reader, document.settings) ?? implied({}, "settings");
   const settings = readSettings(reader, settingsEntry, path, readVariables);
+  settings.host = options.host ?? settings.host;
+  const elsewhere = new Set<unknown>();
+  const here = (entries: Entry[]): Entry[] => forHost(reader, entries, settings.host, elsewhere);
 
   const defaults = document.defaults.map((entry) => {
     rejectUnknownKeys(reader, entry, COMMON_KEYS);
@@ -70,8 +79,8 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
   }
   const agents = new Map([...agentEntries].map(([id, entry]) => [id, readAgent(reader, id, entry, settings)]));
 
-  const channelEntries =
-    document.channels.length > 0 ? document.channels : [implied({ type: DEFAULT_CHANNEL }, "channel")];
+  const ownChannels = here(document.channels);
+  const channelEntries = ownChannels.length > 0 ? ownChannels : [implied({ type: DEFAULT_CHANNEL }, "channel")];
   const channels = channelEntries.flatMap((entry) => readChannel(reader, entry, settings, sources) ?? []);
 
   const surroundingsOf = (source: string): Surroundings => {
@@ -82,9 +91,11 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
   };
   const surroundings = new Map(sources.map((source) => [source.path, surroundingsOf(source.path)]));
   const around = ({ source }: Entry): Surroundings => surroundings.get(source.path) ?? surroundingsOf(source.path);
-  const checkEntries = blocks.flatMap((block) => expandForEach(reader, block));
+  const checkEntries = here(blocks.flatMap((block) => expandForEach(reader, block)));
   const checks = checkEntries.flatMap((entry) => readCheck(reader, entry, around(entry)) ?? []);
-  const jobs = document.services.flatMap((entry) => readJob(reader, entry, around(entry)) ?? []);
+  const jobs = here(document.services.flatMap((block) => expandForEach(reader, block))).flatMap(
+    (entry) => readJob(reader, entry, around(entry)) ?? [],
+  );
   sizeRotations(checks);
   const pages = readPages(
     reader,
@@ -98,12 +109,14 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
   rejectTwins(reader, channels);
   rejectTwins(reader, [...checks, ...jobs]);
   const unread = new Set([...checkEntries, ...document.channels].map(({ table }) => table.name ?? table.type));
+  for (const name of elsewhere) unread.add(name);
   for (const { name } of [...checks, ...channels]) unread.delete(name);
   resolveReferences(
     reader,
     [...checks, ...jobs],
     channels.map(({ name }) => name),
     unread,
+    settings.host,
   );
   resolveContexts(reader, [...checks, ...jobs], checks, unread);
   const rota = readRota(reader, document.rota, { ...settings, channels }, unread);

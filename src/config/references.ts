@@ -30,12 +30,13 @@ export function rejectTwins(reader: Reader, items: Named[]): void {
   }
 }
 
-/** Turns the names in `dependsOn` into ids. `unread` holds the names of entries that had errors of their own. */
+/** Turns the names in `dependsOn` into ids. `unread` holds the names of entries that had errors of their own, or are for other hosts. */
 export function resolveReferences(
   reader: Reader,
   services: Alerting[],
   channels: string[],
   unread: Set<unknown>,
+  host: string,
 ): void {
   const byName = new Map<string, Alerting>();
   for (const service of services) byName.set(service.name, service).set(service.id ?? service.name, service);
@@ -49,7 +50,10 @@ export function resolveReferences(
       if (!channels.includes(name)) unknown(asWritten(entry, "channels"), "channel", name, channels);
     }
     if (target !== undefined && !targets.includes(target)) unknown("target", "channel", target, targets);
-    policy.dependsOn = policy.dependsOn.flatMap((name) => {
+    policy.dependsOn = policy.dependsOn.flatMap((written) => {
+      const name = written.startsWith(`${host}/`) ? written.slice(host.length + 1) : written;
+      // Another host's service, which only the hub knows.
+      if (/^[^/]+\/[^/]+$/.test(name)) return [name];
       const found = byName.get(name);
       if (!found) unknown("depends_on", "check or service", name, byName.keys());
       return found ? [found.id ?? found.name] : [];
@@ -59,7 +63,8 @@ export function resolveReferences(
   for (const { name, id = name, policy } of services.filter(({ policy }) => policy.urgent)) {
     const above = new Set(policy.dependsOn);
     for (const dependency of above) {
-      const own = (byName.get(dependency) as Alerting).policy;
+      const own = byName.get(dependency)?.policy;
+      if (!own) continue;
       own.urgentDependents ??= [];
       own.urgentDependents.push(id);
       // An urgent dependency speaks for itself further up.
@@ -75,7 +80,9 @@ function rejectCycles(reader: Reader, services: Alerting[], byId: Map<string, Al
     const path = [{ service: root, left: [...root.policy.dependsOn] }];
     const onPath = new Set([root]);
     for (let top = path.at(-1); top && !done.has(root); top = path.at(-1)) {
-      const next = byId.get(top.left.pop() ?? "");
+      const id = top.left.pop();
+      const next = byId.get(id ?? "");
+      if (id !== undefined && !next) continue;
       if (!next) {
         done.add(top.service);
         onPath.delete(top.service);

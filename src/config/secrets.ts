@@ -6,7 +6,8 @@ import { quoteWord } from "../text/shell.ts";
 import { loginIn, URL_PASSWORD } from "../text/url.ts";
 
 /** Config keys, and also the names of headers, variables and query parameters. */
-const SECRET_NAME = /pass(word|wd|phrase)|^pass$|token|secret|key$|auth(?!or$)|cookie|^sig(nature)?$|^deadman_url$/i;
+const SECRET_NAME =
+  /pass(word|wd|phrase)|^pass$|token|secret|key$|auth(?!or$)|cookie|^sig(nature)?$|^deadman_url$|^report_to$/i;
 
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name) && name !== "conversation_token";

@@ -54,6 +54,8 @@ export function readSettings(
     conversationToken: values.conversation_token,
     deadmanUrl: deadman.unusable ? undefined : deadman.values.deadman_url,
     isDeadmanUnusable: deadman.unusable !== undefined,
+    reportsToHub: entry.table.report_to !== undefined,
+    reportTo: values.report_to,
     reportGroup: values.report_group,
     concurrency: values.concurrency ?? 64,
     host: values.host ?? hostname(),

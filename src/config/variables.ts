@@ -6,7 +6,7 @@ import { LIMITS } from "../text/limits.ts";
 import { unquoteWord } from "../text/shell.ts";
 import { NOT_UTF8, UNREADABLE } from "../text/text.ts";
 
-const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
+const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^{}]*))?\}/g;
 
 /** Ends the fault of a missing variable. */
 export function notSet(advice: string | undefined): string {
@@ -17,11 +17,15 @@ export function hasVariable(text: string): boolean {
   return text.search(VARIABLE) !== -1;
 }
 
-/** Fills in `${NAME}`, and tells `seen` each value. `$${NAME}` stands for the text itself. */
+/** Fills in `${NAME}` and `${NAME:-default}`, and tells `seen` each value. `$${NAME}` stands for the text itself. */
 export function expand(text: string, env: Env, seen: (value: string, name: string) => void, ifUnset?: string): string {
-  return text.replace(VARIABLE, (written, escaped: string, name: string) => {
+  return text.replace(VARIABLE, (written, escaped: string, name: string, fallback?: string) => {
     if (escaped) return written.slice(1);
     const value = Object.hasOwn(env, name) ? env[name] : undefined;
+    if (!value && fallback !== undefined) {
+      seen("", name);
+      return fallback;
+    }
     if (value === undefined) throw new InputError(`uses the variable ${name}, ${notSet(ifUnset)}`);
     seen(value, name);
     return value;

@@ -6,6 +6,7 @@ import { CHANNEL_TYPES } from "../channels/index.ts";
 import { SELF } from "../core/model/config.ts";
 import { besideCheck } from "../core/model/job-name.ts";
 import { newsTakers } from "../core/notify/news.ts";
+import { listHostReports } from "../store/host-reports.ts";
 import { listRecords, readRecord, readThresholds } from "../store/records.ts";
 import { readCommonFiles } from "../system/certificates.ts";
 import { describeFault } from "../text/faults.ts";
@@ -32,11 +33,19 @@ export function findWarnings(config: FullConfig, dir: string, now: number): stri
 /** `doctor` reports the rest as problems. */
 export function warningsBeyondVariables(config: FullConfig, dir: string, now: number): string[] {
   const checks = enabledChecks(config);
-  const isIdle = checks.length + config.jobs.size === 0 && listRecords(dir).every((name) => name === SELF);
+  const isIdle =
+    checks.length + config.jobs.size === 0 &&
+    listRecords(dir).every((name) => name === SELF) &&
+    listHostReports(dir).length === 0;
   return [
     ...(isIdle ? ["nothing is watched: add a [[checks]] or [[services]] entry"] : []),
     ...readCommonFiles(config.trust).faults,
     ...aboutChannels(config),
+    ...config.channels.flatMap(({ name, standby }) =>
+      standby && !config.reportsToHub
+        ? `channel "${name}" is never used: it has "standby", but report_to is not set`
+        : [],
+    ),
     ...aboutQuotas(config, checks),
     ...checks.flatMap((check) => placed(check, aboutCheck(config, check, now))),
     ...[...config.jobs.values()].flatMap((job) => placed(job, aboutAgentOfJob(job))),

@@ -13,9 +13,11 @@ export const CLASS_WORDS: Record<Class, string> = {
   ok: "ok",
 };
 
+const UNKNOWN = "unknown";
 const AWAITED = "not yet due";
 
-export function stateWords({ class: found, isAwaited }: Row): string {
+export function stateWords({ class: found, isAwaited, isUnknown }: Row): string {
+  if (isUnknown) return UNKNOWN;
   return isAwaited ? AWAITED : CLASS_WORDS[found];
 }
 
@@ -39,8 +41,9 @@ export function countClasses(rows: Row[]): Record<Class, number> {
 export function tallyClasses(rows: Row[], dress = (_: Class, text: string): string => text): string {
   const counts = countClasses(rows.filter(({ isAwaited }) => !isAwaited));
   const awaited = rows.filter(({ isAwaited }) => isAwaited).length;
+  const words = rows.some(({ isUnknown }) => isUnknown) ? { ...CLASS_WORDS, unknown_age: UNKNOWN } : CLASS_WORDS;
   return CLASSES.filter((name) => counts[name] > 0)
-    .map((name) => dress(name, `${counts[name]} ${CLASS_WORDS[name]}`))
+    .map((name) => dress(name, `${counts[name]} ${words[name]}`))
     .concat(awaited > 0 ? `${awaited} ${AWAITED}` : [])
     .join(", ");
 }

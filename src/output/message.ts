@@ -6,6 +6,7 @@ import { asSentence, cut, listSome, oneLine, printable } from "../text/text.ts";
 import { formatDuration, MINUTE } from "../time/duration.ts";
 import { formatNear, formatUtc, type Zone } from "../time/zone.ts";
 import { actionReportJson, describeAction } from "./actions.ts";
+import { groupHosts, type Line } from "./host-groups.ts";
 
 /** All that one channel is owed at one sending, the most urgent first. */
 export interface Message {
@@ -28,6 +29,7 @@ const SHORTEST_WORDS = 60;
 /** About what a lock screen shows of a title, after the host. */
 const TITLE_LENGTH = 70;
 const MOST_HELD_NOTES = 5;
+const MOST_HOSTS = 10;
 const LONGEST_HOST = 255;
 /** News that is older than this when it is sent says when it was found. */
 const FRESH_FOR = 2 * MINUTE;
@@ -37,7 +39,7 @@ export function renderMessage(
   message: Message,
   { escape: makeInert = (text) => text, fits = () => true }: TextRules = {},
 ): string {
-  const { notices } = message;
+  const notices = groupHosts(message.notices);
   const host = hostTag(message);
   const render = (shown: number, length: number): string => {
     const lines = notices.slice(0, shown).map((notice) => describeNotice(notice, message, length));
@@ -66,12 +68,12 @@ function largest(passing: number, failing: number, passes: (value: number) => bo
 
 /** One line for a subject or a title. */
 export function renderTitle(message: Message): string {
-  const { notices } = message;
+  const notices = groupHosts(message.notices);
   const [only] = notices;
   if (!only || notices.length > 1) return `${hostTag(message)} ${namingTally(notices)}`;
   if (only.kind === "acknowledged") return `${hostTag(message)} ${whoTook(only)}`;
   const gist = only.kind === "news" ? `: ${cut(oneLine(only.message), SHORTEST_WORDS)}` : ` ${statusWords(only)}`;
-  return `${hostTag(message)} ${oneLine(only.name)}${gist}`;
+  return `${hostTag(message)} ${oneLine(only.name)}${gist}${only.hosts ? ` on ${only.hosts.length} hosts` : ""}`;
 }
 
 /** The worst that is still so. Recoveries, missed incidents and news are no cause for alarm. */
@@ -110,11 +112,13 @@ export function describeActionIn(
   return [ran, notActing && `on_fail does not run: ${notActing}.`].filter(Boolean).join(" ") || undefined;
 }
 
-function describeEvent(notice: Notice, { sentAt, zone }: Sending, length: number): string {
+function describeEvent(notice: Line, { sentAt, zone }: Sending, length: number): string {
   const { kind, since, failedSince, until = sentAt, count = 1, holding = [], ack } = notice;
   const name = oneLine(notice.name);
   const words = cut(kind === "news" ? printable(notice.message).trim() : oneLine(notice.message), length);
-  const said = words && `: ${words}`;
+  const { hosts } = notice;
+  const where = hosts ? ` on ${hosts.length} hosts: ${listSome(hosts.map(oneLine), MOST_HOSTS)}` : "";
+  const said = `${where}${words && `: ${words}`}`;
   const time = (at: number): string => formatNear(at, sentAt, zone);
   const lasted = formatDuration(Math.floor((notice.duration ?? until - (failedSince ?? since)) / 1000) * 1000);
   const [start, earlier] = [
@@ -126,7 +130,7 @@ function describeEvent(notice: Notice, { sentAt, zone }: Sending, length: number
     case "news":
       return `${name}${said}${sentAt - since > FRESH_FOR ? ` (found at ${time(since)})` : ""}`;
     case "recovered":
-      if (notice.unwatched) return `${name} is ${words}`;
+      if (notice.unwatched) return hosts ? `${name} is no longer watched${where}` : `${name} is ${words}`;
       return `${name} recovered after ${count > 1 ? `${count} outages, ${lasted} in all` : lasted}${said}`;
     case "missed": {
       const total = count > 1 && notice.duration !== undefined ? `, ${lasted} in all` : "";

@@ -68,10 +68,11 @@ export function overviewJson(overview: Overview, history: History): Table {
   };
 }
 
-function rowJson({ name, record, age, threshold, reason, class: classification }: Row): Table {
+function rowJson({ name, host, record, age, threshold, reason, class: classification }: Row): Table {
   const lastRun = formatUtc(record?.lastRun);
   return {
     service: name,
+    host,
     status: record?.status ?? "",
     last_run: record?.unreadableTime ?? lastRun,
     last_success: record?.lastSuccess === record?.lastRun ? lastRun : formatUtc(record?.lastSuccess),

@@ -3,9 +3,10 @@
  * The table is laid out here because cli-table3 takes seconds over thousands of rows.
  */
 
+import { isHostRow } from "../core/hosts/rows.ts";
 import { type Overview, type OverviewEntry, troubleSince } from "../core/report/overview.ts";
 import { formatShare, type History, RECENT_DAYS, recentShare } from "../core/report/uptime.ts";
-import { type Class, statusOfClass } from "../core/services/classify.ts";
+import { type Class, isWell, statusOfClass } from "../core/services/classify.ts";
 import { formatAge, formatDuration, SECOND } from "../time/duration.ts";
 import { byClass, CLASS_WORDS, stateWords, tallyClasses } from "./classes.ts";
 import { clip, clipAtWord, pad, shown, widthOf, wrap } from "./columns.ts";
@@ -27,6 +28,7 @@ const NARROWEST = { screen: 40, name: 16, detail: 12 };
 const SHORTEST_CUT = 24;
 const USUAL_SCREEN = 80;
 const REASON_LINES = 3;
+const MOST_REMOTE_ROWS = 50;
 
 interface Column {
   title: string;
@@ -39,10 +41,18 @@ export function renderScreen(overview: Overview, history: History, style: Style,
   const width = Math.max(NARROWEST.screen, terminalWidth);
   const parts = [
     headline(overview, style, width),
-    overview.entries.length > 0 ? table(overview, history, style, width) : [],
+    overview.entries.length > 0 ? table(folded(overview), history, style, width) : [],
     renderNotes(overview, style, width),
   ];
   return parts.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
+}
+
+/** Where hosts have more services than a screen has lines, each host's row stands for those with nothing to say. */
+function folded(overview: Overview): Overview {
+  const { entries, narrowed } = overview;
+  if (narrowed || entries.filter(({ row }) => row.host !== undefined).length <= MOST_REMOTE_ROWS) return overview;
+  const isShown = ({ row }: OverviewEntry): boolean => !row.host || isHostRow(row) || !(isWell(row) || row.isUnknown);
+  return { ...overview, entries: entries.filter(isShown) };
 }
 
 function headline({ snapshot, host, entries, lastRun }: Overview, style: Style, width: number): string[] {
@@ -76,8 +86,12 @@ function table(overview: Overview, history: History, style: Style, width: number
 
   const titles = [pad("SERVICE", nameWidth), ...columns.map(({ title, width }) => pad(title, width))];
   const lines = [style.dim(`  ${[...titles, hasDetail ? "DETAIL" : ""].join(GAP).trimEnd()}`)];
+  const isBare = entries.every(({ row }) => !row.host || isHostRow(row) || !isWell(row));
+  let host: string | undefined;
   for (const entry of entries) {
     const { row } = entry;
+    if (row.host !== host && lines.length > 1 && !isBare) lines.push("");
+    host = row.host;
     const name = shown(row.name);
     const mark = row.isAwaited ? style.dim("·") : marks[row.class];
     const fits = widthOf(name) <= nameWidth;
@@ -111,7 +125,8 @@ function columnsOf(
     {
       title: "STATE",
       width: stateWidth,
-      cell: ({ row }) => (row.isAwaited ? style.dim(stateWords(row).padEnd(stateWidth)) : states[row.class]),
+      cell: ({ row }) =>
+        row.isAwaited || row.isUnknown ? style.dim(stateWords(row).padEnd(stateWidth)) : states[row.class],
     },
     { title: "LAST RUN".padStart(ageWidth), width: ageWidth, cell: (entry) => ageOf(entry).padStart(ageWidth) },
   ];
@@ -162,6 +177,7 @@ function wordsOn(
   width: number,
 ): { beside?: string; under: string[] } {
   const reason = shown(entry.row.reason);
+  if (entry.row.isUnknown) return { under: narrowed ? [reason] : [] };
   if (entry.row.class === "ok" && !narrowed) {
     const goesUnder = widthOf(reason) > room && room < SHORTEST_CUT && width + INDENT.length >= USUAL_SCREEN;
     if (goesUnder) return { under: [clipAtWord(reason, width)] };

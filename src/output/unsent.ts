@@ -14,6 +14,7 @@ import { describeWait } from "./waits.ts";
 const REASON_WORDS: Record<string, string | undefined> = {
   "not routed": "it is not routed there",
   min_status: "that channel hears only of failures",
+  standby: "that channel is used only while the hub is out of reach",
   recovery_notices: "recovery_notices is off",
   "about the channel": "it is about that channel",
   "no alert": "that channel had no open alert to clear",
@@ -50,6 +51,8 @@ export function describeNoIncident(snapshot: Snapshot, service: Service, why: No
   switch (why.reason) {
     case "grace":
       return `No incident is open yet: after a gap in heartbeat's runs, it has a grace until ${formatTime(snapshot, why.until)} to report.`;
+    case "host":
+      return "No incident is open, since its host has reported none.";
     case "unseen":
       return "No run has seen this yet; the next one will.";
     case "maintenance":

@@ -34,6 +34,8 @@ export function describeWait(snapshot: Snapshot, service: Service, wait: Wait): 
       return `by its dependency "${oneLine(wait.on.name)}", for as long as that is failed`;
     case "fresh probe":
       return `until ${wait.of === service ? "it" : `its dependency "${oneLine(wait.of.name)}"`} has been checked again`;
+    case "other hosts":
+      return `for the next reports of other hosts, at most${until}`;
     case "cooldown":
       return `by the cooldown${until}`;
     case "escalation":

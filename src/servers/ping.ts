@@ -11,7 +11,7 @@ import { now } from "../system/clock.ts";
 import { redactor } from "../system/redact.ts";
 import { tail } from "../text/text.ts";
 
-interface PingRequest {
+export interface PingRequest {
   method: string;
   /** Decoded, as CGI gives it. */
   path: string;
@@ -20,7 +20,7 @@ interface PingRequest {
 }
 
 export interface PingAnswer {
-  status: 200 | 400 | 404 | 405 | 429 | 500;
+  status: 200 | 400 | 404 | 405 | 413 | 429 | 500 | 503;
   text: string;
 }
 
@@ -39,9 +39,7 @@ export function answerPing(request: PingRequest, key: string, dir: string): Ping
   const fault = faultOf(name, suffix, rid) ?? faultOfQuery(query, suffix);
   if (fault) return { status: 400, text: fault };
 
-  // Otherwise a mistyped folder would take every ping, and nothing would ever read them.
-  if (!findInbox(dir) && !readRecord(dir, SELF).record)
-    throw new Error(`${dir} has no inbox: check HEARTBEAT_DIR, set report_group, and call "heartbeat run" there first`);
+  assertInbox(dir);
 
   const kept = (text: string): string => tail(clean({ redact: redactor([key]) }, text).trim(), BODY_KEPT);
   const about = { name, at: now(), runner: runWithoutPid(rid?.toLowerCase()), expectation: expectationIn(query) };
@@ -54,8 +52,14 @@ export function answerPing(request: PingRequest, key: string, dir: string): Ping
   }
 }
 
+export function assertInbox(dir: string): void {
+  // Otherwise a mistyped folder would take every ping, and nothing would ever read them.
+  if (!findInbox(dir) && !readRecord(dir, SELF).record)
+    throw new Error(`${dir} has no inbox: check HEARTBEAT_DIR, set report_group, and call "heartbeat run" there first`);
+}
+
 /** Digests have one length, so the time tells nothing of the key's either. */
-function isSameSecret(a: string, b: string): boolean {
+export function isSameSecret(a: string, b: string): boolean {
   const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
   return timingSafeEqual(digest(a), digest(b));
 }

@@ -19,7 +19,7 @@ import { errorCode } from "../text/errors.ts";
 import { parseJson } from "../text/json.ts";
 import { HOUR } from "../time/duration.ts";
 import { asOwner } from "./folder.ts";
-import { DRAFT, inboxPath, MOST_REPORTS, TALLY } from "./inbox.ts";
+import { DRAFT, HOST_REPORT, inboxPath, MOST_REPORTS, TALLY } from "./inbox.ts";
 
 const LARGEST_REPORT = 64 * 1024;
 const SET_ASIDE = ".refused-";
@@ -30,7 +30,9 @@ export type Delivery = { uid: number } & ({ event: JobEvent } | { event?: undefi
 /** `reports` are in the order in which they were sent. A draft counts among them once its sender has given it up. */
 export function listInbox(dir: string, now: number): { reports: string[]; tallies: string[] } {
   // As Latin-1, a name that is no UTF-8 can be given back to remove its file.
-  const files = asOwner(dir, () => readdirSync(inboxPath(dir), "latin1")).sort();
+  const files = asOwner(dir, () => readdirSync(inboxPath(dir), "latin1"))
+    .filter((file) => !file.startsWith(HOST_REPORT))
+    .sort();
   const isTally = (file: string): boolean => file.startsWith(TALLY) && look(dir, file)?.isFile() === true;
   const isUnderWay = (file: string): boolean =>
     file.startsWith(DRAFT) && Math.abs(now - (look(dir, file)?.ctimeMs ?? now)) < HOUR;
@@ -79,13 +81,13 @@ export function removeFromInbox(dir: string, file: string): string | undefined {
   }
 }
 
-function readPlainFile(dir: string, file: string): { uid: number; text: string } {
+export function readPlainFile(dir: string, file: string, largest = LARGEST_REPORT): { uid: number; text: string } {
   const { O_RDONLY, O_NOFOLLOW, O_NONBLOCK } = constants;
   const opened = asOwner(dir, () => openSync(pathOf(dir, file), O_RDONLY | O_NOFOLLOW | O_NONBLOCK));
   try {
     // It may have been replaced since we looked, and may still grow.
     const found = fstatSync(opened);
-    assertPlain(found);
+    assertPlain(found, largest);
     const bytes = Buffer.alloc(found.size);
     return { uid: found.uid, text: bytes.toString("utf8", 0, readSync(opened, bytes)) };
   } finally {
@@ -94,10 +96,10 @@ function readPlainFile(dir: string, file: string): { uid: number; text: string }
 }
 
 /** A hard link, or a file that others can write, says nothing of who sent it. */
-function assertPlain(found: Stats): void {
+function assertPlain(found: Stats, largest = LARGEST_REPORT): void {
   if (found.isSymbolicLink() || (found.isFile() && found.nlink > 1)) throw new Error("it is a link");
   if (!found.isFile()) throw new Error("it is not a regular file");
-  if (found.size > LARGEST_REPORT) throw new Error(`it is over ${LARGEST_REPORT / 1024} kB`);
+  if (found.size > largest) throw new Error(`it is over ${largest / 1024} kB`);
   if ((found.mode & 0o022) !== 0) throw new Error("other users can write to it");
 }
 

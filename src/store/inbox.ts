@@ -28,6 +28,7 @@ import { asOwner } from "./folder.ts";
 /** For each user, between two runs. */
 export const MOST_REPORTS = 5000;
 export const DRAFT = ".draft-";
+export const HOST_REPORT = ".host-";
 export const TALLY = ".tally-";
 
 export class InboxFullError extends Error {}
@@ -60,7 +61,7 @@ export function addToInbox(dir: string, event: JobEvent): void {
   }
 }
 
-function makeInbox(dir: string): void {
+export function makeInbox(dir: string): void {
   const owner = statSync(dir, { throwIfNoEntry: false })?.uid;
   if (owner !== undefined && owner !== process.geteuid?.())
     throw new Error("it has none; set report_group in its config");
@@ -116,8 +117,8 @@ function countOneMore(inbox: string): number {
   }
 }
 
-function writeDurably(inbox: string, name: string, text: string): void {
-  const draft = `${inbox}/${DRAFT}${name}`;
+export function writeDurably(inbox: string, name: string, text: string): void {
+  const draft = `${inbox}/${DRAFT}${crypto.randomUUID()}`;
   const file = openSync(draft, "wx", 0o600);
   try {
     // The folder's owner need not be root, and must read it.

@@ -1,5 +1,6 @@
 import { inWindows, nextEdge, type Stretch, stretchesBetween, type Window } from "../../time/window.ts";
 import { type ChannelConfig, isInActiveHours, policyOf } from "../model/config.ts";
+import { hostId } from "../model/host-report.ts";
 import type { Mute, Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { ackOn } from "./acks.ts";
@@ -106,7 +107,8 @@ export function accountsFor(snapshot: Snapshot, dependency: Service, { incident 
 }
 
 /** A failed dependency is urgent while it holds an urgent service's alert. Otherwise nobody would be woken. */
-export function isUrgent({ config, state }: Snapshot, { id, incident }: Service): boolean {
+export function isUrgent({ config, state }: Snapshot, { id, incident, remote }: Service): boolean {
+  if (remote) return remote.urgent === true || (incident?.status === "failed" && remote.holdsUrgent === true);
   const { urgent, urgentDependents = [] } = policyOf(config, id);
   return urgent || (incident?.status === "failed" && urgentDependents.some((id) => state.services.get(id)?.incident));
 }
@@ -121,8 +123,11 @@ export function holdEnd(snapshot: Snapshot, service: Service, hold: Hold): numbe
   return ends.length > 0 ? Math.min(...ends) : undefined;
 }
 
+/** A service of another host depends on that host, too. */
 export function dependenciesOf({ config, state }: Snapshot, service: Service): Service[] {
-  return policyOf(config, service.id).dependsOn.flatMap((id) => state.services.get(id) ?? []);
+  const { remote } = service;
+  const ofRemote = remote && !remote.reports ? [hostId(remote.host), ...(remote.dependsOn ?? [])] : undefined;
+  return (ofRemote ?? policyOf(config, service.id).dependsOn).flatMap((id) => state.services.get(id) ?? []);
 }
 
 /** For each failed dependency, the names of the services in trouble that it holds on this channel, at any depth. */

@@ -103,5 +103,7 @@ function mark(span: Span, stretches: Stretch[], inside: Span["status"], outside:
 }
 
 function adHocPeriodsOf({ state }: Snapshot, id: string): AdHocMaintenance[] {
-  return state.maintenance?.filter(({ service }) => service === undefined || service === id) ?? [];
+  const own = state.maintenance?.filter(({ service }) => service === undefined || service === id) ?? [];
+  const onItsHost = state.services.get(id)?.remote?.maintenance;
+  return onItsHost ? [...own, onItsHost] : own;
 }

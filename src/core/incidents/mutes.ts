@@ -4,9 +4,11 @@ import { CLOCK_TOLERANCE } from "../../time/duration.ts";
 import type { Mute, Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 
-/** Of the service's own mute and that of all, the one that lasts longer. */
-export function muteOn({ state, now }: Snapshot, { mute }: Pick<Service, "mute">): Mute | undefined {
-  const inForce = [mute, state.muteAll].filter((mute): mute is Mute => mute !== undefined && isInForce(mute, now));
+/** Of the service's own mute, that on its host and that of all, the one that lasts longest. */
+export function muteOn({ state, now }: Snapshot, { mute, remote }: Pick<Service, "mute" | "remote">): Mute | undefined {
+  const inForce = [mute, remote?.mute, state.muteAll].filter(
+    (mute): mute is Mute => mute !== undefined && isInForce(mute, now),
+  );
   return inForce.sort((a, b) => b.until - a.until)[0];
 }
 

@@ -19,6 +19,8 @@ export interface Config extends AlertRouting {
   tick?: number;
   quietHours: Window[];
   recoveryNotices: boolean;
+  /** `report_to` is set. */
+  reportsToHub?: boolean;
   /** Whether what began and ended in a hold is told afterwards. Absent: only for quiet hours. */
   quietSummary?: boolean;
   rota?: Rota;
@@ -134,6 +136,8 @@ export interface ChannelConfig {
   name: string;
   style: DeliveryStyle;
   minStatus: "degraded" | "failed";
+  /** It is used only while the hub is out of reach. */
+  standby?: boolean;
   /** It writes to stdout, where nobody may be looking. */
   onlyPrints?: boolean;
   /** Why nothing can be sent to it, such as a variable that is not set. */

@@ -1,6 +1,7 @@
 /** The stored form of a service: its latest results, its check and its `on_fail`. */
 
 import * as v from "valibot";
+import { PastIncident, Remote } from "./host-report.ts";
 import { Ending, FixRequest, Incident, Spell, TrackedItem } from "./incident.ts";
 import { PROOFS, STATUSES } from "./result.ts";
 import { count, flag, listOf, text, time } from "./stored-fields.ts";
@@ -115,5 +116,9 @@ export const Service = v.object({
   subscriptions: listOf(Subscription),
   action: v.optional(v.object({ attempts: listOf(ActionAttempt) })),
   mute: v.optional(Mute),
+  /** On a host with a hub: its latest incidents that are over. */
+  past: v.optional(listOf(PastIncident)),
+  /** On a hub: it is another host, or one of that host's services. */
+  remote: v.optional(Remote),
 });
 export type Service = v.InferOutput<typeof Service>;

@@ -165,6 +165,9 @@ export const StateHeader = v.object({
   pinged: v.optional(v.object({ ok: v.boolean(), at: time })),
   /** Why the latest pings failed, and in how many runs in a row. */
   unpinged: v.optional(v.object({ error: text, runs: count })),
+  /** When the hub last accepted a report, and why it did not accept the latest. */
+  reportedAt: v.optional(time),
+  unreported: v.optional(text),
   /** The id of the last notice that `notifications --unread` has shown. */
   lastRead: v.optional(text),
   /** The last `_thresholds.json` that could be read, so that a broken edit ends no incident. */

@@ -45,9 +45,9 @@ export const decideMessages: Decide = (snapshot, service, channel, subscription)
   return ack ? [...all, withWait(ack)] : all;
 };
 
-/** A job can fail and recover between any two ticks, which a check cannot. */
+/** A job, or a service of another host, can fail and recover between any two ticks, which a check cannot. */
 function missedWait(snapshot: Snapshot, service: Service, { missedAt }: Subscription): Wait | undefined {
-  if (!service.seen || missedAt === undefined) return undefined;
+  if (!(service.seen ?? service.remote) || missedAt === undefined) return undefined;
   return coolingDown(snapshot, { at: missedAt }, cooldownOf(policyOf(snapshot.config, service.id)));
 }
 

@@ -95,7 +95,7 @@ function note({ state }: Transaction, { service: { id }, channel }: PlannedNotic
 function shouldHear(snapshot: Snapshot, planned: PlannedNotice): boolean {
   const { config, state } = snapshot;
   const { wait, channel } = planned;
-  if (!wait || isOwed(planned)) return true;
+  if (!wait || isOwed(planned) || wait.reason === "other hosts") return true;
   if (wait.reason === "fresh probe" || wait.reason === "escalation" || wait.reason === "ack") return false;
   if (wait.reason === "cooldown") return Boolean(state.channels.get(channel)?.refusal);
   return (

@@ -1,5 +1,6 @@
 import { plural } from "../../text/text.ts";
 import { aheadOf } from "../incidents/rota.ts";
+import { isHubOutOfReach } from "../incidents/routing.ts";
 import { type Config, isOurs, policyOf, SELF } from "../model/config.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Service } from "../model/service.ts";
@@ -90,7 +91,11 @@ function trimQueue(tx: Transaction, channel: string): void {
 
 /** `last` passes over the channels whose last deliveries have failed. What other services send, and where, plays no part. */
 function recipients(snapshot: Snapshot, id: string, target?: string): string[] {
-  const takers = newsTakers(snapshot.config, id, target);
+  const routed = newsTakers(snapshot.config, id, target);
+  const isIdle = (channel: string): boolean =>
+    snapshot.config.channels.some(({ name, standby }) => name === channel && standby) && !isHubOutOfReach(snapshot);
+  // News does not go to the hub, so a standby channel gets what no other would.
+  const takers = routed.every(isIdle) ? routed : routed.filter((name) => !isIdle(name));
   const working = takers.filter((name) => !isDead(snapshot, name));
   const all = target === "last" && working.length > 0 ? working : takers;
   // Of a rota, only the first in line that can take it.

@@ -48,7 +48,7 @@ function planIncidents(snapshot: Snapshot, channel: ChannelConfig, decide: Decid
     if ((!service.incident && service.subscriptions.length === 0) || !isOurs(snapshot.config, service)) continue;
     const holding = heldBy.get(service.id);
     const heldNotes = holding ? notesOf(snapshot, new Set(holding)) : [];
-    const { action, note } = policyOf(snapshot.config, service.id);
+    const { action, note = service.remote?.note } = policyOf(snapshot.config, service.id);
     const subscription = subscriptionOf(service, channel.name);
     for (const decided of decide(snapshot, service, channel, subscription)) {
       if (decided.about) decided.items = knownAfterAlert(service, subscription.lastAlert);
@@ -67,8 +67,8 @@ function planIncidents(snapshot: Snapshot, channel: ChannelConfig, decide: Decid
 }
 
 function notesOf({ config, state }: Snapshot, names: Set<string>): { name: string; note: string }[] {
-  return [...state.services.values()].flatMap(({ id, name }) => {
-    const note = names.has(name) && policyOf(config, id).note;
+  return [...state.services.values()].flatMap(({ id, name, remote }) => {
+    const note = names.has(name) && (remote ?? policyOf(config, id)).note;
     return note ? [{ name, note }] : [];
   });
 }

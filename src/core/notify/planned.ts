@@ -23,6 +23,8 @@ export type Wait =
   /** The incident has not yet lasted the channel's `after`. */
   | { reason: "escalation"; until: number; byRota?: boolean }
   | { reason: "ack" }
+  /** On a hub: the next reports may say the same, or name the cause. */
+  | { reason: "other hosts"; until: number }
   /** The notice goes out once that service, or this one, has been probed again. */
   | { reason: "fresh probe"; of: Service };
 
@@ -105,6 +107,8 @@ export function heldBack(
   if (silent) return undefined;
   const wait = (about && unescalated(snapshot, service, channel)) ?? holdOn(snapshot, service, channel);
   if (wait) return wait;
+  const { waitsUntil = 0 } = service.remote ?? {};
+  if (waitsUntil > snapshot.now) return { reason: "other hosts", until: waitsUntil };
   // A check that is back in the config has yet to show how it is.
   const isBack = notice.unwatched && service.check?.claim && !service.check.last;
   if (isBack && notice.kind === "recovered") return { reason: "fresh probe", of: service };

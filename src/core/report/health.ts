@@ -5,7 +5,7 @@ import { policyOf, SELF } from "../model/config.ts";
 import type { Status } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { type Row, statusOfClass } from "../services/classify.ts";
+import { isWell, type Row, statusOfClass } from "../services/classify.ts";
 
 export type Health = Status | "maintenance" | "unknown";
 
@@ -16,6 +16,8 @@ export type NoIncident =
   /** Only its record shows it so far. */
   | { reason: "unseen" }
   | { reason: "maintenance" }
+  /** On a hub: the rules of its host decide, or the host is silent. */
+  | { reason: "host" }
   /** It failed during maintenance, and has had no result since. */
   | { reason: "after maintenance" }
   /** After a gap in runs, a network failure counts only when it is seen again. */
@@ -25,8 +27,10 @@ export type NoIncident =
 /** Health follows the incidents, as alerts and uptime do. The record counts only where no run has seen it yet. */
 export function healthOf(snapshot: Snapshot, id: string, row?: Row, service?: Service): Health {
   if (inMaintenance(snapshot, id)) return "maintenance";
+  if (row?.isUnknown) return "unknown";
   if (service?.incident) return service.incident.status;
   if (!row) return "unknown";
+  if (service?.remote) return row.class === "never_seen" || row.overdue ? "unknown" : "ok";
   if (row.class === "ok" || !service) return statusOfClass(row.class);
   const { reason } = whyNoIncident(snapshot, service, row) ?? {};
   if (row.class === "failed" || row.class === "degraded") {
@@ -40,6 +44,7 @@ export function healthOf(snapshot: Snapshot, id: string, row?: Row, service?: Se
 export function whyNoIncident(snapshot: Snapshot, service: Service, row?: Row): NoIncident | undefined {
   const { id, incident, streak } = service;
   if (incident) return undefined;
+  if (service.remote) return row && !isWell(row) ? { reason: "host" } : undefined;
   if (row?.graceUntil !== undefined) return { reason: "grace", until: row.graceUntil };
   const policy = policyOf(snapshot.config, id);
   const isCheck = snapshot.config.checks.has(id);

@@ -47,6 +47,10 @@ export interface Row {
   overdue: boolean;
   /** A job whose first report is not due yet. Nothing is wrong with it. */
   isAwaited?: boolean;
+  /** On a hub: the host that it is, or belongs to. */
+  host?: string;
+  /** Its host is silent, so nothing is known of it. */
+  isUnknown?: boolean;
   /** Why it has this class, for a person. */
   reason: string;
   /** Set where it has failed, and since then missed its time too: the words for that. */

@@ -41,7 +41,7 @@ export function observeJobs(tx: Transaction, rows: Row[], at: number): void {
   }
   const present = new Set([SELF, ...rows.map(({ name }) => name)]);
   for (const service of tx.state.services.values()) {
-    if (service.configPath !== undefined || present.has(service.id)) continue;
+    if (service.configPath !== undefined || service.remote || present.has(service.id)) continue;
     // That file is a service only while it is broken, so its going is a true recovery.
     if (service.id === THRESHOLDS && service.incident) {
       const results = policyOf(tx.config, THRESHOLDS).recoverAfter;

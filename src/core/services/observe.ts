@@ -1,6 +1,7 @@
 /** What is seen of a service goes to its incident, and an incident's end to its subscriptions. */
 
 import { DAY } from "../../time/duration.ts";
+import { keepForHub } from "./past-incidents.ts";
 import { closeIncident, type IncidentEnd, type Observation, takeObservation } from "../incidents/incidents.ts";
 import type { Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
@@ -13,7 +14,7 @@ export function observe(tx: Transaction, service: Service, observation: Observat
   const isLeap = gap && gap.until - gap.since > DAY && observation.status !== service.incident?.status;
   const seenAt = isLeap ? gap.since + tickOf(tx) : observation.seenAt;
   const failedSince = service.incident?.status === "failed" ? service.incident.statusSince : undefined;
-  passOn(service, takeObservation(tx, service, { ...observation, seenAt }));
+  passOn(tx, service, takeObservation(tx, service, { ...observation, seenAt }));
   const { incident } = service;
   if (failedSince === undefined || incident?.status !== "degraded") return;
   for (const { name, minStatus } of tx.config.channels)
@@ -22,9 +23,15 @@ export function observe(tx: Transaction, service: Service, observation: Observat
 
 /** Ends the incident of a service that is no longer watched. */
 export function abandonIncident(tx: Transaction, service: Service, why: string): void {
-  passOn(service, closeIncident(tx, service, { message: `no longer watched: ${why}`, at: tx.now, unwatched: true }));
+  passOn(
+    tx,
+    service,
+    closeIncident(tx, service, { message: `no longer watched: ${why}`, at: tx.now, unwatched: true }),
+  );
 }
 
-function passOn(service: Service, end: IncidentEnd | undefined): void {
-  if (end) applyToAll(service, { type: "incident ended", ...end });
+function passOn(tx: Transaction, service: Service, end: IncidentEnd | undefined): void {
+  if (!end) return;
+  applyToAll(service, { type: "incident ended", ...end });
+  keepForHub(tx, service, end);
 }

@@ -7,12 +7,14 @@ import type { Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
 import { spellingsOf } from "../../config/spellings.ts";
 import { hasVariable } from "../../config/variables.ts";
+import { isRemote } from "../../core/hosts/rows.ts";
 import { nameFault, SELF } from "../../core/model/config.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
 import { isEnabled } from "../../core/schedule/due.ts";
 import { addWake } from "../../core/services/claims.ts";
 import { enrol, unwatch } from "../../core/services/sync.ts";
 import { findFormer, type Identity, noteFormer } from "../../store/former-names.ts";
+import { removeHostReports, writeHubDeadline } from "../../store/host-reports.ts";
 import { listRecords, readThresholds } from "../../store/records.ts";
 import { REDACTED } from "../../system/redact.ts";
 import { InputError } from "../../text/errors.ts";
@@ -81,6 +83,12 @@ export function deleteService(paths: Paths, wanted: string): Deletion {
       return { from: managedFile(tx, check), follow: () => noteFormer(tx.dir, check) };
     }
     const isBack = tx.config.jobs.has(wanted) || listRecords(tx.dir).includes(wanted);
+    const remote = isBack ? undefined : (tx.state.services.get(`${wanted}/`) ?? tx.state.services.get(wanted));
+    if (remote?.remote) {
+      deletion = { name: remote.name, was: isRemote(remote) ? "record" : "gone" };
+      if (isRemote(remote)) retireHost(tx, remote.remote.host, remote.id);
+      return undefined;
+    }
     if (!isBack && findFormer(tx.dir, wanted)) return undefined;
     const found = findService(tx, wanted);
     forget(tx, found);
@@ -166,6 +174,14 @@ function assertNameIsFree({ config, dir }: StoreSnapshot, name: string, id: stri
   const taken = listRecords(dir).find((other) => other.toLowerCase() === name.toLowerCase());
   if (taken !== undefined && !twin && !config.jobs.has(taken))
     throw new InputError(`the name "${name}" is taken by the record ${dir}/${taken}.json; delete "${taken}" first`);
+}
+
+function retireHost(tx: StoreTransaction, host: string, id: string): void {
+  if (!id.endsWith("/")) throw new InputError(`"${id}" is reported by ${host}: remove it there, or delete the host`);
+  const watched = [...tx.state.services.values()].filter(isRemote);
+  for (const service of watched) if (service.remote.host === host) unwatch(tx, service, "the host was deleted");
+  tx.afterSave.push(() => removeHostReports(tx.dir, host));
+  if (!watched.some(isRemote)) tx.afterSave.push(() => writeHubDeadline(tx.dir, undefined));
 }
 
 /** For a job, and for a check that another config has left behind. */

@@ -1,5 +1,6 @@
 /** Gathers what is known of each service, and classifies it. */
 
+import { byHost, remoteRows } from "../../core/hosts/rows.ts";
 import { SELF } from "../../core/model/config.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
 import { tickOf } from "../../core/model/snapshot.ts";
@@ -12,7 +13,7 @@ import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import type { StoreTransaction } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 
-/** Every service, problems first. */
+/** Every service, problems first. On a hub, that is within each host. */
 export function classifyRecords(snapshot: StoreSnapshot): Row[] {
   const { config, store, now } = snapshot;
   const { thresholds, error } = store.readThresholds();
@@ -47,8 +48,10 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
     const isAwaited = !row.overdue && name !== SELF && snapshot.state.services.has(name);
     return [check ? { ...row, reason: "has not run yet" } : { ...row, isAwaited }];
   });
-  const byName = rows.concat(brokenThresholds(snapshot, error)).sort((a, b) => (a.name < b.name ? -1 : 1));
-  return CLASSES.flatMap((found) => byName.filter((row) => row.class === found));
+  const byName = rows
+    .concat(brokenThresholds(snapshot, error), remoteRows(snapshot))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  return byHost(CLASSES.flatMap((found) => byName.filter((row) => row.class === found)));
 }
 
 /** Jobs and other writers: the services that a run knows only by their records. It notes the thresholds in the state. */

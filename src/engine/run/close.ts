@@ -66,6 +66,7 @@ export function close(run: Tick, snapshot: StoreSnapshot, { sent, attempts, reco
     (unsaved ?? session.unlisted) !== undefined ||
     refusals(run, snapshot).length + failedWrites.size + trouble.faults.size > 0 ||
     snapshot.config.isDeadmanUnusable ||
+    (snapshot.config.reportsToHub === true && snapshot.state.unreported !== undefined) ||
     snapshot.config.channels.some(({ unusable }) => unusable);
   const leftAlone = world.act ? [] : dueActions(snapshot, run).map(({ service }) => service.name);
   return {

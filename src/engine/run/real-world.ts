@@ -7,10 +7,12 @@ import { cooldownOf } from "../../core/model/config.ts";
 import type { Evidence } from "../../core/model/result.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { privatePath } from "../../store/folder.ts";
+import { listHostReports, readHostReports, writeHubDeadline } from "../../store/host-reports.ts";
 import type { Store } from "../../store/store.ts";
 import { now, stopwatch } from "../../system/clock.ts";
 import { describeOutput } from "../../system/command.ts";
 import { withDeadline } from "../../system/deadline.ts";
+import { describeFileError } from "../../system/files.ts";
 import { isAlive, ownIdentity } from "../../system/identity.ts";
 import { type Pool, pool, whenIdle } from "../../system/pool.ts";
 import { onStop } from "../../system/process-group.ts";
@@ -53,6 +55,21 @@ export function realWorld(paths: Paths, print: (text: string) => void = () => {}
       }),
     act: { callAgent: runAgent, runAction: async (order) => (await import("../../system/action.ts")).runAction(order) },
     takeInbox: (config, trouble) => takeInbox(paths.dir, config, trouble),
+    hub: {
+      readReports({ faults, refusals }) {
+        try {
+          return readHostReports(paths.dir, listHostReports(paths.dir), refusals);
+        } catch (error) {
+          faults.add(`cannot list the reports of hosts: ${describeFileError(error)}`);
+          return [];
+        }
+      },
+      promiseRun: (deadline) => writeHubDeadline(paths.dir, deadline),
+    },
+    async postReport(config, url, report) {
+      const context = { env: config.env, trust: { common: config.trust }, excerpt: excerpter(config) };
+      await (await import("../../channels/hub.ts")).postReport(url, report, context);
+    },
     publish,
     pingDeadman: (config, url, ping) =>
       pingDeadman(url, ping, { env: config.env, trust: { common: config.trust }, excerpt: excerpter(config) }),
@@ -68,6 +85,8 @@ export function dryWorld(paths: Paths): World {
     send: async (_config, _channel, { notices }) => ({ accepted: notices }),
     act: undefined,
     takeInbox: undefined,
+    hub: real.hub && { readReports: real.hub.readReports },
+    postReport: undefined,
     async publish({ state }, failedWrites) {
       if (state.unwritten) failedWrites.add(state.unwritten);
     },

@@ -1,6 +1,7 @@
 /** What a tick decides under the lock: which checks to probe, which actions to start, and what to send. */
 
 import type { Channel, Check } from "../../config/model.ts";
+import { HUB_FAULT } from "../../core/services/past-incidents.ts";
 import { endBackOffs } from "../../core/notify/channels.ts";
 import { dueDiagnoses } from "../../core/notify/diagnoses.ts";
 import type { Batch } from "../../core/notify/dispatch.ts";
@@ -64,9 +65,11 @@ export function diagnosesDue(tx: StoreTransaction, { only }: Tick, begun: Readon
 
 /** All that is wrong with heartbeat itself, apart from its channels. */
 export function faultsOf({ session, trouble }: Tick, snapshot: StoreSnapshot): OwnFault[] {
+  const unreported = snapshot.config.reportsToHub && snapshot.state.unreported;
   return [
     ...ownFaults(session, trouble.damage),
     ...[...trouble.faults].map(steadyFault),
+    ...(unreported ? [{ key: HUB_FAULT, lines: [unreported] }] : []),
     ...(probeHealth(snapshot) === "failing" ? [steadyFault(CANNOT_PROBE)] : []),
   ];
 }

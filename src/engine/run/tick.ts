@@ -12,6 +12,7 @@ import { clockOfSession, openResilientSession, type StoreTransaction, transact }
 import { peekLatestState, type StoreSnapshot } from "../store-access/snapshot.ts";
 import { withStoredIds } from "../store-access/stored-ids.ts";
 import { close, ping, publishFiles, recordSelf, type TickReport } from "./close.ts";
+import { hearHosts, reportToHub } from "./hub.ts";
 import type { Outcome } from "./run-check.ts";
 import { expectPing } from "./self.ts";
 import { type ChannelResult, sendBatches } from "./send.ts";
@@ -55,6 +56,7 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
   /** All that a round decides. Where the state cannot be saved it is called again, so it changes nothing but `tx`. */
   function decide(tx: StoreTransaction, finished: Change[], isFirst: boolean): Round {
     const candidates = isFirst ? open(tx, run) : [];
+    if (isFirst && !tx.config.suspended) hearHosts(tx, run);
     for (const apply of finished) apply(tx);
     if (!tx.config.suspended) watchJobs(tx, session, run.start);
     const claims = claimDue(tx, run, candidates, work.probed);
@@ -97,6 +99,7 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
 
   let round = await untilIdle(true);
   const { pinged } = round;
+  if (round.snapshot.config.reportsToHub && (await reportToHub(run, round.snapshot))) round = await untilIdle();
   const recorded = recordSelf(run, round.snapshot);
   const failedWrites = await publishFiles(run, round.snapshot);
   isPublished = true;

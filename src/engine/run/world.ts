@@ -4,6 +4,7 @@ import type { AgentClient } from "../../agents/agent-client.ts";
 import type { Call, Reply } from "../../agents/runner.ts";
 import type { Ping } from "../../channels/deadman.ts";
 import type { Channel, Check, FullConfig } from "../../config/model.ts";
+import type { HostReport, ReceivedReport } from "../../core/model/host-report.ts";
 import type { DeliveryResult } from "../../core/model/notice.ts";
 import type { Result } from "../../core/model/result.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
@@ -30,6 +31,14 @@ export interface World extends Storage {
   };
   /** Records what other users and hosts have reported. It never throws. A dry run leaves the inbox as it is. */
   takeInbox?(config: FullConfig, trouble: InboxTrouble): void;
+  hub?: {
+    /** The latest of each host. It never throws. */
+    readReports(trouble: InboxTrouble): Iterable<ReceivedReport>;
+    /** Tells `receive` to refuse reports if no further run has come by then. */
+    promiseRun?(deadline: number): void;
+  };
+  /** Throws unless the hub accepts it. */
+  postReport?(config: FullConfig, url: string, report: HostReport): Promise<void>;
   /** Writes the files that show the status, and adds to `failedWrites` those that it could not. */
   publish(snapshot: StoreSnapshot, failedWrites: Set<string>): Promise<void>;
   /** Throws unless the ping is accepted. */

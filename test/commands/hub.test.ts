@@ -1,0 +1,105 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { scratchHome } from "../support/home.ts";
+import { receiver, serve } from "../support/servers.ts";
+
+const KEY = "0123456789abcdef0123";
+const SHARED = `
+[[checks]]
+name = "nginx"
+type = "shell-command"
+command = "echo password is $DB_PASSWORD; exit 1"
+hosts = ["web*"]
+
+[[checks]]
+name = "redis"
+type = "tcp"
+host = "127.0.0.1"
+port = "\${REDIS_PORT:-6379}"
+hosts = ["db1"]
+enabled = false
+
+[[services]]
+name = "dump-{item}"
+for_each = ["shop", "wiki"]
+max_age = "1d"
+hosts = ["db*"]
+`;
+
+/** A hub behind a stand-in for a web server, and the host web1, which has reported once. */
+async function pair() {
+  const hook = await receiver();
+  const hub = scratchHome(`[settings]\nhost = "mon"\ntick = "1m"\n${hook.toml()}`);
+  const env = { HEARTBEAT_PING_KEY: KEY };
+  const cgi = async (path, query, input, at?) => {
+    const request = { ...env, REQUEST_METHOD: "POST", PATH_INFO: path, QUERY_STRING: query };
+    const { stdout } = await hub.cli(["receive"], { env: request, input, at });
+    return { status: Number(stdout.slice(8, 11)), text: stdout.split("\r\n\r\n")[1] };
+  };
+  const bodies = [];
+  const server = await serve(async ({ url, body }, response) => {
+    bodies.push(`${body}`);
+    const { status, text } = await cgi(...url.split("?"), body);
+    response.writeHead(status).end(text);
+  });
+  const key = (await hub.cli(["receive", "--key-for", "web1"], { env })).stdout.trim();
+  const host = scratchHome(`[settings]\nhost = "web1"\nreport_to = "${server.url}/${key}"\n${SHARED}`);
+  await hub.cli(["run"]);
+  expect(await host.cli(["run"], { env: { DB_PASSWORD: "hunter2-hunter2" } })).toMatchObject({ code: 0, stderr: "" });
+  await hub.cli(["run"]);
+  return { hub, hook, cgi, key, body: bodies[0] };
+}
+
+test("a host's services are on the hub like any other, until the host is deleted", async () => {
+  const { hub, hook, body } = await pair();
+  expect(body).toContain("password is");
+  expect(body).not.toContain("hunter2");
+  expect(hook.take()).toEqual(["failing web1/nginx"]);
+  const { services } = await hub.json(["status"]);
+  expect(services.map(({ service }) => service)).toEqual(["web1", "web1/nginx", "web1/heartbeat", "heartbeat"]);
+  expect(readdirSync(hub.dir).filter((file) => file.endsWith(".json"))).toEqual(["heartbeat.json"]);
+  for (const words of [
+    ["explain", "web*/nginx"],
+    ["log", "web1/nginx"],
+    ["report"],
+    ["status", "--format", "prometheus"],
+    ["status", "--format", "html"],
+    ["ack", "web1/nginx"],
+    ["mute", "web*/nginx", "--for", "1h"],
+    ["maintenance", "web1", "--for", "1h"],
+  ])
+    expect(await hub.cli(words), words.join(" ")).toMatchObject({ stdout: expect.stringContaining("web1/nginx"), stderr: "" });
+  expect(await hub.cli(["mute", "db*", "--for", "1h"])).toMatchObject({ code: 2, stderr: expect.stringContaining('matches "db*"') });
+
+  expect((await hub.cli(["delete", "web1"])).code).toBe(0);
+  await hub.cli(["run"]);
+  expect((await hub.json(["status"])).services).toMatchObject([{ service: "heartbeat" }]);
+});
+
+test("receive refuses what is not this host's report, and all reports once the hub's runs have stopped", async () => {
+  const { cgi, key, body } = await pair();
+  const status = async (...request) => (await cgi(...request)).status;
+  const asOther = body.replace('"host":"web1"', '"host":"db1"');
+  expect(await status(`/${key}`, "report=web1", body)).toBe(200);
+  expect(await status(`/${key}`, "report=db1", asOther)).toBe(404);
+  expect(await status(`/${key}`, "report=web1", asOther)).toBe(400);
+  expect(await status(`/${key}/backup`, "", "")).toBe(404);
+  expect(await status(`/${key}`, "report=web1", body.slice(0, -9))).toBe(400);
+  expect(await status(`/${key}`, "report=web1", " ".repeat(1 << 20) + body)).toBe(413);
+  expect(await status(`/${key}`, "report=web1", body, Date.now() + 600_000)).toBe(503);
+});
+
+test("validate --host shows another host's part of a shared config", async () => {
+  const { json } = scratchHome(SHARED);
+  expect(await json(["validate", "--host", "web2.example.org"])).toMatchObject({ names: ["nginx"] });
+  const db = await json(["validate", "--host", "db1.example.org"]);
+  expect(db.names).toEqual(["redis", "dump-shop", "dump-wiki"]);
+});
+
+test("a variable that is unset or empty gives its default, and commands on checks take globs", async () => {
+  const { json } = scratchHome(`[[checks]]\nname = "port-\${PORT:-80}"\ntype = "shell-command"\ncommand = "true"`);
+  const toggled = (env) => json(["toggle", "port-*", "--on"], { env });
+  expect(await toggled({})).toEqual([{ task_id: "port-80", enabled: true }]);
+  expect(await toggled({ PORT: "" })).toMatchObject([{ task_id: "port-80" }]);
+  expect(await toggled({ PORT: "81" })).toMatchObject([{ task_id: "port-81" }]);
+});
