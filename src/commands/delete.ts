@@ -1,7 +1,7 @@
-import { forEachName } from "./each-name.ts";
 import { deleteService } from "../engine/manage/checks.ts";
 import { oneLine } from "../text/text.ts";
 import { defineCommand } from "./command.ts";
+import { forEachName } from "./each-name.ts";
 
 export const remove = defineCommand({
   name: "delete",
@@ -11,14 +11,15 @@ export const remove = defineCommand({
   examples: ["heartbeat delete api", "heartbeat delete old-backup"],
   reports: true,
 
-  run: (invocation) => forEachName(invocation, "services", (wanted) => {
-    const deletion = deleteService(invocation.paths, wanted);
-    const name = `"${oneLine(deletion.name)}"`;
-    const words = {
-      check: `Deleted ${name}. "heartbeat runs" still has its history.`,
-      record: `Forgot ${name}. It is watched again if it reports again.`,
-      gone: `${name} was already deleted.`,
-    };
-    return { json: () => ({ deleted: wanted }), text: () => words[deletion.was] };
-  }),
+  run: (invocation) =>
+    forEachName(invocation, "services", (wanted) => {
+      const deletion = deleteService(invocation.paths, wanted);
+      const name = `"${oneLine(deletion.name)}"`;
+      const words = {
+        check: `Deleted ${name}. "heartbeat runs" still has its history.`,
+        record: `Forgot ${name}. It is watched again if it reports again.`,
+        gone: `${name} was already deleted.`,
+      };
+      return { json: () => ({ deleted: wanted }), text: () => words[deletion.was] };
+    }),
 });

@@ -1,8 +1,8 @@
-import { forEachName } from "./each-name.ts";
 import { explain as explainService } from "../engine/report/explain.ts";
 import { renderExplanation } from "../output/explanation.ts";
 import { explanationJson } from "../output/explanation-json.ts";
 import { complain, defineCommand } from "./command.ts";
+import { forEachName } from "./each-name.ts";
 
 export const explain = defineCommand({
   name: "explain",
@@ -12,9 +12,13 @@ export const explain = defineCommand({
   examples: ["heartbeat explain website"],
   reports: true,
 
-  run: (invocation) => forEachName(invocation, "services", (name, isOneOfMany) => {
-    const explanation = explainService(invocation.paths, name);
-    if (explanation.warning) complain(explanation.warning);
-    return { json: () => explanationJson(explanation), text: () => renderExplanation(explanation) + (isOneOfMany ? "\n" : "") };
-  }),
+  run: (invocation) =>
+    forEachName(invocation, "services", (name, isOneOfMany) => {
+      const explanation = explainService(invocation.paths, name);
+      if (explanation.warning) complain(explanation.warning);
+      return {
+        json: () => explanationJson(explanation),
+        text: () => renderExplanation(explanation) + (isOneOfMany ? "\n" : ""),
+      };
+    }),
 });

@@ -1,10 +1,10 @@
-import { oneLine } from "../text/text.ts";
-import { forEachName } from "./each-name.ts";
 import { DEFAULT_RUNS, listRuns } from "../engine/report/runs.ts";
 import { terminalStyle } from "../output/style.ts";
 import { renderRuns } from "../output/tasks.ts";
 import { number } from "../schema/fields.ts";
+import { oneLine } from "../text/text.ts";
 import { complain, defineCommand } from "./command.ts";
+import { forEachName } from "./each-name.ts";
 
 export const runs = defineCommand({
   name: "runs",
@@ -21,10 +21,16 @@ export const runs = defineCommand({
     },
   },
 
-  run: (invocation) => forEachName(invocation, "services", (wanted, isOneOfMany) => {
-    const { snapshot, runs, warning } = listRuns(invocation.paths, wanted, invocation.flags.limit ?? DEFAULT_RUNS);
-    if (warning) complain(warning);
-    const heading = isOneOfMany ? `${oneLine(wanted)}\n` : "";
-    return { json: () => ({ task_id: wanted, runs }), text: async () => heading + (runs.length === 0 ? "No runs yet." : await renderRuns(runs, snapshot.config.zone, terminalStyle())) };
-  }),
+  run: (invocation) =>
+    forEachName(invocation, "services", (wanted, isOneOfMany) => {
+      const { snapshot, runs, warning } = listRuns(invocation.paths, wanted, invocation.flags.limit ?? DEFAULT_RUNS);
+      if (warning) complain(warning);
+      const heading = isOneOfMany ? `${oneLine(wanted)}\n` : "";
+      return {
+        json: () => ({ task_id: wanted, runs }),
+        text: async () =>
+          heading +
+          (runs.length === 0 ? "No runs yet." : await renderRuns(runs, snapshot.config.zone, terminalStyle())),
+      };
+    }),
 });

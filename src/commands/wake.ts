@@ -1,7 +1,7 @@
-import { forEachName } from "./each-name.ts";
 import { wakeCheck } from "../engine/manage/checks.ts";
 import { text } from "../schema/fields.ts";
 import { defineCommand } from "./command.ts";
+import { forEachName } from "./each-name.ts";
 
 export const wake = defineCommand({
   name: "wake",
@@ -18,8 +18,12 @@ export const wake = defineCommand({
     },
   },
 
-  run: (invocation) => forEachName(invocation, "checks", (wanted) => {
-    const { check, reason = null } = wakeCheck(invocation.paths, wanted, invocation.flags.reason);
-    return { json: () => ({ triggered: wanted, status: "queued", reason }), text: () => `The next run takes "${check.name}".` };
-  }),
+  run: (invocation) =>
+    forEachName(invocation, "checks", (wanted) => {
+      const { check, reason = null } = wakeCheck(invocation.paths, wanted, invocation.flags.reason);
+      return {
+        json: () => ({ triggered: wanted, status: "queued", reason }),
+        text: () => `The next run takes "${check.name}".`,
+      };
+    }),
 });

@@ -3,6 +3,7 @@
 import { cpus } from "node:os";
 import { benchFiles } from "./files.mjs";
 import { benchGrowth } from "./growth.mjs";
+import { benchHub } from "./hub.mjs";
 import { benchLog } from "./log.mjs";
 import { printTable } from "./measure.mjs";
 import { benchPage } from "./page.mjs";
@@ -20,6 +21,7 @@ const BY_DEFAULT = {
   commands: benchCommands,
   start: benchStart,
   writes: benchWrites,
+  hub: benchHub,
 };
 const PARTS = {
   ...BY_DEFAULT,

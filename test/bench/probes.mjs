@@ -36,7 +36,7 @@ export const benchCommands = onServers((servers) => {
   report("against Monit", times.heartbeat / times.monit, 0.3);
 });
 
-function onServers(bench) {
+export function onServers(bench) {
   return () => {
     const missing = [...Object.values({ ...PEERS, ...SERVERS }), GNU_TIME].filter((path) => !existsSync(path));
     if (missing.length > 0) throw new Error(`${missing.join(", ")} not found. On Debian: apt install ${PACKAGES}`);

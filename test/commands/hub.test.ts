@@ -68,8 +68,14 @@ test("a host's services are on the hub like any other, until the host is deleted
     ["mute", "web*/nginx", "--for", "1h"],
     ["maintenance", "web1", "--for", "1h"],
   ])
-    expect(await hub.cli(words), words.join(" ")).toMatchObject({ stdout: expect.stringContaining("web1/nginx"), stderr: "" });
-  expect(await hub.cli(["mute", "db*", "--for", "1h"])).toMatchObject({ code: 2, stderr: expect.stringContaining('matches "db*"') });
+    expect(await hub.cli(words), words.join(" ")).toMatchObject({
+      stdout: expect.stringContaining("web1/nginx"),
+      stderr: "",
+    });
+  expect(await hub.cli(["mute", "db*", "--for", "1h"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('matches "db*"'),
+  });
 
   expect((await hub.cli(["delete", "web1"])).code).toBe(0);
   await hub.cli(["run"]);

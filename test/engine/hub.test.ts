@@ -39,7 +39,7 @@ test("six hosts that report at different times make two messages, however often 
     expect.stringContaining("a/redis failed"),
     expect.stringMatching(/^\[hub\] redis failed on 5 hosts: b, c, d, e.* f: failed \(since [^\n]*$/),
     expect.stringContaining("a/redis recovered"),
-    expect.stringMatching(/^\[hub\] redis recovered after 1m on 5 hosts/),
+    expect.stringMatching(/^\[hub\] redis recovered after 2 min on 5 hosts/),
   ]);
 });
 
@@ -94,6 +94,15 @@ test("a host's mute, maintenance and urgent count on the hub", async () => {
   hosts.a.set("failed", "muted", "mended", "urgent", "plain");
   expect(await minutes(5)).toEqual(["failing a/urgent"]);
   for (const name of ["plain", "muted", "mended"]) expect(await minutes(10)).toEqual([`failing a/${name}`]);
+});
+
+test("a failure that outlasts maintenance on the hub is told", async () => {
+  const { hub, hosts, minute, minutes } = fleet(["a"], check("web"));
+  await minute();
+  hub.transact((tx) => addMaintenance(tx, ["a/web"], { since: tx.now, until: tx.now + 5 * MINUTE }));
+  hosts.a.set("failed", "web");
+  expect(await minutes(4)).toEqual([]);
+  expect(await minutes(2)).toEqual(["failing a/web"]);
 });
 
 test("depends_on names another host's service, on the hub and on a host, and a cycle does no harm", async () => {

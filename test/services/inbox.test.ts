@@ -35,6 +35,9 @@ async function host(more = "") {
   return { ...home, hook, program, tick, as, heartbeat: (uid, ...words) => as(uid, program, ...words) };
 }
 
+/** The latest that `webServer` has started. */
+let nginx: Awaited<ReturnType<typeof daemon>>;
+
 /** The manual's recipe, with both servers as an unprivileged user. */
 async function webServer({ home, dir, env, program }, port?) {
   port ??= await freePort();
@@ -60,7 +63,7 @@ async function webServer({ home, dir, env, program }, port?) {
   const workers = `trap 'trap "" TERM; kill -HUP 0' TERM; /usr/sbin/fcgiwrap -f -c 20 -s unix:${folder}/fcgiwrap.socket & wait`;
   await daemon("setpriv", [...asWeb, "sh", "-c", workers], { env: { PATH: env.PATH }, detached: true });
   await eventually(() => existsSync(`${folder}/fcgiwrap.socket`));
-  await daemon("setpriv", [...asWeb, "nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"], { port });
+  nginx = await daemon("setpriv", [...asWeb, "nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"], { port });
   return `http://127.0.0.1:${port}/ping/${KEY}`;
 }
 
@@ -225,3 +228,60 @@ test("of 1,000 pings, 20 at a time beside running ticks, each is counted once", 
   }
   expect(monitor.hook.notices()).toEqual([]);
 }, 900_000);
+
+test("six hosts and their hub: a dead Redis, a dead host and a dead hub are each told once", async () => {
+  const hub = await host('host = "mon"\ntick = "1m"');
+  const base = (await webServer(hub)).replace(KEY, "");
+  const [port, spare] = [await freePort(), await receiver()];
+  const startRedis = () =>
+    daemon("redis-server", ["--bind", "127.0.0.1", "--port", `${port}`, "--save", ""], { port, cwd: hub.home });
+  const redis = await startRedis();
+  const config = `[settings]\nhost = "\${NAME}"\ntick = "\${TICK:-1m}"\nreport_to = "${base}\${HUB_KEY}"
+    [[checks]]\nname = "redis"\ntype = "tcp"\nhost = "127.0.0.1"\nport = ${port}\nsend = "PING\\r\\n"\nexpect = "PONG"
+    ${spare.toml("spare")}standby = true`;
+  const hosts = [];
+  for (const NAME of ["db1", "db2", "web1", "web2", "web3", "web4"]) {
+    const { stdout } = await hub.cli(["receive", "--key-for", NAME], { env: { HEARTBEAT_PING_KEY: KEY } });
+    const { cli } = scratchHome(config);
+    hosts.push((more = {}) => cli(["run"], { env: { NAME, HUB_KEY: stdout.trim(), ...more } }));
+  }
+  const runAll = async (some = hosts) => (await Promise.all(some.map((one) => one()))).map(({ code }) => code);
+  const messages = async () => {
+    await hub.tick();
+    return hub.hook.bodies.splice(0).map(({ text }) => text);
+  };
+  /** The hub runs after each pair of hosts. */
+  const staggered = async () => {
+    const sent = [];
+    for (const first of [0, 2, 4]) {
+      await runAll(hosts.slice(first, first + 2));
+      sent.push(...(await messages()));
+    }
+    return sent;
+  };
+  expect(await runAll()).toEqual([0, 0, 0, 0, 0, 0]);
+  expect(await messages()).toEqual([]);
+
+  await redis.stop();
+  expect(await staggered()).toEqual([
+    expect.stringMatching(/^\[mon\] redis failed on 2 hosts: db1, db2: .*$/),
+    expect.stringMatching(/^\[mon\] redis failed on 4 hosts: web1, web2, web3, web4: .*$/),
+  ]);
+  await startRedis();
+  expect(await staggered()).toEqual([
+    expect.stringMatching(/redis recovered .* on 2 hosts/),
+    expect.stringMatching(/redis recovered .* on 4 hosts/),
+  ]);
+
+  await hosts[5]({ TICK: "1s" });
+  const silence = await eventually(async () => (await messages()).join("\n"));
+  expect(silence).toMatch(/^\[mon\] web4 failed: host web4 is silent[^\n]*$/);
+  expect(await messages()).toEqual([]);
+  expect((await hub.cli(["status"])).stdout).toMatch(/web4\/redis +unknown/);
+  expect(spare.bodies).toEqual([]);
+
+  await nginx.stop();
+  for (const _ of [1, 2]) expect(await runAll(hosts.slice(0, 5))).toEqual([1, 1, 1, 1, 1]);
+  expect(spare.bodies.map(({ host }) => host).sort()).toEqual(["db1", "db2", "web1", "web2", "web3"]);
+  expect(spare.bodies[0].text).toContain("cannot report to the hub");
+}, 120_000);

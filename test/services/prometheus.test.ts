@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -90,4 +90,29 @@ test("Prometheus scrapes the file through node_exporter, and the rule fires when
   expect(stopped).toMatchObject({ alertstate: "firing", service: "heartbeat" });
   await home.cli(["run"]);
   await eventually(async () => (await alerts("HeartbeatStopped")).length === 0);
+});
+
+test("each query of the Grafana dashboard gives what its panel's title says", async () => {
+  const { panels, templating } = JSON.parse(readFileSync(join(ROOT, "docs/prometheus/dashboard.json"), "utf8"));
+  const home = host();
+  // So that its runs do not count as stopped.
+  home.write("heartbeat.toml", home.read("heartbeat.toml").replace('"3s"', '"5m"'));
+  await home.cli(["run"]);
+  const query = await scrape(home.path("textfile"));
+  const [, series, label] = /^label_values\((.*), (\w+)\)$/.exec(templating.list[1].query);
+  const instance = await eventually(async () => (await query(series))[0]?.[label]);
+  const answers = {};
+  for (const { title, targets } of panels)
+    answers[title] = await query(targets[0].expr.replaceAll("$instance", instance).replaceAll("$__range", "1d"));
+  const including = (series) => expect.arrayContaining([expect.objectContaining(series)]);
+  expect(answers).toEqual({
+    Hosts: [{ value: "1" }],
+    "Hosts whose runs have stopped": [{ value: "0" }],
+    "Services not ok, and not excused": [{ value: "1" }],
+    "Undelivered notices": [{ value: "0" }],
+    "Not ok now": including({ instance, service: ODD_NAME, state: "failed" }),
+    "Services by state": including({ state: "failed", value: "1" }),
+    "Lowest share of time ok": including({ service: ODD_NAME, value: "0" }),
+    "Slowest checks and jobs": including({ service: ODD_NAME }),
+  });
 });

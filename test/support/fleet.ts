@@ -26,7 +26,8 @@ export function fleet(names: string[], hostConfig: string, hubConfig = "") {
     runHost(name) {
       hosts[name].now = hub.now + (self.skew[name] ?? 0);
       return hosts[name].run(() => ({
-        postReport: async (_config, _url, report) => self.carry(v.parse(HostReport, JSON.parse(JSON.stringify(report)))),
+        postReport: async (_config, _url, report) =>
+          self.carry(v.parse(HostReport, JSON.parse(JSON.stringify(report)))),
       }));
     },
     runHub() {

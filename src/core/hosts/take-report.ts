@@ -2,6 +2,7 @@
 
 import { plural } from "../../text/text.ts";
 import { DAY } from "../../time/duration.ts";
+import { inMaintenance } from "../incidents/maintenance.ts";
 import { SELF } from "../model/config.ts";
 import {
   type HostReport,
@@ -112,10 +113,11 @@ function takeService(taking: Taking, reported: ReportedService): Service {
   };
   service.remote = remote;
 
+  const timeOf = (time: number): number =>
+    Math.min(Math.max(ours(time), service.incident?.statusSince ?? 0, service.ending?.at ?? 0), tx.now);
   // The host has applied its own fail_after and recover_after, so each observation decides.
   const see = (status: Status, message: string, time: number, items: ReportedService["items"] = []): void => {
-    const earliest = Math.max(service.incident?.statusSince ?? 0, service.ending?.at ?? 0);
-    const seenAt = Math.min(Math.max(ours(time), earliest), tx.now);
+    const seenAt = timeOf(time);
     const listed = items.length > 0 ? items : service.items && [];
     observe(tx, service, { at: taking.start, seenAt, status, message, items: listed, results: 1, decisive: true });
   };
@@ -127,7 +129,9 @@ function takeService(taking: Taking, reported: ReportedService): Service {
     }
     see("ok", incident ? "it recovered" : reported.message, past.until);
   }
-  if (incident) see(incident.status, incident.message, incident.since, reported.items);
+  // A failure that began in maintenance counts from the first report after it.
+  const wasExpected = incident && !service.incident && inMaintenance(tx, service.id, timeOf(incident.since));
+  if (incident) see(incident.status, incident.message, wasExpected ? report.at : incident.since, reported.items);
   else if (service.incident || !reported.isAwaited) see("ok", reported.message, report.at);
   if (wasOpen !== (service.incident !== undefined)) remote.changedAt = tx.now;
   return service;

@@ -1,12 +1,12 @@
 /** What is seen of a service goes to its incident, and an incident's end to its subscriptions. */
 
 import { DAY } from "../../time/duration.ts";
-import { keepForHub } from "./past-incidents.ts";
 import { closeIncident, type IncidentEnd, type Observation, takeObservation } from "../incidents/incidents.ts";
 import type { Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
 import { applyTo, applyToAll } from "../notify/subscription.ts";
 import { gapBefore } from "./coverage.ts";
+import { keepForHub } from "./past-incidents.ts";
 
 export function observe(tx: Transaction, service: Service, observation: Observation): void {
   const gap = service.incident && gapBefore(tx, observation.at);

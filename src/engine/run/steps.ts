@@ -1,7 +1,6 @@
 /** What a tick decides under the lock: which checks to probe, which actions to start, and what to send. */
 
 import type { Channel, Check } from "../../config/model.ts";
-import { HUB_FAULT } from "../../core/services/past-incidents.ts";
 import { endBackOffs } from "../../core/notify/channels.ts";
 import { dueDiagnoses } from "../../core/notify/diagnoses.ts";
 import type { Batch } from "../../core/notify/dispatch.ts";
@@ -11,6 +10,7 @@ import { awaitedChecks, decideDue } from "../../core/schedule/due.ts";
 import { probeHealth, releaseAbandoned } from "../../core/services/abandoned.ts";
 import { type ClaimedCheck, claim } from "../../core/services/claims.ts";
 import { notePartialRun, noteRun } from "../../core/services/coverage.ts";
+import { HUB_FAULT } from "../../core/services/past-incidents.ts";
 import { tidyWhenDue } from "../../core/services/tidying.ts";
 import { unlessUnreadable } from "../../store/log-file.ts";
 import { type Session, type StoreTransaction, tryWrite } from "../store-access/session.ts";

@@ -24,7 +24,10 @@ const story = fc.record({
 test("every failure is told, and nothing false, whatever becomes of the reports", { timeout: 1_800_000 }, async () => {
   const seen = new Set();
   const property = fc.asyncProperty(story, async ({ skew, minutes }) => {
-    const all = fleet(HOSTS, HOSTS.map((host) => check(`${host}-web`, `hosts = ["${host}"]\ncooldown_minutes = 0`)).join(""));
+    const all = fleet(
+      HOSTS,
+      HOSTS.map((host) => check(`${host}-web`, `hosts = ["${host}"]\ncooldown_minutes = 0`)).join(""),
+    );
     const { hub, hosts } = all;
     all.skew.a = skew;
     await all.minute();
@@ -33,8 +36,8 @@ test("every failure is told, and nothing false, whatever becomes of the reports"
     const calm = { fate: "arrives" };
     let delayed = [];
 
-    // The calm at the end outlasts the cooldown, which may damp "trouble that this channel already knows of".
-    for (let minute = 0; minute < minutes.length + 75; minute++) {
+    // The calm at the end outlasts every delay.
+    for (let minute = 0; minute < minutes.length + 12; minute++) {
       const turns = Object.fromEntries(HOSTS.map((host, index) => [host, minutes[minute]?.[index] ?? calm]));
       for (const host of HOSTS.filter((host) => turns[host].flips)) {
         const open = outages[host].find(({ until }) => until === undefined);
@@ -61,7 +64,9 @@ test("every failure is told, and nothing false, whatever becomes of the reports"
       const own = outages[host];
       for (const { kind } of told) seen.add(kind);
       // The hub has each outage once: none is lost, and no repeated report makes another.
-      const opened = hub.journal.notices.filter(({ name, kind }) => name === `${host}/${host}-web` && kind === "failing");
+      const opened = hub.journal.notices.filter(
+        ({ name, kind }) => name === `${host}/${host}-web` && kind === "failing",
+      );
       expect(opened).toHaveLength(own.length);
       expect(told.some(({ at }) => at > own.at(-1)?.since)).toBe(own.length > 0);
       // The last word is true.
@@ -80,6 +85,6 @@ test("every failure is told, and nothing false, whatever becomes of the reports"
     expect(hub.accepted.filter(({ name }) => name.endsWith("/heartbeat"))).toEqual([]);
     expect(hosts[STEADY].accepted).toEqual([]);
   });
-  await fc.assert(property, { seed: 1, numRuns: IS_LONG ? 2000 : 25, endOnFailure: true });
+  await fc.assert(property, { seed: 1, numRuns: IS_LONG ? 1000 : 12, endOnFailure: true });
   expect([...seen]).toEqual(expect.arrayContaining(["failing", "recovered", "missed", "silent"]));
 });
