@@ -7,7 +7,9 @@ export type Line = Notice & { hosts?: string[] };
 /** The latest to begin speaks for all, so that no duration overstates. */
 export function groupHosts(notices: Notice[]): Line[] {
   const keyOf = ({ name, kind, status, unwatched, note }: Notice, index: number): string =>
-    /\/./.test(name) ? JSON.stringify([ownName(name), kind, status, unwatched, note]) : `${index}`;
+    /\/./.test(name) && kind !== "acknowledged"
+      ? JSON.stringify([ownName(name), kind, status, unwatched, note])
+      : `${index}`;
   const keys = new Map(notices.map((notice, index) => [notice, keyOf(notice, index)]));
   return [...groupBy(notices, (notice) => keys.get(notice) ?? "").values()].flatMap((alike): Line[] => {
     if (alike.length === 1) return alike;
