@@ -26,7 +26,8 @@ test("every failure is told, and nothing false, whatever becomes of the reports"
   const property = fc.asyncProperty(story, async ({ skew, minutes }) => {
     const all = fleet(
       HOSTS,
-      HOSTS.map((host) => check(`${host}-web`, `hosts = ["${host}"]\ncooldown_minutes = 0`)).join(""),
+      HOSTS.map((host) => check(`${host}-web`, `hosts = ["${host}"]`)).join(""),
+      "default_cooldown_minutes = 10",
     );
     const { hub, hosts } = all;
     all.skew.a = skew;
@@ -36,8 +37,8 @@ test("every failure is told, and nothing false, whatever becomes of the reports"
     const calm = { fate: "arrives" };
     let delayed = [];
 
-    // The calm at the end outlasts every delay.
-    for (let minute = 0; minute < minutes.length + 12; minute++) {
+    // The calm at the end outlasts every delay, and the cooldown: "the damping of trouble that this channel already knows of".
+    for (let minute = 0; minute < minutes.length + 22; minute++) {
       const turns = Object.fromEntries(HOSTS.map((host, index) => [host, minutes[minute]?.[index] ?? calm]));
       for (const host of HOSTS.filter((host) => turns[host].flips)) {
         const open = outages[host].find(({ until }) => until === undefined);
