@@ -126,6 +126,8 @@ const WrongClock = v.object({
   lag: count,
   /** For how long runs have seen it keep going. */
   steady: count,
+  /** The first time that was guessed since a clock was last believed. */
+  firstGuess: time,
   isOver: flag,
 });
 export type WrongClock = v.InferOutput<typeof WrongClock>;

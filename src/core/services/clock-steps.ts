@@ -55,9 +55,10 @@ function lagOf(reader: Reader, clock: number, latest: number): number {
   const { state } = reader;
   const [tick, known] = [tickOf(reader), doubtAt(state, latest)];
   const goesOn = known && clock > known.until - SMALLEST_STEP && clock < known.until + Math.abs(known.lag) / 2;
+  const next = nextRunTime(reader, latest);
   const doubt = goesOn
     ? { ...known, until: clock, steady: known.steady + Math.max(0, Math.min(clock - known.until, tick)) }
-    : { since: clock, until: clock, steady: 0, lag: nextRunTime(reader, latest) - clock };
+    : { since: clock, until: clock, steady: 0, lag: next - clock, firstGuess: known?.firstGuess ?? next };
   const hasReturned = undoStepBack(reader, clock, latest);
   if (!hasReturned && isFarOff(state, clock, latest) && doubt.steady < PROBATION) {
     // The dead-man must not miss this run.
@@ -68,7 +69,7 @@ function lagOf(reader: Reader, clock: number, latest: number): number {
   // The clock is right again, and the time that was guessed for it is a little ahead.
   if (known && clock < latest && latest - clock <= tick) return latest - clock;
   if (known) state.wrongClock = goesOn ? undefined : { ...known, isOver: true };
-  if (known && clock > latest + 2 * tick) moveGuesses(state, known.since + known.lag, latest, clock - tick - latest);
+  if (known && clock > next + SMALLEST_STEP) moveGuesses(state, known.firstGuess, latest, clock - next);
   if (clock >= latest - SMALLEST_STEP) return 0;
 
   const by = Math.min(doubt.lag, 2 * (latest - clock));

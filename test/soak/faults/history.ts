@@ -60,6 +60,7 @@ export interface Request {
   manner: Manner;
   arrived: boolean;
   accepted: boolean;
+  isAfterPing: boolean;
   /** `key` is what a pager files it under, and `text` what a person reads. */
   notices: (Notice & { key: string; text: string })[];
 }

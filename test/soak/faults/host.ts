@@ -41,6 +41,7 @@ export class Host {
   #deadmanRefuses = false;
   #clockError = 0;
   #lastRight = START;
+  #lastStep = 0;
   #mutes: Record<string, number> = {};
   /** Their ends if they keep their length through each step back of the clock. */
   #earliestMuteEnds: Record<string, number> = {};
@@ -193,6 +194,8 @@ export class Host {
         break;
       case "clock step":
         for (const id of Object.keys(this.#mutes)) this.#earliestMuteEnds[id] += Math.min(0, event.by);
+        if (event.by === -this.#lastStep && event.by > 0) this.#keepLengths(event.by);
+        this.#lastStep = event.by;
         this.now += event.by;
         break;
       case "wrong clock":
@@ -200,6 +203,13 @@ export class Host {
         this.now += event.by;
         break;
     }
+  }
+
+  /** The clock regains what it lost, so a hold may last for as long as was asked, and not to the time that it named. */
+  #keepLengths(step: number) {
+    const lastRun = this.now - this.#setup.tick;
+    for (const [id, end] of Object.entries(this.#mutes)) if (end > lastRun) this.#mutes[id] += step;
+    this.operator.prolongPeriods(lastRun, step);
   }
 
   #configure(setup: Setup) {

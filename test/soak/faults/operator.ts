@@ -51,6 +51,10 @@ export class Operator {
     for (const period of this.#periods) period.isSure = false;
   }
 
+  prolongPeriods(after: number, by: number) {
+    for (const period of this.#periods) if (period.until > after) period.until += by;
+  }
+
   /** The services that may be in a one-off maintenance, or that surely are. */
   serviced(now: number, surely = false): string[] {
     return this.#periods.filter(({ until, isSure }) => until > now && (isSure || !surely)).map(({ id }) => id);

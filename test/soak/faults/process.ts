@@ -101,7 +101,14 @@ function receive(run: Run, channel: string, message, warn) {
     key: `${notice.alias?.host ?? message.host}/${notice.alias?.name ?? notice.name}`,
     text: describeNotice(notice, message),
   }));
-  run.requests.push({ channel, manner, accepted, arrived: accepted || manner === "arrives unanswered", notices });
+  run.requests.push({
+    channel,
+    manner,
+    accepted,
+    isAfterPing: run.pings.length > 0,
+    arrived: accepted || manner === "arrives unanswered",
+    notices,
+  });
   if (manner === "refuses a recipient") warn("the server refused gone@example.org");
   if (!accepted) throw ERRORS[manner]();
 }

@@ -43,6 +43,32 @@ test.each(
       [fails, { type: "gap", length: DAY }, ...wrongClock(-4000)],
       ...idle(3),
     ),
+    "nor is it where a second wrong clock follows the first": story(
+      {},
+      ...idle(2),
+      [fails, { type: "gap", length: DAY }, ...wrongClock(-4000)],
+      wrongClock(730),
+      ...idle(3),
+    ),
+    "a mute that is set while the clock is a little behind lasts for its length": story(
+      {},
+      [],
+      [stepBack],
+      [{ type: "mute", id: "web", length: 5 * MINUTE }, fails],
+      [{ type: "clock step", by: 10 * MINUTE }],
+      ...idle(8),
+    ),
+    "a refused message about the dead-man comes too late for that run's ping": story(
+      {},
+      [{ type: "dead-man", becomes: "refuses" }, answers("chat", "503")],
+      ...idle(4),
+    ),
+    "a pager that was down gets the trigger of a job's failure that is over": story(
+      { services: [job("backup")], channels: [webhook("pager", { type: "pagerduty" })] },
+      [becomes("backup", "flaky"), answers("pager", "503")],
+      [becomes("backup", "ok")],
+      [answers("pager", "accepts")],
+    ),
     "a step back that cannot be saved stops no probe and repeats no alert": story(
       { services: [check("web"), check("nas", { every: 3 * MINUTE })] },
       [fails, { type: "status page", becomes: "unwritable" }],

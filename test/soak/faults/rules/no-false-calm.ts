@@ -5,8 +5,14 @@ import { halfReached } from "./half-reached.ts";
 
 export function* noFalseCalm(runs: Moment[]) {
   yield* halfReached(runs);
+  let hasRefused = false;
   for (const run of runs) {
-    const lastAnswers = new Map(run.requests.map(({ channel, accepted }) => [channel, accepted]));
+    hasRefused ||= run.deadmanRefuses;
+    // A ping cannot know what becomes of the message that tells how that ping went.
+    const tellsOfPing = ({ isAfterPing, notices }) =>
+      hasRefused && isAfterPing && notices.some(({ name }) => name === "heartbeat");
+    const known = run.requests.filter((request) => !tellsOfPing(request));
+    const lastAnswers = new Map(known.map(({ channel, accepted }) => [channel, accepted]));
     const [fault] = [
       ...ownFaults(run),
       ...[...lastAnswers].filter(([, accepted]) => !accepted).map(([channel]) => `${channel} took no message`),

@@ -25,7 +25,9 @@ function* alertsAreTrue(runs: Moment[]) {
     for (const { notice, channel, standing } of aboutServices(run)) {
       const hasEverFailed = () =>
         runs.slice(0, run.number + 1).some(({ truth }) => truth[standing.service.id].mayBeOpen);
-      if ((isAlert(notice) && !standing.mayBeOpen) || (notice.kind === "missed" && !hasEverFailed()))
+      // A pager has no `missed`. A job's failure that no run saw open reaches it as a trigger, and then a resolve.
+      const isLate = !isReadByPeople(channel) && standing.service.kind === "job" && notice.id.endsWith(".late");
+      if (isLate || notice.kind === "missed" ? !hasEverFailed() : isAlert(notice) && !standing.mayBeOpen)
         yield { run, text: `${channel.name} was told of a failure that there was not: "${notice.text}"` };
     }
   }
@@ -64,14 +66,16 @@ function* triggersAreResolved(runs: Moment[]) {
   }
   const last = runs.at(-1);
   // Only the next message to a channel can show that it reaches everyone again.
-  const lastAnswers = new Map(
-    runs
-      .filter(isRemembered)
-      .flatMap(({ requests }) =>
-        requests.filter(({ accepted }) => accepted).map(({ channel, manner }) => [channel, manner]),
-      ),
+  const answers = runs.flatMap((run) =>
+    run.requests.filter(({ accepted }) => accepted).map((one) => ({ run, ...one })),
   );
-  const isPartial = [...lastAnswers.values()].includes("refuses a recipient");
+  const isPartial = answers.some(
+    ({ manner, channel }, index) =>
+      manner === "refuses a recipient" &&
+      !answers
+        .slice(index + 1)
+        .some((later) => later.channel === channel && isRemembered(later.run) && later.manner !== manner),
+  );
   for (const [key, run] of open) {
     const { service, mayBeOpen } = last.truth[idOf(key.split("/")[1])];
     const mayLast = service.kind === "self" ? isPartial || runs.slice(-3).some(({ killed }) => killed) : mayBeOpen;
