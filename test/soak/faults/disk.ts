@@ -83,8 +83,9 @@ export function storeOf(process: Process) {
         sound.add(text);
         saved = { text, state };
       },
-      appendLogs(journal: Journal) {
+      appendLogs(journal: Journal, state) {
         staged = journal;
+        if (journal.events.length + journal.spans.length > 0) state.logged = "batch";
       },
     };
   }

@@ -69,6 +69,15 @@ test.each(
       [becomes("backup", "ok")],
       [answers("pager", "accepts")],
     ),
+    "an outage through a step back is in the log once": story(
+      {},
+      ...idle(3),
+      [stepBack],
+      [fails],
+      [stepBack],
+      [becomes("web", "ok")],
+      ...idle(25),
+    ),
     "a step back that cannot be saved stops no probe and repeats no alert": story(
       { services: [check("web"), check("nas", { every: 3 * MINUTE })] },
       [fails, { type: "status page", becomes: "unwritable" }],

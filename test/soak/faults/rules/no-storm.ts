@@ -2,11 +2,12 @@
  * Messages about unchanged trouble are paced, also from a fallback. Delivery is at least once, so a notice counts from
  * when it was accepted by a run that lived, and had somewhere to note that.
  */
+import type { Notice } from "../../../../src/core/model/notice.ts";
 import { SECOND } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
 import { arrivals, had, isAboutStatus, isAlert, ownFaults } from "../history.ts";
 import { cooldownOf, idOf, isReadByPeople, MAX_AGE } from "../setup.ts";
-import type { Moment } from "../truth.ts";
+import { ABANDONMENTS, type Moment } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
 
 const SCHEDULER_JITTER = 20 * SECOND;
@@ -43,13 +44,18 @@ export function* noStorm(runs: Moment[]) {
       else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
       if (!last || hasNoMemory) continue;
       if (service.kind === "self" && allows(run, "its own trouble changed")) {
-        const hasChanged = runs
-          .slice(last.run.number, run.number + 1)
-          .some((one) => `${ownFaults(one)}` !== `${ownFaults(last.run)}`);
+        const since = runs.slice(last.run.number, run.number + 1);
+        const finishedIn = since.findIndex(({ killed }) => !killed);
+        const stallsAgain =
+          finishedIn >= 0 && since.slice(finishedIn).filter(({ killed }) => killed).length >= ABANDONMENTS;
+        const hasChanged =
+          since.some((one) => `${ownFaults(one)}` !== `${ownFaults(last.run)}`) ||
+          (stallsAgain && notice.message.includes("new: runs do not finish"));
         // A page is written after the first alerts have gone, so one run can find two faults in turn.
         if (hasChanged || ((hasOtherFaults || run === last.run) && notice.message !== last.notice.message)) continue;
       }
-      const isNewIncident = notice.since !== last.notice.since && standing.changedIn > last.run.number;
+      const startOf = ({ since, failedSince }: Notice) => (isReadByPeople(channel) ? since : (failedSince ?? since));
+      const isNewIncident = startOf(notice) !== startOf(last.notice) && standing.changedIn > last.run.number;
       if (isNewIncident && allows(run, "it failed anew")) continue;
       // That on_fail has given up is a change, once an incident.
       const incident = `${key} ${notice.id.split(".")[0]}`;
