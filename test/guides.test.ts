@@ -8,7 +8,7 @@ test("the walk-through prints what it shows, and its three messages reach the ph
   // ntfy answers with the message that it has taken.
   const { url, requests } = await serve(({ body }, response) => response.end(body));
   const messages = async (topic) =>
-    requests.map(({ body }) => JSON.parse(body)).flatMap((sent) => (sent.topic === topic ? sent.message : []));
+    requests.map(({ body }) => JSON.parse(body || "{}")).flatMap((sent) => (sent.topic === topic ? sent.message : []));
   expect(await followWalkThrough({ url, messages })).toBe(3);
 });
 

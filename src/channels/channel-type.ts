@@ -1,9 +1,11 @@
 import type { DeliveryStyle } from "../core/model/notice.ts";
+import type { Heard, Paged } from "../core/model/reply.ts";
 import type { Message } from "../output/message.ts";
 import type { Conflict, Keys, Values } from "../schema/fields.ts";
 import type { Env } from "../system/command.ts";
 import type { WaitingFor } from "../system/deadline.ts";
 import type { Trust } from "../system/trust.ts";
+import type { Table } from "../text/json.ts";
 
 /** The settings that bear on channels. */
 export interface ChannelSettings {
@@ -35,6 +37,35 @@ export interface SendAttempt extends SendContext {
   waitingFor: WaitingFor;
   /** Tells of a part of the channel that was not reached, though the message counts as delivered. */
   warn(text: string): void;
+  /** Gives the id by which a reply will name this message. */
+  receipt(id: string): void;
+}
+
+export interface Asking {
+  /** As the last poll gave it. */
+  cursor?: string;
+  /** For a pager. */
+  paged: Paged[];
+}
+
+export interface Answers {
+  items: Table[];
+  /** Absent where it has not moved. */
+  cursor?: string;
+  /** More is waiting behind these. */
+  isPartial?: boolean;
+}
+
+/** How a channel takes replies. */
+export interface Replies<K extends Keys> {
+  /** Where they are read, if these keys turn them on. Channels with the same source are polled once. */
+  source(keys: Values<K>): unknown;
+  /** What its alerts offer. */
+  buttons?(keys: Values<K>): string[];
+  /** Throws unless the service has answered. */
+  poll(keys: Values<K>, asking: Asking, context: Omit<SendContext, "print">): Promise<Answers>;
+  /** What one item of a poll says to this channel. Anyone may have written it. */
+  read(keys: Values<K>, item: Table): Heard | undefined;
 }
 
 export interface ChannelType<K extends Keys = Keys> {
@@ -52,6 +83,7 @@ export interface ChannelType<K extends Keys = Keys> {
   dailyQuota?(keys: Values<K>): number | undefined;
   /** Warnings about settings that are meant for this type, in a config that has no channel of it. */
   warningsIfUnused?(settings: ChannelSettings): string[];
+  replies?: Replies<K>;
   /** Resolves only when the service has accepted the message. Any error but a `Refusal` counts as passing. */
   send(keys: Values<K>, message: Message, attempt: SendAttempt): Promise<void>;
 }

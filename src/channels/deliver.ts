@@ -50,10 +50,17 @@ export async function deliver(
   const warn = (text: string): void => {
     delivery.warning = context.excerpt(text, ERROR_LENGTH);
   };
+  const receipt = (notices: Notice[]) => (id: string) => {
+    delivery.receipts = [...(delivery.receipts ?? []), { id, notices }];
+  };
   const send = (notices: Notice[]): Promise<void> =>
     patiently(() =>
       withDeadline(timeout, (signal, waitingFor) =>
-        type.send(keys, { ...message, notices }, { ...context, signal, timeout, waitingFor, warn }),
+        type.send(
+          keys,
+          { ...message, notices },
+          { ...context, signal, timeout, waitingFor, warn, receipt: receipt(notices) },
+        ),
       ),
     );
   const failure = (error: unknown): DeliveryResult => ({

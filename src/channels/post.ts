@@ -8,8 +8,8 @@ import { Refusal, type SendContext } from "./channel-type.ts";
 
 interface Post {
   url: string;
-  /** Sent as JSON. A string is sent as it is. */
-  body: unknown;
+  /** Sent as JSON. A string is sent as it is. Without one, the request is a GET. */
+  body?: unknown;
   headers?: Record<string, string>;
   /** Whether a 2xx is the service's own yes, and not that of a login page or a wrong address. Default: it is. */
   accepted?(answer: Answer): boolean;
@@ -31,15 +31,19 @@ const CREDENTIALS = /\b(Basic|Bearer) (?![a-z]+\b)[\w.~+/-]{8,}=*/g;
 
 const OBJECTIONS: Record<number, "size" | "content"> = { 400: "content", 413: "size", 422: "content" };
 
+type Context = Pick<SendContext, "signal" | "env" | "trust" | "excerpt">;
+
 /** Posts, and throws a `Refusal` unless the service accepts. */
-export async function post(
-  sent: Post,
-  context: Pick<SendContext, "signal" | "env" | "trust" | "excerpt">,
-): Promise<void> {
+export async function post(sent: Post, context: Context): Promise<void> {
+  await ask(sent, context);
+}
+
+/** The same, where the answer is needed. */
+export async function ask(sent: Post, context: Context): Promise<Answer> {
   const { url, body, headers, accepted, needsNoBody, secondsToWait } = sent;
   const response = await request({
     url,
-    method: "POST",
+    method: body === undefined ? "GET" : "POST",
     headers: { "content-type": "application/json", ...headers },
     body: typeof body === "string" ? body : JSON.stringify(body),
     // A redirect would turn the POST into a GET, and the 200 of some login page would pass for delivery.
@@ -56,7 +60,7 @@ export async function post(
   const parsed = parseJson(text);
   const json = isTable(parsed) ? parsed : {};
   const success = isSuccess(status);
-  if (success && (!accepted || accepted({ status, text, json }))) return;
+  if (success && (!accepted || accepted({ status, text, json }))) return { status, text, json };
 
   const words = describeLoginOffer(response) ?? context.excerpt(withoutEchoes(gist(text, response), url));
   if (success) throw new Refusal(`HTTP ${status}, but not accepted: ${words}`, { permanent: false });

@@ -1,4 +1,5 @@
 import { CHANNEL_TYPES } from "../channels/index.ts";
+import { parseCommand } from "../core/model/reply.ts";
 import type { Source } from "../store/last-good.ts";
 import { toJson } from "../text/json.ts";
 import { fingerprint } from "../text/text.ts";
@@ -24,6 +25,8 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, so
   const { style = "messages" } = type;
   if (style !== "messages" && values.summary !== undefined)
     addError(reader, entry, "summary", `${type.type} takes only incidents, so it cannot get a "summary"`);
+  const replies = own.whole && !unusable && !own.unusable ? type.replies : undefined;
+  const source = replies?.source(own.values);
   return {
     name: values.name ?? type.type,
     type,
@@ -38,6 +41,8 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, so
     timeout: values.timeout ?? 10 * SECOND,
     unusable: unusable ?? own.unusable,
     address: own.unusable ? undefined : fingerprint(toJson([type.type, own.values])),
+    replySource: source ? fingerprint(toJson([sources[0]?.path, source])) : undefined,
+    takesFix: replies?.buttons?.(own.values).some((words) => parseCommand(words)?.verb === "fix"),
     fingerprint: () => fingerprint(toJson([sources.map(({ text }) => text), own.values])),
     entry,
   };

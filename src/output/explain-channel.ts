@@ -30,6 +30,7 @@ export function explainChannel(explanation: Explanation, channelStatus: ChannelS
     ...describeDuty(snapshot, channel.name),
     ...(past && excluded ? [`  Now it ${excluded}`] : []),
     ...planned.map((plannedNotice) => `  ${describePlanned(snapshot, plannedNotice, channel.style === "repeat")}`),
+    ...describeReplies(explanation, channelStatus),
     ...(refusal
       ? [
           `  It ${refusal.runs > 0 ? `has refused messages for ${plural(refusal.runs, "run")}` : "could not be used"} (${refusal.error}), and is tried again ${retry}.`,
@@ -44,6 +45,17 @@ function describeDuty(snapshot: Snapshot, channel: string): string[] {
   const duty = dutyAt(snapshot, rota);
   const who = duty.channel === channel ? "It is" : `It is off duty: ${duty.channel} is`;
   return [`  ${who} on duty until ${formatTime(snapshot, duty.until)}.`];
+}
+
+function describeReplies({ snapshot, service }: Explanation, { channel, replies }: ChannelStatus): string[] {
+  if (!replies || !service.incident) return [];
+  const { failures, error } = replies;
+  if (failures > 0) return [`  Its replies could not be read in the last ${plural(failures, "run")} (${error}).`];
+  const asked = service.recheck?.channels.includes(channel.name) && describeTime(snapshot, service.recheck.since);
+  return [
+    `  Each run asks it for ${channel.style === "pager" ? "an acknowledgement" : "replies"}.`,
+    ...(asked ? [`  It asked for a recheck ${asked}.`] : []),
+  ];
 }
 
 function describeUntold({ channel, planned }: ChannelStatus): string {

@@ -29,7 +29,7 @@ export function explanationJson(explanation: Explanation): Table {
     ack: ackJson(ackOn(snapshot, { incident })),
     maintenance: maintenancePeriods(snapshot, service.id).map(periodJson),
     hold: hold ? { reason: hold.reason, until: formatUtc(waitEnd(snapshot, service, hold)) } : null,
-    channels: channels.map(({ channel, subscription: { phase, lastAlert }, planned, exclusion, refusal }) => ({
+    channels: channels.map(({ channel, subscription: { phase, lastAlert }, planned, exclusion, refusal, replies }) => ({
       name: channel.name,
       last_alert: lastAlert
         ? {
@@ -46,6 +46,7 @@ export function explanationJson(explanation: Explanation): Table {
       })),
       excluded: exclusion ?? null,
       error: refusal?.error ?? null,
+      replies: replies && { failed_polls: replies.failures, error: replies.error ?? null },
     })),
     agent: agent
       ? {

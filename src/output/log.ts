@@ -42,6 +42,7 @@ function describeEvent(snapshot: Snapshot, event: TimelineEvent): string {
   switch (event.kind) {
     case "failed":
     case "degraded":
+    case "reply":
       return event.message;
     case "recovered":
       return withDetail(`after ${lasted(event.since, event.at)}`, event.message);

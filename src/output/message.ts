@@ -14,6 +14,10 @@ export interface Message {
   sentAt: number;
   zone: Zone;
   notices: Notice[];
+  /** The ids of the alerts that are `urgent`. */
+  urgent?: string[];
+  /** For a channel that takes replies: the buttons of a message with these notices, each with its signed body. */
+  buttons?(notices: Notice[]): { label: string; body: string }[];
 }
 
 /** What a service asks of a text. */

@@ -41,6 +41,7 @@ export async function writeFirstConfig(options: InitOptions): Promise<Written> {
     timezone: imported?.timezone,
     telegram: imported?.telegram,
     topic,
+    replyTopic: `replies-${randomBytes(8).toString("hex")}`,
   });
   const text = isMarkdown(path) ? `\`\`\`toml\n${toml}\`\`\`\n` : toml;
   const config = parseConfig(path, [{ path, text }], process.env);

@@ -21,6 +21,7 @@ interface Starter {
   telegram?: { chat?: string };
   /** For ntfy. It is the only secret that a public server asks for. */
   topic: string;
+  replyTopic: string;
 }
 
 const EXAMPLES = `## A site that must answer:
@@ -35,7 +36,7 @@ const EXAMPLES = `## A site that must answer:
 # name = "backup"
 # max_age = "26h"`;
 
-export function starterConfig({ checkIns, hostChecks, timezone, telegram, topic }: Starter): string {
+export function starterConfig({ checkIns, hostChecks, timezone, telegram, topic, replyTopic }: Starter): string {
   return `## After an edit, run "heartbeat validate".
 
 ${toToml({ settings: { tick: "1m", timezone } })}
@@ -43,12 +44,13 @@ ${toToml({ settings: { tick: "1m", timezone } })}
 
 ${checkIns.length > 0 ? checkInsToml(checkIns) : hostChecksToml(hostChecks)}
 ${telegram ? telegramOffer(telegram.chat) : ""}
-## Alerts on your phone: subscribe to this topic in the ntfy app, and uncomment these four lines.
-## Whoever knows the topic can read them.
+## Alerts on your phone: subscribe to this topic in the ntfy app, and uncomment these five lines.
+## Whoever knows the topic can read them, and press their buttons.
 # [[channels]]
 # type = "ntfy"
 # url = "https://ntfy.sh"
 # topic = "${topic}"
+# reply_topic = "${replyTopic}"
 `;
 }
 

@@ -21,6 +21,14 @@ test("only a failure has high priority", async () => {
   ]);
 });
 
+test("an urgent alert has the top priority, and priority and click are taken", async () => {
+  const ntfy = await hosted("ntfy");
+  const keys = { ...ntfy.keys, priority: { degraded: 2 }, click: "https://example.org/status" };
+  await send("ntfy", keys, [notice()], { urgent: ["n1"] });
+  await send("ntfy", keys, [notice({ status: "degraded" })]);
+  expect(ntfy.bodies).toMatchObject([{ priority: 5, click: keys.click }, { priority: 2 }]);
+});
+
 test("a spent daily quota is not tried on every run", async () => {
   const ntfy = await hosted("ntfy", [[429, { code: 42908 }]]);
   expect((await send("ntfy", ntfy.keys, [notice()])).wait).toBe(HOUR);

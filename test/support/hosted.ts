@@ -61,11 +61,12 @@ const SERVICES = {
 
   ntfy: {
     keys: (url) => ({ url, topic: "alerts", token: SECRET }),
-    answer({ url, headers, body }, { topic, message }) {
+    answer({ url, headers, body }, { topic, message, actions = [] }) {
       if (url !== "/") return [404, { code: 40401, error: "page not found" }];
       if (headers.authorization !== `Bearer ${SECRET}`) return [401, { code: 40101, error: "unauthorized" }];
       if (Buffer.byteLength(body) > 8192) return [413, { code: 41303, error: "JSON body too large" }];
       if (Buffer.byteLength(message) > 4095) return [400, { code: 40014, error: "attachments not allowed" }];
+      if (actions.length > 3) return [400, { code: 40018, error: "invalid request: actions invalid" }];
       return [200, { id: "a1", event: "message", topic }, message];
     },
   },
@@ -76,7 +77,7 @@ const SERVICES = {
       const invalid = [400, { status: "invalid event" }];
       if (url !== "/v2/enqueue") return [404, ""];
       if (routing_key !== ROUTING_KEY || dedup_key.length > 255 || Buffer.byteLength(body) > 512_000) return invalid;
-      if (event_action === "resolve") return [202, { status: "success", dedup_key }];
+      if (event_action === "resolve" || event_action === "acknowledge") return [202, { status: "success", dedup_key }];
       if (event_action !== "trigger" || !payload?.source || !payload.summary || payload.summary.length > 1024)
         return invalid;
       if (!["critical", "error", "warning", "info"].includes(payload.severity)) return invalid;

@@ -9,7 +9,7 @@ import { BIN, SYSTEM_PATH } from "./home.ts";
 import { fencesOf, textOf } from "./manual.ts";
 import { scheduledHome } from "./schedulers.ts";
 
-const TOPIC = /heartbeat-[\da-f]{16}/g;
+const TOPIC = /(heartbeat|replies)-[\da-f]{16}/g;
 /** What depends on the machine: its disks, memory and load, and whether it runs cron or has Node in a version manager. */
 const ABOUT_THE_HOST =
   /^(\W+([\w-]+-disk(-\d+)?|memory|load) |Left out |warning.*(no cron process|upgrade may remove)).*\n/gm;
@@ -62,7 +62,7 @@ export async function followWalkThrough(ntfy: Ntfy): Promise<number> {
     toml(code) {
       const config = read("heartbeat.toml");
       if (!code.startsWith("[[channels]]")) return write("heartbeat.toml", `${config}\n${code}`);
-      const uncommented = config.split("\n").slice(-5).join("\n").replace(/^# /gm, "");
+      const uncommented = config.split("\n").slice(-6).join("\n").replace(/^# /gm, "");
       expect(comparable(uncommented)).toBe(comparable(code));
       [topic] = uncommented.match(TOPIC);
       const channel = uncommented.replace(/^url = .*/m, `url = "${ntfy.url}"`);

@@ -150,6 +150,10 @@ export interface ChannelConfig {
   summary?: string;
   /** A fingerprint of where it sends to, by which it is known after a rename. Absent while a variable is not set. */
   address?: string;
+  /** Set if it takes replies: a fingerprint of where they are read. */
+  replySource?: string;
+  /** Whether a reply may run `on_fail`. */
+  takesFix?: boolean;
   /** Changes with the config, which is when a channel that refused for good is worth another try. */
   fingerprint(): string;
 }

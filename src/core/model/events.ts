@@ -22,6 +22,7 @@ export const Event = v.variant("kind", [
     /** It was not seen to work again: it is no longer watched. */
     unwatched: v.optional(v.boolean()),
   }),
+  v.object({ kind: v.literal("reply"), at: time, ...subject, message: text }),
   v.object({ kind: v.literal("attempt"), at: time, ...subject, message: text, output: v.optional(text) }),
   v.object({
     kind: v.picklist(["ack", "mute", "maintenance"]),

@@ -37,6 +37,11 @@ export const Incident = v.object({
   diagnosed: flag,
   /** `on_fail` gave up on it. A channel knows of that by the serial, as it does of an item. */
   gaveUp: v.optional(v.object({ at: time, serial: count })),
+  /** The serials of its latest alerts that can be answered, and of the last before it got worse. */
+  offers: v.optional(listOf(count)),
+  outdatedOffer: v.optional(count),
+  /** The acknowledgements in a pager that have been seen. */
+  pagerAcks: v.optional(listOf(text)),
   /** Channels that it is about, and that are therefore not told. */
   except: v.optional(listOf(text)),
   /** It ends when the incident gets worse or gains an item. */

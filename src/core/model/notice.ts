@@ -75,6 +75,8 @@ export type DeliveryStyle = "messages" | "pager" | "repeat";
 /** What became of one message to one channel. */
 export interface DeliveryResult {
   accepted: Notice[];
+  /** The ids that the service gave to the messages, where a reply names one. */
+  receipts?: { id: string; notices: Notice[] }[];
   /** Why the rest was not. */
   error?: string;
   /** The service said no, or was never reached. After any other error the message may have arrived all the same. */

@@ -115,6 +115,8 @@ export const Service = v.object({
   spells: v.optional(v.object({ degraded: v.optional(Spell), failed: v.optional(Spell) })),
   subscriptions: listOf(Subscription),
   action: v.optional(v.object({ attempts: listOf(ActionAttempt) })),
+  /** A reply has asked for a result from `since` on, and these channels are to hear it. */
+  recheck: v.optional(v.object({ since: time, channels: listOf(text) })),
   mute: v.optional(Mute),
   /** On a host with a hub: its latest incidents that are over. */
   past: v.optional(listOf(PastIncident)),

@@ -6,6 +6,7 @@
 
 import * as v from "valibot";
 import { Notice } from "./notice.ts";
+import { ReplyState } from "./reply.ts";
 import { Claim, Mute, type Service } from "./service.ts";
 import { count, flag, listOf, text, time } from "./stored-fields.ts";
 
@@ -87,6 +88,8 @@ export const News = v.object({
   target: v.optional(text),
   /** It is a diagnosis of this incident, and is dropped when that ends. */
   incident: v.optional(text),
+  /** It answers a reply, so no hold delays it. */
+  isAnswer: flag,
   /** Whether any channel has. */
   delivered: flag,
   /** It stands for so many items that a full queue has dropped. */
@@ -176,6 +179,7 @@ export const StateHeader = v.object({
   thresholds: v.optional(listOf(v.tuple([text, count]))),
   /** The id of the last batch for the log that was saved with this state. */
   logged: v.optional(text),
+  replies: v.optional(ReplyState),
   tidiedAt: v.optional(time),
   routing: v.optional(listOf(KnownRouting)),
   /** Why the last run could not write a record, the history, `metrics_file` or a page. */

@@ -18,6 +18,7 @@ import {
   isOver,
   missedNotice,
   unescalated,
+  untoldAck,
 } from "./planned.ts";
 import { openAlert } from "./subscription.ts";
 
@@ -29,7 +30,8 @@ export const decidePager: Decide = (snapshot, service, channel, subscription) =>
   const isWorse =
     untold.length > 0 || (openAlert(subscription)?.status === "degraded" && incident?.status === "failed");
   const isKnown = subscription.phase === "alerted" && !isWorse && !isGivingUpUntold(service, subscription.lastAlert);
-  if (!incident || isKnown) return resolves;
+  const ack = incident && isKnown && untoldAck(snapshot, service, subscription);
+  if (!incident || isKnown) return ack ? [...resolves, ack] : resolves;
   const trigger: Decided = {
     role: "alert",
     notice: { ...leadingWith(untold, failingNotice(service, incident)), ...(isWorse && { replaces: true }) },

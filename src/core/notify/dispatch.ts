@@ -25,6 +25,7 @@ export function claimBatches<C extends ChannelConfig>(
   run: string,
   timeAllowed: (channel: C) => number,
   readStamp?: ReadStamp,
+  goesNow = (_one: PlannedNotice) => true,
 ): Batch<C>[] {
   const isRepeat = (one: PlannedNotice): boolean => !tx.canRemember && !!readStamp && isStamped(tx, one, readStamp);
   const planned = plan(tx, run, (one) => canBeNoted(tx, one) && !isRepeat(one));
@@ -32,7 +33,7 @@ export function claimBatches<C extends ChannelConfig>(
   return reachableChannels<C>(tx.config).flatMap((channel) => {
     const pending = planned.filter((one) => one.channel === channel.name && !one.silent);
     notePending(tx, channel.name, pending, run);
-    const ready = inOrder(tx, channel, pending.filter(isReady));
+    const ready = inOrder(tx, channel, pending.filter(isReady).filter(goesNow));
     if (ready.length === 0) return [];
     channelState(tx, channel.name).claim = { owner: run, token: run, deadline: tx.now + timeAllowed(channel) };
     // A trigger that replaces a page may fail after its resolve has arrived.

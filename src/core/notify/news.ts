@@ -21,7 +21,7 @@ export function addNews(tx: Transaction, service: Service, message: string, targ
 /** Queues news for the channel that asked for it, whatever else that takes. With no channel, it is like any news. */
 export function addAnswer(tx: Transaction, service: Service, message: string, channel?: string): Notice {
   if (channel === undefined) return addNews(tx, service, message);
-  return queueNews(tx, service, message, { to: [channel], target: channel });
+  return queueNews(tx, service, message, { to: [channel], target: channel, isAnswer: true });
 }
 
 /** Queues the diagnosis of an incident, unless that is over. With no `target`, it goes wherever the alert went. */
@@ -50,7 +50,7 @@ function queueNews(
   tx: Transaction,
   service: Service,
   message: string,
-  route: Pick<News, "to" | "target" | "incident">,
+  route: Pick<News, "to" | "target" | "incident" | "isAnswer">,
 ): Notice {
   const { state, now, journal } = tx;
   const notice: Notice = {

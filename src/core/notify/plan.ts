@@ -78,6 +78,7 @@ function planNews(snapshot: Snapshot, channel: ChannelConfig): PlannedNotice[] {
     const { service: id, notice } = news;
     const service = snapshot.state.services.get(id);
     if (!service || !isOurs(snapshot.config, service) || !isNewsFor(news, service, channel.name)) return [];
-    return [{ role: "news", service, channel: channel.name, notice, wait: holdOn(snapshot, service, channel) }];
+    const wait = news.isAnswer ? undefined : holdOn(snapshot, service, channel);
+    return [{ role: "news", service, channel: channel.name, notice, wait }];
   });
 }

@@ -14,6 +14,7 @@ import { backOffUnderWay } from "../notify/channels.ts";
 import { plan } from "../notify/plan.ts";
 import type { PlannedNotice } from "../notify/planned.ts";
 import { subscriptionOf } from "../notify/subscription.ts";
+import { pollsDue, sourceOf } from "../replies/offers.ts";
 import { type DueDecision, decideDue, nextDue } from "../schedule/due.ts";
 import { type ActionWait, actionWait } from "../services/actions.ts";
 import type { Row } from "../services/classify.ts";
@@ -51,6 +52,8 @@ export interface ChannelStatus {
   refusal?: ChannelState["refusal"];
   /** The end of its back-off. */
   retryAt?: number;
+  /** Set while it is polled for replies. */
+  replies?: { failures: number; error?: string };
 }
 
 export function explainService(
@@ -62,6 +65,7 @@ export function explainService(
   const { config, state } = snapshot;
   const check = config.checks.get(service.id);
   const decision = check && decideDue(snapshot, config.checks.values()).get(check);
+  const polled = new Set(pollsDue(snapshot).flatMap(({ channels }) => channels));
   const action = actionStatus(snapshot, service);
   const planned = plan(snapshot).filter((plannedNotice) => plannedNotice.service === service && !plannedNotice.silent);
   return {
@@ -79,6 +83,7 @@ export function explainService(
       planned: planned.filter((plannedNotice) => plannedNotice.channel === channel.name),
       exclusion: exclusionOf(snapshot, service, channel),
       refusal: state.channels.get(channel.name)?.refusal,
+      replies: polled.has(channel) ? { failures: 0, ...sourceOf(snapshot, channel.replySource) } : undefined,
       retryAt: backOffUnderWay(snapshot, channel)?.until,
     })),
     agent: use && {

@@ -86,6 +86,7 @@ export function awaitedChecks(
     if (isAwaited(snapshot, service, since)) awaited.add(service.id);
   };
   for (const service of services) {
+    if (service.recheck) need(service, service.recheck.since);
     if (!service.incident) {
       need(service, neededToDecide(snapshot, service));
       continue;

@@ -23,6 +23,7 @@ import { attemptRun } from "../model/run.ts";
 import type { ActionAttempt, Claim, Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { oweAtOnce } from "../notify/between-ticks.ts";
+import { addAnswer } from "../notify/news.ts";
 import { isAwaited } from "../schedule/due.ts";
 import { neededOfDependency } from "../schedule/needed.ts";
 import { beginAttempt, type ClaimedAction, claimRequests } from "./fixes.ts";
@@ -154,15 +155,22 @@ function failingWithAction(snapshot: Snapshot): DueAction[] {
 }
 
 /** Counts the attempts that are due. `show` redacts. Arguments may hold any secret, so only the program is named. */
-export function claimActions(tx: Transaction, run: Asker, show: (command: string) => string): ClaimedAction[] {
+export function claimActions(
+  tx: Transaction,
+  run: Asker,
+  show: (command: string) => string,
+  goesNow = (_service: Service) => true,
+): ClaimedAction[] {
   if (!tx.canCount) return [];
   const asked = claimRequests(tx, run.id, show);
-  const due = dueActions(tx, run).map(({ service, onFail }) => {
-    const claimed = beginAttempt(tx, service, onFail, { owner: run.id, show });
-    // The action may end the incident before anyone could be told, as in quiet hours. That must not hide it.
-    if (claimed.attempt.incident) oweAtOnce(tx, service);
-    return claimed;
-  });
+  const due = dueActions(tx, run)
+    .filter(({ service }) => goesNow(service))
+    .map(({ service, onFail }) => {
+      const claimed = beginAttempt(tx, service, onFail, { owner: run.id, show });
+      // The action may end the incident before anyone could be told, as in quiet hours. That must not hide it.
+      if (claimed.attempt.incident) oweAtOnce(tx, service);
+      return claimed;
+    });
   return [...asked, ...due];
 }
 
@@ -179,10 +187,13 @@ export function endAttempt(tx: Transaction, id: string, attempt: ActionAttempt, 
 
 /** Ends the attempts whose runs are dead or stuck. They stay counted. */
 export function endAbandonedAttempts(tx: Transaction, isAbandoned: (claim: Omit<Claim, "token">) => boolean): void {
-  for (const { id, action } of tx.state.services.values()) {
-    const last = action?.attempts.at(-1);
-    if (last && !last.end && isAbandoned({ owner: last.owner, deadline: last.at + last.timeout + TIME_TO_REPORT }))
-      endAttempt(tx, id, last, { ok: false, outcome: "heartbeat was stopped before it ended", duration: 0 });
+  for (const service of tx.state.services.values()) {
+    const last = service.action?.attempts.at(-1);
+    if (!last || last.end || !isAbandoned({ owner: last.owner, deadline: last.at + last.timeout + TIME_TO_REPORT }))
+      continue;
+    const outcome = "heartbeat was stopped before it ended";
+    endAttempt(tx, service.id, last, { ok: false, outcome, duration: 0 });
+    if (last.request?.channel) addAnswer(tx, service, `the fix may not have run: ${outcome}`, last.request.channel);
   }
 }
 

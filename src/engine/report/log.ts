@@ -22,6 +22,7 @@ const KINDS = [
   "degraded",
   "recovered",
   "notice",
+  "reply",
   "attempt",
   "ack",
   "mute",

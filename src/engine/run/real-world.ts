@@ -17,6 +17,7 @@ import { isAlive, ownIdentity } from "../../system/identity.ts";
 import { type Pool, pool, whenIdle } from "../../system/pool.ts";
 import { onStop } from "../../system/process-group.ts";
 import { trustOf } from "../../system/trust.ts";
+import { SECOND } from "../../time/duration.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { type Storage, scratchCopyOf, storageAt } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
@@ -26,6 +27,9 @@ import { publish } from "./publish.ts";
 import { toFailure } from "./run-check.ts";
 import { takeInbox } from "./take-inbox.ts";
 import type { Probed, World } from "./world.ts";
+
+/** Reminders, escalations and `on_fail` wait for a poll, so it must be short. */
+const POLL_TIMEOUT = 5 * SECOND;
 
 /** `print` is the console channel. */
 export function realWorld(paths: Paths, print: (text: string) => void = () => {}): World {
@@ -52,6 +56,12 @@ export function realWorld(paths: Paths, print: (text: string) => void = () => {}
         trust: trustOf(channel, config),
         excerpt: excerpter(config),
         print,
+      }),
+    poll: (config, channel, asking) =>
+      withDeadline(Math.min(channel.timeout, POLL_TIMEOUT), async (signal) => {
+        const { env } = config;
+        const context = { settings: config, env, trust: trustOf(channel, config), excerpt: excerpter(config), signal };
+        return (await channel.type.replies?.poll(channel.keys, asking, context)) ?? { items: [] };
       }),
     act: { callAgent: runAgent, runAction: async (order) => (await import("../../system/action.ts")).runAction(order) },
     takeInbox: (config, trouble) => takeInbox(paths.dir, config, trouble),
@@ -83,6 +93,7 @@ export function dryWorld(paths: Paths): World {
     ...real,
     store: dryStore(real),
     send: async (_config, _channel, { notices }) => ({ accepted: notices }),
+    poll: undefined,
     act: undefined,
     takeInbox: undefined,
     hub: real.hub && { readReports: real.hub.readReports },

@@ -7,6 +7,7 @@ import type { State } from "../../core/model/state.ts";
 import { partlyReached, type Refusing, refusingChannels } from "../../core/notify/channels.ts";
 import { deadmanFault, isPingDue } from "../../core/notify/deadman.ts";
 import { notePrinted } from "../../core/notify/printed.ts";
+import { failingPolls } from "../../core/replies/offers.ts";
 import { isSteady } from "../../core/services/coverage.ts";
 import { observe } from "../../core/services/observe.ts";
 import { watch } from "../../core/services/sync.ts";
@@ -100,10 +101,15 @@ function keyOfChannel({ config }: StoreSnapshot, channel: string): string {
 }
 
 function ownWarnings(snapshot: StoreSnapshot): { key: string; words: string }[] {
-  return partlyReached(snapshot).map(({ channel, warning }) => ({
+  const unheard = failingPolls(snapshot).map(({ source, channel, error }) => ({
+    key: `replies from ${source}`,
+    words: `cannot read the replies of channel "${channel}": ${error}`,
+  }));
+  const unreached = partlyReached(snapshot).map(({ channel, warning }) => ({
     key: `part of ${channel.address ?? channel.name}`,
     words: `channel "${channel.name}" does not reach everyone: ${warning}`,
   }));
+  return [...unreached, ...unheard];
 }
 
 /** Only a run of the config that had the fault can see it mended, for as long as such runs come. */

@@ -1,10 +1,10 @@
 /** What a tick decides under the lock: which checks to probe, which actions to start, and what to send. */
 
-import type { Channel, Check } from "../../config/model.ts";
+import type { Check } from "../../config/model.ts";
 import { endBackOffs } from "../../core/notify/channels.ts";
 import { dueDiagnoses } from "../../core/notify/diagnoses.ts";
-import type { Batch } from "../../core/notify/dispatch.ts";
 import { queueResolvesAfterStateLoss } from "../../core/notify/lost-state.ts";
+import { answerRechecks } from "../../core/replies/rechecks.ts";
 import { queueSummaries } from "../../core/report/summary.ts";
 import { awaitedChecks, decideDue } from "../../core/schedule/due.ts";
 import { probeHealth, releaseAbandoned } from "../../core/services/abandoned.ts";
@@ -18,7 +18,7 @@ import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { applyInterruption } from "./apply.ts";
 import { timeAllowances } from "./pools.ts";
 import { type OwnFault, observeSelf, ownFaults, steadyFault } from "./self.ts";
-import { claimChannels } from "./send.ts";
+import { claimChannels, type Sending } from "./send.ts";
 import type { InboxTrouble, World } from "./world.ts";
 
 const CANNOT_PROBE = "runs do not finish their checks; give a run more time than its checks' timeouts";
@@ -93,12 +93,13 @@ export function claimDue(
   );
 }
 
-export function planBatches(tx: StoreTransaction, run: Tick): Batch<Channel>[] {
+export function planBatches(tx: StoreTransaction, run: Tick, mayHear: boolean): Sending[] {
+  answerRechecks(tx);
   run.trouble.damage ??= tx.state.damage;
   tx.state.damage = undefined;
   const { unwritten } = tx.state;
   observeSelf(tx, [...faultsOf(run, tx), ...(unwritten ? [steadyFault(unwritten)] : [])], run.start);
   if (!run.only && tx.canCount)
     queueSummaries(tx, (since) => unlessUnreadable(() => [run.world.store.readPast(since)])[0]);
-  return claimChannels(tx, run.world);
+  return claimChannels(tx, run.world, mayHear);
 }

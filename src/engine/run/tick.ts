@@ -1,8 +1,9 @@
 /** One tick: load, hear, claim, probe, apply, act, plan, save, send, publish. */
 
 import type { Channel, Check } from "../../config/model.ts";
-import type { Batch } from "../../core/notify/dispatch.ts";
+import type { Service } from "../../core/model/service.ts";
 import { isTimeToSend } from "../../core/notify/long-runs.ts";
+import { isAnswerable, type Poll } from "../../core/replies/offers.ts";
 import { probeHealth } from "../../core/services/abandoned.ts";
 import { type ClaimedAction, claimActions, noteGivingUp } from "../../core/services/actions.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
@@ -13,9 +14,10 @@ import { peekLatestState, type StoreSnapshot } from "../store-access/snapshot.ts
 import { withStoredIds } from "../store-access/stored-ids.ts";
 import { close, ping, publishFiles, recordSelf, type TickReport } from "./close.ts";
 import { hearHosts, reportToHub } from "./hub.ts";
+import { Listening } from "./listening.ts";
 import type { Outcome } from "./run-check.ts";
 import { expectPing } from "./self.ts";
-import { type ChannelResult, sendBatches } from "./send.ts";
+import { type ChannelResult, type Sending, sendBatches } from "./send.ts";
 import { claimDue, diagnosesDue, hear, open, planBatches, type Tick } from "./steps.ts";
 import { type Change, UnderWay } from "./under-way.ts";
 import { watchJobs } from "./watch-jobs.ts";
@@ -37,7 +39,8 @@ interface Round {
   attempts: ClaimedAction[];
   /** Ids of services. */
   diagnoses: string[];
-  batches: Batch<Channel>[];
+  batches: Sending[];
+  polls: Poll<Channel>[];
   /** It has started nothing, and nothing is under way. */
   isIdle: boolean;
   /** The latest ping of `deadman_url` that was really made. */
@@ -48,6 +51,7 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
   const run = load(given, options);
   const { world, session } = run;
   const work = new UnderWay(world, session, options.onResult);
+  const listening = new Listening();
   const age = world.clock.stopwatch();
   const sent: ChannelResult[] = [];
   let lastSentAt = 0;
@@ -59,15 +63,19 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
     if (isFirst && !tx.config.suspended) hearHosts(tx, run);
     for (const apply of finished) apply(tx);
     if (!tx.config.suspended) watchJobs(tx, session, run.start);
+    const polls = world.poll ? listening.due(tx, isFirst) : [];
+    const mayHear = listening.mayHear(tx, polls);
     const claims = claimDue(tx, run, candidates, work.probed);
-    const attempts = world.act && !options.startsNoAction ? claimActions(tx, run, excerpter(tx.config)) : [];
+    const goesNow = (service: Service): boolean => !(mayHear && isAnswerable(service));
+    const attempts = world.act && !options.startsNoAction ? claimActions(tx, run, excerpter(tx.config), goesNow) : [];
     // An alert waits a round for an attempt, so that it can say how that ended.
     if (attempts.length === 0) noteGivingUp(tx, run);
-    const batches = attempts.length === 0 && maySend(tx, claims) ? planBatches(tx, run) : [];
+    const batches = attempts.length === 0 && maySend(tx, claims) ? planBatches(tx, run, mayHear) : [];
     const diagnoses = diagnosesDue(tx, run, work.diagnosed);
-    const isIdle = !work.isBusy && [claims, attempts, diagnoses, batches].every(({ length }) => length === 0);
+    const isIdle =
+      !work.isBusy && [claims, attempts, diagnoses, batches, polls, listening.ends].every(({ length }) => length === 0);
     const pinged = isIdle && !isPublished ? expectPing(tx) : undefined;
-    return { snapshot: tx, claims, attempts, diagnoses, batches, isIdle, pinged };
+    return { snapshot: tx, claims, attempts, diagnoses, batches, polls, isIdle, pinged };
   }
 
   /** Notices wait for the run's results, so that one message says it all, unless those are slow or keep being cut short. */
@@ -82,13 +90,22 @@ export async function tick(given: World, options: TickOptions = {}): Promise<Tic
     const finished = work.takeFinished();
     const round = transact(session, (tx) => decide(tx, finished, isFirst));
     work.start(round);
+    listening.start(run, round.snapshot, round.polls, (change) => work.add(change));
     if (round.batches.length > 0) {
       lastSentAt = age();
       sent.push(...(await sendBatches(world, session, round.batches)));
     }
     if (round.isIdle) work.end();
-    else await work.wait(round);
+    else await wait(round);
     return round;
+  }
+
+  /** The end of a poll is worth a round of its own, unless the wait for new work is short anyway. */
+  function wait(round: Round): Promise<void> {
+    const { ends } = listening;
+    if (ends.length === 0 || round.claims.length + round.attempts.length + round.batches.length > 0)
+      return work.wait(round);
+    return Promise.race(work.isBusy ? [...ends, work.wait(round)] : ends);
   }
 
   async function untilIdle(isFirst = false): Promise<Round> {

@@ -2,6 +2,7 @@
 
 import type { AgentClient } from "../../agents/agent-client.ts";
 import type { Call, Reply } from "../../agents/runner.ts";
+import type { Answers, Asking } from "../../channels/channel-type.ts";
 import type { Ping } from "../../channels/deadman.ts";
 import type { Channel, Check, FullConfig } from "../../config/model.ts";
 import type { HostReport, ReceivedReport } from "../../core/model/host-report.ts";
@@ -23,6 +24,8 @@ export interface World extends Storage {
   probe(snapshot: StoreSnapshot, claimed: ClaimedCheck<Check>, agent?: AgentClient): Promise<Probed>;
   /** It never throws. */
   send(config: FullConfig, channel: Channel, message: Message): Promise<DeliveryResult>;
+  /** Asks a channel for replies, and throws if it cannot. A dry run asks none. */
+  poll?(config: FullConfig, channel: Channel, asking: Asking): Promise<Answers>;
   /** What costs money or changes the host. A dry run has none of it. */
   act?: {
     callAgent(call: Omit<Call, "signal">, signal?: AbortSignal, expected?: string): Promise<Reply>;

@@ -1,7 +1,7 @@
 /** No recovery without an alert, no alert for what did not fail, no duration that overstates, no trigger left open. */
 import { MINUTE, parseDuration } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAlert, isRemembered } from "../history.ts";
+import { arrivals, had, isAboutStatus, isAlert, isRemembered } from "../history.ts";
 import { idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
@@ -59,7 +59,7 @@ function* triggersAreResolved(runs: Moment[]) {
   const open = new Map<string, Moment>();
   for (const run of runs) {
     for (const { notice, channel } of arrivals(run)) {
-      if (channel.type !== "pagerduty" || notice.name === "stranger") continue;
+      if (channel.type !== "pagerduty" || notice.name === "stranger" || !isAboutStatus(notice)) continue;
       if (!isAlert(notice)) open.delete(notice.key);
       else if (run.disk !== "all full" || !allows(run, "nothing can be saved")) open.set(notice.key, run);
     }
