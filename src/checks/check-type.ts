@@ -59,6 +59,8 @@ export interface CheckType<K extends Keys = Keys> {
   type: string;
   summary: string;
   keys: K;
+  /** For the JSON Schema: sets of optional keys, of which it needs one whole. `conflict` enforces that. */
+  needsOneOf?: string[][];
   conflict?(keys: Values<K>): Conflict | undefined;
   /** Which limit on concurrency it counts against. */
   pool: "network" | "local";

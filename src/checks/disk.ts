@@ -1,6 +1,6 @@
 import { promises as fs } from "node:fs";
 import type { Item } from "../core/model/result.ts";
-import { number, optional, size, text } from "../schema/fields.ts";
+import { number, optional, period, size, text } from "../schema/fields.ts";
 import { findProgram } from "../system/command.ts";
 import { resolvePath } from "../system/files.ts";
 import { isTable } from "../text/json.ts";
@@ -9,6 +9,7 @@ import { formatSize } from "../text/size.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
 import { type Forecast, forecastDisk } from "./disk-forecast.ts";
+import { forecastGrowth } from "./disk-growth.ts";
 import { type DiskCounts, diskUsage } from "./disk-usage.ts";
 import { cannotLook, checkMount, folderOf } from "./host/file-systems.ts";
 import { runTool, type ToolContext, toolError } from "./host/run-tool.ts";
@@ -24,11 +25,12 @@ export const disk = defineCheck({
     warn_percent: optional(number("Degraded when this much of the space or the inodes is used.", { max: 100 }), 80),
     fail_percent: optional(number("Failed when this much of the space or the inodes is used.", { max: 100 }), 90),
     min_free: optional(size("Failed when less space than this is free.")),
+    full_within: optional(period("Degraded when lasting growth will fill it within this time.")),
   },
   warnings: ({ min_free = 0 }) =>
     min_free > 0 && min_free < MB ? [`its "min_free" is only ${formatSize(min_free)}: write a size as "20 GB"`] : [],
 
-  async probe({ path, warn_percent, fail_percent, min_free = 0 }, context) {
+  async probe({ path, warn_percent, fail_percent, min_free = 0, full_within }, context) {
     const place = resolvePath(path, context.workspace);
     const last = isTable(context.memo) ? context.memo : {};
     const folder = await folderOf(place);
@@ -39,7 +41,11 @@ export const disk = defineCheck({
     if (spacePercent === undefined)
       return { status: "failed", proves: "nothing", message: `${place} is on a file system with no size` };
     // Samples are kept under their path, since an edit may point the check at another disk.
-    const { forecast, memo } = forecastDisk(last[place], freeBytes, context.now);
+    const { forecast: recent, memo } = forecastDisk(last[place], freeBytes, context.now);
+    const growth =
+      full_within === undefined ? undefined : forecastGrowth(last[place] && last.growth, memo, freeBytes, context.now);
+    const near = growth?.forecast && growth.forecast.fullIn <= (full_within ?? 0) ? growth.forecast : undefined;
+    const forecast = near ?? recent;
 
     const percent = Math.max(spacePercent, inodePercent ?? 0);
     const isShort = freeBytes < min_free;
@@ -54,9 +60,21 @@ export const disk = defineCheck({
     const space = `is ${spacePercent}% full (${formatSize(freeBytes)} free)`;
     const usage = percent > spacePercent ? `uses ${percent}% of its inodes and ${space}` : space;
     return {
-      status,
+      status: near && status === "ok" ? "degraded" : status,
       message: `${place} ${usage}${expected}${forecast ? describeForecast(forecast) : ""}`,
-      items: [item("space", spacePercent), item("inodes", inodePercent ?? 0)],
+      items: [
+        item("space", spacePercent),
+        item("inodes", inodePercent ?? 0),
+        ...(near
+          ? [
+              {
+                key: "growth",
+                status: "degraded" as const,
+                message: `${place} will be full in ${formatDuration(near.fullIn, 1)}`,
+              },
+            ]
+          : []),
+      ],
       value: `${percent}%`,
       details: {
         path: place,
@@ -65,7 +83,7 @@ export const disk = defineCheck({
         free_bytes: freeBytes,
         ...(forecast && { full_in_seconds: Math.round(forecast.fullIn / SECOND) }),
       },
-      memo: { [place]: memo, mount },
+      memo: { [place]: memo, mount, growth: growth?.memo },
     };
   },
 });

@@ -3,6 +3,7 @@ import { agent } from "./agent.ts";
 import { calendarConflicts } from "./calendar-conflicts.ts";
 import type { CheckType } from "./check-type.ts";
 import { container } from "./container.ts";
+import { cpu } from "./cpu.ts";
 import { disk } from "./disk.ts";
 import { dns } from "./dns.ts";
 import { fileWatch } from "./file-watch.ts";
@@ -15,6 +16,7 @@ import { ping } from "./ping.ts";
 import { processCheck } from "./process.ts";
 import { selfCheck } from "./self-check.ts";
 import { shellCommand } from "./shell-command.ts";
+import { swap } from "./swap.ts";
 import { systemd } from "./systemd.ts";
 import { taskDeadline } from "./task-deadline.ts";
 import { tcp } from "./tcp.ts";
@@ -26,6 +28,7 @@ export const CHECK_TYPES: readonly CheckType[] = [
   agent,
   calendarConflicts,
   container,
+  cpu,
   disk,
   dns,
   fileWatch,
@@ -38,6 +41,7 @@ export const CHECK_TYPES: readonly CheckType[] = [
   processCheck,
   selfCheck,
   shellCommand,
+  swap,
   systemd,
   taskDeadline,
   tcp,

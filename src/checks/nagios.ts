@@ -25,6 +25,7 @@ export const nagios = defineCheck({
     const finished = await runCommand(command, context);
     const { exitCode } = finished;
     const { summary, longText, perfdata } = parsePluginOutput(finished.stdout);
+    const [first] = perfdata;
     const stderr = finished.stderr.trim();
 
     // OK, WARNING and CRITICAL are verdicts. Anything else is about the plugin, so its exit is told too.
@@ -42,6 +43,10 @@ export const nagios = defineCheck({
       status: exitCode === 0 ? "ok" : exitCode === 1 ? "degraded" : "failed",
       message: isVerdict ? words : `${describeExit(finished)}: ${words || "the plugin printed nothing"}`,
       value: summary,
+      measure:
+        typeof first?.value === "number"
+          ? { amount: first.value, unit: first.unit && excerpt(first.unit, 12) }
+          : undefined,
       // UNKNOWN is how a plugin says that it could not look.
       ...(exitCode === 3 && { proves: "nothing" }),
       ...(exitCode !== 0 && { evidence: { stdout: finished.stdout, stderr } }),

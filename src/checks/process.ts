@@ -1,19 +1,25 @@
 import type { Item, Result } from "../core/model/result.ts";
-import { number, optional, size, text } from "../schema/fields.ts";
+import { parsePattern } from "../schema/condition.ts";
+import { flag, number, optional, parsed, size, text } from "../schema/fields.ts";
 import { describeFileError, readText, resolvePath } from "../system/files.ts";
+import { filterWithinASecond } from "../system/pattern.ts";
 import { belongsToAnother, listProcesses } from "../system/process-table.ts";
 import { isCalled, largestOf, othersThan, type ProcessEntry } from "../system/processes.ts";
 import { errorCode } from "../text/errors.ts";
+import { isTable } from "../text/json.ts";
 import { MB } from "../text/limits.ts";
 import { formatSize } from "../text/size.ts";
 import { listSome } from "../text/text.ts";
 import { SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
+import { type Usage, usageOf } from "./host/process-usage.ts";
 
 interface Limits {
   min_count?: number;
   max_count?: number;
   max_memory?: number;
+  max_cpu?: number;
+  with_children?: boolean;
 }
 
 export const processCheck = defineCheck({
@@ -23,14 +29,19 @@ export const processCheck = defineCheck({
   timeout: 10 * SECOND,
   keys: {
     process: optional(text("The name of a program or script. With a space or a /, part of its command line.")),
+    pattern: optional(parsed(text("A regular expression that its command line matches."), parsePattern)),
     pid_file: optional(text("A file that starts with its process id.")),
     min_count: optional(number("Failed with fewer matches. Default: 1, or 0 if max_count is 0.", { whole: true })),
     max_count: optional(number("Failed with more matches.", { whole: true })),
     max_memory: optional(size("Failed when any match has more resident memory.")),
+    max_cpu: optional(number("Failed when any match has used more percent of one core since the last run.")),
+    with_children: optional(flag("Whether max_memory and max_cpu count all that a match has started, too.")),
   },
 
-  conflict({ process: name, pid_file, min_count, max_count }) {
-    if ((name ?? pid_file) === undefined) return { key: "process", message: 'it needs "process" or "pid_file"' };
+  conflict({ process: name, pattern, pid_file, min_count, max_count }) {
+    if ((name ?? pattern ?? pid_file) === undefined)
+      return { key: "process", message: 'it needs "process" or "pid_file", or a "pattern"' };
+    if (name !== undefined && pattern) return { key: "pattern", message: 'it takes "process" or "pattern", not both' };
     if (pid_file !== undefined && (min_count ?? max_count) !== undefined)
       return { key: "pid_file", message: 'a "pid_file" names one process, so it takes no "min_count" or "max_count"' };
     if ((min_count ?? 0) > (max_count ?? Infinity))
@@ -41,15 +52,23 @@ export const processCheck = defineCheck({
   warnings: ({ max_memory = MB }) =>
     max_memory < MB ? [`its "max_memory" is only ${formatSize(max_memory)}: write a size as "500 MB"`] : [],
 
-  async probe({ process: name, pid_file, ...limits }, { workspace, signal, excerpt, memo }) {
+  async probe({ process: called, pattern, pid_file, ...limits }, context) {
+    const { workspace, signal, excerpt, memo } = context;
+    const name = called ?? pattern?.source;
     const all = await listProcesses(signal);
     const others = othersThan(process.pid, all);
-    const matches = others.filter((entry) => name === undefined || isCalled(entry, name));
+    const matches = pattern
+      ? matching(others, pattern)
+      : others.filter((entry) => name === undefined || isCalled(entry, name));
+    const measure = async (what: string, found: ProcessEntry[]): Promise<Result> => {
+      const { usage, memo } = await usageOf(found, others, limits, context);
+      return { ...report(what, usage, limits), ...(memo !== undefined && { memo }) };
+    };
     if (pid_file === undefined) {
-      const result = report(`"${name}"`, matches, limits);
+      const result = await measure(`"${name}"`, matches);
       if (all.some(({ pid }) => pid === 1) || !belongsToAnother(1)) return result;
       // Other users' processes are hidden. Only one that has been seen before is known to be gone.
-      if (matches.length > 0 || memo === name) return { ...result, memo: name };
+      if (matches.length > 0 || memo === name || isTable(memo)) return { memo: name, ...result };
       const message = `cannot tell whether "${name}" is running: this user has no such process, and /proc hides those of others. Use "pid_file"`;
       return { status: "failed", message, proves: "nothing" };
     }
@@ -59,19 +78,33 @@ export const processCheck = defineCheck({
     if (pid === undefined) return absent(`the process is not running: there is no ${path}`);
     const hasIt = (entry: ProcessEntry): boolean => entry.pid === pid;
     const match = matches.find(hasIt);
-    if (match) return report(`the process of ${path}`, [match], limits);
+    if (match) return measure(`the process of ${path}`, [match]);
     const stranger = others.find(hasIt);
     if (stranger) return absent(`process ${pid} of ${path} is "${excerpt(stranger.name)}"; expected "${name}"`);
     const isHidden = !all.some(hasIt) && belongsToAnother(pid);
-    if (isHidden && limits.max_memory !== undefined)
-      throw new Error(`cannot see the memory of process ${pid} of ${path}: it is hidden from this user`);
+    if (isHidden && (limits.max_memory ?? limits.max_cpu) !== undefined)
+      throw new Error(
+        `cannot see the ${limits.max_memory === undefined ? "CPU time" : "memory"} of process ${pid} of ${path}: it is hidden from this user`,
+      );
     if (isHidden) return report(`the process of ${path}`, [{ pid, state: "", memory: 0 }], limits);
     return absent(`process ${pid} of ${path} is not running`);
   },
 });
 
-function report(what: string, found: Pick<ProcessEntry, "pid" | "state" | "memory">[], limits: Limits): Result {
-  const { max_count = Infinity, min_count = Math.min(1, max_count), max_memory = Infinity } = limits;
+function matching(entries: ProcessEntry[], pattern: RegExp): ProcessEntry[] {
+  const lineOf = ({ args, name }: ProcessEntry): string => args.join(" ") || name;
+  const lines = new Set(filterWithinASecond(entries.map(lineOf), [pattern]));
+  return entries.filter((entry) => lines.has(lineOf(entry)));
+}
+
+function report(what: string, found: Usage[], limits: Limits): Result {
+  const {
+    max_count = Infinity,
+    min_count = Math.min(1, max_count),
+    max_memory = Infinity,
+    max_cpu = Infinity,
+  } = limits;
+  const whose = (pid: number): string => `(PID ${pid}${limits.with_children ? " and its children" : ""})`;
   const pids = found.map(({ pid }) => pid);
   const largest = largestOf(found);
   if (!largest) return { ...absent(`${what} is not running`), status: min_count > 0 ? "failed" : "ok" };
@@ -83,9 +116,12 @@ function report(what: string, found: Pick<ProcessEntry, "pid" | "state" | "memor
   if (pids.length < min_count) fail("too few", `${count}; expected at least ${min_count}`);
   if (pids.length > max_count) fail("too many", `${count}; expected at most ${max_count}`);
   if (largest.memory > max_memory) {
-    const used = `${what} uses ${formatSize(largest.memory)} of memory (PID ${largest.pid})`;
+    const used = `${what} uses ${formatSize(largest.memory)} of memory ${whose(largest.pid)}`;
     fail("memory", `${used}; expected at most ${formatSize(max_memory)}`);
   }
+  const [busiest = largest] = found.toSorted((a, b) => (b.cpu ?? 0) - (a.cpu ?? 0));
+  if ((busiest.cpu ?? 0) > max_cpu)
+    fail("cpu", `${what} uses ${busiest.cpu}% of a core ${whose(busiest.pid)}; expected at most ${max_cpu}%`);
 
   const seen = { value: `${pids.length}`, details: { pids } };
   if (items.length > 0)

@@ -4,10 +4,13 @@ import { optional, port, text } from "../schema/fields.ts";
 import { formatEndpoint, host } from "../schema/host.ts";
 import { family } from "../schema/trust.ts";
 import { stopwatch } from "../system/clock.ts";
+import { resolvePath } from "../system/files.ts";
 import { prepareNet } from "../system/net.ts";
 import { describeNetworkError, isOwnFault } from "../system/network-errors.ts";
+import { errorCode } from "../text/errors.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
+import { judgeLatency, latencyKeys } from "./latency.ts";
 import { converse } from "./tcp-exchange.ts";
 
 export const tcp = defineCheck({
@@ -16,19 +19,32 @@ export const tcp = defineCheck({
   pool: "network",
   timeout: 10 * SECOND,
   keys: {
-    host: host("The host's name or address."),
-    port: port("The TCP port."),
+    host: optional(host("The host's name or address.")),
+    port: optional(port("The TCP port.")),
+    socket: optional(text("The path of a Unix socket, instead of host and port.")),
     family,
     send: optional(holding("payload", text("A line to send once connected."))),
     expect: optional(text("Text that the answer must contain. Default with send: any answer.")),
+    ...latencyKeys,
   },
 
-  async probe({ host, port, family, send, expect }, context) {
+  needsOneOf: [["host", "port"], ["socket"]],
+  conflict(check) {
+    if (check.socket === undefined) {
+      const key = (["host", "port"] as const).find((key) => check[key] === undefined);
+      return key && { key, message: `"${key}" is missing` };
+    }
+    const key = (["host", "port", "family"] as const).find((key) => check[key] !== undefined);
+    return key && { key, message: `a "socket" takes no "${key}"` };
+  },
+
+  async probe({ host = "", port = 0, socket: file, family, send, expect, ...limits }, context) {
     const { connect } = await prepareNet();
-    const endpoint = formatEndpoint(host, port);
+    const path = file && resolvePath(file, context.workspace);
+    const endpoint = path ?? formatEndpoint(host, port);
     context.waitingFor(() => `a connection to ${endpoint}`);
     const elapsed = stopwatch();
-    const socket = connect({ host, port, family });
+    const socket = connect(path ? { path } : { host, port, family });
     try {
       await once(socket, "connect", { signal: context.signal });
       const address = socket.remoteAddress;
@@ -38,18 +54,20 @@ export const tcp = defineCheck({
       const latency = elapsed();
       const message = `${endpoint} ${talks ? "answered" : "accepted a connection"} in ${formatDuration(Math.max(1, latency))}`;
       return {
-        status: "ok",
-        message,
+        ...judgeLatency(message, latency, limits),
         value: "open",
         latency,
         details: { address, latency_ms: latency },
       };
     } catch (error) {
+      if (path && errorCode(error) === "ENOENT")
+        return { status: "failed", message: `there is no socket at ${path}`, value: "closed" };
+      const isBarred = path !== undefined && errorCode(error) === "EACCES";
       return {
         status: "failed",
         message: `${endpoint}: ${describeNetworkError(error, { family })}`,
         value: "closed",
-        ...(isOwnFault(error) && { proves: "nothing" }),
+        ...((isBarred || isOwnFault(error)) && { proves: "nothing" }),
       };
     } finally {
       socket.destroy();

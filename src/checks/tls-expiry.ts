@@ -52,7 +52,11 @@ export const tlsExpiry = defineCheck({
     const { link, status, left } = needed.map((link) => judge(link, check, now)).reduce(moreUrgent);
     const days = Math.floor(left / DAY);
     const { subject, issuer } = namesOf(link, excerpt);
-    const seen = { value: `${days}`, details: { subject, issuer, expires: formatUtc(now + left), days_left: days } };
+    const seen = {
+      value: `${days}`,
+      measure: { amount: days, unit: "days" },
+      details: { subject, issuer, expires: formatUtc(now + left), days_left: days },
+    };
 
     const which = link === links[0] ? `the certificate of ${endpoint}` : `"${subject}" in the chain of ${endpoint}`;
     const date = formatLocal(now + left, zone);

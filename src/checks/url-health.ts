@@ -1,14 +1,16 @@
+import * as v from "valibot";
 import type { Result } from "../core/model/result.ts";
-import { describeMiss, findMiss } from "../schema/condition.ts";
+import { type Condition, type Conditions, describeMiss, findMiss } from "../schema/condition.ts";
 import { holding } from "../schema/content.ts";
 import {
   conditions,
+  type Field,
   flag,
   headers,
   list,
   optional,
   parsed,
-  seconds,
+  tableOf,
   text,
   url,
   type Values,
@@ -22,6 +24,15 @@ import { parseJson } from "../text/json.ts";
 import { LIMITS } from "../text/limits.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
+import { judgeLatency, latencyKeys } from "./latency.ts";
+
+const CONDITIONS = conditions("");
+const PRESENCE = flag("");
+const EITHER = v.union([PRESENCE, CONDITIONS]);
+/** Not the union itself, whose one message would hide what is wrong with a condition. */
+const demand: Field<boolean | Condition[]> = v.lazy((input) =>
+  input === undefined ? EITHER : typeof input === "boolean" ? PRESENCE : CONDITIONS,
+);
 
 const keys = {
   url: url("The address to ask."),
@@ -32,7 +43,18 @@ const keys = {
   condition: optional(conditions("A condition that the body, or the value at json_path, must meet.")),
   warn_condition: optional(conditions("Like condition, but a value that does not meet it is degraded.")),
   json_path: optional(parsed(text('Where the value lies in a JSON body, such as "data.items[0].state".'), parsePath)),
-  max_latency: optional(seconds("A slower answer is degraded.")),
+  json: optional(
+    parsed(
+      tableOf(
+        demand,
+        "Paths in a JSON body, each with its conditions, or with whether it must exist.",
+        '{ "db.state" = "== up" }',
+      ),
+      (table) => Object.entries(table).map(([path, wanted]) => ({ steps: parsePath(path), wanted })),
+    ),
+  ),
+  ...latencyKeys,
+  proxy: optional(url("The proxy to ask through, whatever the environment says.")),
   follow_redirects: optional(flag("Whether to follow redirects. Default: true, unless a 3xx status is expected.")),
   ...trustKeys,
   ...clientKeys,
@@ -48,17 +70,20 @@ export const urlHealth = defineCheck({
 
   conflict(check) {
     if (check.expected_status.length === 0) return { key: "expected_status", message: '"expected_status" is empty' };
-    const key = (["body", "condition", "warn_condition", "json_path"] as const).find((key) => check[key] !== undefined);
+    const key = (["body", "condition", "warn_condition", "json_path", "json"] as const).find(
+      (key) => check[key] !== undefined,
+    );
     if (key && check.method === "HEAD") return { key, message: `"${key}" needs a body, and HEAD has none` };
     return clientConflict(check);
   },
 
-  prepare: ({ url, condition, warn_condition, json_path }, trust) =>
-    Promise.all([prepareRequest(url, trust), (condition ?? warn_condition ?? json_path) && loadCharsets()]),
+  prepare: ({ url, condition, warn_condition, json_path, json }, trust) =>
+    Promise.all([prepareRequest(url, trust), (condition ?? warn_condition ?? json_path ?? json) && loadCharsets()]),
 
   async probe(check, context) {
-    const { expected_status, max_latency = Infinity } = check;
-    const needsBody = Boolean(check.condition ?? check.warn_condition ?? check.json_path) || context.valueIsWatched;
+    const { expected_status } = check;
+    const needsBody =
+      Boolean(check.condition ?? check.warn_condition ?? check.json_path ?? check.json) || context.valueIsWatched;
     const response = await request({
       url: check.url,
       method: check.method,
@@ -72,6 +97,7 @@ export const urlHealth = defineCheck({
       trust: context.trust,
       signal: context.signal,
       env: context.env,
+      proxy: check.proxy,
     });
     const { status, latency } = response;
     const end = redirectsEnd(check.url, response.url);
@@ -93,15 +119,9 @@ export const urlHealth = defineCheck({
     }
     const body = needsBody ? await decode(response) : "";
     const { value, fault, verdict = "failed" }: BodyReading = needsBody ? readBody(body, check, context) : seen;
-    if (fault) return { ...seen, value, status: verdict, message: `${fault}${where}`, evidence: { body } };
-    const message = `HTTP ${status} in ${formatDuration(latency)}${where}`;
-    if (latency <= max_latency) return { status: "ok", message, ...seen, value };
-    return {
-      ...seen,
-      value,
-      status: "degraded",
-      message: `${message}; expected within ${formatDuration(max_latency)}`,
-    };
+    const speed = judgeLatency(`HTTP ${status} in ${formatDuration(latency)}${where}`, latency, check);
+    if (!fault || (verdict === "degraded" && speed.status === "failed")) return { ...seen, value, ...speed };
+    return { ...seen, value, status: verdict, message: `${fault}${where}`, evidence: { body } };
   },
 });
 
@@ -137,11 +157,31 @@ function gistOf(body: string): string {
 
 type BodyReading = { value?: string; fault?: string; verdict?: Result["status"] };
 
-function readBody(body: string, check: Values<typeof keys>, { excerpt }: ProbeContext): BodyReading {
+function readBody(body: string, check: Values<typeof keys>, context: ProbeContext): BodyReading {
+  const document = (check.json_path ?? check.json) && parseJson(body.trim());
+  const own = readValue(body, document, check, context);
+  const faults = (check.json ?? []).flatMap(({ steps, wanted }) => {
+    if (wanted === false && document !== undefined)
+      return steps.reduce(child, document) === undefined
+        ? []
+        : `the body has something at ${steps.join(".")}; expected nothing`;
+    const condition = Array.isArray(wanted) ? wanted : undefined;
+    return readValue(body, document, { json_path: steps, condition }, context).fault ?? [];
+  });
+  return faults.length === 0
+    ? own
+    : { value: own.value, fault: [...new Set([own.fault ?? [], faults].flat())].join(". ") };
+}
+
+function readValue(
+  body: string,
+  document: unknown,
+  check: Conditions & { json_path?: string[] },
+  { excerpt }: ProbeContext,
+): BodyReading {
   const { json_path } = check;
   let value = body.trim();
   if (json_path) {
-    const document = parseJson(value);
     if (document === undefined) return { fault: `the body is not JSON: "${excerpt(value, 80)}"` };
     const found = json_path.reduce(child, document);
     if (found === undefined) return { fault: `the body has nothing at ${json_path.join(".")}` };

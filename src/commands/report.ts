@@ -23,12 +23,14 @@ export const report = defineCommand({
     "heartbeat report",
     "heartbeat report --month last --format csv",
     'heartbeat report shop --since "2031-04-05 22:00" --until 2031-04-07',
+    "heartbeat report root-disk --trend --since 30d",
   ],
   reports: true,
   flags: {
     month: { usage: "--month <month>", help: "a calendar month, such as 2031-04, or last", field: text("") },
     since: { usage: "--since <time>", help: "from this time on, or a duration such as 7d", field: text("") },
     until: { usage: "--until <time>", help: "up to this time (default: now)", field: text("") },
+    trend: { usage: "--trend", help: "draw the numbers of the named checks or jobs over time" },
     format: {
       usage: "--format <format>",
       help: `${FORMATS.join(", ")} (default: table)`,
@@ -44,6 +46,11 @@ export const report = defineCommand({
     if (flags.until !== undefined && (flags.since ?? flags.month) === undefined)
       throw new InputError("--until needs --since");
     const period = parsePeriod(flags, zone, snapshot.now, 7 * DAY);
+    if (flags.trend) {
+      if (warning) complain(warning);
+      (await import("./report-trend.ts")).printTrends(snapshot, names, period, format);
+      return 0;
+    }
     const history = historyOf(
       snapshot,
       readPast(snapshot.dir, period.since, (since, until) => since < period.until && until > period.since),

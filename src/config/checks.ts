@@ -29,7 +29,7 @@ const CADENCE = ["every", "schedule", "at"] as const;
 /** In every spelling. */
 export const CADENCE_KEYS = CADENCE.flatMap(spellingsOf);
 
-const NAMING_KEYS = { id: CHECK_KEYS.id, name: CHECK_KEYS.name, title: CHECK_KEYS.title };
+const NAMING_KEYS = { id: CHECK_KEYS.id, name: CHECK_KEYS.name, title: CHECK_KEYS.title, invert: CHECK_KEYS.invert };
 
 export function readCheck(reader: Reader, entry: Entry, around: Surroundings): Check | undefined {
   const type = readType(reader, entry, CHECK_TYPES);
@@ -59,6 +59,7 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
     title: naming.values.title,
     type,
     keys: own.values,
+    isInverted: naming.values.invert,
     enabled: values.enabled !== false && values.every !== "off",
     every: intervalOf(values, type.every),
     schedule: values.schedule,
@@ -103,7 +104,7 @@ function fingerprints(
   for (const key of Object.keys(table).sort()) {
     const value = table[key];
     const line = `${key}=${typeof value === "object" ? toJson(value) : value}\0`;
-    if (key === "type" || Object.hasOwn(probeKeys, key)) probe += line;
+    if (key === "type" || key === "invert" || Object.hasOwn(probeKeys, key)) probe += line;
     else if (NAME_KEYS.has(key)) names += line;
     else rest += line;
   }

@@ -20,6 +20,7 @@ export function readJob(reader: Reader, entry: Entry, { settings, agents }: Surr
     timezone: values.timezone,
     grace,
     maxRuntime: max_runtime,
+    warnRuntime: values.warn_runtime,
     policy: toPolicy(values, settings),
     trigger: values.trigger,
     agent: readAgentUse(reader, entry, values, agents),

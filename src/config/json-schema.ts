@@ -21,6 +21,7 @@ interface Type {
   type: string;
   summary: string;
   keys: Keys;
+  needsOneOf?: string[][];
 }
 
 export async function configSchema(): Promise<Table> {
@@ -78,14 +79,14 @@ export async function loadConverter(flag?: Table): Promise<Convert> {
 function typed(convert: Convert, sharedKeys: Keys, types: readonly Type[], fallback?: string): Table {
   const shared = convert(sharedKeys);
   const choices = types.map(({ type, summary }) => ({ const: type, description: summary }));
-  const cases = types.map(({ type, keys }) => {
+  const cases = types.map(({ type, keys, needsOneOf = [[]] }) => {
     const { properties, required } = convert(keys);
     const propertyNames = { pattern: `^(${Object.keys({ ...sharedKeys, ...keys }).join("|")})$` };
     const own =
       "config" in sharedKeys
         ? {
             properties: { ...properties, config: { type: "object", properties, propertyNames } },
-            anyOf: [{ required }, { required: ["config"] }],
+            anyOf: [...needsOneOf.map((more) => ({ required: [...required, ...more] })), { required: ["config"] }],
           }
         : { properties, required };
     return {

@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { parseLimit } from "../core/model/attempts.ts";
 import { MOST_RESULTS, nameFault } from "../core/model/config.ts";
+import { parseRuntimeLimit } from "../core/model/slow-runs.ts";
 import { parseTrigger } from "../core/model/trigger.ts";
 import { holding } from "../schema/content.ts";
 import {
@@ -203,6 +204,7 @@ export const CHECK_KEYS = {
   name: name("The check's name, and that of its record."),
   title: title("The name that a status page shows."),
   type,
+  invert: optional(flag("Fail when it works, and pass when it fails: for what must be unreachable.")),
   for_each: optional(
     parsed(oneOrMore(textOrNumber("Makes one entry for each item, with {item} filled in.")), checkItems),
   ),
@@ -218,6 +220,12 @@ export const SERVICE_KEYS = {
   timezone: optional(parsed(text("The time zone of its schedule. Default: the host's."), parseZone)),
   grace: optional(duration("How late the job may be before you are alerted.")),
   max_runtime: optional(period("How long one run of it may take.")),
+  warn_runtime: optional(
+    parsed(
+      text('A slower run is degraded: a duration, or a multiple of the usual time such as "2x".'),
+      parseRuntimeLimit,
+    ),
+  ),
   ...POLICY_KEYS,
   trigger: optional(choice(["failed"], "Ask the agent about each failure, after its alert.")),
   ...AGENT_USE_KEYS,

@@ -50,6 +50,8 @@ export interface Check extends CheckConfig {
   type: CheckType;
   /** The type's own keys. */
   keys: Table;
+  /** It must fail. */
+  isInverted?: boolean;
   timeout: number;
   agent?: AgentUse;
   /** Whether it is a check-in: its result is what its agent answers. */

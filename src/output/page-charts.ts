@@ -6,6 +6,7 @@ import { formatShare, shareUp, type Uptime } from "../core/report/uptime.ts";
 import { plural } from "../text/text.ts";
 import { formatDuration, HOUR, MINUTE, SECOND } from "../time/duration.ts";
 import { html, type Markup } from "./html.ts";
+import { formatMeasure } from "./trend.ts";
 
 const NO_DATA: Uptime = { ok: 0, degraded: 0, failed: 0 };
 
@@ -57,20 +58,44 @@ export function latencyPlot(runs: ResultRun[]): Markup | undefined {
   const [median, slowest] = [sorted[sorted.length >> 1], sorted.at(-1)];
   if (median === undefined || slowest === undefined) return undefined;
 
-  const { width, height, margin } = PLOT;
   const top = Math.max(slowest, 2 * median, 1);
+  const summary = `Latency of the last ${plural(runs.length, "run")}: median ${latency(median)}, slowest ${latency(slowest)}`;
+  return html`<figure class="latency" title="${summary}">
+    ${curve(runs, (run) => took(run) / top, summary)}
+    <figcaption><span>latency, ${plural(runs.length, "run")}</span><b>median ${latency(median)}</b></figcaption>
+  </figure>`;
+}
+
+/** The numbers of the runs, unless those are times, which the plot of latency shows. */
+export function valuePlot(all: ResultRun[]): Markup | undefined {
+  const { amount: last, unit } = all.findLast(({ amount }) => amount !== undefined) ?? {};
+  if (
+    last === undefined ||
+    all.every(({ amount, duration }) => amount === undefined || (unit === "ms" && amount === duration))
+  )
+    return undefined;
+  const runs = all.filter((run) => run.amount !== undefined && run.unit === unit);
+  const amounts = runs.map(({ amount = 0 }) => amount);
+  const [least, most] = [Math.min(...amounts), Math.max(...amounts)];
+  const [floor, top] = [Math.min(0, least), Math.max(unit === "%" ? 100 : 0, most)];
+  const format = (amount: number): string => formatMeasure({ amount, unit });
+  const summary = `Value of the last ${plural(runs.length, "run")}: least ${format(least)}, most ${format(most)}`;
+  return html`<figure class="value" title="${summary}">
+    ${curve(runs, ({ amount = 0 }) => (amount - floor) / (top - floor || 1), summary)}
+    <figcaption><span>value, ${plural(runs.length, "run")}</span><b>last ${format(last)}</b></figcaption>
+  </figure>`;
+}
+
+/** `level` is 0 at the bottom and 1 at the top. */
+function curve(runs: ResultRun[], level: (run: ResultRun) => number, summary: string): Markup {
+  const { width, height, margin } = PLOT;
   const x = (index: number): string => ((width * index) / Math.max(1, runs.length - 1)).toFixed(1);
-  const y = (run: ResultRun): string =>
-    (height - margin - (height - 2 * margin) * Math.min(1, took(run) / top)).toFixed(1);
+  const y = (run: ResultRun): string => (height - margin - (height - 2 * margin) * Math.min(1, level(run))).toFixed(1);
   const points = runs.map((run, index) => `${x(index)},${y(run)}`);
   const line = `M${points.join(" ")}H${width}`;
   const dots = runs.map((run, index) => run.status === "failed" && html`<path class="dot" d="M${points[index]}h0"/>`);
-  const summary = `Latency of the last ${plural(runs.length, "run")}: median ${latency(median)}, slowest ${latency(slowest)}`;
-  return html`<figure class="latency" title="${summary}">
-    <svg viewBox="0 0 ${width} ${height}" preserveAspectRatio="none" role="img" aria-label="${summary}">
-    <path class="area" d="${line}V${height}H0Z"/><path class="line" d="${line}"/>${dots}</svg>
-    <figcaption><span>latency, ${plural(runs.length, "run")}</span><b>median ${latency(median)}</b></figcaption>
-  </figure>`;
+  return html`<svg viewBox="0 0 ${width} ${height}" preserveAspectRatio="none" role="img" aria-label="${summary}">
+    <path class="area" d="${line}V${height}H0Z"/><path class="line" d="${line}"/>${dots}</svg>`;
 }
 
 function latency(ms: number): string {

@@ -17,7 +17,7 @@ import { formatLocal, formatUtc, zoneLabel } from "../time/zone.ts";
 import { stateWords } from "./classes.ts";
 import { html, type Markup } from "./html.ts";
 import { AGE_SCRIPT, iconOf, STYLE } from "./page-assets.ts";
-import { describeUptime, formatRoughly, latencyPlot, uptimeBars } from "./page-charts.ts";
+import { describeUptime, formatRoughly, latencyPlot, uptimeBars, valuePlot } from "./page-charts.ts";
 
 interface PageView extends PageConfig, PageContent {
   snapshot: Snapshot;
@@ -148,7 +148,7 @@ function serviceItem(page: PageView, listing: Listing, isCharted: boolean): Mark
   return html`<li>
     <div class="head"><h3>${title}</h3>${state(health, wordFor(page, listing))}<small>${remarks.filter(Boolean).join(", ")}</small></div>
     ${message(page, messageOf(listing))}
-    ${isCharted && html`<div class="charts">${uptimeBars(page.history.days, uptimes)}${latencyPlot(runs)}</div>`}
+    ${isCharted && html`<div class="charts">${uptimeBars(page.history.days, uptimes)}${(page.details && valuePlot(runs)) || latencyPlot(runs)}</div>`}
   </li>`;
 }
 

@@ -42,6 +42,11 @@ const GAUGES: Gauge[] = [
     value: ({ row }) => seconds(row.record?.duration),
   },
   {
+    name: "check_value",
+    help: "The number of the last result, as in its trend. Times are in milliseconds, and sizes in bytes.",
+    value: ({ row, service }) => (row.record?.kind === "job" ? row.record.duration : service?.check?.last?.amount),
+  },
+  {
     name: "service_on_fail_attempts",
     help: "The attempts of on_fail that count toward its limit.",
     value: ({ service }, snapshot) => service && actionStatus(snapshot, service)?.attempts.length,

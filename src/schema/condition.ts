@@ -33,19 +33,19 @@ export function parseCondition(written: string): Condition {
       if (operand === "") throw new InputError(`must have some text after "${operator}"`);
       return { text, operator, operand };
     case "matches:":
-      return { text, operator, pattern: parsePattern(operand) };
+      return { text, operator, pattern: parsePattern(operand, ' after "matches:"') };
     default:
       throw new InputError("must start with <, >, <=, >=, ==, !=, contains:, not-contains: or matches:");
   }
 }
 
-function parsePattern(source: string): RegExp {
+export function parsePattern(source: string, where = ""): RegExp {
   try {
     if (source !== "") return new RegExp(source);
   } catch {
     // The same message serves an empty pattern and a broken one.
   }
-  throw new InputError('must have a valid regular expression after "matches:"');
+  throw new InputError(`must have a valid regular expression${where}`);
 }
 
 /** A comma that cannot set off thousands: 1,234 may be either, but 0,234 and 1,23 are fractions. */

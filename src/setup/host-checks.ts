@@ -73,7 +73,12 @@ function diskChecks(): HostCheck[] {
     const stem = `${(path.toLowerCase().match(/[a-z0-9]+/g) ?? ["root"]).join("-").slice(0, 40)}-disk`;
     const name = uniqueName(stem, (name) => taken.has(name));
     taken.add(name);
-    return { name, type: disk, keys: { path, warn_percent: 90, fail_percent: 95 }, policy: { every: "5m" } };
+    return {
+      name,
+      type: disk,
+      keys: { path, warn_percent: 90, fail_percent: 95, full_within: "2d" },
+      policy: { every: "5m" },
+    };
   });
 }
 

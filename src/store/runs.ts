@@ -6,11 +6,13 @@ import { rmSync, statSync } from "node:fs";
 import * as v from "valibot";
 import type { Journal } from "../core/model/history.ts";
 import { ResultRun, Run } from "../core/model/run.ts";
+import { type Point, pointsOf } from "../core/report/trend.ts";
 import { parseJson } from "../text/json.ts";
 import { fingerprint } from "../text/text.ts";
 import { asOwner, privatePath, writePrivate } from "./folder.ts";
 import { append, asLines, read, readBytes, rewrite } from "./log-file.ts";
 import { earlierFiles, upgradeRun } from "./migrations/runs.ts";
+import { keepThinned, readThinned } from "./trends.ts";
 
 const RUNS_KEPT = 1000;
 /** A hundred checks fill it in about an hour. */
@@ -46,6 +48,11 @@ export function resultsReader(dir: string): (id: string, limit: number) => Resul
     buffer ??= readBytes(dir, BUFFER);
     return takeNewest(linesOf(dir, buffer, id, limit), ResultRun, limit);
   };
+}
+
+/** All the numbers that are known of a service, in no order. */
+export function readPoints(dir: string, id: string): Point[] {
+  return [...readThinned(dir, id), ...pointsOf(resultsReader(dir)(id, Infinity))];
 }
 
 function takeNewest<S extends v.GenericSchema>(lines: Iterable<string>, Kind: S, limit: number): v.InferInput<S>[] {
@@ -111,6 +118,10 @@ function fileRuns(dir: string, id: string, runs: unknown[]): void {
 function trim(dir: string, id: string): void {
   const lines = [...new Set(linesFromEnd(dir, ownFile(id), Infinity))].filter((line) => parseJson(line) !== undefined);
   if (lines.length <= RUNS_KEPT) return;
+  const earlier = earlierFiles(id).flatMap((file) => [...linesFromEnd(dir, file, Infinity)]);
+  const leaving = takeNewest([...lines.slice(RUNS_KEPT), ...earlier], ResultRun, Infinity);
+  const timeOf = (line = ""): number => takeNewest([line], Run, 1)[0]?.at ?? 0;
+  keepThinned(dir, id, pointsOf(leaving), { oldest: timeOf(lines[RUNS_KEPT - 1]), newest: timeOf(lines[0]) });
   writePrivate(dir, ownFile(id), `\n${lines.slice(0, RUNS_KEPT).reverse().join("\n")}`, { sync: true });
   for (const file of earlierFiles(id)) asOwner(dir, () => rmSync(privatePath(dir, file), { force: true }));
 }

@@ -26,6 +26,7 @@ test("a file of any age is ok when no age is asked for", async () => {
   expect(await watch({ path: "db.sql" })).toEqual({
     status: "ok",
     message: `${workspace}/db.sql changed 2 d ago, 100 B`,
+    measure: { amount: 100, unit: "B" },
     value: "2031-04-03T09:30:00Z",
     details: { path: `${workspace}/db.sql`, size: 100, modified: "2031-04-03T09:30:00Z" },
   });

@@ -20,6 +20,7 @@ test("performance data and further lines are details", async () => {
     status: "ok",
     message: "OK - up",
     value: "OK - up",
+    measure: { amount: 0.5, unit: "s" },
     details: { exit_code: 0, perfdata: [{ label: "time", value: 0.5, unit: "s" }], long_output: "more" },
   });
 });

@@ -95,7 +95,7 @@ test("with both keys, an id that another program has taken fails", async () => {
 });
 
 test("one of the keys is needed", () => {
-  expect(processCheck.conflict({})).toMatchObject({ message: 'it needs "process" or "pid_file"' });
+  expect(processCheck.conflict({})).toMatchObject({ message: 'it needs "process" or "pid_file", or a "pattern"' });
   expect(processCheck.conflict({ pid_file: "pid" })).toBeUndefined();
 });
 

@@ -69,7 +69,7 @@ async function containerUsage(root: string, hostTotal: number): Promise<MemoryUs
 }
 
 /** The name at the start of each line, with the last number on it. */
-async function readCounters(...path: string[]): Promise<Record<string, number>> {
+export async function readCounters(...path: string[]): Promise<Record<string, number>> {
   const lines = (await read(...path)).matchAll(/^(\w+)[:\s].*?(\d+)(?: kB)?$/gm);
   return Object.fromEntries([...lines].map(([, name, amount]) => [name, Number(amount)]));
 }

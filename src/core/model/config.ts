@@ -5,6 +5,7 @@ import { inWindows, type Window } from "../../time/window.ts";
 import type { Zone } from "../../time/zone.ts";
 import type { Limit } from "./attempts.ts";
 import type { DeliveryStyle } from "./notice.ts";
+import type { RuntimeLimit } from "./slow-runs.ts";
 import type { Trigger } from "./trigger.ts";
 
 /** The service as which a run reports on itself. */
@@ -128,6 +129,7 @@ export interface Expectation {
 export interface Job extends Expectation {
   name: string;
   title?: string;
+  warnRuntime?: RuntimeLimit;
   trigger?: "failed";
   policy: Policy;
 }

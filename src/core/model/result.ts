@@ -1,5 +1,11 @@
 import type { Table } from "../../text/json.ts";
 
+export interface Measure {
+  amount: number;
+  /** `ms`, `%`, `B`, or what a plugin wrote. */
+  unit?: string;
+}
+
 export const STATUSES = ["ok", "degraded", "failed"] as const;
 export type Status = (typeof STATUSES)[number];
 
@@ -31,6 +37,8 @@ export interface Result {
   details?: Table;
   /** Milliseconds that the request itself took, without the time to prepare it or to judge the answer. */
   latency?: number;
+  /** The number for its trend, where that is neither the latency nor the value. */
+  measure?: Measure;
   /** One that is new or worse is told at once, also inside an open incident. Those that are ok may be left out. */
   items?: Item[];
   evidence?: Evidence;

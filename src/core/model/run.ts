@@ -1,7 +1,8 @@
 /** One entry in a service's history. These schemas are the stored form; output/run-json.ts has the published one. */
 import * as v from "valibot";
 import { Instant } from "./instant.ts";
-import { type Result, STATUSES } from "./result.ts";
+import { measureOf } from "./measure.ts";
+import { type Measure, type Result, STATUSES } from "./result.ts";
 import type { ActionAttempt } from "./service.ts";
 import { flag, text } from "./stored-fields.ts";
 
@@ -34,6 +35,9 @@ export const ResultRun = v.object({
   duration: amount,
   /** The part of the probe that was the request itself, for a check that makes one. */
   latency: v.optional(amount),
+  /** The number for its trend, unless that is the latency. */
+  amount: v.optional(amount),
+  unit: v.optional(text),
   wake: v.optional(v.object({ reason: v.optional(text) })),
   /** Its trigger fired. */
   fired: flag,
@@ -66,9 +70,24 @@ export function resultRun(
   id: string,
   at: number,
   duration: number,
-  { status, message, evidence, latency }: Pick<Result, "status" | "message" | "evidence" | "latency">,
+  result: Pick<Result, "status" | "message" | "evidence" | "latency" | "measure" | "value">,
 ): ResultRun {
-  return { kind: "result", id, at, duration, status, message, evidence, latency };
+  const { status, message, evidence, latency } = result;
+  return {
+    kind: "result",
+    id,
+    at,
+    duration,
+    status,
+    message,
+    evidence,
+    latency,
+    ...(latency === undefined && measureOf(result)),
+  };
+}
+
+export function measureIn({ amount, unit, latency }: ResultRun): Measure | undefined {
+  return amount === undefined ? measureOf({ latency }) : { amount, unit };
 }
 
 export function attemptRun(

@@ -27,7 +27,16 @@ const CheckState = v.object({
   armed: v.optional(v.object({ schedule: text, since: time })),
   /** The `at` for which it has run. */
   ranFor: v.optional(time),
-  last: v.optional(v.object({ at: time, status: Status, message: text, value: v.optional(text), duration: count })),
+  last: v.optional(
+    v.object({
+      at: time,
+      status: Status,
+      message: text,
+      value: v.optional(text),
+      amount: v.optional(v.number()),
+      duration: count,
+    }),
+  ),
   /** For `on_fail`: what the last result proved, and the results since the last attempt. See incidents/proof.ts. */
   proves: v.optional(v.picklist(PROOFS)),
   sinceAttempt: v.optional(text),

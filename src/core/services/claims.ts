@@ -6,6 +6,7 @@ import type { Observation } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { noteProof } from "../incidents/proof.ts";
 import { type CheckConfig, policyOf } from "../model/config.ts";
+import { measureOf } from "../model/measure.ts";
 import type { ServiceRecord } from "../model/record.ts";
 import type { Result } from "../model/result.ts";
 import type { CheckState, Claim, Service } from "../model/service.ts";
@@ -76,7 +77,14 @@ export function noteResult(
     ...seenAs,
   });
   if (policyOf(tx.config, service.id).action) noteProof(service, own, result, at, seenAs.results !== 0);
-  own.last = { at, status, message, value: result.value && cut(result.value, VALUE_KEPT), duration };
+  own.last = {
+    at,
+    status,
+    message,
+    value: result.value && cut(result.value, VALUE_KEPT),
+    amount: measureOf(result)?.amount,
+    duration,
+  };
   if (status === "ok") own.lastSuccess = at;
   own.abandoned = undefined;
 }

@@ -29,7 +29,7 @@ export function listRuns(
   };
 }
 
-function findHistory(snapshot: StoreSnapshot, wanted: string, faults?: Fault[]): Identity {
+export function findHistory(snapshot: StoreSnapshot, wanted: string, faults?: Fault[]): Identity {
   try {
     return findService(snapshot, wanted);
   } catch (error) {

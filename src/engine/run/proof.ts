@@ -11,6 +11,19 @@ import { programsOf, variablesOf } from "../../text/shell.ts";
 /** How a shell says that it could not start a program. */
 const NOT_STARTED: unknown[] = [126, 127];
 
+export function needsProof({ policy, isInverted }: Check): boolean {
+  return policy.action !== undefined || isInverted === true;
+}
+
+/** For `invert`. A probe that could not look has not seen the thing fail, and stays failed. */
+export function inverted({ items: _, evidence, ...result }: Result): Result {
+  const { status, message, proves, inconclusive } = result;
+  if (inconclusive || (status !== "ok" && proves === "nothing")) return { ...result, evidence };
+  if (status === "failed")
+    return { ...result, status: "ok", message: `it fails, as it should: ${message}`, proves: undefined };
+  return { ...result, status: "failed", message: `it works, and should not: ${message}`, proves: undefined };
+}
+
 /** A server or the user's own command that hangs has failed. A tool or a file that hangs says nothing of the service. */
 export function proofOfError(check: Check, error: unknown): Proof {
   const asksService = check.type.pool === "network" || shellTextOf(check).length > 0;
@@ -20,7 +33,7 @@ export function proofOfError(check: Check, error: unknown): Proof {
 
 /** A command that lacks a program or a variable fails whatever the service does. */
 export function withProof({ env, workspace: cwd }: FullConfig, check: Check, result: Result): Result {
-  if (result.status === "ok" || !check.policy.action) return result;
+  if (result.status === "ok" || !needsProof(check)) return result;
   const isBlind = shellTextOf(check).some(
     (command) =>
       NOT_STARTED.includes(result.details?.exit_code) ||

@@ -22,7 +22,7 @@ import { excerpter } from "../store-access/clean.ts";
 import { type Storage, scratchCopyOf, storageAt } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { LOCAL_PROBES_AT_ONCE, poolSize } from "./pools.ts";
-import { proofOfError, withProof } from "./proof.ts";
+import { inverted, needsProof, proofOfError, withProof } from "./proof.ts";
 import { publish } from "./publish.ts";
 import { toFailure } from "./run-check.ts";
 import { takeInbox } from "./take-inbox.ts";
@@ -148,10 +148,11 @@ async function probe(
       agent,
     }),
   ).catch((error) => {
-    const failure = toFailure(error, check.policy.action && proofOfError(check, error));
+    const failure = toFailure(error, needsProof(check) ? proofOfError(check, error) : undefined);
     const evidence = seen?.();
     const words = describeOutput({ stdout: "", stderr: "", ...evidence }, excerpter(config));
     return words ? { ...failure, message: `${failure.message}: ${words}`, evidence } : failure;
   });
-  return { result: withProof(config, check, result), duration: elapsed() };
+  const proven = withProof(config, check, result);
+  return { result: check.isInverted ? inverted(proven) : proven, duration: elapsed() };
 }

@@ -3,11 +3,13 @@ import type { FullConfig } from "../../config/model.ts";
 import type { EndEvent, JobEvent } from "../../core/model/job-event.ts";
 import { besideCheck, besideUser } from "../../core/model/job-name.ts";
 import { hasNoPid, type ServiceRecord } from "../../core/model/record.ts";
-import { resultRun } from "../../core/model/run.ts";
+import { type Run, resultRun } from "../../core/model/run.ts";
+import { describeSlowness, RUNS_COMPARED } from "../../core/model/slow-runs.ts";
 import { withEvent } from "../../core/services/job-events.ts";
 import { findInbox } from "../../store/inbox.ts";
+import { unlessUnreadable } from "../../store/log-file.ts";
 import { type Reading, readRecord, readThresholds, removeRecord, writeRecord } from "../../store/records.ts";
-import { appendRuns } from "../../store/runs.ts";
+import { appendRuns, readRuns } from "../../store/runs.ts";
 import { userName } from "../../system/accounts.ts";
 import { describeOutput } from "../../system/command.ts";
 import { tail } from "../../text/text.ts";
@@ -82,15 +84,26 @@ function fromBody(event: EndEvent, body: string, excerpt: ReturnType<typeof exce
  */
 export function recordEvent(
   { dir, config, uid }: Recorder,
-  event: JobEvent,
+  reported: JobEvent,
   receipts: (earlier: string[]) => string[] | undefined = (earlier) => earlier,
 ): boolean {
-  const { name } = event;
+  const { name } = reported;
   const reading = readRecord(dir, name);
   const kept = receipts(reading.record?.receipts ?? []);
   const isTimed = reading.record?.running?.some(({ owner }) => hasNoPid(owner));
   const threshold = isTimed ? readThresholds(dir).thresholds.get(name) : undefined;
-  const record = kept && withEvent({ name, ...reading, job: config.jobs.get(name), threshold }, event, config.zone);
+  const job = config.jobs.get(name);
+  const recordAfter = (event: JobEvent): ServiceRecord | undefined =>
+    withEvent({ name, ...reading, job, threshold }, event, config.zone);
+  const limit = job?.warnRuntime;
+  const earlier = (): Run[] => unlessUnreadable(() => readRuns(dir, name, RUNS_COMPARED));
+  const slowness =
+    limit &&
+    reported.type === "end" &&
+    reported.status !== "failed" &&
+    describeSlowness(limit, recordAfter(reported)?.duration, earlier);
+  const event = slowness ? withMistakes(reported, [slowness]) : reported;
+  const record = kept && recordAfter(event);
   if (!record) return false;
   writeRecord(dir, name, { ...record, uid, receipts: kept });
   if (event.type === "end") logRun(dir, event, record);
@@ -102,6 +115,12 @@ export function recordEvent(
 
 function logRun(dir: string, { name, at, status, detail, evidence }: EndEvent, record: ServiceRecord): void {
   const { runs = 0, duration = 0 } = record;
-  const run = resultRun(`${at.toString(36)}-${runs}`, at - duration, duration, { status, message: detail, evidence });
+  const measure = record.duration === undefined ? undefined : { amount: duration, unit: "ms" };
+  const run = resultRun(`${at.toString(36)}-${runs}`, at - duration, duration, {
+    status,
+    message: detail,
+    evidence,
+    measure,
+  });
   appendRuns(dir, [{ id: name, run }]);
 }

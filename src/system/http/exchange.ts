@@ -56,7 +56,7 @@ export async function exchange(sent: HttpRequest): Promise<HttpResponse> {
   const { got, http, https } = await loadClient();
   const { signal, body, read = LIMITS.body } = sent;
   const url = new URL(sent.url);
-  const proxy = proxyFor(url, sent.env);
+  const proxy = sent.proxy ?? proxyFor(url, sent.env);
   const names = tlsNamesFor(sent, url);
   const connection = await connectionFor(sent, url, proxy, names);
   const raw: RawAnswer = { start: "", hasHungUp: false, latency: 0 };

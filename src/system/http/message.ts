@@ -12,6 +12,8 @@ export interface HttpRequest {
   signal: AbortSignal;
   /** Where the proxy variables are read. */
   env: Env;
+  /** In place of what those say. */
+  proxy?: string;
   trust: Trust;
   /** The name to ask the server for, in TLS and in the Host header. Default: the URL's. */
   servername?: string;
