@@ -20,18 +20,19 @@ import { clientConflict, clientKeys, family, trustKeys } from "../schema/trust.t
 import { describeLoginOffer, type HttpResponse, prepareRequest, request } from "../system/http.ts";
 import { matchWithinASecond } from "../system/pattern.ts";
 import { InputError } from "../text/errors.ts";
-import { parseJson } from "../text/json.ts";
+import { isTable, parseJson } from "../text/json.ts";
 import { LIMITS } from "../text/limits.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
 import { judgeLatency, latencyKeys } from "./latency.ts";
 
 const CONDITIONS = conditions("");
+const NESTED = v.never('must have each path in quotes, as in { "db.state" = "== up" }');
 const PRESENCE = flag("");
 const EITHER = v.union([PRESENCE, CONDITIONS]);
 /** Not the union itself, whose one message would hide what is wrong with a condition. */
 const demand: Field<boolean | Condition[]> = v.lazy((input) =>
-  input === undefined ? EITHER : typeof input === "boolean" ? PRESENCE : CONDITIONS,
+  input === undefined ? EITHER : typeof input === "boolean" ? PRESENCE : isTable(input) ? NESTED : CONDITIONS,
 );
 
 const keys = {
@@ -50,7 +51,11 @@ const keys = {
         "Paths in a JSON body, each with its conditions, or with whether it must exist.",
         '{ "db.state" = "== up" }',
       ),
-      (table) => Object.entries(table).map(([path, wanted]) => ({ steps: parsePath(path), wanted })),
+      (table) =>
+        Object.entries(table).map(([path, wanted]) => ({
+          steps: parsePath(path, `has "${path}", which must be`),
+          wanted,
+        })),
     ),
   ),
   ...latencyKeys,
@@ -204,7 +209,7 @@ function child(parent: unknown, step: string): unknown {
 }
 
 /** `$.a["b.c"][0]` is the steps a, b.c and 0. */
-function parsePath(path: string): string[] {
+function parsePath(path: string, lead = "must be"): string[] {
   const steps: string[] = [];
   const rest = path
     .replace(/^\$(?=[.[]|$)/, "")
@@ -212,7 +217,7 @@ function parsePath(path: string): string[] {
       steps.push(name ?? index ?? quoted);
       return "";
     });
-  if (rest !== "") throw new InputError('must be a path such as "data.items[0].state"');
+  if (rest !== "") throw new InputError(`${lead} a path such as "data.items[0].state"`);
   return steps;
 }
 

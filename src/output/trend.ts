@@ -42,17 +42,16 @@ export function renderTrend(name: string, points: Point[], zone: Zone, width: nu
   const format = (amount: number): string => formatMeasure({ amount, unit });
   const figures = `last ${format(last[3])}, least ${format(min)}, mean ${format(mean)}, most ${format(max)}`;
   const heading = `${style.bold(name)}: ${figures} (${plural(count, "result")})`;
-  if (first[0] === last[0]) return heading;
+  if (min === max || first[0] === last[0]) return heading;
 
   // A level that hardly moves would look flat from zero up.
-  const floor = min < 0 || (min > max / 2 && min < max) ? min - (max - min) / (ROWS - 1) : 0;
-  const range = max - floor || 1;
+  const floor = min < 0 || min > max / 2 ? min - (max - min) / (ROWS - 1) : 0;
+  const range = max - floor;
   const labels = new Map([
     [ROWS - 1, format(max)],
     [ROWS / 2 - 1, format(floor + range / 2)],
     [-1, format(floor)],
   ]);
-  if (max === floor) for (const row of [ROWS - 1, ROWS / 2 - 1]) labels.delete(row);
   const margin = Math.max(...[...labels.values()].map(({ length }) => length));
   const room = Math.max(COLUMNS.least, Math.min(COLUMNS.most, width - margin - 3));
   const columns = columnsOf(points, room);
