@@ -2,6 +2,7 @@ import type { Resolver } from "node:dns/promises";
 import { describeMiss, findMiss } from "../schema/condition.ts";
 import { conditions, optional, parsed, text } from "../schema/fields.ts";
 import { formatEndpoint, host, isAddress, withoutBrackets } from "../schema/host.ts";
+import { stopwatch } from "../system/clock.ts";
 import { describeNetworkError, isOwnFault } from "../system/network-errors.ts";
 import { matchWithinASecond } from "../system/pattern.ts";
 import { errorCode, InputError } from "../text/errors.ts";
@@ -68,6 +69,7 @@ export const dns = defineCheck({
     const question = `${record} of ${host}${server ? ` at ${formatEndpoint(server.host, server.port)}` : ""}`;
     waitingFor(() => `the name server to answer: ${question}`);
     const resolver = await resolverFor(server, signal);
+    const elapsed = stopwatch();
     let answers: string[];
     try {
       // Servers rotate their answers, which must not look like a change.
@@ -76,13 +78,14 @@ export const dns = defineCheck({
       const cause = DNS_ERRORS.get(errorCode(error) ?? "") ?? describeNetworkError(error);
       return { status: "failed", message: `${question}: ${cause}`, ...(isOwnFault(error) && { proves: "nothing" }) };
     }
+    const latency = elapsed();
     // An alias that leads to no record of this type is an answer without an error.
     if (answers.length === 0) return { status: "failed", message: `${question}: ${DNS_ERRORS.get("ENODATA")}` };
 
     const value = answers.join(", ");
     const miss = findMiss(wanted, value, matchWithinASecond);
     const message = `${question}: ${miss ? describeMiss(miss.condition, value, excerpt) : excerpt(value)}`;
-    return { status: miss?.status ?? "ok", message, value, details: { answers } };
+    return { status: miss?.status ?? "ok", message, value, latency, details: { answers } };
   },
 });
 
