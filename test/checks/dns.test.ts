@@ -25,7 +25,6 @@ test.each([
 ])("an empty answer with code %d fails, whatever the condition", async (code, cause) => {
   const server = await answeringWith(code);
   expect(await probe(dns, { host: "shop.test", server, condition: "not-contains:x" })).toEqual({
-    latency: expect.any(Number),
     status: "failed",
     message: `A of shop.test at ${server}: ${cause}`,
   });
