@@ -12,13 +12,14 @@ export const remove = defineCommand({
   reports: true,
 
   run: (invocation) =>
-    forEachName(invocation, "services", (wanted) => {
+    forEachName(invocation, "services", (wanted, isOneOfMany) => {
       const deletion = deleteService(invocation.paths, wanted);
       const name = `"${oneLine(deletion.name)}"`;
       const words = {
         check: `Deleted ${name}. "heartbeat runs" still has its history.`,
         record: `Forgot ${name}. It is watched again if it reports again.`,
-        gone: `${name} was already deleted.`,
+        // It has gone with its host.
+        gone: isOneOfMany ? "" : `${name} was already deleted.`,
       };
       return { json: () => ({ deleted: wanted }), text: () => words[deletion.was] };
     }),

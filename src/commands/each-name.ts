@@ -27,8 +27,9 @@ export async function forEachName(
   const all: unknown[] = [];
   for (const { name } of found.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const said = act(name, true);
+    const text = json ? "" : await said.text();
     if (json) all.push(said.json());
-    else print(await said.text());
+    if (text) print(text);
   }
   if (json) printJson(all);
   return 0;

@@ -25,12 +25,13 @@ export const runs = defineCommand({
     forEachName(invocation, "services", (wanted, isOneOfMany) => {
       const { snapshot, runs, warning } = listRuns(invocation.paths, wanted, invocation.flags.limit ?? DEFAULT_RUNS);
       if (warning) complain(warning);
+      const { host } = snapshot.state.services.get(wanted)?.remote ?? {};
+      const none = host ? `Its runs are kept on ${host}.` : "No runs yet.";
       const heading = isOneOfMany ? `${oneLine(wanted)}\n` : "";
       return {
         json: () => ({ task_id: wanted, runs }),
         text: async () =>
-          heading +
-          (runs.length === 0 ? "No runs yet." : await renderRuns(runs, snapshot.config.zone, terminalStyle())),
+          heading + (runs.length === 0 ? none : await renderRuns(runs, snapshot.config.zone, terminalStyle())),
       };
     }),
 });

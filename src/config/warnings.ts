@@ -82,7 +82,9 @@ function aboutChannels(config: FullConfig): string[] {
   const used = config.channels.map(({ type }) => type);
   return [
     used.every(({ onlyPrints }) => onlyPrints) &&
-      "the only channel is the console, which cron throws away unless it can send mail: add a [[channels]] entry",
+      (config.reportsToHub
+        ? "nobody is alerted while the hub is out of reach: add a [[channels]] entry with standby = true"
+        : "the only channel is the console, which cron throws away unless it can send mail: add a [[channels]] entry"),
     ...config.channels.map(
       ({ style, quietHours = [], entry }) =>
         style === "repeat" &&

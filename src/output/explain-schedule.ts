@@ -8,6 +8,7 @@ import { formatWindows } from "../time/window.ts";
 import { describeTime, formatTime } from "./times.ts";
 
 export function describeNextRun({ snapshot, service, schedule, row }: Explanation): string | undefined {
+  if (service.remote && !service.remote.reports) return `It runs on ${service.remote.host}, which reports it here.`;
   if (!schedule) {
     const last = row?.record?.lastRun ?? service.watchedSince;
     return row && !row.overdue

@@ -52,7 +52,7 @@ function describeStatus({ service: { name }, row, schedule }: Explanation): stri
     failed: "has failed",
     stale: "has gone quiet",
     degraded: "is degraded",
-    unknown_age: "is of unknown age",
+    unknown_age: row.isUnknown ? "is unknown" : "is of unknown age",
     ok: "is ok",
   };
   return `${name} ${verb[row.class]}${row.reason ? `: ${row.reason}` : "."}`;

@@ -5,8 +5,8 @@ import { nameFault } from "../core/model/config.ts";
 import { HostReport, REPORT_LIMITS } from "../core/model/host-report.ts";
 import { readHubDeadline, storeHostReport } from "../store/host-reports.ts";
 import { now } from "../system/clock.ts";
-import { parseJson } from "../text/json.ts";
-import { cut, oneLine } from "../text/text.ts";
+import { mapStrings, parseJson } from "../text/json.ts";
+import { cut, oneLine, printable } from "../text/text.ts";
 import { assertInbox, isSameSecret, type PingAnswer, type PingRequest } from "./ping.ts";
 
 /** It lets its holder report as that host, and do nothing else. */
@@ -40,6 +40,8 @@ export function answerReport(
   if (report.host !== host) return { status: 400, text: "the report is another host's" };
   assertInbox(dir);
   if (now() > readHubDeadline(dir)) return { status: 503, text: "the hub's runs have stopped" };
-  storeHostReport(dir, derive(key, `file of ${host}`), { receivedAt: now(), report });
+  const plain = (text: string, field: string): string =>
+    field === "note" ? printable(text) : field === "message" ? oneLine(text) : text;
+  storeHostReport(dir, derive(key, `file of ${host}`), { receivedAt: now(), report: mapStrings(report, plain) });
   return { status: 200, text: "OK" };
 }

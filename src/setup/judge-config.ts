@@ -38,13 +38,14 @@ export function judgeConfig(config: FullConfig, dir: string, scheduler: Starter,
 /** heartbeat stores no secret, so the file's loss can only be told by a way that needs none from it. */
 function aboutEnvFile({ path, sources, envFile, envFileNames }: FullConfig, env: Env): string[] {
   if (envFileNames.length === 0) return [];
-  const { channels, deadmanUrl } = parseConfig(path, sources, env, {
+  const { channels, deadmanUrl, reportsToHub } = parseConfig(path, sources, env, {
     readVariables: () => ({ variables: {}, problems: [] }),
   });
   const needsFile = ({ keys }: Channel): boolean =>
     envFileNames.some((name) => new RegExp(`\\$\\{?${name}\\b`).test(toJson(keys)));
   const survives = (channel: Channel): boolean => !channel.unusable && !channel.type.onlyPrints && !needsFile(channel);
-  if (deadmanUrl !== undefined || channels.some(survives)) return [];
+  // A hub notices when the reports stop.
+  if (reportsToHub || deadmanUrl !== undefined || channels.some(survives)) return [];
   return [
     `if ${envFile} is lost, no channel and no deadman_url is left to say so: write one of them in the config itself`,
   ];
@@ -55,7 +56,7 @@ function aboutNetwork(here: FullConfig, seen: FullConfig, scheduler: Starter): s
     ...[...enabledChecks(seen), ...seen.channels].map(({ type }) => type),
     ...usedAgents(seen, now()).map(({ runner }) => runner),
   ];
-  const usesNetwork = seen.deadmanUrl !== undefined || types.some(({ keys }) => "ca_file" in keys);
+  const usesNetwork = (seen.deadmanUrl ?? seen.reportTo) !== undefined || types.some(({ keys }) => "ca_file" in keys);
   return usesNetwork ? [compareTrust, compareProxy].flatMap((compare) => compare(here, seen, scheduler) ?? []) : [];
 }
 

@@ -10,7 +10,7 @@ import { findInbox, HOST_REPORT, inboxPath, makeInbox, writeDurably } from "./in
 import { readPlainFile, removeFromInbox } from "./inbox-files.ts";
 import { replaceFile } from "./replace.ts";
 
-/** A report grows a little where its texts are made printable. */
+/** A report may grow when it is written out again. */
 const LARGEST_FILE = 2 * REPORT_LIMITS.bytes;
 
 /** `secret` names the file, so that no other user of the inbox can take its place. */

@@ -60,7 +60,7 @@ test("a host's services are on the hub like any other, until the host is deleted
   expect(readdirSync(hub.dir).filter((file) => file.endsWith(".json"))).toEqual(["heartbeat.json"]);
   for (const words of [
     ["explain", "web*/nginx"],
-    ["log", "web1/nginx"],
+    ["log", "web1"],
     ["report"],
     ["status", "--format", "prometheus"],
     ["status", "--format", "html"],

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { remoteRows } from "../../src/core/hosts/rows.ts";
 import { addMaintenance } from "../../src/core/incidents/ad-hoc-maintenance.ts";
 import { addMute } from "../../src/core/incidents/mutes.ts";
+import { historyOf } from "../../src/core/report/uptime.ts";
 import { MINUTE } from "../../src/time/duration.ts";
 import { fleet } from "../support/fleet.ts";
 import { check } from "../support/world.ts";
@@ -52,8 +53,12 @@ test("a silent host is one alert, and its services are unknown and keep their in
   expect(messages.at(-1)).toContain("host a is silent");
   const unknown = remoteRows(hub.snapshot()).filter(({ isUnknown }) => isUnknown);
   expect(unknown.map(({ name }) => name).sort()).toEqual(["a/db", "a/heartbeat", "a/web"]);
+  const minutesOk = () =>
+    historyOf(hub.snapshot(), hub.journal).uptime(hub.state.services.get("a/web"), 0, hub.now).ok / MINUTE;
+  expect(minutesOk()).toBeCloseTo(4, 1);
   hosts.a.set("ok", "db");
   expect((await minutes(2)).sort()).toEqual(["recovered a", "recovered a/db"]);
+  expect(minutesOk()).toBeCloseTo(5, 1);
 });
 
 test("a hub that was off does not take its hosts for silent at once", async () => {

@@ -2,6 +2,7 @@
 
 import { groupBy } from "../../text/group.ts";
 import { formatDuration, SECOND } from "../../time/duration.ts";
+import type { Span } from "../model/history.ts";
 import { hostId, type Remote } from "../model/host-report.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
@@ -21,6 +22,14 @@ export function reportsOf({ state }: Snapshot, { remote }: Service): Reports | u
 
 export function silentFrom({ heardAt, tick }: Reports): number {
   return heardAt + 3 * tick;
+}
+
+/** The time for which its host has been silent, which is neither uptime nor downtime. An open incident goes on. */
+export function unknownSpans(snapshot: Snapshot, service: Service, until: number): Span[] {
+  const { id, name, incident } = service;
+  const reports = isRemote(service) && !service.remote.reports && !incident && reportsOf(snapshot, service);
+  if (!reports || until <= silentFrom(reports)) return [];
+  return [{ service: id, name, status: "unwatched", since: silentFrom(reports), until, message: "" }];
 }
 
 export function describeSilence(host: string, { heardAt, tick }: Reports, now: number): string {

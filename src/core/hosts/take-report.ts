@@ -19,9 +19,11 @@ import type { Transaction } from "../model/snapshot.ts";
 import { oweBetweenTicks } from "../notify/between-ticks.ts";
 import { observe } from "../services/observe.ts";
 import { unwatch, watch } from "../services/sync.ts";
-import { silentFrom } from "./rows.ts";
+import { silentFrom, unknownSpans } from "./rows.ts";
 
 const ORIGINS_KEPT = 3;
+/** A time further off than this could not be stored. */
+const FURTHEST_AHEAD = 36_500 * DAY;
 
 /** One report on its way in. */
 interface Taking {
@@ -48,11 +50,9 @@ export function takeReport(tx: Transaction, received: ReceivedReport, known: Ser
   if (!isFirst && last.uid !== uid && now <= silentFrom(last)) return;
 
   const heardAt = Math.min(Math.max(receivedAt, state.previousRun ?? 0), now);
-  const taking = { tx, report, start, isFirst, ours: (time: number) => Math.max(0, heardAt + time - report.at) };
-  if (!isFirst && heardAt > silentFrom(last)) {
-    const unknown = { status: "unwatched", since: silentFrom(last), until: heardAt, message: "" } as const;
-    for (const { id, name, incident } of known) if (!incident) tx.journal.spans.push({ service: id, name, ...unknown });
-  }
+  const ours = (time: number): number => Math.max(0, heardAt + Math.min(time - report.at, FURTHEST_AHEAD));
+  const taking = { tx, report, start, isFirst, ours };
+  for (const service of known) tx.journal.spans.push(...unknownSpans(tx, service, heardAt));
   const present = new Set(services.map((reported) => takeService(taking, reported)));
   for (const service of known) if (!present.has(service)) unwatch(tx, service, "its host no longer reports it");
 

@@ -1,6 +1,8 @@
 /** What uptime needs of the log, and what each transaction adds so that this outlasts the state. */
+
 import { groupBy } from "../../text/group.ts";
 import { MINUTE } from "../../time/duration.ts";
+import { unknownSpans } from "../hosts/rows.ts";
 import { splitByMaintenance } from "../incidents/maintenance.ts";
 import { type Event, logEvent } from "../model/events.ts";
 import type { Journal, Span } from "../model/history.ts";
@@ -146,9 +148,9 @@ function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan
     watchedSince = Math.min(watchedSince, span.watchedSince ?? (isEarlierLife ? span.since : Infinity));
   });
   const service = known ?? forgottenService(spans, watchedSince);
-  return service
-    ? [{ service, watchedSince, spans: [...spans, ...presentSpans(snapshot, service)].sort(inOrder) }]
-    : [];
+  if (!service) return [];
+  const present = [...presentSpans(snapshot, service), ...unknownSpans(snapshot, service, snapshot.now)];
+  return [{ service, watchedSince, spans: [...spans, ...present].sort(inOrder) }];
 }
 
 function forgottenService(spans: Span[], watchedSince: number): Service | undefined {

@@ -7,7 +7,7 @@ import type { Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
 import { spellingsOf } from "../../config/spellings.ts";
 import { hasVariable } from "../../config/variables.ts";
-import { isRemote } from "../../core/hosts/rows.ts";
+import { isRemote, unknownSpans } from "../../core/hosts/rows.ts";
 import { nameFault, SELF } from "../../core/model/config.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
 import { isEnabled } from "../../core/schedule/due.ts";
@@ -179,7 +179,10 @@ function assertNameIsFree({ config, dir }: StoreSnapshot, name: string, id: stri
 function retireHost(tx: StoreTransaction, host: string, id: string): void {
   if (!id.endsWith("/")) throw new InputError(`"${id}" is reported by ${host}: remove it there, or delete the host`);
   const watched = [...tx.state.services.values()].filter(isRemote);
-  for (const service of watched) if (service.remote.host === host) unwatch(tx, service, "the host was deleted");
+  for (const service of watched.filter(({ remote }) => remote.host === host)) {
+    tx.journal.spans.push(...unknownSpans(tx, service, tx.now));
+    unwatch(tx, service, "the host was deleted");
+  }
   tx.afterSave.push(() => removeHostReports(tx.dir, host));
   if (!watched.some(isRemote)) tx.afterSave.push(() => writeHubDeadline(tx.dir, undefined));
 }

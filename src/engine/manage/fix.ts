@@ -25,6 +25,8 @@ export async function runFix(world: World, wanted: string, by: string): Promise<
   const session = openSession(world);
   const claimed = transact(session, (tx) => {
     const { id, name } = findService(tx, wanted);
+    const { host } = tx.state.services.get(id)?.remote ?? {};
+    if (host) throw new InputError(`"${name}" is on ${host}, and a hub sends no commands: run "heartbeat fix" there`);
     if (!policyOf(tx.config, id).action) throw new InputError(`"${name}" has no on_fail`);
     const service = serviceOf(tx, id, name);
     const fix = fixFor(tx, service, true);

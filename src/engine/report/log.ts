@@ -55,6 +55,8 @@ function wantedBy(snapshot: StoreSnapshot, known: Identity[], { events, notices 
 export function findPastServices(snapshot: StoreSnapshot, known: Identity[], names: string[]): Identity[] {
   const found = names.flatMap((wanted): Identity[] => {
     const named = known.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase());
+    const ofHost = known.filter(({ id }) => id.startsWith(`${wanted}/`));
+    if (ofHost.length > 0) return [...named, ...ofHost];
     if (!isGlob(wanted)) return named.length > 0 ? named : [findService(snapshot, wanted)];
     const matches = globMatcher(wanted);
     const all = [...known, ...snapshot.config.checks.values()].filter(({ name }) => matches(name));
