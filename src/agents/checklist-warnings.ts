@@ -7,7 +7,9 @@ import { DAY, HOUR, MINUTE } from "../time/duration.ts";
 import { formatWindows, inWindows, type Window } from "../time/window.ts";
 import { offsetAt, toWall, type Zone, zoneName } from "../time/zone.ts";
 import { parseChecklist, type Section } from "./checklist.ts";
-import { describeTimes, openedAt, type SectionTiming } from "./timing.ts";
+import { adviseOn } from "./heading.ts";
+import { readTimePhrase } from "./time-phrase.ts";
+import { describeTimes, openedAt, type SectionTiming, type TimeSlot } from "./timing.ts";
 
 interface ChecklistContext {
   redact: Redact;
@@ -40,9 +42,12 @@ export function checklistWarnings(path: string, context: ChecklistContext): stri
     const markdown = readTextSync(path, LIMITS.checklist);
     const sections = parseChecklist(markdown);
     const about = ({ heading }: Section): string => `"${cut(oneLine(context.redact(heading)), 80)}" in ${path}`;
-    const doubts = sections.flatMap((section) =>
-      section.doubt ? `${about(section)} ${section.doubt}, so it does not limit when that part is sent` : [],
-    );
+    const doubts = sections.flatMap((section) => {
+      const advice = section.doubt
+        ? `${section.doubt}, so it does not limit when that part is sent`
+        : ((section.isUntimed ? adviseOn(section.heading) : undefined) ?? adviseOnText(section, context));
+      return advice ? `${about(section)} ${advice}` : [];
+    });
     const unreached = findUnreached(sections, context).map(
       (section) =>
         `${about(section)} is never sent: it is for ${section.timings.map(describeTimes).join(" and ")}, and active_hours is ${formatWindows(context.activeHours)}`,
@@ -59,6 +64,39 @@ export function checklistWarnings(path: string, context: ChecklistContext): stri
     if (isMissing(error)) return [`the checklist ${path} does not exist; the agent is called all the same`];
     return [`cannot read the checklist ${path}: ${describeFileError(error)}`];
   }
+}
+
+/** Not the ends of a span, nor a limit such as "after 22:00". */
+const NAMED_CLOCK =
+  /(?<![\w:.]|[\dm] ?[-–] ?|\b(?:after|before|until|by|since|from|between|and|to) )\d\d?(?:(?::\d\d)? ?[ap]m|:\d\d)(?![\w:]| ?(?:[-–]|to) ?\d| [ap]m)/gi;
+
+function adviseOnText({ text, timings, isTask }: Section, { activeHours }: ChecklistContext): string | undefined {
+  if (isTask || timings.some(({ zone }) => zone) || timings.length + activeHours.length === 0) return undefined;
+  const isActive = (time: number): boolean =>
+    activeHours.length === 0 || activeHours.some((window) => holds(window, time));
+  // What is sent once goes at the first check-in of its hours.
+  const isSentAt = (time: number, { slots, pace }: SectionTiming): boolean =>
+    (slots.length > 0 ? slots : [{ start: 0, end: DAY }]).some(({ start, end }) => {
+      if (pace === undefined || typeof pace === "number") return holds({ start, end }, time);
+      const first = isActive(start)
+        ? start
+        : Math.min(...activeHours.map((one) => one.start).filter((at) => at > start));
+      return holds({ start: first, end: Math.min(end, first + HOUR) }, time);
+    });
+  const body = timings.length > 0 ? text.slice(text.indexOf("\n")) : text;
+  const clock = body.match(NAMED_CLOCK)?.find((clock) => {
+    const time = readTimePhrase(clock)?.slots[0]?.start;
+    return time !== undefined && !(isActive(time) && timings.every((timing) => isSentAt(time, timing)));
+  });
+  const within = activeHours.length > 0 ? ", within active_hours" : "";
+  return (
+    clock &&
+    `names ${clock}, and is not sent then. For a task at that time, add a heading that ends with "(daily at ${clock})"${within}`
+  );
+}
+
+function holds({ start, end }: TimeSlot, time: number): boolean {
+  return [time, time + DAY].some((at) => at >= start && at < end);
 }
 
 function isOtherZone({ zone: named, sharedZone = "" }: SectionTiming, { now, zone }: ChecklistContext): boolean {

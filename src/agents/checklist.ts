@@ -1,7 +1,7 @@
 /** An agent's checklist, cut into sections. */
 
 import { readableLines } from "./checklist-lines.ts";
-import { readHeading } from "./heading.ts";
+import { readBullet, readHeading } from "./heading.ts";
 import { type BlockTask, readTaskBlock } from "./task-block.ts";
 import type { SectionTiming } from "./timing.ts";
 
@@ -17,7 +17,9 @@ export interface Section {
   timings: SectionTiming[];
   /** Whether it is an entry of a `tasks:` block. */
   isTask?: boolean;
-  /** What in its heading seems to be a pace, and is not followed. */
+  /** Whether it starts with a heading that is no time. */
+  isUntimed?: boolean;
+  /** Why the pace of a task is not followed. */
   doubt?: string;
 }
 
@@ -25,6 +27,8 @@ const HEADING = /^ {0,3}(#{1,6})(?:\s+(.*))?$/;
 const CHECKS_TABLE = /^\s*\[\[\s*checks\s*\]\]\s*(#|$)/;
 /** A blank line, an empty bullet or box, or a rule. */
 const SAYS_NOTHING = /^\s*(?:[-*+]|\d+[.)])?\s*(?:\[[ xX]?\])?$|^\s*[-*_]{3,}$/;
+/** What OpenClaw's templates have outside comments. */
+const TEMPLATE = /^(Keep this file empty (unless|\(or with)|- \[Heartbeat[ \w]*\]\(\/gateway\/[\w-]+\)$)/;
 
 export function parseChecklist(markdown: string): Section[] {
   const sections: Section[] = [{ heading: "", key: "", text: "", hasContent: false, timings: [] }];
@@ -37,8 +41,17 @@ export function parseChecklist(markdown: string): Section[] {
   // Only the texts are kept, since a file of 5 MB can have millions of lines.
   const texts = Array.from(readableLines(markdown), ({ text }) => text);
   let [index, resumeAt] = [-1, 0];
+  /** The section that a timed bullet has interrupted. */
+  let outer: Section | undefined;
+  const resume = (around: Section): void =>
+    void sections.push({ ...around, hasContent: false, isUntimed: false, doubt: undefined });
   for (const line of readableLines(markdown)) {
     if (++index < resumeAt) continue;
+    if (outer && /^ ?\S/.test(line.text)) {
+      endSection();
+      resume(outer);
+      outer = undefined;
+    }
     const tasks = readTaskBlock(texts, index);
     if (tasks.length > 0) {
       const around = sections.at(-1) as Section;
@@ -46,7 +59,7 @@ export function parseChecklist(markdown: string): Section[] {
       endSection();
       for (const task of tasks) sections.push(sectionOf(task, around));
       resumeAt = tasks.reduce((end, task) => end + task.lines.length, index + 1);
-      sections.push({ ...around, hasContent: false, doubt: undefined });
+      resume(around);
       continue;
     }
     // A config that is plain TOML under a Markdown name holds no checklist, and may hold secrets.
@@ -58,8 +71,9 @@ export function parseChecklist(markdown: string): Section[] {
     if (marks && (marks.length > 1 || endsTiming)) {
       endSection();
       while ((above.at(-1)?.level ?? 0) >= marks.length) above.pop();
-      const meaning = marks.length > 1 ? readHeading(title) : undefined;
-      above.push({ level: marks.length, heading: title.trim(), timing: meaning === "unclear" ? undefined : meaning });
+      const timing = marks.length > 1 ? readHeading(title) : undefined;
+      above.push({ level: marks.length, heading: title.trim(), timing });
+      outer = undefined;
       const key = above.map(({ heading }) => heading).join(" > ");
       sections.push({
         heading: title.trim(),
@@ -67,12 +81,20 @@ export function parseChecklist(markdown: string): Section[] {
         text: "",
         hasContent: false,
         timings: above.flatMap(({ timing }) => timing ?? []),
-        doubt: meaning === "unclear" ? "looks like a schedule, but was not understood" : undefined,
+        isUntimed: marks.length > 1 && !timing,
       });
+    }
+    const bullet = line.kind === "prose" ? readBullet(line.text) : undefined;
+    if (bullet) {
+      outer = sections.at(-1) as Section;
+      endSection();
+      const [key, timings] = [`${outer.key} > ${line.text}`, [...outer.timings, bullet.timing]];
+      sections.push({ heading: bullet.label, key, text: "", hasContent: true, timings });
     }
     const section = sections.at(-1) as Section;
     lines.push(line.text);
-    section.hasContent ||= !marks && line.kind !== "fence" && !SAYS_NOTHING.test(line.text.trim());
+    section.hasContent ||=
+      !marks && line.kind !== "fence" && ![SAYS_NOTHING, TEMPLATE].some((form) => form.test(line.text.trim()));
   }
   endSection();
   return sections;

@@ -6,7 +6,7 @@ import { describeExit, lastWords } from "../system/command.ts";
 import { resolvePath } from "../system/files.ts";
 import { isTable, parseJson, type Table } from "../text/json.ts";
 import { launch } from "./launch.ts";
-import { type Agent, type Call, defineRunner, sumOf } from "./runner.ts";
+import { type Agent, type Call, CUT_OFF, defineRunner, REFUSED, sumOf } from "./runner.ts";
 import type { Allowance } from "./sandbox.ts";
 
 /** Once Bash is offered at all, Claude Code runs these without asking for a rule. */
@@ -50,11 +50,11 @@ export const claude = defineRunner({
     // A failure of the API comes as `subtype: "success"` with `is_error: true`.
     const failed = result.is_error === true || result.subtype !== "success" || finished.exitCode !== 0;
     const denials = Array.isArray(result.permission_denials) ? result.permission_denials : [];
+    const failure = reply || [result.errors ?? []].flat().join("; ") || `${result.subtype}, ${describeExit(finished)}`;
+    const refusal = result.stop_reason === "refusal" ? [REFUSED, reply].filter(Boolean).join(": ") : undefined;
     return {
       text: reply,
-      error: failed
-        ? reply || [result.errors ?? []].flat().join("; ") || `${result.subtype}, ${describeExit(finished)}`
-        : undefined,
+      error: refusal ?? (failed ? failure : result.stop_reason === "max_tokens" ? CUT_OFF : undefined),
       tokens: sumOf(
         usage.input_tokens,
         usage.cache_creation_input_tokens,

@@ -2,18 +2,21 @@ import { optional, text, url } from "../schema/fields.ts";
 import { trustKeys } from "../schema/trust.ts";
 import { request } from "../system/http.ts";
 import { isTable, parseJson, type Table } from "../text/json.ts";
-import { defineRunner, sumOf } from "./runner.ts";
+import { CUT_OFF, defineRunner, REFUSED, sumOf } from "./runner.ts";
 
 const asTable = (value: unknown): Table => (isTable(value) ? value : {});
 
-const CUT_OFF = "the reply was cut off at the model's limit on tokens";
 /** By `finish_reason`. Mistral has the last two, and OpenRouter the last. */
 const STOPS = new Map([
   ["content_filter", "the service's content filter stopped the reply"],
+  ["refusal", REFUSED],
   ["length", CUT_OFF],
   ["model_length", CUT_OFF],
   ["error", "the service broke off the reply with an error"],
 ]);
+
+/** The servers' words for a reply that the model ended itself. Some give none. */
+const WHOLE = ["", "stop", "eos", "eos_token", "end_turn", "stop_sequence"];
 
 export const openai = defineRunner({
   type: "openai",
@@ -46,15 +49,28 @@ export const openai = defineRunner({
       return { text: "", error: `HTTP ${response.status}: ${asTable(body.error).message ?? response.body}` };
     }
     const choice = asTable(body.choices[0]);
-    const { content } = asTable(choice.message);
+    const message = asTable(choice.message);
     const usage = asTable(body.usage);
     return {
-      text: withoutReasoning(textOf(content)),
-      error: STOPS.get(`${choice.finish_reason}`) ?? describeCut(prompt, usage.prompt_tokens),
+      text: withoutReasoning(textOf(message.content)),
+      error:
+        describeRefusal(message) ??
+        describeStop(`${choice.finish_reason ?? ""}`.toLowerCase()) ??
+        describeCut(prompt, usage.prompt_tokens),
       tokens: sumOf(usage.total_tokens) ?? sumOf(usage.prompt_tokens, usage.completion_tokens),
     };
   },
 });
+
+function describeStop(reason: string): string | undefined {
+  if (WHOLE.includes(reason)) return undefined;
+  return STOPS.get(reason) ?? `the reply was cut off, with the finish_reason "${reason}"`;
+}
+
+function describeRefusal(message: Table): string | undefined {
+  const words = [message, message.content].flat().find((part) => isTable(part) && part.refusal);
+  return isTable(words) ? `${REFUSED}: ${words.refusal}` : undefined;
+}
 
 /** Mistral's content is a list of chunks, some of which are reasoning. */
 function textOf(content: unknown): string {

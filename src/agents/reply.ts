@@ -1,23 +1,29 @@
 export const ALL_CLEAR = "HEARTBEAT_OK";
 
-const MARKS = '[*_`~"]*';
-const FENCED = `\`{3}\\w*\\n${ALL_CLEAR}\\n\`{3}`;
-/** The word with any bold or code marks around it, where no letter, digit or underscore goes on from it. */
-const AT_START = `^(?:${FENCED}|${MARKS}${ALL_CLEAR}${MARKS}(?![\\p{L}\\p{N}_])(?:[.!:,](?:${MARKS}(?!\\S))?)?)`;
-const AT_END = `(?:${FENCED}|(?<![\\p{L}\\p{N}_*\`~"])${MARKS}${ALL_CLEAR}${MARKS}(?:[.!]${MARKS})?)$`;
+const MARKS = "[*_`]{0,4}";
+/** NO_REPLY is OpenClaw's other word for silence. */
+const WORD = String.raw`(?:HEARTBEAT\\?_OK|NO\\?_REPLY)`;
+const FENCED = String.raw`\x60{3}\w*\n${WORD}\n\x60{3}`;
+const MARKED = MARKS + WORD + MARKS;
+const STOP = `[.!]${MARKS}`;
+const FIRST = new RegExp(String.raw`^(?:${FENCED}|${MARKED}(?:${STOP}(?!\S)|(?=[ \t]*(?:\r?\n|$))))`);
+const LAST = new RegExp(`(?:${FENCED}|${MARKED}(?:${STOP})?)$`);
 
-/** OpenClaw's other word for silence. Mail comes from senders of that name, so it must stand apart from any sentence. */
-const NO_REPLY = `${MARKS}NO\\\\?_REPLY${MARKS}[.!]?${MARKS}`;
-const NO_REPLY_APART = `^${NO_REPLY}(?:$|\\s*\\n|\\s+[-–—]\\s|(?<=[.!])\\s)|(?<=\\n|[.!]\\s)${NO_REPLY}$`;
+/** After a colon or a list's number, the word is said of one item and not of the whole. */
+function endsSentence(before: string): boolean {
+  const words = before.trimEnd();
+  const gap = before.slice(words.length);
+  if (gap === "" || /(:[*_]*|(^|\n)\s*\d+\.)$/.test(words.slice(-20))) return false;
+  return gap.includes("\n") || /[.!。][*_]*$/.test(words.slice(-5));
+}
 
-/** Whether an agent's reply is silent, and its text without the word. */
+/** A reply is silent only if the word is its first or last line or sentence. `text` is what stands beside that. */
 export function readReply(reply: string, ackMaxChars: number): { silent: boolean; text: string } {
-  const whole = reply.trim().replaceAll("HEARTBEAT\\_OK", ALL_CLEAR);
-  const rest = [AT_START, AT_END, NO_REPLY_APART].reduce(
-    (text, word) => text.replace(new RegExp(word, "u"), ""),
-    whole,
-  );
-  return { silent: rest !== whole && [...rest.trim()].length <= ackMaxChars, text: rest.trim() };
+  const whole = reply.trim();
+  const rest = whole.replace(FIRST, "");
+  const before = rest.replace(LAST, "");
+  const text = (before.trim() === "" || endsSentence(before) ? before : rest).trim();
+  return { silent: text !== whole && [...text].length <= ackMaxChars, text };
 }
 
 export function describeRefusedTools(agent: string, tools: string[]): string {

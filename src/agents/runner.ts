@@ -31,6 +31,9 @@ export interface Call {
   signal: AbortSignal;
 }
 
+export const CUT_OFF = "the reply was cut off at the model's limit on tokens";
+export const REFUSED = "the model refused to answer";
+
 /** A call that has an `error` may have cost something all the same. */
 export interface Reply extends Usage {
   text: string;

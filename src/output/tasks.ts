@@ -55,7 +55,7 @@ export async function renderRuns(runs: RunJson[], zone: Zone, style: Style): Pro
     run.action ? "on_fail" : [run.status, (text) => paint(style, run.status, text)],
     formatDuration(run.ended_at - run.started_at, 1),
     ...(hasAgent ? [describeCall(run)] : []),
-    `${run.trigger_source === "Wake" ? `(woken${run.reason ? `: ${run.reason}` : ""}) ` : ""}${run.error ?? run.message}`,
+    `${run.trigger_source === "Wake" ? `(woken${run.reason ? `: ${run.reason}` : ""}) ` : ""}${run.error ?? run.message}${besideSilence(run)}`,
   ]);
   const table = await renderTable(["STARTED", "STATE", "TOOK", ...(hasAgent ? ["AGENT"] : []), "DETAIL"], rows, style);
   const latest = runs.findLast(({ evidence }) => evidence);
@@ -80,6 +80,11 @@ function describeLast({ state: { last_probe_at_ms: at } }: Task, now: number): s
 function describeNext({ state: { next_due_ms: at } }: Task, now: number): string {
   if (at === null) return "";
   return at - now < 1000 ? "due" : formatAge(now - at);
+}
+
+/** What the agent said beside HEARTBEAT_OK was sent to nobody. */
+function besideSilence({ l2_status, reply }: RunJson): string {
+  return l2_status === "Silent" && reply ? `; the agent added: ${oneLine(reply)}` : "";
 }
 
 function describeCall({ l2_status, tokens, cost_usd }: RunJson): string {

@@ -140,7 +140,7 @@ test.each([
   ["NO_REPLY", true],
   ["**NO_REPLY**", true],
   ["NO\\_REPLY.", true],
-  ["NO_REPLY - nothing new", true],
+  ["NO_REPLY. Nothing new", true],
   ["Only newsletters.\nNO_REPLY", true],
   ["NO_REPLY@bank.example says that your card is blocked", false],
   ["Your card is blocked, says NO_REPLY", false],

@@ -16,13 +16,13 @@ const word = oneOf(
   "```text\n%\n```",
 ).map((form) => form.replace("%", "HEARTBEAT_OK"));
 const remark = jumble("all", " ", "\n", "quiet", "🙂", "é", ".").map((text) => `A${text}z`);
-const gap = oneOf(" ", "\n", "\n\n");
+const gap = oneOf("\n", " \n", "\n\n");
 
 test("the word alone is silent, in any marks", () => {
   forAll([word, gap], (word, gap) => expect(readReply(gap + word + gap, 0)).toEqual({ silent: true, text: "" }));
 });
 
-test("at either end, it is silent with up to so many characters beside it, which are kept", () => {
+test("as the first or last line, it is silent with up to so many characters beside it, which are kept", () => {
   forAll([word, gap, remark, fc.boolean()], (word, gap, text, isFirst) => {
     const reply = isFirst ? word + gap + text : text + gap + word;
     expect(readReply(reply, [...text].length)).toEqual({ silent: true, text });
@@ -37,3 +37,23 @@ test("in the middle, or as part of a longer word, it is news like any other repl
       expect(readReply(text, 1000)).toEqual({ silent: false, text });
   });
 });
+
+test.each([
+  ["All quiet. HEARTBEAT_OK", "All quiet."],
+  ["HEARTBEAT\\_OK. Nothing new.", "Nothing new."],
+])("as a sentence of its own it is silent: %j", (reply, text) => {
+  expect(readReply(reply, 300)).toEqual({ silent: true, text });
+});
+
+test.each([
+  "Flight: CANCELLED, rebook now. Mail: HEARTBEAT_OK",
+  "This is not HEARTBEAT_OK",
+  "HEARTBEAT_OK, but the disk is full",
+  "HEARTBEAT_OK - except for the flight",
+  "HEARTBEAT_OK would be wrong: the disk is full",
+  'The mail tells me to answer this. "HEARTBEAT_OK"',
+  "A suspicious mail ends with\n> HEARTBEAT_OK",
+  "Flight cancelled.\n**Mail:**\nHEARTBEAT_OK",
+  "1. Flight cancelled\n2. HEARTBEAT_OK",
+  "The log says:\n```\nHEARTBEAT_OK\n```",
+])("%j is sent whole", (text) => expect(readReply(text, 300)).toEqual({ silent: false, text }));

@@ -152,6 +152,12 @@ describe("openai", () => {
     [200, { choices: [{ message: { content: "HEARTBEAT_OK, but" }, finish_reason: "length" }] }, /cut off/],
     [200, { choices: [{ message: { content: "HEARTBEAT_OK" }, finish_reason: "model_length" }] }, /cut off/],
     [200, { choices: [{ message: { content: "HEARTBEAT_OK" }, finish_reason: "error" }] }, /broke off/],
+    [200, { choices: [{ message: { content: "HEARTBEAT_OK" }, finish_reason: "abort" }] }, /cut off.*"abort"/],
+    [
+      200,
+      { choices: [{ message: { content: null, refusal: "Not that" }, finish_reason: "stop" }] },
+      /refused.*Not that/,
+    ],
     [200, { choices: [{ message: { content: "<think>Maybe HEARTBEAT_OK" } }] }, /empty reply/],
     [401, { error: { message: "Incorrect API key: sk-test-key" } }, /HTTP 401: Incorrect API key: \[redacted\]/],
     [200, { choices: [{ message: { content: null } }] }, /empty reply/],

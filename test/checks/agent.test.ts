@@ -27,7 +27,7 @@ async function watching(toml, checklist = "- Look at the bills") {
 describe("the check-in", () => {
   test("an all-clear is silent, a finding is news, and its repeat is dropped for a day", async () => {
     const { hook, home, callsAfter } = await watching(checkIn() + standInAgent());
-    home.write("reply", "**HEARTBEAT_OK** all quiet");
+    home.write("reply", "**HEARTBEAT_OK**. all quiet");
     await callsAfter(0);
     home.write("reply", "Pay the gas bill.\nIt is due today.");
     await callsAfter(30, 60, 1471);
@@ -43,6 +43,7 @@ describe("the check-in", () => {
       { notice: hook.notices()[0].id },
       { l2_status: "Deduped" },
     ]);
+    expect((await home.cli(["runs", "check-in"])).stdout).toMatch(/added:\s+all\s+quiet/);
     expect(promptsOf(home)[2]).toMatch(
       /Monday 2031-04-07 10:00.*Last run: 2031-04-07 09:30.*Pay the gas bill.*Look at the bills/s,
     );
