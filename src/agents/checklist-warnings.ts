@@ -68,7 +68,7 @@ export function checklistWarnings(path: string, context: ChecklistContext): stri
 
 /** Not the ends of a span, nor a limit such as "after 22:00". */
 const NAMED_CLOCK =
-  /(?<![\w:.]|[\dm] ?[-–] ?|\b(?:after|before|until|by|since|from|between|and|to) )\d\d?(?:(?::\d\d)? ?[ap]m|:\d\d)(?![\w:]| ?(?:[-–]|to) ?\d| [ap]m)/gi;
+  /(?<![\w:.]|[\dm] ?[-–] ?|\b(?:after|before|until|by|since|from|between|and|to) )\d\d?(?:(?::\d\d)? ?[ap]m|:\d\d)(?!\w|:\d| ?(?:[-–]|to) ?\d| [ap]m)/gi;
 
 function adviseOnText({ text, timings, isTask }: Section, { activeHours }: ChecklistContext): string | undefined {
   if (isTask || timings.some(({ zone }) => zone) || timings.length + activeHours.length === 0) return undefined;

@@ -55,9 +55,10 @@ export async function renderRuns(runs: RunJson[], zone: Zone, style: Style): Pro
     run.action ? "on_fail" : [run.status, (text) => paint(style, run.status, text)],
     formatDuration(run.ended_at - run.started_at, 1),
     ...(hasAgent ? [describeCall(run)] : []),
-    `${run.trigger_source === "Wake" ? `(woken${run.reason ? `: ${run.reason}` : ""}) ` : ""}${run.error ?? run.message}${besideSilence(run)}`,
+    `${run.trigger_source === "Wake" ? `(woken${run.reason ? `: ${run.reason}` : ""}) ` : ""}${run.error ?? run.message}`,
   ]);
-  const table = await renderTable(["STARTED", "STATE", "TOOK", ...(hasAgent ? ["AGENT"] : []), "DETAIL"], rows, style);
+  const head = ["STARTED", "STATE", "TOOK", ...(hasAgent ? ["AGENT"] : []), "DETAIL"];
+  const table = (await renderTable(head, rows, style)) + besideSilence(runs, zone);
   const latest = runs.findLast(({ evidence }) => evidence);
   if (!latest?.evidence) return table;
   return `${table}\n\nThe ${latest.action ? "attempt" : "run"} at ${formatLocal(latest.started_at, zone)} saw:\n${renderEvidence(latest.evidence)}`;
@@ -82,9 +83,12 @@ function describeNext({ state: { next_due_ms: at } }: Task, now: number): string
   return at - now < 1000 ? "due" : formatAge(now - at);
 }
 
-/** What the agent said beside HEARTBEAT_OK was sent to nobody. */
-function besideSilence({ l2_status, reply }: RunJson): string {
-  return l2_status === "Silent" && reply ? `; the agent added: ${oneLine(reply)}` : "";
+/** What the agent said beside HEARTBEAT_OK was sent to nobody, so it is shown whole. */
+function besideSilence(runs: RunJson[], zone: Zone): string {
+  const lines = runs.flatMap(({ l2_status, reply, started_at }) =>
+    l2_status === "Silent" && reply ? `\n${formatLocal(started_at, zone)}  ${oneLine(reply)}` : [],
+  );
+  return lines.length > 0 ? `\n\nSaid beside HEARTBEAT_OK, and not sent:${lines.join("")}` : "";
 }
 
 function describeCall({ l2_status, tokens, cost_usd }: RunJson): string {

@@ -43,7 +43,7 @@ describe("the check-in", () => {
       { notice: hook.notices()[0].id },
       { l2_status: "Deduped" },
     ]);
-    expect((await home.cli(["runs", "check-in"])).stdout).toMatch(/added:\s+all\s+quiet/);
+    expect((await home.cli(["runs", "check-in"])).stdout).toMatch(/not sent:\n.* 09:00 {2}all quiet/);
     expect(promptsOf(home)[2]).toMatch(
       /Monday 2031-04-07 10:00.*Last run: 2031-04-07 09:30.*Pay the gas bill.*Look at the bills/s,
     );
