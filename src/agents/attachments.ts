@@ -9,6 +9,8 @@ import { formatLocal, type Zone } from "../time/zone.ts";
 
 /** Only `text` may come from outside. */
 export interface Attachment {
+  /** The owner wrote it for the agent to follow. All others are data. */
+  isInstruction?: boolean;
   title: string;
   text: string;
 }

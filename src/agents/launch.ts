@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Finished, findProgram, runProgram } from "../system/command.ts";
 import type { Call } from "./runner.ts";
-import { type Allowance, sandboxArguments } from "./sandbox.ts";
+import { type Allowance, isSandboxed, sandboxArguments } from "./sandbox.ts";
 
 /** Starts an agent's program with the prompt on stdin: under bwrap if the agent is sandboxed, or not at all. */
 export function launch(program: string, args: string[], call: Call, allowance?: Allowance): Promise<Finished> {
@@ -15,7 +15,7 @@ export function launch(program: string, args: string[], call: Call, allowance?: 
     throw new Error(
       program.includes("/") ? `there is no program at ${program}` : `${program} is not on PATH (${agent.env.PATH})`,
     );
-  if (!agent.sandbox) return runProgram(path, args, options);
+  if (!isSandboxed(agent)) return runProgram(path, args, options);
   const bwrap = findProgram("bwrap", options);
   if (!bwrap) throw new Error("it is sandboxed, and bwrap is not on PATH");
   return runProgram(bwrap, [...sandboxArguments(path, call, allowance), "--", path, ...args], options);

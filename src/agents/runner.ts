@@ -17,7 +17,10 @@ export interface Agent extends Caps {
   /** Its whole environment: the process's, without `env_file`, plus what its `env` names. */
   env: Env;
   trust: Trust;
-  sandbox: boolean;
+  /** As the config has it. `isSandboxed` knows the default. */
+  sandbox?: boolean;
+  /** Files that it is to follow, from its workspace. */
+  instructions: string[];
   /** Why it cannot be called, such as a variable that is not set. */
   unusable?: string;
 }

@@ -1,8 +1,11 @@
-/** What a sandboxed agent sees: the network, and a read-only view of the host without heartbeat's own files. */
+/** What a sandboxed agent sees: the network, and a read-only view of the host without the home or heartbeat's files. */
+import { spawnSync } from "node:child_process";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute } from "node:path";
-import type { Call } from "./runner.ts";
+import { delimiter, dirname, isAbsolute, resolve } from "node:path";
+import { findProgram } from "../system/command.ts";
+import { SECOND } from "../time/duration.ts";
+import type { Agent, Call } from "./runner.ts";
 
 /** What a runner's program needs besides. */
 export interface Allowance {
@@ -18,20 +21,54 @@ const realPaths = (paths: string[]): string[] =>
   paths.filter((path) => isAbsolute(path) && existsSync(path)).map((path) => realpathSync(path));
 const holds = (folder: string, path: string): boolean => `${path}/`.startsWith(`${folder.replace(/\/$/, "")}/`);
 
+const ISOLATION = [
+  ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+  ["--unshare-all", "--share-net", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+].flat();
+
+const works = new Map<string, boolean>();
+
+/** Unless the config says, an agent with tools is, where the kernel lets bwrap work. Only a plain refusal says no. */
+export function isSandboxed({ sandbox, tools, env, workspace }: Agent): boolean {
+  if (sandbox !== undefined || tools.length === 0) return sandbox === true;
+  const bwrap = findProgram("bwrap", { env, cwd: workspace });
+  if (!bwrap) return false;
+  if (!works.has(bwrap)) {
+    const { status } = spawnSync(bwrap, [...ISOLATION, "/bin/sh", "-c", ":"], {
+      stdio: "ignore",
+      timeout: 10 * SECOND,
+    });
+    works.set(bwrap, !status);
+  }
+  return works.get(bwrap) === true;
+}
+
+/** What its program is made of, and the files that its config hands it. */
+function ownFiles(program: string, { runner, keys, args, env, workspace }: Agent): string[] {
+  const named =
+    runner.program?.(keys) ?? /^\s*(?:~|\$HOME)(\/\S+)/.exec(`${keys.command}`)?.[1]?.replace(/^/, env.HOME ?? "");
+  const programs = [program, (named && findProgram(named, { env, cwd: workspace })) || program];
+  const packages = realPaths(programs).map((path) => /^.*?\/node_modules(?=\/)/.exec(path)?.[0] ?? dirname(path));
+  const given = realPaths(args.map((arg) => resolve(workspace, arg.replace(/^--[\w-]+=/, ""))));
+  return [...programs, ...packages, ...given, env.SSL_CERT_FILE ?? "", env.NODE_EXTRA_CA_CERTS ?? ""];
+}
+
 /** The options for bwrap. A later mount covers an earlier one. */
 export function sandboxArguments(program: string, { agent, guarded }: Call, allowance?: Allowance): string[] {
-  const [emptied, hidden] = [realPaths(PRIVATE), realPaths(guarded)];
-  const [workspace, home] = [realpathSync(agent.workspace), agent.env.HOME ?? homedir()];
+  const [workspace, home, hidden] = [realpathSync(agent.workspace), homedir(), realPaths(guarded)];
+  const emptied = [...realPaths(PRIVATE), ...realPaths([home]).filter((path) => !holds(workspace, path))];
   // systemd keeps the list of name servers in /run, and NixOS and fnm their programs.
-  const needed = [home, workspace, ...(agent.env.PATH ?? "").split(delimiter), program, "/etc/resolv.conf"];
+  const folders = [workspace, agent.env.HOME ?? "", ...(agent.env.PATH ?? "").split(delimiter)];
+  const needed = [...folders, ...ownFiles(program, agent), "/etc/resolv.conf"]
+    .filter(isAbsolute)
+    .map((path) => resolve(path));
   const restored = [...new Set([...needed, ...realPaths(needed)])].filter(
-    (path) => !emptied.includes(path) && emptied.some((folder) => holds(folder, path)),
+    (path) => emptied.some((folder) => holds(folder, path)) && !emptied.some((folder) => holds(path, folder)),
   );
   // Who can write beside the config can add a check, and who can write the home a start-up file. Both run outside.
   const mayWrite = ![...hidden, ...emptied, ...realPaths([home])].some((path) => holds(workspace, path));
   return [
-    ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
-    ["--unshare-all", "--share-net", "--die-with-parent", "--new-session", "--cap-drop", "ALL"],
+    ISOLATION,
     ...emptied.map((folder) => ["--tmpfs", folder]),
     ...outermost(restored).map((path) => ["--ro-bind-try", path, path]),
     mayWrite ? ["--bind", workspace, workspace] : [],

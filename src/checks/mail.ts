@@ -17,6 +17,11 @@ const PROVIDERS = {
     conflict: agentMailConflict,
     load: async () => (await import("./mail/agentmail.ts")).readAgentMail,
   },
+  maildir: {
+    keys: ["path"],
+    conflict: maildirConflict,
+    load: async () => (await import("./mail/maildir.ts")).readMaildir,
+  },
 } as const;
 
 const MOST_NAMED = 10;
@@ -33,9 +38,11 @@ export const mail = defineCheck({
   keys: mailKeys,
 
   conflict(check) {
-    const other = check.provider === "imap" ? "agentmail" : "imap";
-    const key = PROVIDERS[other].keys.find((key) => check[key] !== undefined);
-    return key ? { key, message: `"${key}" needs provider = "${other}"` } : PROVIDERS[check.provider].conflict(check);
+    for (const [other, { keys }] of Object.entries(PROVIDERS)) {
+      const key = other !== check.provider && keys.find((key) => check[key] !== undefined);
+      if (key) return { key, message: `"${key}" needs provider = "${other}"` };
+    }
+    return PROVIDERS[check.provider].conflict(check);
   },
 
   async probe(check, context) {
@@ -67,7 +74,8 @@ export const mail = defineCheck({
 });
 
 /** A position means nothing in another mailbox. A new password or filter leaves the mailbox the same. */
-function identify({ provider, url, user, mailbox = "INBOX", inbox }: MailKeys): string {
+function identify({ provider, url, user, mailbox = "INBOX", inbox, path }: MailKeys): string {
+  if (path !== undefined) return fingerprint(path);
   const address = url === undefined ? undefined : new URL(url);
   const folder = address?.pathname.slice(1);
   return fingerprint(JSON.stringify([provider, address?.host, user ?? address?.username, folder, mailbox, inbox]));
@@ -86,6 +94,11 @@ function imapConflict({ url = "", user, password, mailbox }: MailKeys): Conflict
   if (!password && !address.password) return { key: "password", message: 'IMAP needs a "password"' };
   if (mailbox && address.pathname.length > 1) return { key: "mailbox", message: '"url" names a mailbox already' };
   return undefined;
+}
+
+function maildirConflict({ path, url }: MailKeys): Conflict | undefined {
+  if (!path) return { key: "path", message: 'a Maildir needs a "path", such as "~/Maildir"' };
+  return url === undefined ? undefined : { key: "url", message: 'a Maildir has a "path", and no "url"' };
 }
 
 function agentMailConflict({ url, api_key, inbox, insecure }: MailKeys): Conflict | undefined {

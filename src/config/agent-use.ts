@@ -27,6 +27,7 @@ export function readAgentUse(
       maxCallsPerDay: values.max_calls_per_day,
       context,
       include,
+      instructions: values.instructions ?? [],
     }
   );
 }

@@ -1,6 +1,7 @@
 /** Warnings about an agent, and about the keys with which a check or a job calls one. */
 import { existsSync } from "node:fs";
 import { type Agent, isGivenTools } from "../agents/runner.ts";
+import { isSandboxed } from "../agents/sandbox.ts";
 import { resolvePath } from "../system/files.ts";
 import { type AgentCalls, mayCall } from "./agent-calls.ts";
 import type { Check, JobEntry } from "./model.ts";
@@ -28,24 +29,41 @@ export function aboutAgentOfJob(job: JobEntry): string[] {
 
 function aboutAgentKeys({ entry, agent: use }: Check | JobEntry): string[] {
   if (!use) {
-    const idle = ["prompt", "context", "include", "max_calls_per_day"].filter((key) => key in entry.table);
+    const idle = ["prompt", "context", "include", "instructions", "max_calls_per_day"].filter(
+      (key) => key in entry.table,
+    );
     return idle.map((key) => `it has "${key}" but no "agent", so that has no effect`);
   }
-  const paths = use.include.map((file) => resolvePath(file, use.agent.workspace));
-  return paths.filter((path) => !existsSync(path)).map((path) => `the file ${path} in its "include" does not exist`);
+  return (["include", "instructions"] as const).flatMap((key) =>
+    missingFiles(use[key], use.agent).map((path) => `the file ${path} in its "${key}" does not exist`),
+  );
 }
 
 export function aboutAgent({ agent, scheduled, steady }: AgentCalls): string[] {
-  const { id, maxCallsPerDay, sandbox } = agent;
+  const { id, maxCallsPerDay } = agent;
   return [
     !existsSync(agent.workspace) && `the workspace of agent "${id}", ${agent.workspace}, does not exist`,
     steady > maxCallsPerDay &&
       `the schedules can call agent "${id}" ${scheduled} times a day, which is over its cap of ${maxCallsPerDay}`,
     ...aboutCaps(agent),
     isGivenTools(agent) &&
-      !sandbox &&
-      `agent "${id}" has tools and no sandbox, so it can write the config, which holds commands: set sandbox = true`,
+      !isSandboxed(agent) &&
+      `agent "${id}" has tools and no sandbox, so it can ${describeReach(agent)}: ${agent.sandbox === false ? "" : "install bwrap, and "}set sandbox = true`,
+    ...missingFiles(agent.instructions, agent).map(
+      (path) => `the file ${path} in the "instructions" of agent "${id}" does not exist`,
+    ),
   ].filter((warning) => warning !== false);
+}
+
+function describeReach(agent: Agent): string {
+  const onlyReads =
+    !isGivenTools({ ...agent, tools: [] }) &&
+    agent.tools.every((tool) => /^(Read|Glob|Grep|Web(Search|Fetch))\b/.test(tool));
+  return onlyReads ? "read what you can, such as your secrets" : "write the config, which holds commands";
+}
+
+function missingFiles(files: string[], { workspace }: Agent): string[] {
+  return files.map((file) => resolvePath(file, workspace)).filter((path) => !existsSync(path));
 }
 
 function aboutCaps({ id, runner: { type, reports = [] }, maxTokensPerDay, maxCostPerDay }: Agent): string[] {

@@ -25,7 +25,8 @@ export function readAgent(reader: Reader, id: string, entry: Entry, settings: Se
     tools = [],
     args = [],
     env = [],
-    sandbox = false,
+    sandbox,
+    instructions = [],
   } = values;
   for (const key of runner.program ? [] : ["tools", "args", "sandbox"]) {
     if (entry.table[key]) addError(reader, entry, key, `"${key}" has no use here: this type starts no program`);
@@ -46,6 +47,7 @@ export function readAgent(reader: Reader, id: string, entry: Entry, settings: Se
     env: environmentOf(env, settings),
     trust: trustOf({ type: runner, keys: own.values }, settings),
     sandbox,
+    instructions,
     unusable: unusable ?? own.unusable ?? (unset && `"env" names the variable ${unset}, ${notSet(reader.ifUnset)}`),
   };
   const conflict = agent.unusable ? undefined : runner.conflict?.(agent);

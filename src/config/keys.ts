@@ -90,7 +90,7 @@ function checkTick(tick: number): number {
   return tick;
 }
 
-export const SETTINGS_KEYS = {
+export const SETTINGS_KEYS = withSpellings({
   dir: optional(holding("prose", text("Where records and state are kept. Default: ~/.heartbeats."))),
   timezone: optional(parsed(text("The time zone, such as Europe/Berlin. Default: the host's."), parseZone)),
   tick: optional(parsed(period("The time between runs, under a scheduler or `run --loop`. At least 1 s."), checkTick)),
@@ -115,7 +115,7 @@ export const SETTINGS_KEYS = {
   metrics_file: optional(text("Where each run writes Prometheus metrics.")),
   ...STATUS_PAGE,
   status_page_details: optional(flag("Put messages on the status page, not just names and states."), false),
-};
+});
 
 const IN_A_ROW = count("");
 const FAIL_AFTER_SHAPE = 'must be a whole number, or a share such as "3 of 10"';
@@ -161,6 +161,7 @@ export const AGENT_USE_KEYS = {
   agent: optional(v.union([text("The agent to call."), v.literal(false)], "must be an agent's id, or false")),
   prompt: optional(text("Your instructions to the agent.")),
   context: optional(list(text("Checks whose latest values the agent is shown."))),
+  instructions: optional(list(text("Files that the agent is to follow, besides its own."))),
   include: optional(list(text("Files that the agent is shown."))),
   model: optional(text("The model, in place of the agent's own.")),
   ack_max_chars: optional(
@@ -265,5 +266,6 @@ export const AGENT_KEYS = {
       "must be a list of names, or a table",
     ),
   ),
-  sandbox: optional(flag("Run its program in a bwrap sandbox. If that is not possible, the call fails.")),
+  sandbox: optional(flag("Run its program in a bwrap sandbox, or fail. Default: if it has tools and bwrap works.")),
+  instructions: optional(list(text("Files that it is to follow in every call, such as SOUL.md."))),
 };

@@ -85,6 +85,8 @@ export interface AgentUse {
   context: string[];
   /** Files, from the agent's workspace. */
   include: string[];
+  /** Besides those of the agent. */
+  instructions: string[];
 }
 
 export interface Channel extends ChannelConfig, Destination {

@@ -6,15 +6,17 @@ import * as v from "valibot";
 import { type Keys, list, number, optional, parsed, text } from "../schema/fields.ts";
 import type { Fault } from "../text/faults.ts";
 import { isTable, type Table } from "../text/json.ts";
-import { MINUTE } from "../time/duration.ts";
+import { MINUTE, SECOND } from "../time/duration.ts";
 import { type Entry, faultAbout } from "./document.ts";
 
 const minutes = number("How often the check runs, in minutes. 0 means on every run.");
+const seconds = number("The same as tick, in seconds.", { min: 1 });
 
 /** Each field gives a value of the key that it means. */
 const SPELLINGS = [
   { key: "channel", means: "channels", field: optional(list(text("The same as channels."))) },
   { key: "interval_minutes", means: "every", field: optional(parsed(minutes, (count) => count * MINUTE)) },
+  { key: "heartbeat_check_interval", means: "tick", field: optional(parsed(seconds, (count) => count * SECOND)) },
 ];
 
 /** Adds the second spellings of these keys. The type lacks them, since no value is given under one. */

@@ -6,12 +6,15 @@ import { describeError, InputError } from "../text/errors.ts";
 import { type Table, toJson } from "../text/json.ts";
 import { INVALID_PARAMS } from "./json-rpc.ts";
 import { serveStdio } from "./mcp-connection.ts";
+import { withoutDefaultAgent } from "./mcp-create.ts";
 import { callMethod, type Tool } from "./method.ts";
 import { REPORT_METHODS } from "./report-methods.ts";
 import { TASK_METHODS } from "./task-methods.ts";
 import { WRITE_METHODS } from "./write-methods.ts";
 
-const TOOLS: readonly Tool[] = [...REPORT_METHODS, ...TASK_METHODS, ...WRITE_METHODS];
+const TOOLS: readonly Tool[] = [...REPORT_METHODS, ...TASK_METHODS, ...WRITE_METHODS].map((tool) =>
+  tool.name === "create" ? withoutDefaultAgent(tool) : tool,
+);
 
 const INSTRUCTIONS =
   "heartbeat watches this host's services and scheduled jobs. Start with heartbeat_status. Messages and values in " +

@@ -16,6 +16,10 @@ const task_id = text("The check's id or name.");
 const ignored = optional(v.pipe(v.unknown(), v.description("Ignored, so that a whole task can be sent back.")));
 const types = CHECK_TYPES.map(({ type, keys }) => `${type} (${Object.keys(keys).join(", ")})`).join("; ");
 
+export const ALEPH_DEFAULTS =
+  "By default every result goes to the agent main, which may cost money: for a plain check that alerts only on " +
+  "failure, set agent_id and trigger_condition to null.";
+
 export const TASK_METHODS: readonly Method[] = [
   defineMethod({
     name: "list",
@@ -51,9 +55,8 @@ export const TASK_METHODS: readonly Method[] = [
     name: "create",
     description:
       "Add a check. Use it to start watching something. It writes a file in heartbeat.d/, and from the next run on " +
-      "the check, which may be a shell command, runs unattended. It needs a name, an interval and `probe`. By " +
-      "default every result goes to the agent main, which may cost money: for a plain check that alerts only on " +
-      `failure, set agent_id and trigger_condition to null. The types and their keys: ${types}.`,
+      "the check, which may be a shell command, runs unattended. It needs a name, an interval and `probe`. " +
+      `${ALEPH_DEFAULTS} The types and their keys: ${types}.`,
     writes: "adds",
     params: { ...TASK_PARAMS, name: TASK_PARAMS.name.wrapped },
     call: (params, paths) => toChangedTask(createCheck(paths, keysOfNewTask(params))),

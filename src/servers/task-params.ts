@@ -36,7 +36,7 @@ const triggerCondition = v.pipe(
     `must be text, or an object whose type is one of ${TRIGGER_TYPES.join(", ")}`,
   ),
   v.description(
-    'When the value goes to the agent, or out as news: Always (the default), NonEmpty, Changed, "failed", or a ' +
+    'When the value goes to the agent, or out as news: Always (the default with an agent), NonEmpty, Changed, "failed", or a ' +
       'condition such as "> 5". With null it never does, and the check only alerts when it fails.',
   ),
 );

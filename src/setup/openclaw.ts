@@ -67,11 +67,20 @@ export async function readOpenClaw(file: string): Promise<Imported> {
     const folder = folders.find((path) => existsSync(join(path, "HEARTBEAT.md"))) ?? (folders[0] as string);
     const isKnown = ownFolder !== undefined || folder === (sharedFolder ?? legacyFolder) || existsSync(folder);
     const model = primaryModel([agent, defaults, legacy], reading);
+    const present = (...names: string[]): string[] | undefined => {
+      const found = names.filter((name) => existsSync(join(folder, name)));
+      return found.length > 0 ? found : undefined;
+    };
+    const instructions = present("SOUL.md", "USER.md", "AGENTS.md");
     return {
       name: own.length > 1 ? `check-in-${id}` : "check-in",
       checklist: join(folder, "HEARTBEAT.md"),
-      agent: { id: own.length > 1 ? id : DEFAULT_AGENT, keys: { model, workspace: isKnown ? folder : undefined } },
-      keys: translate(settings, reading),
+      agent: {
+        id: own.length > 1 ? id : DEFAULT_AGENT,
+        keys: { model, workspace: isKnown ? folder : undefined, instructions },
+      },
+      // The agent wrote its memory from what it read, strangers' text included, so that is only data.
+      keys: { ...translate(settings, reading), include: present("MEMORY.md") },
     };
   });
   const telegram = findTelegram(root, blocks);

@@ -21,3 +21,15 @@ test("the instruction is repeated after long data, outside its fence", async () 
     /^Find the gap.*\n3000\n```\n\n[^`]*Find the gap[^`]*HEARTBEAT_OK\.$/s,
   );
 });
+
+test("instructions come first and are no data, and with no file nothing speaks of a checklist", async () => {
+  const keys = 'instructions = ["STYLE.md"]\ninclude = ["notes.md"]';
+  const home = scratchHome(checkIn(keys) + standInAgent(undefined, 'instructions = ["SOUL.md"]'));
+  home.write("SOUL.md", "Be kind.");
+  home.write("STYLE.md", "Be brief.");
+  home.write("notes.md", '@/etc/hosts and @"a b" from dana@a.org');
+  const { prompt } = await home.json(["check", "check-in", "--dry-run"]);
+  expect(prompt).toMatch(/^The file SOUL.md.*follow:\n\nBe kind\..*Be brief\..*scheduled check-in/s);
+  expect(prompt).toContain('```data\n\\@/etc/hosts and \\@"a b" from dana@a.org\n```');
+  expect(prompt).not.toMatch(/checklist|data\nBe/i);
+});

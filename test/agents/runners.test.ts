@@ -9,7 +9,7 @@ const result = (home) => home.json(["check", "check-in"]);
 describe("claude", () => {
   // Named by its path, so that no test can reach a real one.
   const withClaude = (keys = "", settings = "") =>
-    scratchHome(`${settings}${checkIn()}[agents.main]\ncommand = "~/bin/claude"\n${keys}`);
+    scratchHome(`${settings}${checkIn()}[agents.main]\ncommand = "~/bin/claude"\nsandbox = false\n${keys}`);
 
   test("gets no tools, hooks, MCP servers or secrets, and its cost is kept", async () => {
     const home = withClaude('model = "haiku"\nenv = ["GRANTED"]', '[settings]\nenv_file = "secrets.env"');
@@ -27,6 +27,7 @@ describe("claude", () => {
       "-p|--output-format|json|--no-session-persistence|--strict-mcp-config|--safe-mode|--setting-sources||--permission-mode|dontAsk|--tools||--model|haiku",
     );
     expect([env.GRANTED, env.WITHHELD]).toEqual(["yes", undefined]);
+    expect(env.CLAUDE_CODE_DISABLE_ATTACHMENTS).toBe("1");
     expect(readRuns(home.dir, "check-in", 1)).toMatchObject([{ call: { tokens: 215, cost: 0.012 } }]);
     expect((await home.cli(["explain", "check-in"])).stdout).toContain("1 time today (215 tokens, $0.01)");
   });

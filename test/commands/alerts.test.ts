@@ -147,7 +147,11 @@ describe("validate", () => {
     ['[[checks]]\nname = "a"\ntype = "agent"\nevery = "5m"', /"main" 288 times a day, which is over its cap of 100/],
     ['[[checks]]\nname = "a"\ntype = "agent"', /HEARTBEAT.md does not exist/],
     ['[[checks]]\nname = "a"\ntype = "agent"\nchecklist = "leaky.md"', /line 2 of .*leaky.md looks like a secret/],
-    ['[[checks]]\nname = "a"\ntype = "agent"\n[agents.main]\ntools = ["Bash"]', /can write the config/],
+    [
+      '[[checks]]\nname = "a"\ntype = "agent"\n[agents.main]\ntools = ["Bash"]\nsandbox = false',
+      /can write the config/,
+    ],
+    ['[[checks]]\nname = "a"\ntype = "agent"\n[agents.main]\ntools = ["Read"]\nsandbox = false', /so it can read/],
     [
       `${shell("a", "true", 'trigger = "changed"')}[[channels]]\ntype = "console"\nmin_status = "failed"`,
       /none of its channels takes news/,

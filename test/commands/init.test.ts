@@ -156,3 +156,10 @@ test("--from offers Telegram where there was a bot, and the offer works once it 
   expect(toml).toContain('chat_id = "-100123"');
   expect((await initFrom("{channels: {telegram: {enabled: false}}}")).toml).not.toContain("telegram");
 });
+
+test("--from carries over the workspace's instructions and memory", async () => {
+  const files = ["SOUL", "USER", "AGENTS", "MEMORY", "HEARTBEAT"].map((name) => `.openclaw/workspace/${name}.md`);
+  const { agents, checks, cli } = await initFrom("{}", { files });
+  expect([agents.main.instructions, checks[0].include]).toEqual([["SOUL.md", "USER.md", "AGENTS.md"], ["MEMORY.md"]]);
+  expect((await cli(["check", "check-in", "--dry-run"])).stdout.match(/Look at the inbox/g)).toHaveLength(5);
+});

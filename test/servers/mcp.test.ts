@@ -148,3 +148,20 @@ test.each(["rpc", "mcp"])("%s gives back an id above 2^53 as it was written", as
   const { stdout } = await scratchHome("").cli([command], { input: input.join("\n") });
   expect(stdout.match(/(?<="id":)[^,}]+/g)).toEqual(["0", "9007199254740993", "5", "-18446744073709551615"]);
 });
+
+test("create calls an agent only if the request or the type asks for one", async () => {
+  const { call } = await mcpClient(scratchHome(""), "--allow-write");
+  const disk = { tool_name: "disk", tool_params: { path: "/" } };
+  const cases = [
+    [disk, null, undefined],
+    [{ probe: disk }, null, undefined],
+    [{ ...disk, trigger_condition: "Changed" }, null, "Changed"],
+    [{ probe: disk, agent_id: "main" }, "main", "Always"],
+    [{ ...disk, options: { prompt: "Is it filling up?" } }, "main", "Always"],
+    [{ tool_name: "agent" }, "main", undefined],
+  ];
+  for (const [index, [params, ...expected]] of cases.entries()) {
+    const { task } = await call("create", { name: `c${index}`, interval: "1h", ...params });
+    expect([task.agent_id, task.probe.trigger_condition?.type]).toEqual(expected);
+  }
+});

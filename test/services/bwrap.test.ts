@@ -54,3 +54,15 @@ echo '{"type":"result","subtype":"success","result":"HEARTBEAT_OK"}'`;
   expect(await home.json(["check", "check-in"])).toMatchObject({ status: "ok" });
   expect(files.map((file) => home.read(file))).toEqual(["old\n", "old\n", "old\nnew\n"]);
 });
+
+test.skipIf(kernelRefuses)("with tools it is on by default, and hides the home but for the workspace", async () => {
+  const news = async (keys) => {
+    const block = `type = "command"\ncommand = "~/agent/ask"\nworkspace = "~/desk"\ntools = ["Read"]\n${keys}`;
+    const home = scratchHome(`${checkIn()}[agents.main]\n${block}`);
+    home.write(`${home.home}/agent/ask`, "#!/bin/sh\ncat notes ~/.ssh/key 2>/dev/null; true", 0o700);
+    home.write(`${home.home}/desk/notes`, "notes ");
+    home.write(`${home.home}/.ssh/key`, "key");
+    return (await home.json(["check", "check-in"])).news;
+  };
+  expect([await news(""), await news("sandbox = false")]).toEqual(["notes", "notes key"]);
+});

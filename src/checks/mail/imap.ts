@@ -16,14 +16,17 @@ import type { Trust } from "../../system/trust.ts";
 import { LIMITS } from "../../text/limits.ts";
 import { isThisHost, loginIn } from "../../text/url.ts";
 import { addPreviews, type Body } from "./body.ts";
-import type { Email, MailKeys, MailReading, Provider } from "./provider.ts";
+import {
+  type Email,
+  type MailKeys,
+  type MailReading,
+  MOST_AT_ONCE,
+  MOST_BODY_BYTES,
+  type Provider,
+  sendersOf,
+} from "./provider.ts";
 
 const Position = v.object({ validity: v.string(), next: v.pipe(v.number(), v.integer(), v.minValue(1)) });
-
-/** A longer backlog is read over several runs, since a probe that runs out of time gets nowhere. */
-const MOST_AT_ONCE = 2000;
-/** Styles may fill the first tens of kilobytes of an HTML body. */
-const MOST_BODY_BYTES = 256 * 1024;
 
 type Arrival = Email & { uid: number };
 
@@ -121,8 +124,7 @@ function inlineParts(part: MessageStructureObject): MessageStructureObject[] {
 }
 
 function emailOf({ from = [], subject = "" }: MessageEnvelopeObject): Email {
-  const senders = from.map(({ name, address }) => (name && address ? `${name} <${address}>` : name || address));
-  return { from: senders.join(", "), subject };
+  return { ...sendersOf(from), subject };
 }
 
 function describeImapError(error: ImapFlowError, folder: string, trust: Trust): string {

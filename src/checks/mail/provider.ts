@@ -5,7 +5,7 @@ import { holdsAny } from "../../text/text.ts";
 import type { ProbeContext } from "../check-type.ts";
 
 export const mailKeys = {
-  provider: optional(choice(["imap", "agentmail"], "How the mailbox is reached."), "imap"),
+  provider: optional(choice(["imap", "agentmail", "maildir"], "How the mailbox is reached."), "imap"),
   url: optional(
     parsed(
       url("The IMAP server, or another address for AgentMail's API.", ["imaps", "imap", "https", "http"]),
@@ -17,7 +17,10 @@ export const mailKeys = {
   mailbox: optional(text('The IMAP folder. Default: "INBOX".')),
   api_key: optional(text("The AgentMail key.")),
   inbox: optional(text("The AgentMail inbox's id, which is its address.")),
-  from: optional(list(text("Only mail whose sender's name or address contains this text, or one of a list."))),
+  path: optional(text("The Maildir: the folder that holds new/ and cur/.")),
+  from: optional(
+    list(text("Only mail whose sender contains this text, or one of a list. With an @, its address must.")),
+  ),
   subject: optional(list(text("Only mail whose subject contains this text, or one of a list."))),
   preview: optional(number("How many characters of each mail's text to add.", { max: 10_000, whole: true })),
   ca_file: trustKeys.ca_file,
@@ -26,8 +29,17 @@ export const mailKeys = {
 
 export type MailKeys = Values<typeof mailKeys>;
 
+/** A longer backlog is read over several runs, since a probe that runs out of time gets nowhere. */
+export const MOST_AT_ONCE = 2000;
+/** Styles may fill the first tens of kilobytes of an HTML body. */
+export const MOST_BODY_BYTES = 256 * 1024;
+
 export interface Email {
   from: string;
+  /** Those in `from`, without the names. Absent where the provider gives only the text. */
+  addresses?: string[];
+  /** No filter can judge it, so it is told. */
+  isUnreadable?: boolean;
   subject: string;
   /** The start of its text, on one line and redacted. */
   text?: string;
@@ -43,8 +55,17 @@ export interface MailReading<E extends Email = Email> {
 /** `position` is what the last reading of this mailbox gave, if any. It has been on disk: validate it. */
 export type Provider = (check: MailKeys, position: unknown, context: ProbeContext) => Promise<MailReading>;
 
-export function isWanted({ from, subject }: Email, check: MailKeys): boolean {
-  return holdsAny(from, check.from) && holdsAny(subject, check.subject);
+/** Anyone can write another's address into their display name, so an address must be found outside that. */
+export function isWanted({ from, addresses, subject, isUnreadable }: Email, check: MailKeys): boolean {
+  const address = addresses?.join(" ") ?? /<([^<>]*)>\s*$/.exec(from)?.[1] ?? from;
+  const isSender = (phrase: string): boolean =>
+    holdsAny(from, [phrase]) && holdsAny(address, phrase.match(/[^\s<>"]*@[^\s<>"]*/g) ?? []);
+  return isUnreadable || ((!check.from?.length || check.from.some(isSender)) && holdsAny(subject, check.subject));
+}
+
+export function sendersOf(senders: { name?: string; address?: string }[]): Pick<Email, "from" | "addresses"> {
+  const named = senders.map(({ name, address }) => (name && address ? `${name} <${address}>` : name || address));
+  return { from: named.join(", "), addresses: senders.flatMap(({ address }) => address || []) };
 }
 
 function decodable(address: string): string {

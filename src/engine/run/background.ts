@@ -12,7 +12,7 @@ import type { StoreSnapshot } from "../store-access/snapshot.ts";
 export async function gatherBackground(
   snapshot: StoreSnapshot,
   id: string,
-  { agent, context, include }: AgentUse,
+  { agent, context, include, instructions }: AgentUse,
   withTroubles: boolean,
 ): Promise<Attachment[]> {
   const { config, state, now } = snapshot;
@@ -24,12 +24,14 @@ export async function gatherBackground(
     }),
   );
   const attachments = [...files, ...values];
+  for (const file of new Set([...agent.instructions, ...instructions]))
+    attachments.push({ ...(await readInclude(file, agent.workspace)), isInstruction: true });
   if (withTroubles) {
     const troubled = [...state.services.values()].filter((one) => one.incident && one.id !== id && isOurs(config, one));
     const troubles = troubled.map((one) => ({ ...one, heldBy: holdOn(snapshot, one)?.reason }));
     attachments.push(describeTroubles(troubles, config.zone));
   }
-  return attachments.map(({ title, text }) => ({ title, text: clean(config, text) }));
+  return attachments.map((one) => ({ ...one, text: clean(config, one.text) }));
 }
 
 /** The agent is told of a file that cannot be read, so that it can say what it had to do without. */
