@@ -83,6 +83,9 @@ export const isAlert = ({ kind }: Notice) => kind === "failing" || kind === "rem
 
 export const isAboutStatus = ({ kind }: Notice) => kind !== "news" && kind !== "acknowledged";
 
+/** A pager has no `missed`. A job's failure that no run saw open reaches it as a trigger, and then a resolve. */
+export const isLateTrigger = ({ id }: Notice, { kind }: ServiceSetup) => kind === "job" && id.endsWith(".late");
+
 /** What is wrong with heartbeat itself, apart from what channels answer. */
 export function ownFaults({ disk, setup, pageIsUnwritable, events }: Run): string[] {
   return [

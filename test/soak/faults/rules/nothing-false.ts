@@ -1,7 +1,7 @@
 /** No recovery without an alert, no alert for what did not fail, no duration that overstates, no trigger left open. */
 import { MINUTE, parseDuration } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAboutStatus, isAlert, isRemembered } from "../history.ts";
+import { arrivals, had, isAboutStatus, isAlert, isLateTrigger, isRemembered } from "../history.ts";
 import { idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
@@ -25,8 +25,7 @@ function* alertsAreTrue(runs: Moment[]) {
     for (const { notice, channel, standing } of aboutServices(run)) {
       const hasEverFailed = () =>
         runs.slice(0, run.number + 1).some(({ truth }) => truth[standing.service.id].mayBeOpen);
-      // A pager has no `missed`. A job's failure that no run saw open reaches it as a trigger, and then a resolve.
-      const isLate = !isReadByPeople(channel) && standing.service.kind === "job" && notice.id.endsWith(".late");
+      const isLate = !isReadByPeople(channel) && isLateTrigger(notice, standing.service);
       if (isLate || notice.kind === "missed" ? !hasEverFailed() : isAlert(notice) && !standing.mayBeOpen)
         yield { run, text: `${channel.name} was told of a failure that there was not: "${notice.text}"` };
     }
