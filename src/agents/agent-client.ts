@@ -1,6 +1,6 @@
 import type { AgentFinding } from "../core/model/service.ts";
 import type { AgentState } from "../core/model/state.ts";
-import { firstOf, withDeadline } from "../system/deadline.ts";
+import { firstOf, TimeoutError, withDeadline } from "../system/deadline.ts";
 import { describeError } from "../text/errors.ts";
 import { printable } from "../text/text.ts";
 import type { Attachment } from "./attachments.ts";
@@ -15,13 +15,15 @@ export interface AgentClient {
   /** From `context` and `include`, redacted. */
   background: Attachment[];
   today: AgentState;
-  /** When the check last ran, and what the agent found for it in the last day. */
+  /** When the check last ran, and what the agent found for it lately. */
   lastRan?: number;
   findings: AgentFinding[];
   /** Whether the check runs at set times, each of which is to get a whole reply. */
   isTimed: boolean;
   /** Whether someone asked for this probe, by `wake` or `check`. */
   isAskedFor: boolean;
+  /** With `trigger = "changed"`: why there is no call, unless a section's set time has come. */
+  noChange?: string;
   wake?: { reason?: string };
   /** A reply that lacks the `expected` word is a failed call. */
   ask(prompt: string, signal?: AbortSignal, expected?: string): Promise<Reply | NotCalled>;
@@ -47,6 +49,6 @@ export async function runAgent(call: Omit<Call, "signal">, outer?: AbortSignal, 
       ? reply
       : { ...reply, error: `it did not echo the word, but said: ${reply.text}` };
   } catch (error) {
-    return { text: "", error: describeError(error) };
+    return { text: "", error: describeError(error), ...(error instanceof TimeoutError && { timedOut: true }) };
   }
 }

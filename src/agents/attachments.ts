@@ -4,7 +4,7 @@ import type { Evidence } from "../core/model/result.ts";
 import { type AttemptRun, describeAttemptRun, type ResultRun } from "../core/model/run.ts";
 import type { CheckState, Service } from "../core/model/service.ts";
 import { cut } from "../text/text.ts";
-import { formatAge, formatDuration } from "../time/duration.ts";
+import { DAY, formatAge, formatDuration } from "../time/duration.ts";
 import { formatLocal, type Zone } from "../time/zone.ts";
 
 /** Only `text` may come from outside. */
@@ -13,6 +13,8 @@ export interface Attachment {
   isInstruction?: boolean;
   title: string;
   text: string;
+  /** What of it counts as a change: no time and no age. Absent if nothing does. */
+  gist?: string;
 }
 
 export interface Moment {
@@ -36,16 +38,21 @@ export function describeLatest(
   name: string,
   { last, shared }: Pick<CheckState, "last" | "shared">,
   { now, zone }: Moment,
+  /** When the agent that is to read this last answered. It is shown all the news since. */
+  since = 0,
 ): Attachment {
   if (!last) return { title: `The check "${name}"`, text: "(no result: it has not run yet, or is turned off)" };
   const when = (at: number): string => `${formatLocal(at, zone)} (${formatAge(now - at)})`;
-  const value = shared?.value ?? last.value;
-  const isEarlier = shared !== undefined && shared.at !== last.at;
+  const unseen = shared?.earlier?.filter(({ at }) => at > since) ?? [];
+  const latest = shared && (shared.at > since || shared.at === last.at || now - shared.at < DAY) ? shared : undefined;
+  const value = latest?.value ?? last.value;
+  const isEarlier = latest !== undefined && (latest.at !== last.at || unseen.length > 0);
   return {
     title: `The check "${name}", as of ${when(last.at)}`,
     text: [
       `${last.status}: ${last.message}`,
-      ...(isEarlier ? [`What it last found, at ${when(shared.at)}:`] : []),
+      ...unseen.map(({ at, value }) => `What it found at ${when(at)}:\n${value}`),
+      ...(isEarlier ? [`What it last found, at ${when(latest.at)}:`] : []),
       ...(value && value !== last.message ? [value] : []),
     ].join("\n"),
   };

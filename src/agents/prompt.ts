@@ -24,7 +24,7 @@ const TRIAGE = "A monitor has noticed what follows. Say briefly whether a person
 const DIAGNOSE =
   "A service has failed, and the user has had the alert. Say briefly what the likely cause is, and what to do first.";
 
-const NO_TOOLS = `You have no tools, so you can see only what is in this message. If you are asked to check anything else, do not guess and do not answer ${ALL_CLEAR}: say what you could not check, unless you have reported that already.`;
+export const NO_TOOLS = `You have no tools, so you can see only what is in this message. If you are asked to check anything else, do not guess and do not answer ${ALL_CLEAR}: say what you could not check, unless you have reported that already.`;
 
 /** Characters. A model loses sight of an instruction far above, and Ollama cuts a long prompt from its start. */
 const LONG_DATA = 4000;
@@ -138,6 +138,6 @@ function circumstances({ lastRan, findings, wake }: AgentClient, { now, zone }: 
     localTime({ now, zone }),
     `Last run: ${lastRan === undefined ? "never" : formatLocal(lastRan, zone)}`,
     ...(wake?.reason ? [`Woken because: ${inert(oneLine(wake.reason))}`] : []),
-    ...(findings.length > 0 ? [`Already reported in the last 24 hours: ${OWN_REPLIES}`, asData(told.join("\n"))] : []),
+    ...(findings.length > 0 ? [`Already reported: ${OWN_REPLIES}`, asData(told.join("\n"))] : []),
   ].join("\n");
 }

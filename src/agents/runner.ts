@@ -41,6 +41,7 @@ export const REFUSED = "the model refused to answer";
 export interface Reply extends Usage {
   text: string;
   error?: string;
+  timedOut?: boolean;
   refusedTools?: string[];
 }
 

@@ -1,3 +1,4 @@
+import type { Audience } from "../core/model/config.ts";
 import type { DeliveryStyle } from "../core/model/notice.ts";
 import type { Heard, Paged } from "../core/model/reply.ts";
 import type { Message } from "../output/message.ts";
@@ -75,6 +76,7 @@ export interface ChannelType<K extends Keys = Keys> {
   style?: DeliveryStyle;
   /** Whether it only writes to stdout, and so may reach nobody. */
   onlyPrints?: boolean;
+  audience?: Audience;
   keys: K;
   conflict?(keys: Values<K>, settings: ChannelSettings): Conflict | undefined;
   /** The programs that it starts, besides those in keys that hold shell text or a program. `doctor` looks for them. */

@@ -10,6 +10,7 @@ const SUPPRESS_EMBEDS = 4;
 
 export const discord = defineChannel({
   type: "discord",
+  audience: "shared",
   summary: "A Discord channel, through a webhook",
   keys: { url: url("The webhook's URL. Add ?thread_id=… for a thread."), ...trustKeys },
 

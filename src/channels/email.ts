@@ -12,6 +12,7 @@ const MOST_CHARACTERS = 200_000;
 
 export const email = defineChannel({
   type: "email",
+  audience: "personal",
   summary: "Plain-text mail, through an SMTP server",
   keys: {
     url: url("The server: smtp://host:587 (STARTTLS) or smtps://host:465.", ["smtp", "smtps"]),

@@ -28,6 +28,7 @@ type Priorities = v.InferOutput<typeof Priorities>;
 
 export const ntfy = defineChannel({
   type: "ntfy",
+  audience: "personal",
   summary: "A push notification, through ntfy.sh or your own ntfy server",
   keys: {
     url: optional(url("The server, or the topic's own URL."), "https://ntfy.sh"),

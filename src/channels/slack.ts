@@ -8,6 +8,7 @@ const MOST_CHARACTERS = 4000;
 
 export const slack = defineChannel({
   type: "slack",
+  audience: "shared",
   summary: "A Slack channel, through an incoming webhook",
   keys: { url: url("The incoming webhook's URL."), ...trustKeys },
 

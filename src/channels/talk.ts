@@ -18,6 +18,7 @@ const EXAMPLE = `
 
 export const talk = defineChannel({
   type: "talk",
+  audience: "shared",
   summary: "A Nextcloud Talk conversation, as a user or as a bot",
   keys: {
     url: url("The Nextcloud server."),

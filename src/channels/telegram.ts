@@ -14,6 +14,7 @@ const tableIn = (value: unknown): Table => (isTable(value) ? value : {});
 
 export const telegram = defineChannel({
   type: "telegram",
+  audience: "personal",
   summary: "A Telegram chat, through a bot",
   keys: {
     token: text("The bot's token, from @BotFather."),

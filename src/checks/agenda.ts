@@ -57,7 +57,7 @@ export const agenda = defineCheck({
     const summary = `${plural(coming.length, "event")} in the next ${formatDuration(ahead)}${titles && `: ${titles}`}`;
     const lines = [
       // An agent is given the value, and must see which event it was woken for.
-      ...(news ? [`${news}\n`] : []),
+      ...(news ? [[news, ...(reminders?.due ?? []).flatMap((event) => detail(event, context)), ""].join("\n")] : []),
       ...listed.map((event) => describe(event, context)),
       ...(coming.length > listed.length ? [`and ${coming.length - listed.length} later`] : []),
       ...(coming.length > 0 ? gaps.findings.map((finding) => `This list is incomplete: ${finding}`) : []),
@@ -70,6 +70,7 @@ export const agenda = defineCheck({
       evidence: found.evidence,
       details: { events: listed.map(toRow), unreadable: found.unreadable },
       news,
+      outdated: outdate(reminders?.due ?? [], context),
       memo: reminders?.memo,
     };
   },
@@ -82,6 +83,20 @@ function toRow({ summary, location, start, end, isAllDay }: AgendaEvent): object
 /** It does not say "in 15 min", since news can be held. */
 function remind(event: AgendaEvent, context: ProbeContext): string {
   return `${event.start < context.now ? "Has started" : "Coming up"}: ${describe(event, context)}`;
+}
+
+function detail(event: AgendaEvent, context: ProbeContext): string[] {
+  const description = context.excerpt(event.description?.() ?? "", 1000);
+  return description ? [`Description of ${titleOf(event, context)}: ${description}`] : [];
+}
+
+/** A reminder that a mute or quiet hours have held must not call an event that is over "coming up". */
+function outdate(events: AgendaEvent[], context: ProbeContext): Result["outdated"] {
+  if (events.length === 0) return undefined;
+  return {
+    at: Math.min(...events.map(({ start, end }) => (start < context.now ? end : start))),
+    news: events.map((event) => `Late reminder: ${describe(event, context)}`).join("\n"),
+  };
 }
 
 /** `Mon 2031-04-07 09:30–10:15 "Dentist" at Main St 4`. With whole dates, so that the value stays the same at midnight. */

@@ -22,6 +22,7 @@ export const agent = defineCheck({
   makesNews: () => true,
   callsAgent: true,
   needsAgent: true,
+  asReminder: { checklist: false },
   keys: {
     checklist: optional(
       v.union(
@@ -38,7 +39,8 @@ export const agent = defineCheck({
   async probe({ checklist }, context) {
     const { agent: line, now, zone } = context;
     if (!line) return { status: "failed", message: "a check of this type needs an agent" };
-    if (checklist === false) return ask(line, errandPrompt(line, context), context);
+    const unchanged: Result = { status: "ok", message: `no call: ${line.noChange}`, inconclusive: true };
+    if (checklist === false) return line.noChange ? unchanged : ask(line, errandPrompt(line, context), context);
     const markdown = await readChecklist(resolvePath(checklist, line.agent.workspace));
     const sentAt = new Map(
       Object.entries(isTable(context.memo) ? context.memo : {}).map(([key, at]) => [key, Number(at)]),
@@ -58,6 +60,13 @@ export const agent = defineCheck({
       return { status: "ok", message: "no call: no section of the checklist is due", details, inconclusive: true };
     }
     const timed = judged.filter(({ due, section }) => due && hasSetTime(section)).map(({ section }) => section.heading);
+    if (
+      line.noChange &&
+      !judged.some(
+        ({ due, section }) => due && section.hasContent && section.timings.some(({ pace }) => pace !== undefined),
+      )
+    )
+      return { ...unchanged, details };
     const prompt = checkInPrompt(line, markdown && due.map(({ text }) => text).join(""), timed, context);
     const result = await ask(line, prompt, context);
     if (result.value === undefined) return { ...result, details };

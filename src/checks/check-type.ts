@@ -70,6 +70,10 @@ export interface CheckType<K extends Keys = Keys> {
   every?: number;
   /** Whether its results can carry news without a `trigger`. */
   makesNews?(keys: Values<K>): boolean;
+  /** Whether its news is for the user alone. */
+  isPersonal?: boolean;
+  /** Other defaults for its keys, in a check that has an `at` and a `prompt`. */
+  asReminder?: Partial<Values<K>>;
   /** Whether the probe itself calls the agent. */
   callsAgent?: boolean;
   /** Whether `agent = false` is an error. */

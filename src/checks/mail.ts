@@ -31,6 +31,7 @@ const LOST_PLACE =
 
 export const mail = defineCheck({
   type: "mail",
+  isPersonal: true,
   summary: "Reports new mail, without marking it as read",
   pool: "network",
   timeout: MINUTE,

@@ -22,7 +22,7 @@ export const selfCheck = defineCheck({
   callsAgent: true,
   keys: {
     execution_test: optional(flag("Make a live call to the agent."), true),
-    execution_every: optional(duration("Skip the live call if any call succeeded this recently."), "6h"),
+    execution_every: optional(duration("Skip the live call if any call succeeded this recently."), "0m"),
   },
   timeBetweenCalls: ({ execution_test, execution_every }) => (execution_test ? execution_every : Infinity),
 

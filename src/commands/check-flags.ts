@@ -26,7 +26,11 @@ export const CHECK_FLAGS = {
   },
   every: { usage: "--every <duration>", help: "how often it runs, such as 5m", field: word },
   schedule: { usage: "--schedule <cron>", help: 'when it runs, such as "0 8 * * *"', field: word },
-  at: { usage: "--at <time>", help: 'run it only once, at a time such as 15:00 or "2031-04-05 15:00"', field: word },
+  at: {
+    usage: "--at <time>",
+    help: 'run it only once, at a time such as 15:00, 20m, "tomorrow 09:00" or "2031-04-05 15:00"',
+    field: word,
+  },
   trigger: {
     usage: "--trigger <when>",
     help: 'when to send its value to you or its agent: always, non-empty, changed, failed, or a condition such as "> 5"',

@@ -48,7 +48,7 @@ function describe(outcome: Outcome, dryRun: boolean): string {
   ];
   if (!showsPrompt) return lines.join("\n");
   const size = `${plural(call.prompt.length, "character")}, roughly ${Math.ceil(call.prompt.length / 4)} tokens`;
-  const when = check.callsAgent ? "" : " when the check wakes it";
+  const when = check.isLimited ? "" : " when the check wakes it";
   return [
     ...lines,
     "",

@@ -1,7 +1,7 @@
 import type { Agent } from "../agents/runner.ts";
 import { mostProbesADay } from "../core/schedule/probes-a-day.ts";
 import type { AgentUse, Check, FullConfig } from "./model.ts";
-import { enabledChecks } from "./model.ts";
+import { agentsOf, enabledChecks } from "./model.ts";
 
 export interface AgentCalls {
   agent: Agent;
@@ -21,17 +21,21 @@ export function watchedBy({ checks, jobs }: FullConfig, id: string): { agent?: A
 /** For each agent that a check or a service uses. */
 export function mostAgentCalls(config: FullConfig, now: number): AgentCalls[] {
   return [...config.agents.values()].flatMap((agent) => {
-    const checks = enabledChecks(config).filter((check) => check.agent?.agent === agent && mayCall(check));
+    const checks = enabledChecks(config).filter((check) => agentsOf(check.agent).includes(agent) && mayCall(check));
     // No schedule says how often something fails.
     const explained = [...checks, ...config.jobs.values()].filter(
-      ({ trigger, agent: use }) => trigger === "failed" && use?.agent === agent,
+      ({ trigger, agent: use }) => trigger === "failed" && agentsOf(use).includes(agent),
     );
     const capOf = ({ agent: use }: { agent?: AgentUse }): number => use?.maxCallsPerDay ?? Infinity;
     const callsOf = (some: Check[]): number =>
       some.reduce((sum, one) => sum + Math.min(mostProbesADay(config, one, now, timeBetweenCalls(one)), capOf(one)), 0);
     const paced = checks.filter(({ trigger }) => trigger !== "failed");
     const scheduled = callsOf(paced);
-    const steady = callsOf(paced.filter(({ trigger, callsAgent }) => trigger !== undefined || callsAgent));
+    const steady = callsOf(
+      paced.filter(
+        (one) => one.agent?.agent === agent && (one.trigger !== undefined || (one.isLimited && !one.waitsForChange)),
+      ),
+    );
     const most = Math.min(
       explained.reduce((sum, one) => sum + capOf(one), scheduled),
       agent.maxCallsPerDay,
@@ -41,7 +45,7 @@ export function mostAgentCalls(config: FullConfig, now: number): AgentCalls[] {
 }
 
 export function mayCall(check: Check): boolean {
-  return check.callsAgent ? timeBetweenCalls(check) < Infinity : makesNews(check);
+  return check.isLimited ? timeBetweenCalls(check) < Infinity : makesNews(check);
 }
 
 export function makesNews({ trigger, type, keys }: Check): boolean {

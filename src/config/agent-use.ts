@@ -13,14 +13,22 @@ export function readAgentUse(
   values: Partial<Values<typeof AGENT_USE_KEYS>>,
   agents: Map<string, Agent | undefined>,
 ): AgentUse | undefined {
-  const { agent: id, prompt, context = [], include = [] } = values;
-  if (id === undefined || id === false) return undefined;
-  if (!agents.has(id))
-    addError(reader, entry, "agent", `unknown agent "${id}".${didYouMean(id, agents.keys()) || ` Add [agents.${id}]`}`);
-  const agent = agents.get(id);
+  const { agent: ids, prompt, context = [], include = [] } = values;
+  if (ids === undefined || ids === false) return undefined;
+  const [agent, ...fallbacks] = [...new Set([ids].flat())].flatMap((id) => {
+    if (!agents.has(id))
+      addError(
+        reader,
+        entry,
+        "agent",
+        `unknown agent "${id}".${didYouMean(id, agents.keys()) || ` Add [agents.${id}]`}`,
+      );
+    return agents.get(id) ?? [];
+  });
   return (
     agent && {
       agent,
+      fallbacks,
       model: values.model ?? agent.model,
       prompt,
       ackMaxChars: values.ack_max_chars ?? 300,

@@ -9,12 +9,20 @@ import type { Check, JobEntry } from "./model.ts";
 const NEVER_WOKEN = 'it has an "agent" but no "trigger", so the agent is never called';
 
 export function aboutAgentOfCheck(check: Check): string[] {
-  const { entry, callsAgent, agent: use } = check;
+  const { entry, isLimited, agent: use } = check;
   return [
-    callsAgent &&
+    isLimited &&
       (entry.table.trigger ?? "always") !== "always" &&
+      !check.waitsForChange &&
       'its "trigger" has no effect, since the check itself calls the agent',
-    typeof entry.table.agent === "string" && !callsAgent && !mayCall(check) && NEVER_WOKEN,
+    check.waitsForChange === true &&
+      use?.context.length === 0 &&
+      use.include.length === 0 &&
+      'it waits for a change, but has no "context" or "include" that could change',
+    "grace" in entry.table &&
+      check.grace === undefined &&
+      'its "grace" has no effect: it only applies to calls to an agent',
+    Boolean(entry.table.agent) && !isLimited && !mayCall(check) && NEVER_WOKEN,
     use?.agent.runner.needsModel === true &&
       use.model === undefined &&
       mayCall(check) &&

@@ -32,6 +32,7 @@ export function readChannel(reader: Reader, entry: Entry, settings: Settings, so
     type,
     keys: own.values,
     style,
+    audience: type.audience,
     onlyPrints: type.onlyPrints,
     minStatus: values.min_status ?? (style === "pager" ? "failed" : "degraded"),
     standby: values.standby,

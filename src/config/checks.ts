@@ -4,12 +4,13 @@ import { nameFault } from "../core/model/config.ts";
 import type { Keys, Values } from "../schema/fields.ts";
 import { type Table, toJson } from "../text/json.ts";
 import { fingerprint } from "../text/text.ts";
+import { HOUR, MINUTE } from "../time/duration.ts";
 import { parseDate } from "../time/when.ts";
 import { readAgentUse } from "./agent-use.ts";
 import { DEFAULT_AGENT } from "./agents.ts";
 import type { Entry } from "./document.ts";
 import { CHECK_KEYS, COMMON_KEYS } from "./keys.ts";
-import type { Check, Settings } from "./model.ts";
+import { agentsOf, type Check, type Settings } from "./model.ts";
 import { toPolicy } from "./policy.ts";
 import { addError, type Read, type Reader, readKeys, readType, rejectTogether, rejectUnknownKeys } from "./reader.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -52,13 +53,18 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
   const callsAgent = Boolean(type.callsAgent && agent);
   if (own.whole && common.whole && values.prompt === undefined && type.needsPrompt?.(own.values))
     addError(reader, entry, "prompt", '"prompt" is missing, so the agent would have no instructions');
+  // A check of the agent itself must not be passed by another.
+  if (agent && callsAgent && !type.needsAgent) agent.fallbacks = [];
+  const isReminder = values.at !== undefined && values.prompt !== undefined;
+  const unwritten = Object.entries((isReminder && type.asReminder) || {}).filter(([key]) => !(key in entry.table));
+  const makesTimedCalls = callsAgent ? type.needsAgent : agent && values.trigger !== "failed";
   const alwaysCalls = callsAgent ? type.needsAgent : agent && values.trigger === "always";
   return {
     id: naming.values.id ?? name,
     name,
     title: naming.values.title,
     type,
-    keys: own.values,
+    keys: Object.assign(own.values, Object.fromEntries(unwritten)),
     isInverted: naming.values.invert,
     enabled: values.enabled !== false && values.every !== "off",
     every: intervalOf(values, type.every),
@@ -68,11 +74,14 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
     activeHours: values.active_hours ?? [],
     rotation: values.rotation,
     rotationSize: 1,
-    timeout: values.timeout ?? type.timeout + (callsAgent ? (agent?.agent.timeout ?? 0) : 0),
+    timeout:
+      values.timeout ?? type.timeout + (callsAgent ? agentsOf(agent).reduce((sum, one) => sum + one.timeout, 0) : 0),
+    grace: makesTimedCalls ? (values.grace ?? (values.schedule === undefined ? 10 * MINUTE : HOUR)) : undefined,
+    isPersonal: type.isPersonal ?? agent !== undefined,
+    waitsForChange: type.needsAgent && values.trigger === "changed" && !isReminder,
     policy: toPolicy(values, around.settings),
     trigger: callsAgent ? undefined : values.trigger,
     agent,
-    callsAgent,
     isLimited: callsAgent,
     target: values.target ?? (agent && "last"),
     unusable: naming.unusable ?? common.unusable ?? own.unusable,

@@ -158,7 +158,16 @@ export const POLICY_KEYS = withSpellings({
 });
 
 export const AGENT_USE_KEYS = {
-  agent: optional(v.union([text("The agent to call."), v.literal(false)], "must be an agent's id, or false")),
+  agent: optional(
+    v.union(
+      [
+        text("The agent to call, or a list of them to try in order."),
+        v.pipe(v.array(text("An agent.")), v.minLength(1, "must not be an empty list")),
+        v.literal(false),
+      ],
+      "must be an agent's id, a list of them, or false",
+    ),
+  ),
   prompt: optional(text("Your instructions to the agent.")),
   context: optional(list(text("Checks whose latest values the agent is shown."))),
   instructions: optional(list(text("Files that the agent is to follow, besides its own."))),
@@ -180,6 +189,7 @@ export const COMMON_KEYS = withSpellings({
   ),
   schedule: optional(schedule),
   at: optional(parsed(text('Run the check only once, at a time such as "2031-04-05 15:00".'), checkDate)),
+  grace: optional(duration("For how long a failed call that was due at a set time is tried again.")),
   active_hours: optional(windows("The check runs only during these hours.")),
   rotation: optional(text("Checks with the same label take turns: only one of them runs in each run.")),
   enabled: optional(flag("false turns the check off.")),

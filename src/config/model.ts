@@ -54,8 +54,8 @@ export interface Check extends CheckConfig {
   isInverted?: boolean;
   timeout: number;
   agent?: AgentUse;
-  /** Whether it is a check-in: its result is what its agent answers. */
-  callsAgent: boolean;
+  /** A check-in with `trigger = "changed"`. */
+  waitsForChange?: boolean;
   /** Whether it is in the `context` of another. */
   isContext?: boolean;
   /** Why every probe of it fails, such as a variable that is not set. */
@@ -76,6 +76,8 @@ export interface Page extends PageConfig {
 
 export interface AgentUse {
   agent: Agent;
+  /** Asked in turn if `agent` gives no reply, each with its own model. */
+  fallbacks: Agent[];
   model?: string;
   prompt?: string;
   ackMaxChars: number;
@@ -99,4 +101,8 @@ export function enabledChecks({ checks }: FullConfig): Check[] {
 
 export function checksAndJobs({ checks, jobs }: Pick<FullConfig, "checks" | "jobs">): (Check | JobEntry)[] {
   return [...checks.values(), ...jobs.values()];
+}
+
+export function agentsOf(use: AgentUse | undefined): Agent[] {
+  return use ? [use.agent, ...use.fallbacks] : [];
 }

@@ -12,7 +12,7 @@ import { readCommonFiles } from "../system/certificates.ts";
 import { describeFault } from "../text/faults.ts";
 import { didYouMean, listSome } from "../text/text.ts";
 import { DAY, formatDuration, MINUTE } from "../time/duration.ts";
-import { presentOrNext } from "../time/window.ts";
+import { inWindows, nextEdge, presentOrNext } from "../time/window.ts";
 import { formatLocal } from "../time/zone.ts";
 import { makesNews, mayCall, mostAgentCalls } from "./agent-calls.ts";
 import { aboutAgent, aboutAgentOfCheck, aboutAgentOfJob } from "./agent-warnings.ts";
@@ -64,10 +64,23 @@ export function warningsAbout(config: FullConfig, check: Check, now: number): st
   return [
     ...(check.unusable ? [`it will fail, since ${check.unusable}`] : []),
     ...(at < now ? [`its "at", ${formatLocal(at, config.zone)}, is already past`] : []),
+    ...aboutQuietHours(config, check),
     ...aboutCheck(config, check, now),
     ...calls.flatMap(({ agent }) => ifUnusable(agent)).map(willFail),
     ...calls.flatMap(aboutAgent),
   ].map(config.redact);
+}
+
+function aboutQuietHours(config: FullConfig, { id, at, target, policy }: Check): string[] {
+  if (at === undefined || policy.urgent) return [];
+  const takers = newsTakers(config, id, target);
+  const hours = config.channels
+    .filter(({ name }) => takers.includes(name))
+    .map(({ quietHours = config.quietHours }) => quietHours);
+  if (hours.length === 0 || !hours.every((windows) => inWindows(windows, at, config.zone))) return [];
+  const end = Math.min(...hours.map((windows) => nextEdge(windows, at, config.zone) ?? Infinity));
+  const until = end === Infinity ? "" : ` until ${formatLocal(end, config.zone)}`;
+  return [`quiet hours will hold it${until}; set urgent = true to get it on time`];
 }
 
 function willFail({ subject, cause }: Unusable): string {
@@ -143,8 +156,8 @@ function aboutAction({ entry, policy: { action } }: Pick<Check, "entry" | "polic
 }
 
 export function warningsOfType({ zone, redact, workspace: shared }: FullConfig, check: Check, now: number): string[] {
-  const { type, keys, unusable, timeout, activeHours, callsAgent, agent } = check;
-  const workspace = callsAgent && agent ? agent.agent.workspace : shared;
+  const { type, keys, unusable, timeout, activeHours, isLimited, agent } = check;
+  const workspace = isLimited && agent ? agent.agent.workspace : shared;
   const every = check.schedule === undefined ? check.every : undefined;
   return unusable
     ? []

@@ -20,6 +20,7 @@ export function describeNextRun({ snapshot, service, schedule, row }: Explanatio
   const { wake, backoff, enabled } = service.check ?? {};
   const due: Record<(DueDecision & { due: true })["reason"], string> = {
     wake: `it was woken${wake?.reason ? ` (${wake.reason})` : ""}`,
+    retry: "its agent has yet to answer what was due",
     forced: "it is forced",
     new: "it is new",
     changed: "what it looks at was changed",
@@ -28,6 +29,8 @@ export function describeNextRun({ snapshot, service, schedule, row }: Explanatio
     recheck: `${awaitedChecks(snapshot).has(check.id) ? "an alert" : "on_fail"} is waiting for a fresh result`,
   };
   if (decision.due) return `The next run will check it, since ${due[decision.reason]}.`;
+  if (service.check?.pending && ["schedule", "back-off"].includes(decision.reason) && next !== Infinity)
+    return `Its agent has yet to answer what was due at ${formatTime(snapshot, service.check.pending.due)}. It runs next ${describeTime(snapshot, next)}.`;
   if (next === Infinity && decision.reason !== "off" && decision.reason !== "running")
     return `It was to run ${pace}, and has done so.`;
   return {

@@ -19,6 +19,7 @@ export interface Simulation {
   messages: { channel: string; message: Message }[];
   /** The attempts of `on_fail`. */
   actions: { at: number; name: string; attempt: number; command: string }[];
+  calls: { at: number; name: string; agent: string }[];
   /** One that finds no open incident acknowledges nothing. */
   acks: { at: number; name: string; acknowledged: boolean }[];
   /** Each turn of the rota, from its first run. */
@@ -36,6 +37,9 @@ export function renderSimulation(simulation: Simulation, style: Style): string {
     }),
     ...simulation.actions.map(({ at, name, attempt, command }) => {
       return { at, channel: "on_fail", text: `${oneLine(name)}: attempt ${attempt} runs "${command}"` };
+    }),
+    ...simulation.calls.map(({ at, name, agent }) => {
+      return { at, channel: "agent", text: style.dim(`${oneLine(name)}: calls agent "${oneLine(agent)}"`) };
     }),
     ...messages.map(({ channel, message }) => ({ at: message.sentAt, channel, text: renderMessage(message) })),
     ...held.map(({ at, channel, name, kind, reason }) => {
@@ -56,8 +60,9 @@ export function renderSimulation(simulation: Simulation, style: Style): string {
     .join("\n\n");
 }
 
-function conclude({ zone, outages, messages, untold }: Simulation): string {
-  const sent = `${plural(messages.length, "message")} would be sent.`;
+function conclude({ zone, outages, messages, calls, untold }: Simulation): string {
+  const called = calls.length > 0 ? `${plural(calls.length, "call")} to an agent would be made. ` : "";
+  const sent = `${called}${plural(messages.length, "message")} would be sent.`;
   if (outages === 0) return `${sent} To rehearse an outage, add --fail NAME@03:00+2h.`;
   if (untold.length === 0) return `${sent} Every outage is reported.`;
   const lines = untold.map(({ name, status, since, until, reason }) => {
@@ -66,7 +71,17 @@ function conclude({ zone, outages, messages, untold }: Simulation): string {
   return [`${sent} No alert is sent for:`, ...lines].join("\n");
 }
 
-export function simulationJson({ from, until, actions, acks, duties, messages, held, untold }: Simulation): Table {
+export function simulationJson({
+  from,
+  until,
+  actions,
+  calls,
+  acks,
+  duties,
+  messages,
+  held,
+  untold,
+}: Simulation): Table {
   return {
     from: formatUtc(from),
     until: formatUtc(until),
@@ -77,6 +92,7 @@ export function simulationJson({ from, until, actions, acks, duties, messages, h
       notices: message.notices.map(noticeJson),
     })),
     actions: actions.map(({ at, name, attempt }) => ({ at: formatUtc(at), name, attempt })),
+    calls: calls.map((one) => ({ ...one, at: formatUtc(one.at) })),
     acks: acks.map((one) => ({ ...one, at: formatUtc(one.at) })),
     duties: duties.map(({ at, channel, until }) => ({ at: formatUtc(at), channel, until: formatUtc(until) })),
     held: held.map((one) => ({ ...one, at: formatUtc(one.at) })),

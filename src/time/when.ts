@@ -1,6 +1,6 @@
 /** Times as people type them. */
 import { InputError } from "../text/errors.ts";
-import { DAY, MINUTE } from "./duration.ts";
+import { DAY, MINUTE, parseDuration } from "./duration.ts";
 import { fromWall, localDay, type Zone } from "./zone.ts";
 
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)$/;
@@ -17,6 +17,15 @@ export function parseWhen(text: string, zone: Zone, after: number): number {
   const on = (day: number): number => fromWall(day * DAY + (Number(hour) * 60 + Number(minute)) * MINUTE, zone);
   const today = localDay(after, zone);
   return on(today) >= after ? on(today) : on(today + 1);
+}
+
+/** "15:00", "tomorrow 09:00", or "20m" from now, to the next whole minute. Any other text gives nothing. */
+export function parseRelative(text: string, zone: Zone, now: number): number | undefined {
+  const [, day, time = ""] = /^\s*(?:(today|tomorrow)\s+(?:at\s+)?)?(.*)$/is.exec(text) ?? [];
+  const start = (days: number): number => fromWall((localDay(now, zone) + days) * DAY, zone);
+  if (isTimeOfDay(time)) return parseWhen(time, zone, day === undefined ? now : start(Number(/^tom/i.test(day))));
+  const [, duration] = /^\s*(?:in\s+|\+)?(\d+(?:\.\d+)?\s*[a-su-z][\w\s]*)$/i.exec(text) ?? [];
+  return duration === undefined ? undefined : Math.ceil((now + parseDuration(duration)) / MINUTE) * MINUTE;
 }
 
 /** A time with its date. */

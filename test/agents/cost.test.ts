@@ -28,12 +28,11 @@ test.each([
   expect(w.prompts).toHaveLength(9);
 });
 
-test("within one run, only the calls that are under way can pass the cap in money", async () => {
+test("within one run, the cap in money is passed by one call at most", async () => {
   const w = live(`${eagerOnes(12)}[agents.main]\nmax_cost_per_day = 1`);
-  w.agent = () => ({ text: "HEARTBEAT_OK", cost: 1 });
+  w.agent = () => ({ text: "HEARTBEAT_OK", cost: 0.4 });
   await w.runs(0);
-  expect(w.prompts.length).toBeGreaterThan(0);
-  expect(w.prompts.length).toBeLessThanOrEqual(3);
+  expect(w.prompts).toHaveLength(3);
 });
 
 test("a check's own cap leaves calls for the others, and its unchanged value is no news", async () => {

@@ -40,7 +40,7 @@ test("a check that has had its one run does not go stale, and the reports say th
 test("a reminder is retried until its agent answers", async () => {
   const w = reminding(reminder('at = "2031-04-07 09:05"'));
   w.agent = () => (w.prompts.length < 3 ? { text: "", error: "overloaded" } : "Call Dana");
-  expect(await w.runs(...range(0, 20))).toEqual(["failing check-in", "news check-in", "recovered check-in"]);
+  expect(await w.runs(...range(0, 20))).toEqual(["news check-in"]);
   expect(w.prompts).toHaveLength(3);
 });
 

@@ -25,22 +25,23 @@ async function watching(toml, checklist = "- Look at the bills") {
 }
 
 describe("the check-in", () => {
-  test("an all-clear is silent, a finding is news, and its repeat is dropped for a day", async () => {
+  test("an all-clear is silent, a finding is news, and it is not told again while it stands", async () => {
     const { hook, home, callsAfter } = await watching(checkIn() + standInAgent());
     home.write("reply", "**HEARTBEAT_OK**. all quiet");
     await callsAfter(0);
     home.write("reply", "Pay the gas bill.\nIt is due today.");
-    await callsAfter(30, 60, 1471);
+    await callsAfter(30, 60, 1471, 3000);
     expect(hook.notices().map(({ kind, message }) => [kind, message])).toEqual(
       Array(2).fill(["news", "Pay the gas bill.\nIt is due today."]),
     );
     expect(
-      readRuns(home.dir, "check-in", 4)
-        .slice(0, 3)
+      readRuns(home.dir, "check-in", 5)
+        .slice(0, 4)
         .map((run) => toRunJson(run)),
     ).toMatchObject([
       { l2_status: "Silent", reply: "all quiet" },
       { notice: hook.notices()[0].id },
+      { l2_status: "Deduped" },
       { l2_status: "Deduped" },
     ]);
     expect((await home.cli(["runs", "check-in"])).stdout).toMatch(/not sent:\n.* 09:00 {2}all quiet/);
@@ -186,7 +187,7 @@ describe("triggers", () => {
     ["always", ["1", "7", "7", "8"]],
     ["changed", ["1", "7", "8"]],
     ["> 5", ["7", "8"]],
-    ["non-empty", ["1", "8"]],
+    ["non-empty", ["1", "7", "8"]],
   ])("with no agent, %s makes the value news", async (trigger, expected) => {
     const { news } = await feed(probe(`trigger = "${trigger}"`), [
       [0, "1"],

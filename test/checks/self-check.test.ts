@@ -7,7 +7,7 @@ const selfCheck = (keys = "") => `[[checks]]\nname = "self"\ntype = "self-check"
 const echoing = standInAgent("tr '\\0' '\\n' < prompts | tail -1");
 
 test("a live call is made once in execution_every, and always by check", async () => {
-  const home = scratchHome(selfCheck() + echoing);
+  const home = scratchHome(selfCheck('execution_every = "6h"') + echoing);
   for (const at of [0, 30, 330, 361]) await home.cli(["run"], minute(at));
   expect(promptsOf(home)).toHaveLength(2);
   const { status, details } = await home.json(["check", "self"], minute(362));

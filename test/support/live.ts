@@ -16,9 +16,9 @@ export function live(toml: string, start = "2031-04-07T09:00:00Z") {
   const underWay = new Set();
   let runs = 0;
 
-  async function callAgent({ prompt }) {
+  async function callAgent({ prompt, agent }) {
     self.prompts.push(prompt);
-    const answer = await self.agent(prompt);
+    const answer = await self.agent(prompt, agent.id);
     return typeof answer === "string" ? { text: answer } : answer;
   }
 
@@ -32,7 +32,7 @@ export function live(toml: string, start = "2031-04-07T09:00:00Z") {
     home,
     place,
     /** Gives the text of a reply, or a whole one. */
-    agent: (_prompt): unknown => "HEARTBEAT_OK",
+    agent: (_prompt, _id?): unknown => "HEARTBEAT_OK",
     prompts: [],
     accepted: [],
     down: new Set(),

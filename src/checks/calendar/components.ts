@@ -21,9 +21,9 @@ export interface Property {
   values: string[];
 }
 
-/** The lines that bear on what takes place, when and where. Descriptions and attachments, most of a file, are passed over. */
+/** The lines that bear on what takes place, when and where. Attachments and the rest are passed over. */
 const WANTED = `BEGIN END UID SUMMARY LOCATION SEQUENCE STATUS TRANSP DTSTART DTEND DURATION RRULE RDATE EXRULE EXDATE
-  RECURRENCE-ID TZID TZOFFSETFROM TZOFFSETTO ATTENDEE ORGANIZER X-WR-CALNAME X-WR-TIMEZONE
+  DESCRIPTION RECURRENCE-ID TZID TZOFFSETFROM TZOFFSETTO ATTENDEE ORGANIZER X-WR-CALNAME X-WR-TIMEZONE
   X-MICROSOFT-CDO-ALLDAYEVENT X-MICROSOFT-CDO-BUSYSTATUS`;
 const LINE = new RegExp(`(?:^|\\n)((${WANTED.split(/\s+/).join("|")})(?![\\w-])[^\\n]*)`, "gi");
 
@@ -58,6 +58,18 @@ export function propertiesOf(component: Component, name: string): Property[] {
 /** The first value of a property, or "". */
 export function textOf(component: Component, name: string): string {
   return propertiesOf(component, name)[0]?.values[0] ?? "";
+}
+
+/** It is read only when it is wanted, and a malformed one costs the event nothing. */
+export function descriptionOf(component: Component): (() => string) | undefined {
+  if (!component.lines.some(({ name }) => name === "DESCRIPTION")) return undefined;
+  return () => {
+    try {
+      return textOf(component, "DESCRIPTION");
+    } catch {
+      return "";
+    }
+  };
 }
 
 function parseLine(name: string, text: string): Property {

@@ -6,6 +6,7 @@ export interface AgendaEvent extends TimeRange {
   uid: string;
   summary: string;
   location: string;
+  description?: () => string;
   /** It then runs from one local midnight to another. */
   isAllDay: boolean;
 }

@@ -4,6 +4,7 @@ import type { Pace } from "../../system/pace.ts";
 import { DAY } from "../../time/duration.ts";
 import { fromWall, type Zone } from "../../time/zone.ts";
 import type { Component } from "./components.ts";
+import { descriptionOf } from "./components.ts";
 import type { AgendaEvent } from "./conflicts.ts";
 import { type CalendarEvent, type Period, readRecurrence } from "./event.ts";
 import { findOccurrences, isAmong, occurrenceAt } from "./occurrences.ts";
@@ -141,13 +142,13 @@ function lengthOf({ start, end }: Period, clocks: ZoneClocks): Length {
 }
 
 function toAgendaEvent(
-  { uid, summary, location, isAllDay }: CalendarEvent,
+  { uid, summary, location, isAllDay, component }: CalendarEvent,
   start: number,
   length: Length,
   clock: ZoneClock,
   zone: Zone,
 ): AgendaEvent {
-  const event = { uid, summary, location, isAllDay };
+  const event = { uid, summary, location, isAllDay, description: descriptionOf(component) };
   if (isAllDay) {
     // A birthday is on its date wherever the calendar was made. Outlook gives that date as some zone's midnight.
     const first = Math.round(clock.toWall(start) / DAY);

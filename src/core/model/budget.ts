@@ -46,7 +46,7 @@ export function agentToday(snapshot: Snapshot, id: string): AgentState {
     const spent = { calls: stored.calls + calls, tokens: stored.tokens + tokens, cost: stored.cost + cost };
     return { ...stored, ...spent, day, recent, earlier };
   }
-  return { day, calls, tokens, cost, recent, lastSuccess: stored?.lastSuccess, earlier };
+  return { ...stored, day, calls, tokens, cost, recent, earlier, callers: undefined, capTold: undefined };
 }
 
 function callsTodayBy(today: AgentState, service: string): number {
@@ -71,11 +71,18 @@ export function capReached(
   return { words: `"${service.name}" has reached its own cap of ${plural(own, "call")} a day`, of: service.id };
 }
 
-/** The number of calls under way, to any agent and by any run. */
-export function callsUnderWay({ state, now }: Snapshot, isAlive: (owner: string) => boolean): number {
-  return [...state.agents.values()]
-    .flatMap(({ recent }) => attemptsWithin(HOUR, recent, now))
-    .filter(({ ok, owner, deadline = 0 }) => ok === undefined && owner && deadline >= now && isAlive(owner)).length;
+/**
+ * Whether a call must wait for others, of any run. What a call costs is known only when it ends, so an agent with a cap
+ * on tokens or cost makes one at a time.
+ */
+export function mustWait({ state, now }: Snapshot, caps: Caps, isAlive: (owner: string) => boolean): boolean {
+  const underWay = [...state.agents].flatMap(([id, { recent }]) =>
+    attemptsWithin(HOUR, recent, now)
+      .filter(({ ok, owner, deadline = 0 }) => ok === undefined && owner && deadline >= now && isAlive(owner))
+      .map(() => id),
+  );
+  const isMetered = (caps.maxTokensPerDay ?? caps.maxCostPerDay) !== undefined;
+  return underWay.length >= CALLS_AT_ONCE || (isMetered && underWay.includes(caps.id));
 }
 
 /** Counts a call before it is made, so that no crash can hide it from the caps. */
@@ -90,21 +97,21 @@ export function countCall(tx: Transaction, id: string, service: string, claim: C
   });
 }
 
-export function settleCall(
-  tx: Transaction,
-  id: string,
-  token: string,
-  ok: boolean,
-  { tokens = 0, cost = 0 }: Usage = {},
-): void {
+/** A call that was cut off has no `usage`, and is taken to have cost what the last one did. */
+export function settleCall(tx: Transaction, id: string, token: string, ok: boolean, usage?: Usage): AgentState {
   const today = agentToday(tx, id);
-  tx.state.agents.set(id, {
+  const { tokens = 0, cost = 0 } = usage ?? today.usual ?? {};
+  const settled = {
     ...today,
     tokens: today.tokens + tokens,
     cost: today.cost + cost,
     recent: withEnd(today.recent, token, { ok }),
     lastSuccess: ok ? tx.now : today.lastSuccess,
-  });
+    errors: ok ? undefined : (today.errors ?? 0) + 1,
+    usual: tokens + cost > 0 ? { tokens, cost } : today.usual,
+  };
+  tx.state.agents.set(id, settled);
+  return settled;
 }
 
 /** Notes that the user is told of this cap today. Returns whether that is the first time. */

@@ -106,6 +106,10 @@ export interface CheckConfig {
   trigger?: Trigger;
   /** Each probe is a limited action (see attempts.ts): it backs off after errors, and no rule may ask for an extra one. */
   isLimited: boolean;
+  /** For how long a call that is due at a set time is tried. Absent if it makes no such calls. */
+  grace?: number;
+  /** Its news is mail or an agent's reply, which is not for a shared room. */
+  isPersonal?: boolean;
   /** Where its news goes: `last`, `none`, or a channel. */
   target?: string;
   /** Changes with anything that bears on the check. */
@@ -134,6 +138,9 @@ export interface Job extends Expectation {
   policy: Policy;
 }
 
+/** Who reads a channel, where its type shows that. */
+export type Audience = "personal" | "shared";
+
 export interface ChannelConfig {
   name: string;
   style: DeliveryStyle;
@@ -142,6 +149,7 @@ export interface ChannelConfig {
   standby?: boolean;
   /** It writes to stdout, where nobody may be looking. */
   onlyPrints?: boolean;
+  audience?: Audience;
   /** Why nothing can be sent to it, such as a variable that is not set. */
   unusable?: string;
   /** How long an incident must have lasted before it hears of it. */

@@ -48,6 +48,8 @@ export interface Result {
   news?: string;
   /** Its news was asked for at a set time, so it is sent even if an earlier turn had the same. */
   isTimed?: boolean;
+  /** Its news is a reminder of an event. From the time `at` on, this is said in its place. */
+  outdated?: { at: number; news: string };
   /** JSON that the next probe gets back. It is stored in the same write as the news, or not at all. */
   memo?: unknown;
   /** The probe had no occasion to look, so an earlier failure stands. */

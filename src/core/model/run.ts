@@ -9,6 +9,8 @@ import { flag, text } from "./stored-fields.ts";
 const amount = v.pipe(v.number(), v.finite());
 
 const Call = v.object({
+  /** The one that was asked last. */
+  agent: v.optional(text),
   /** Absent if its end was never seen. */
   duration: v.optional(amount),
   error: v.optional(text),

@@ -15,7 +15,20 @@ export type Mute = v.InferOutput<typeof Mute>;
 export const Claim = v.object({ owner: text, token: text, deadline: time });
 export type Claim = v.InferOutput<typeof Claim>;
 
-const AgentFinding = v.object({ at: time, text });
+/** What to say in place of some news from the time `at` on, such as the start of an event. */
+export const Outdated = v.object({ at: time, news: text });
+export type Outdated = v.InferOutput<typeof Outdated>;
+
+/** A call that was due at a set time. `news` is what people get if no agent answers. */
+const OwedCall = v.object({ due: time, news: text, outdated: v.optional(Outdated) });
+export type OwedCall = v.InferOutput<typeof OwedCall>;
+
+/** `at` is its latest try, and `until` the end of its grace. See schedule/retries.ts. */
+const PendingCall = v.object({ ...OwedCall.entries, tries: count, at: time, until: v.optional(time) });
+export type PendingCall = v.InferOutput<typeof PendingCall>;
+
+/** `at` is when it was told, and `repeatedAt` when the agent last said it again. */
+const AgentFinding = v.object({ at: time, text, repeatedAt: v.optional(time) });
 export type AgentFinding = v.InferOutput<typeof AgentFinding>;
 
 const CheckState = v.object({
@@ -41,7 +54,9 @@ const CheckState = v.object({
   proves: v.optional(v.picklist(PROOFS)),
   sinceAttempt: v.optional(text),
   /** Its value at greater length, for the checks that have it in their `context`. */
-  shared: v.optional(v.object({ at: time, value: text, isNews: flag })),
+  shared: v.optional(
+    v.object({ at: time, value: text, isNews: flag, earlier: v.optional(listOf(v.object({ at: time, value: text }))) }),
+  ),
   lastSuccess: v.optional(time),
   claim: v.optional(
     v.object({
@@ -59,7 +74,20 @@ const CheckState = v.object({
   enabled: flag,
   memo: v.optional(v.unknown()),
   /** `value` and `passed` are fingerprints: of the latest value, and of the last that was meant for the agent. */
-  trigger: v.optional(v.object({ value: v.optional(text), firedAt: v.optional(time), passed: v.optional(text) })),
+  trigger: v.optional(
+    v.object({
+      value: v.optional(text),
+      firedAt: v.optional(time),
+      passed: v.optional(text),
+      /** For an agent and `changed`: the value that was last passed on. */
+      shown: v.optional(text),
+    }),
+  ),
+  pending: v.optional(PendingCall),
+  /** The start of the last run in which its agent answered. */
+  answeredAt: v.optional(time),
+  /** The agent, while this check fails because that does. */
+  brokenAgent: v.optional(text),
   /** Calls to its agent in a row that did not succeed, and when the last began. */
   backoff: v.optional(v.object({ errors: count, at: time })),
   findings: v.optional(listOf(AgentFinding)),

@@ -7,7 +7,7 @@
 import * as v from "valibot";
 import { Notice } from "./notice.ts";
 import { ReplyState } from "./reply.ts";
-import { Claim, Mute, type Service } from "./service.ts";
+import { Claim, Mute, Outdated, type Service } from "./service.ts";
 import { count, flag, listOf, text, time } from "./stored-fields.ts";
 
 /** A period of maintenance that is not in the config. */
@@ -77,6 +77,12 @@ export const AgentState = v.object({
   /** The calls of the last hour. One that never ended has no `ok`. */
   recent: listOf(v.object({ at: time, token: text, ok: flag, owner: v.optional(text), deadline: v.optional(time) })),
   lastSuccess: v.optional(time),
+  /** Its latest calls that failed in a row. */
+  errors: v.optional(count),
+  /** What its last call that reported any usage cost. */
+  usual: v.optional(v.object({ tokens: count, cost: count })),
+  /** The user has been told that it reports a cost of 0. */
+  isFreeTold: flag,
 });
 export type AgentState = v.InferOutput<typeof AgentState>;
 
@@ -90,6 +96,7 @@ export const News = v.object({
   incident: v.optional(text),
   /** It answers a reply, so no hold delays it. */
   isAnswer: flag,
+  outdated: v.optional(Outdated),
   /** Whether any channel has. */
   delivered: flag,
   /** It stands for so many items that a full queue has dropped. */

@@ -44,10 +44,22 @@ export function pullTrigger(
     // Such a probe finds what is new by its memo: "no new mail" after some is no change.
     const findsNews = makesNews && result.memo !== undefined;
     const fires = findsNews ? result.news !== undefined : fingerprint(value) !== memory.value;
-    return { fires, memory: { value: fingerprint(value) } };
+    return { fires, memory: { ...memory, value: fingerprint(value), ...(fires && { firedAt: now }) } };
   }
   const isTrue = trigger === "non-empty" ? value !== "" : holds(trigger, value, matches);
   if (!isTrue) return { fires: false, memory: {} };
-  const fires = result.news !== undefined || hasPassed(cooldown, memory.firedAt, now);
-  return { fires, memory: fires ? { firedAt: now } : memory };
+  // A number that stays over its limit is the same trouble, but other text is other news.
+  const seen = trigger === "non-empty" ? fingerprint(value) : undefined;
+  const isOther = memory.value !== undefined && seen !== memory.value;
+  const fires = result.news !== undefined || isOther || hasPassed(cooldown, memory.firedAt, now);
+  return { fires, memory: { ...(fires ? { firedAt: now } : memory), value: seen } };
+}
+
+/** Whether a cooldown that the user has set keeps a `changed` trigger from calling its agent again. */
+export function isCoolingDown(
+  { cooldown = 0 }: { cooldown?: number },
+  memory: TriggerMemory | undefined,
+  now: number,
+): boolean {
+  return !hasPassed(cooldown, memory?.firedAt, now);
 }

@@ -3,7 +3,7 @@ import { aheadOf } from "../incidents/rota.ts";
 import { isHubOutOfReach } from "../incidents/routing.ts";
 import { type Config, isOurs, policyOf, SELF } from "../model/config.ts";
 import type { Notice } from "../model/notice.ts";
-import type { Service } from "../model/service.ts";
+import type { Outdated, Service } from "../model/service.ts";
 import { type DeepReadonly, newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
 import type { News, State } from "../model/state.ts";
 import { isDead } from "./channels.ts";
@@ -14,8 +14,14 @@ import { hasHeardOf, subscriptionOf } from "./subscription.ts";
 const MOST_QUEUED = 1000;
 const MOST_QUEUED_WHILE_DEAD = 100;
 /** Queues news, and returns its notice. `target` is `last`, `none` or a channel; absent, all that take news. */
-export function addNews(tx: Transaction, service: Service, message: string, target?: string): Notice {
-  return queueNews(tx, service, message, { to: recipients(tx, service.id, target), target });
+export function addNews(
+  tx: Transaction,
+  service: Service,
+  message: string,
+  target?: string,
+  outdated?: Outdated,
+): Notice {
+  return queueNews(tx, service, message, { to: recipients(tx, service.id, target), target, outdated });
 }
 
 /** Queues news for the channel that asked for it, whatever else that takes. With no channel, it is like any news. */
@@ -50,7 +56,7 @@ function queueNews(
   tx: Transaction,
   service: Service,
   message: string,
-  route: Pick<News, "to" | "target" | "incident" | "isAnswer">,
+  route: Pick<News, "to" | "target" | "incident" | "isAnswer" | "outdated">,
 ): Notice {
   const { state, now, journal } = tx;
   const notice: Notice = {
@@ -106,13 +112,15 @@ function recipients(snapshot: Snapshot, id: string, target?: string): string[] {
 export function newsTakers(config: Config, id: string, target?: string): string[] {
   if (target === "none") return [];
   const wanted = target === undefined || target === "last" ? policyOf(config, id).channels : [target];
-  return config.channels
+  const takers = config.channels
     .filter(
       ({ name, style, minStatus }) =>
         style === "messages" && minStatus !== "failed" && (wanted?.includes(name) ?? true),
     )
-    .filter(({ after }) => !after || wanted?.length === 1)
-    .map(({ name }) => name);
+    .filter(({ after }) => !after || wanted?.length === 1);
+  const skipsRooms =
+    !wanted && config.checks.get(id)?.isPersonal && takers.some(({ audience }) => audience === "personal");
+  return takers.filter(({ audience }) => !skipsRooms || audience !== "shared").map(({ name }) => name);
 }
 
 export function noteNewsAccepted({ state }: Pick<Transaction, "state">, { id }: Notice, channel: string): void {
@@ -142,4 +150,10 @@ function dropSettledNews(state: State): void {
 
 export function unreadNews(why: string, news: string): string {
   return `(not read by the agent: ${why})\n${news}`;
+}
+
+/** Two pieces of news as one, with nothing said twice. */
+export function together(earlier = "", later = ""): string {
+  if (later.includes(earlier)) return later;
+  return earlier.includes(later) ? earlier : `${earlier}\n${later}`;
 }

@@ -75,7 +75,8 @@ function notesOf({ config, state }: Snapshot, names: Set<string>): { name: strin
 
 function planNews(snapshot: Snapshot, channel: ChannelConfig): PlannedNotice[] {
   return snapshot.state.news.flatMap((news) => {
-    const { service: id, notice } = news;
+    const { service: id, outdated } = news;
+    const notice = outdated && outdated.at < snapshot.now ? { ...news.notice, message: outdated.news } : news.notice;
     const service = snapshot.state.services.get(id);
     if (!service || !isOurs(snapshot.config, service) || !isNewsFor(news, service, channel.name)) return [];
     const wait = news.isAnswer ? undefined : holdOn(snapshot, service, channel);

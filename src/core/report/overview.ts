@@ -5,7 +5,7 @@ import type { Snapshot } from "../model/snapshot.ts";
 import { refusingChannels } from "../notify/channels.ts";
 import { plan } from "../notify/plan.ts";
 import { isHeld, isOwed, type PlannedNotice, type Wait } from "../notify/planned.ts";
-import { isEnabled } from "../schedule/due.ts";
+import { isEnabled, isSpent } from "../schedule/due.ts";
 import type { Row } from "../services/classify.ts";
 
 export interface Overview {
@@ -65,7 +65,9 @@ export function overviewOf(snapshot: Snapshot, { rows, only, ...rest }: Sight): 
   const rowless = new Map([...snapshot.config.checks.values()].filter(isWanted).map((check) => [check.name, check]));
   if (rowless.size > 0) for (const { name } of rows) rowless.delete(name);
   const namesOf = (enabled: boolean): string[] =>
-    [...rowless.values()].filter((check) => isEnabled(snapshot, check) === enabled).map(({ name }) => name);
+    [...rowless.values()]
+      .filter((check) => isEnabled(snapshot, check) === enabled && !isSpent(snapshot, check))
+      .map(({ name }) => name);
   const planned = plan(snapshot).filter(({ silent, service }) => !silent && isWanted(service));
 
   return {

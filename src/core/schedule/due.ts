@@ -6,14 +6,15 @@ import { nextEdge } from "../../time/window.ts";
 import { awaitsResult } from "../incidents/actions.ts";
 import { dependenciesOf } from "../incidents/holds.ts";
 import { backOffAfter } from "../model/attempts.ts";
-import { type CheckConfig, isInActiveHours } from "../model/config.ts";
+import { type CheckConfig, isInActiveHours, isTimed } from "../model/config.ts";
 import type { CheckState, Service } from "../model/service.ts";
 import { type Snapshot, tickOf } from "../model/snapshot.ts";
 import { isOlder, NEXT, neededForAlert, neededOfDependency, neededToDecide } from "./needed.ts";
 import { isIntervalOver } from "./pace.ts";
+import { pendingCall, retryAt } from "./retries.ts";
 
 /** A `recheck` is an extra look that an alert or `on_fail` waits for. It moves no schedule and calls no agent. */
-export type DueReason = "wake" | "forced" | "new" | "changed" | "schedule" | "undecided" | "recheck";
+export type DueReason = "wake" | "forced" | "new" | "changed" | "schedule" | "undecided" | "recheck" | "retry";
 type NotDueReason = "off" | "running" | "active hours" | "back-off" | "schedule" | "rotation";
 
 export type DueDecision = { due: true; reason: DueReason } | { due: false; reason: NotDueReason };
@@ -46,6 +47,7 @@ function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean, await
   if (!isEnabled(snapshot, check)) return { due: false, reason: "off" };
   if (own?.claim) return { due: false, reason: "running" };
   if (own?.wake) return { due: true, reason: "wake" };
+  if (own?.pending && retryAt(snapshot, check) <= snapshot.now) return { due: true, reason: "retry" };
   if (force) return { due: true, reason: "forced" };
   if (!isInActiveHours(check, snapshot.now, snapshot.config.zone)) return { due: false, reason: "active hours" };
   if (check.isLimited && isBackingOff(snapshot, check)) return { due: false, reason: "back-off" };
@@ -68,9 +70,9 @@ function isTimeStuck(snapshot: Snapshot): boolean {
   return snapshot.canRemember === false && snapshot.now - (snapshot.state.setBack?.to ?? 0) < tickOf(snapshot);
 }
 
-function extraProbe(snapshot: Snapshot, { id }: CheckConfig, awaited: Set<string>): DueDecision | undefined {
+function extraProbe(snapshot: Snapshot, { id, isLimited }: CheckConfig, awaited: Set<string>): DueDecision | undefined {
   const service = snapshot.state.services.get(id);
-  if (!service?.check) return undefined;
+  if (!service?.check || isLimited) return undefined;
   if (neededToDecide(snapshot, service) === NEXT) return { due: true, reason: "undecided" };
   const isActedOn = awaitsResult(snapshot, service) && canRecheck(snapshot, service);
   return isActedOn || awaited.has(id) ? { due: true, reason: "recheck" } : undefined;
@@ -119,8 +121,8 @@ export function stateOf({ state }: Pick<Snapshot, "state">, { id }: CheckConfig)
 
 /** When its interval or schedule next makes it due. That may be in the past, and for most new checks is `-Infinity`. */
 function dueAt(snapshot: Snapshot, check: CheckConfig): number {
-  const { startedAt: last, armed, ranFor } = stateOf(snapshot, check) ?? {};
-  if (check.at !== undefined) return ranFor === check.at ? Infinity : check.at;
+  const { startedAt: last, armed, ranFor, pending } = stateOf(snapshot, check) ?? {};
+  if (check.at !== undefined) return ranFor === check.at || pending?.due === check.at ? Infinity : check.at;
   if (check.waitsForSchedule)
     return dueAfter(snapshot, check, Math.max(last ?? 0, armed?.since ?? last ?? snapshot.now));
   return last === undefined || elapsed(last, snapshot.now) === Infinity ? -Infinity : dueAfter(snapshot, check, last);
@@ -145,7 +147,19 @@ export function isBackingOff(snapshot: Snapshot, check: CheckConfig): boolean {
 /** The earliest time at which a run would probe it, or `Infinity`. */
 export function nextDue(snapshot: Snapshot, check: CheckConfig): number {
   const due = Math.max(snapshot.now, dueAt(snapshot, check), check.isLimited ? backOffEnd(snapshot, check) : -Infinity);
-  return whenActive(snapshot, check, due);
+  return Math.min(whenActive(snapshot, check, due), Math.max(snapshot.now, retryAt(snapshot, check)));
+}
+
+/** The set time that a probe of the check would be for, if one has come. */
+export function timeDue(snapshot: Snapshot, check: CheckConfig): number | undefined {
+  const due = pendingCall(snapshot, check)?.due ?? (isTimed(check) ? dueAt(snapshot, check) : Infinity);
+  return Number.isFinite(due) && due <= snapshot.now ? due : undefined;
+}
+
+/** Whether it is a reminder that has been given. */
+export function isSpent(snapshot: Snapshot, { id, at, isLimited }: CheckConfig): boolean {
+  const service = snapshot.state.services.get(id);
+  return isLimited && at !== undefined && service?.check?.ranFor === at && !service.incident;
 }
 
 /** The time by which a run will have come for it, if runs keep coming. Staleness counts from here. */

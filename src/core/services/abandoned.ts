@@ -47,6 +47,8 @@ export function releaseAbandoned(tx: Transaction, isAlive: (owner: string) => bo
     }
     const error = `heartbeat was stopped during a call to agent "${call.agent}"`;
     settleCall(tx, call.agent, token, false);
+    // What was due at a set time is tried again.
+    if (own.pending) return [{ check, token, error, inCall: true }];
     if (call.news === undefined)
       noteResult(tx, service, own, { status: "failed", message: error, proves: "nothing" }, now, 0);
     else addNews(tx, service, unreadNews(error, call.news), check.target);

@@ -1,7 +1,7 @@
 /** Who probes what, and what a finished probe does to the state. */
 
 import { cut, keepEnds } from "../../text/text.ts";
-import { DAY, elapsed, MAX_DURATION, MINUTE } from "../../time/duration.ts";
+import { MAX_DURATION, MINUTE } from "../../time/duration.ts";
 import type { Observation } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { noteProof } from "../incidents/proof.ts";
@@ -11,7 +11,7 @@ import type { ServiceRecord } from "../model/record.ts";
 import type { Result } from "../model/result.ts";
 import type { CheckState, Claim, Service } from "../model/service.ts";
 import { newId, type Snapshot, type Transaction, tickOf } from "../model/snapshot.ts";
-import { type DueReason, isEnabled, nextExpected } from "../schedule/due.ts";
+import { type DueReason, isEnabled, nextExpected, timeDue } from "../schedule/due.ts";
 import { gapBefore } from "./coverage.ts";
 import { observe } from "./observe.ts";
 import { enrol } from "./sync.ts";
@@ -23,12 +23,17 @@ export interface ClaimedCheck<C extends CheckConfig = CheckConfig> {
   reason: DueReason;
   /** The start of the run. */
   at: number;
+  /** The time of its `at` or `schedule` that this probe is for. */
+  timedFor?: number;
   /** What the check remembered when it was claimed. */
   before: CheckState;
 }
 
 const VALUE_KEPT = 500;
 const VALUE_SHARED = 10_000;
+const EARLIER_SHARED = 30_000;
+const REASONS_KEPT = 4000;
+
 export function claim<C extends CheckConfig>(
   tx: Transaction,
   check: C,
@@ -39,7 +44,14 @@ export function claim<C extends CheckConfig>(
   const { own } = enrol(tx, check);
   const token = newId(tx);
   own.claim = { token, wakes: own.wake?.count ?? 0, ...holder };
-  return { check, token, reason, at, before: { ...own } };
+  return {
+    check,
+    token,
+    reason,
+    at,
+    timedFor: check.grace === undefined ? undefined : timeDue(tx, check),
+    before: { ...own },
+  };
 }
 
 /** The network is often not back yet when a host wakes, so a failure that is new then needs a second look. */
@@ -104,22 +116,25 @@ function lastingFailure(
   return stands ? last : undefined;
 }
 
-/** The value that a `context` shows. Mail is a value only in the probe that finds it, so such news stands for a day. */
+/** The value that a `context` shows. Mail is a value only in the probe that finds it, so the latest such news is kept. */
 export function sharedAfter(
   before: CheckState["shared"],
   { value }: Result,
   at: number,
   isNews?: boolean,
 ): CheckState["shared"] {
-  if (value) return { at, value: keepEnds(value, VALUE_SHARED), isNews };
-  return before?.isNews && elapsed(before.at, at) < DAY ? before : undefined;
+  if (!value) return before?.isNews ? before : undefined;
+  const earlier = isNews && before?.isNews ? [...(before.earlier ?? []), { at: before.at, value: before.value }] : [];
+  while (earlier.reduce((sum, one) => sum + one.value.length, 0) > EARLIER_SHARED) earlier.shift();
+  return { at, value: keepEnds(value, VALUE_SHARED), isNews, earlier: earlier.length > 0 ? earlier : undefined };
 }
 
-/** Asks the next run to probe the check. A wake with no reason keeps that of an earlier one that no run has taken. */
+/** Asks the next run to probe the check. The reasons of earlier wakes that no run has taken are kept. */
 export function addWake(own: CheckState, reason: string | undefined): void {
   const count = own.wake?.count ?? 0;
   const earlier = count > (own.claim?.wakes ?? 0) ? own.wake?.reason : undefined;
-  own.wake = { count: count + 1, reason: reason ?? earlier };
+  const reasons = new Set([...(earlier?.split("; ") ?? []), ...(reason?.split("; ") ?? [])]);
+  own.wake = { count: count + 1, reason: keepEnds([...reasons].join("; "), REASONS_KEPT) || undefined };
 }
 
 /** Removes the wakes that the claim answers. One that came during the probe is left for the next run. */

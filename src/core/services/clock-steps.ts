@@ -20,7 +20,7 @@ const PROBATION = HOUR;
 /** A stored number that is larger is a time. */
 const LARGEST_COUNT = 1e11;
 /** What a check type remembers, a time that the user named, and what another host said. */
-const NO_READINGS = ["stamp", "threshold", "memo", "ranFor"];
+const NO_READINGS = ["stamp", "threshold", "memo", "ranFor", "due", "outdated"];
 
 type Reader = Pick<Snapshot, "config"> & { state: State };
 

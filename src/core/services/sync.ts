@@ -94,7 +94,7 @@ export function unwatch(tx: Transaction, service: Service, why: string): void {
     seen: undefined,
     items: undefined,
   });
-  const stale = { claim: undefined, wake: undefined, startedAt: undefined, last: undefined };
+  const stale = { claim: undefined, wake: undefined, pending: undefined, startedAt: undefined, last: undefined };
   if (service.check) Object.assign(service.check, stale);
 }
 

@@ -19,7 +19,7 @@ import { listRecords, readThresholds } from "../../store/records.ts";
 import { REDACTED } from "../../system/redact.ts";
 import { InputError } from "../../text/errors.ts";
 import { type Table, toJson } from "../../text/json.ts";
-import { isTimeOfDay, parseWhen } from "../../time/when.ts";
+import { parseRelative } from "../../time/when.ts";
 import { formatLocal } from "../../time/zone.ts";
 import { assertReadable, type FoundCheck } from "../report/tasks.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
@@ -140,12 +140,10 @@ function withChanges(table: Table, changes: Table): Table {
   );
 }
 
-/** "15:00" means the next such time, so it gets its date before it is written down. */
+/** "15:00", "20m" and "tomorrow 09:00" count from now, so they get their date before they are written down. */
 function withDate({ config: { zone }, now }: StoreSnapshot, table: Table): Table {
-  const { at } = table;
-  return typeof at === "string" && isTimeOfDay(at)
-    ? { ...table, at: formatLocal(parseWhen(at, zone, now), zone) }
-    : table;
+  const time = typeof table.at === "string" ? parseRelative(table.at, zone, now) : undefined;
+  return time === undefined ? table : { ...table, at: formatLocal(time, zone) };
 }
 
 /** The name is checked here because it becomes a file name before the config is validated. */

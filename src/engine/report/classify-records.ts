@@ -4,7 +4,7 @@ import { byHost, remoteRows } from "../../core/hosts/rows.ts";
 import { SELF } from "../../core/model/config.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
 import { tickOf } from "../../core/model/snapshot.ts";
-import { isEnabled, nextDue, stateOf } from "../../core/schedule/due.ts";
+import { isEnabled, isSpent, nextDue, stateOf } from "../../core/schedule/due.ts";
 import { recordOf } from "../../core/services/claims.ts";
 import { CLASSES, classify, type Row, type Timing } from "../../core/services/classify.ts";
 import { latestGap } from "../../core/services/coverage.ts";
@@ -37,7 +37,7 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
 
   const rows = [...names].flatMap((name) => {
     const check = checks.get(name);
-    if (check && !isEnabled(snapshot, check)) return [];
+    if (check && (!isEnabled(snapshot, check) || isSpent(snapshot, check))) return [];
     const own = check && sharedNames.has(name) ? recordOf(snapshot, check) : undefined;
     const reading = own ? { record: own } : store.readRecord(name);
     const tick = config.tick ?? ownTick ?? reading.record?.tick ?? tickOf(snapshot);

@@ -1,4 +1,5 @@
 import type { Paths } from "../../config/load.ts";
+import { agentsOf } from "../../config/model.ts";
 import { agentToday, capReached } from "../../core/model/budget.ts";
 import { SELF } from "../../core/model/config.ts";
 import { type AgentUsage, type Overview, overviewOf } from "../../core/report/overview.ts";
@@ -62,7 +63,9 @@ export function readHistory(
 function agentsInUse(snapshot: StoreSnapshot, only: Set<string> | undefined): AgentUsage[] {
   const { checks, jobs, agents } = snapshot.config;
   const asked = new Set(
-    [...checks.values(), ...jobs.values()].map(({ name, agent }) => (only?.has(name) ?? true) && agent?.agent.id),
+    [...checks.values(), ...jobs.values()].flatMap(({ name, agent }) =>
+      (only?.has(name) ?? true) ? agentsOf(agent).map(({ id }) => id) : [],
+    ),
   );
   return [...agents.values()].flatMap((agent) => {
     const { id, maxCallsPerDay: cap } = agent;

@@ -11,7 +11,7 @@ import { hasVariable } from "../../config/variables.ts";
 import { warningsAbout } from "../../config/warnings.ts";
 import { isTimed } from "../../core/model/config.ts";
 import { errorOf } from "../../core/model/run.ts";
-import { isEnabled, nextDue } from "../../core/schedule/due.ts";
+import { isEnabled, isSpent, nextDue } from "../../core/schedule/due.ts";
 import { type Task, toTriggerCondition } from "../../output/task-json.ts";
 import { resultsReader } from "../../store/runs.ts";
 import { REDACTED, type Redact, redactor } from "../../system/redact.ts";
@@ -31,7 +31,8 @@ export const FIELD_KEYS = ["id", "name", "type", "enabled", "agent", "trigger", 
 /** While the config is broken, these are the checks that runs go on with, and `warning` says what is wrong. */
 export function listTasks(paths: Paths): { snapshot: StoreSnapshot; tasks: Task[]; warning?: Fault[] } {
   const { snapshot, warning } = openChecks(paths);
-  return { snapshot, warning, tasks: [...snapshot.config.checks.values()].map((check) => toTask({ snapshot, check })) };
+  const checks = [...snapshot.config.checks.values()].filter((check) => !isSpent(snapshot, check));
+  return { snapshot, warning, tasks: checks.map((check) => toTask({ snapshot, check })) };
 }
 
 export function getCheck(paths: Paths, wanted: string): FoundCheck & { warning?: Fault[] } {

@@ -2,12 +2,13 @@
 
 import { readReply } from "../../agents/reply.ts";
 import type { Reply } from "../../agents/runner.ts";
-import { isTimed } from "../../core/model/config.ts";
+import { holdOn } from "../../core/incidents/holds.ts";
+import { isTimed, policyOf } from "../../core/model/config.ts";
 import type { Notice } from "../../core/model/notice.ts";
 import { type Call, type DiagnosisRun, type ResultRun, resultRun } from "../../core/model/run.ts";
 import type { CheckState, Service } from "../../core/model/service.ts";
 import { addFinding } from "../../core/notify/findings.ts";
-import { addNews } from "../../core/notify/news.ts";
+import { addNews, newsTakers } from "../../core/notify/news.ts";
 import type { Interruption } from "../../core/services/abandoned.ts";
 import {
   findClaimed,
@@ -20,7 +21,9 @@ import {
 import { serviceOf } from "../../core/services/sync.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import type { StoreTransaction } from "../store-access/session.ts";
+import { type AgentCall, failureOfCall } from "./call-agent.ts";
 import { type Outcome, wakesAgent } from "./run-check.ts";
+import { settleOwed } from "./timed.ts";
 
 /** What a probe saw goes to the check's state, its incident and its record. No agent is waited for. */
 export function storeResult(tx: StoreTransaction, outcome: Outcome): void {
@@ -29,14 +32,36 @@ export function storeResult(tx: StoreTransaction, outcome: Outcome): void {
   if (!service || !own) return;
   const { check, at } = claimed;
   const isUnconfirmed = check.type.pool === "network" && !check.isLimited && needsConfirming(tx, service, result, at);
-  // The message may quote what is meant for the `target` alone, and an all-clear goes to all of the check's channels.
-  const isPrivate = result.status === "ok" && !result.inconclusive && (check.target ?? "last") !== "last";
+  const isToldOtherwise = check.isLimited && isAgentsFailureTold(tx, own, outcome);
+  // The message may quote a reply, or what is meant for the `target` alone, and an all-clear goes to all channels.
+  const isQuoted = (check.target ?? "last") !== "last" || (check.isPersonal && result.news !== undefined);
+  const isPrivate = result.status === "ok" && !result.inconclusive && isQuoted;
   noteResult(tx, service, own, result, at, duration, {
-    ...(isUnconfirmed && { results: 0 }),
+    ...((isUnconfirmed || isToldOtherwise) && { results: 0 }),
     ...(isPrivate && { message: "it works again" }),
   });
   own.shared = check.isContext ? sharedAfter(own.shared, result, at, isFresh) : undefined;
   if (wakesAgent(outcome)) tx.records.set(service.name, recordOf(tx, check));
+}
+
+/**
+ * A broken agent is one incident. A check that fails with it opens none while another's reaches the same channels, nor
+ * where the user gets the plain prompt and the reason.
+ */
+function isAgentsFailureTold(tx: StoreTransaction, own: CheckState, { claimed, result, call, owed }: Outcome): boolean {
+  const { id, agent: use, policy, target } = claimed.check;
+  const agent = use?.agent.id ?? "";
+  if (!result.inconclusive)
+    own.brokenAgent = result.status === "failed" && tx.state.agents.get(agent)?.errors ? agent : undefined;
+  if (owed && call && failureOfCall(call.answer) !== undefined && newsTakers(tx.config, id, target).length > 0)
+    return true;
+  if (own.brokenAgent === undefined) return false;
+  return [...tx.state.services.values()].some((other) => {
+    if (other.id === id || !other.incident || other.check?.brokenAgent !== agent) return false;
+    const { channels, urgent } = policyOf(tx.config, other.id);
+    const reachesAll = !channels || policy.channels?.every((name) => channels.includes(name));
+    return reachesAll && (urgent || !policy.urgent) && (holdOn(tx, other)?.reason ?? "quiet hours") === "quiet hours";
+  });
 }
 
 /** Follows `storeResult` and any call: the news is queued, the run goes into the history, and the check is free again. */
@@ -53,9 +78,10 @@ export function finishCheck(tx: StoreTransaction, outcome: Outcome): void {
   // What it found, or was to ask its agent, is left for a run that can save: the check stays due until then.
   if (!tx.canCount && (outcome.fired || call)) own.claim = undefined;
   else {
+    const result = settleOwed(tx, service, outcome);
     remember(own, outcome, reply);
     if (reply && check.trigger === "failed" && service.incident) service.incident.diagnosed = true;
-    const run = tellNews(tx, service, own, outcome, describeRun(tx, outcome, reply));
+    const run = tellNews(tx, service, own, { ...outcome, result }, describeRun(tx, outcome, reply));
     finishClaim(own, claimed);
     tx.journal.runs.push({ id: check.id, run });
   }
@@ -66,9 +92,8 @@ export function finishCheck(tx: StoreTransaction, outcome: Outcome): void {
 function remember(own: CheckState, { claimed: { check, at }, result, triggerMemory }: Outcome, reply?: Reply): void {
   if (result.memo !== undefined) own.memo = result.memo;
   if (triggerMemory) own.trigger = triggerMemory;
-  if (reply && reply.error === undefined) own.backoff = undefined;
-  const needsRetry = check.callsAgent && reply?.error !== undefined;
-  if (check.at !== undefined && check.at <= at && !needsRetry) own.ranFor = check.at;
+  if (reply && reply.error === undefined) Object.assign(own, { backoff: undefined, answeredAt: at });
+  if (check.at !== undefined && check.at <= at && own.pending?.due !== check.at) own.ranFor = check.at;
 }
 
 /** The check was changed, turned off or deleted during the call, perhaps by the agent. The reply goes where it would have. */
@@ -78,6 +103,7 @@ function keepReply(tx: StoreTransaction, outcome: Outcome, reply: Reply): void {
   const service = serviceOf(tx, check.id, check.name);
   if (isGone) Object.assign(service, { configPath: tx.config.path, unwatchedSince: tx.now });
   const own = service.check ?? { ...before };
+  own.pending = undefined;
   if (tx.config.checks.get(check.id)?.probeFingerprint === check.probeFingerprint) remember(own, outcome, reply);
   if (service.unwatchedSince === undefined) Object.assign(own, { startedAt: at, probed: check.probeFingerprint });
   const asItWas = { ...tx, config: { ...tx.config, checks: new Map([[check.id, check]]) } };
@@ -106,7 +132,7 @@ function tellNews(
   const mayRepeat = isFresh || result.isTimed || (isTimed(claimed.check) && claimed.reason === "schedule");
   if (isFinding && !addFinding(own, result.news, claimed.at) && !mayRepeat)
     return { ...run, call: { ...run.call, isRepeat: true } };
-  return withNews(tx, run, addNews(tx, service, result.news, claimed.check.target));
+  return withNews(tx, run, addNews(tx, service, result.news, claimed.check.target, result.outdated));
 }
 
 /** The run, with the news that it has just made. */
@@ -126,13 +152,14 @@ function describeRun(
   if (!reply) return { ...run, notCalled: "notCalled" in call.answer ? call.answer.notCalled : undefined };
 
   // Where the probe itself makes the call, its time is counted once, as the agent's.
-  const probing = claimed.check.callsAgent ? Math.max(0, duration - call.duration) : duration;
-  return { ...run, duration: probing, call: describeCall(tx, reply, call.duration) };
+  const probing = claimed.check.isLimited ? Math.max(0, duration - call.duration) : duration;
+  return { ...run, duration: probing, call: describeCall(tx, reply, call) };
 }
 
-export function describeCall({ config }: StoreTransaction, reply: Reply, duration: number): Call {
+export function describeCall({ config }: StoreTransaction, reply: Reply, { agent, duration }: AgentCall): Call {
   const excerpt = (text: string): string => excerpter(config)(text, MESSAGE_LENGTH);
   return {
+    agent,
     duration,
     error: reply.error === undefined ? undefined : excerpt(reply.error),
     reply: excerpt(readReply(reply.text, 0).text) || undefined,

@@ -17,12 +17,17 @@ export async function gatherBackground(
 ): Promise<Attachment[]> {
   const { config, state, now } = snapshot;
   const files = await Promise.all(include.map((file) => readInclude(file, agent.workspace)));
-  const values = context.map((other) =>
-    describeLatest(config.checks.get(other)?.name ?? other, state.services.get(other)?.check ?? {}, {
-      now,
-      zone: config.zone,
-    }),
-  );
+  const since = state.services.get(id)?.check?.answeredAt;
+  const values = context.map((other) => {
+    const { name = other, type, keys = {} } = config.checks.get(other) ?? {};
+    const { last, shared } = state.services.get(other)?.check ?? {};
+    // "No new mail" after some is no change.
+    const seen = shared?.isNews ? shared.at : (shared?.value ?? (type?.makesNews?.(keys) ? "" : last?.message));
+    return {
+      ...describeLatest(name, { last, shared }, { now, zone: config.zone }, since),
+      gist: `${last?.status} ${seen}`,
+    };
+  });
   const attachments = [...files, ...values];
   for (const file of new Set([...agent.instructions, ...instructions]))
     attachments.push({ ...(await readInclude(file, agent.workspace)), isInstruction: true });
@@ -39,5 +44,5 @@ async function readInclude(file: string, workspace: string): Promise<Attachment>
   const text = await readText(resolvePath(file, workspace), LIMITS.include).catch(
     (error) => `(it cannot be read: ${describeFileError(error)})`,
   );
-  return { title: `The file ${file}`, text: text.trim() };
+  return { title: `The file ${file}`, text: text.trim(), gist: text };
 }

@@ -9,6 +9,7 @@ import { finishCheck, storeResult } from "./apply.ts";
 import { checkAccount } from "./call-account.ts";
 import { diagnose } from "./diagnose.ts";
 import { callAgent, type Outcome, runCheckIn } from "./run-check.ts";
+import { owedByCheckIn } from "./timed.ts";
 import type { World } from "./world.ts";
 
 export interface Call {
@@ -24,11 +25,16 @@ type OnResult = (outcome: Outcome) => void;
 
 /** The check stays claimed and its memo unsaved until the call has ended, so a run that dies before it loses no news. */
 export function triggerCall(probed: Outcome, onResult?: OnResult): Call {
-  const { claimed, result } = probed;
+  const { claimed, result, owed } = probed;
   return {
     context: claimed.check.agent?.context ?? [],
     async make(world, session, snapshot) {
-      const outcome = await callAgent(world, snapshot, probed, checkAccount(world, session, claimed, result.news));
+      const outcome = await callAgent(
+        world,
+        snapshot,
+        probed,
+        checkAccount(world, session, claimed, { news: result.news, owed }),
+      );
       onResult?.(outcome);
       return (tx) => finishCheck(tx, outcome);
     },
@@ -40,7 +46,9 @@ export function checkInCall(claimed: ClaimedCheck<Check>, onResult?: OnResult): 
     context: claimed.check.agent?.context ?? [],
     givesResult: true,
     async make(world, session, snapshot) {
-      const outcome = await runCheckIn(world, snapshot, claimed, checkAccount(world, session, claimed));
+      const owed = owedByCheckIn(snapshot, claimed);
+      const account = checkAccount(world, session, claimed, { owed });
+      const outcome = { ...(await runCheckIn(world, snapshot, claimed, account)), owed };
       onResult?.(outcome);
       return (tx) => {
         storeResult(tx, outcome);

@@ -54,8 +54,8 @@ export async function diagnose(world: World, session: Session, id: string): Prom
       present && news ? addDiagnosis(tx, present, incident.id, cleanNews(config, news), target) : undefined;
     if (!call || !("text" in call.answer)) return;
     const { status = "failed" } = present?.streak ?? {};
-    const message = `asked agent "${use?.agent.id}" about the failure`;
-    const asked = describeCall(tx, call.answer, call.duration);
+    const message = `asked agent "${call.agent}" about the failure`;
+    const asked = describeCall(tx, call.answer, call);
     const run: DiagnosisRun = { kind: "diagnosis", id: token, at: now, status, message, evidence, call: asked };
     tx.journal.runs.push({ id, run: notice ? withNews(tx, run, notice) : run });
   };

@@ -28,7 +28,7 @@ export function inverted({ items: _, evidence, ...result }: Result): Result {
 export function proofOfError(check: Check, error: unknown): Proof {
   const asksService = check.type.pool === "network" || shellTextOf(check).length > 0;
   const hasFailed = error instanceof TimeoutError ? asksService : isPeersFault(error);
-  return hasFailed && !check.callsAgent ? "failure" : "nothing";
+  return hasFailed && !check.isLimited ? "failure" : "nothing";
 }
 
 /** A command that lacks a program or a variable fails whatever the service does. */

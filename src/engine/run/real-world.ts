@@ -115,17 +115,18 @@ function dryStore(real: Storage): Store {
   return { ...store, lock, fallback: { ...store, handOver() {} } };
 }
 
-async function probe(
+export async function probe(
   { config, dir }: StoreSnapshot,
   { check, before }: ClaimedCheck<Check>,
   agent?: AgentClient,
+  at = now(),
 ): Promise<Probed> {
   const { zone, workspace, workspaceIsSet, env } = config;
   const elapsed = stopwatch();
   let seen: (() => Evidence) | undefined;
   const result = await withDeadline(check.timeout, (signal, waitingFor) =>
     check.type.probe(check.keys, {
-      now: now(),
+      now: at,
       zone,
       workspace,
       workspaceIsSet,

@@ -7,19 +7,22 @@ import type { Check } from "../../config/model.ts";
 import { muteOn } from "../../core/incidents/mutes.ts";
 import { cooldownOf, isTimed } from "../../core/model/config.ts";
 import type { Proof, Result } from "../../core/model/result.ts";
-import { pullTrigger, type TriggerMemory } from "../../core/model/trigger.ts";
-import { unreadNews } from "../../core/notify/news.ts";
+import type { OwedCall } from "../../core/model/service.ts";
+import { isCoolingDown, pullTrigger, type TriggerMemory } from "../../core/model/trigger.ts";
+import { together, unreadNews } from "../../core/notify/news.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { refusalIn } from "../../system/http/error-answer.ts";
 import { matchWithinASecond } from "../../system/pattern.ts";
 import { describeError } from "../../text/errors.ts";
-import { fingerprint } from "../../text/text.ts";
-import { cleanNews, cleanResult, excerpter } from "../store-access/clean.ts";
+import { fingerprint, keepEnds } from "../../text/text.ts";
+import { clean, cleanNews, cleanResult, excerpter } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import type { Account } from "./call-account.ts";
-import { type AgentCall, type CheckAgentClient, onceFree, openAgentClient } from "./call-agent.ts";
+import { type AgentCall, type CheckAgentClient, failureOfCall, onceFree, openAgentClient } from "./call-agent.ts";
 import { recentRuns } from "./recent-runs.ts";
 import type { Probed, World } from "./world.ts";
+
+const OLD_VALUE_KEPT = 4000;
 
 export interface Outcome {
   claimed: ClaimedCheck<Check>;
@@ -34,6 +37,8 @@ export interface Outcome {
   isUnchanged?: boolean;
   triggerMemory?: TriggerMemory;
   call?: AgentCall;
+  /** Set where the call is due at a set time. */
+  owed?: OwedCall;
 }
 
 /** For a check whose probe is the call. */
@@ -59,8 +64,9 @@ export async function runCheck(
     if (unusable) return { claimed, duration, ...judge(snapshot, claimed, toFailure(unusable, "nothing")) };
     const probed = await (line ? probeWithAgent(world, snapshot, claimed, line) : world.probe(snapshot, claimed));
     duration = probed.duration;
-    const result = line ? orReminder(claimed.check, line, probed.result) : probed.result;
-    return { claimed, duration, call: line?.call, ...judge(snapshot, claimed, result) };
+    const outcome = { claimed, duration, call: line?.call, ...judge(snapshot, claimed, probed.result) };
+    const hasSeenChange = claimed.check.waitsForChange && line?.call && failureOfCall(line.call.answer) === undefined;
+    return hasSeenChange ? { ...outcome, triggerMemory: { value: line.gist, firedAt: claimed.at } } : outcome;
   } catch (error) {
     return {
       claimed,
@@ -85,12 +91,6 @@ function probeWithAgent(
   return onceFree(world, probe, () => line.call?.answer);
 }
 
-/** A check that runs once has no next turn, so where its agent may not be called, its prompt goes to people. */
-function orReminder({ at }: Check, { call, prompt }: CheckAgentClient, result: Result): Result {
-  if (at === undefined || prompt === undefined || !call || !("notCalled" in call.answer)) return result;
-  return { ...result, news: unreadNews(call.answer.notCalled, prompt) };
-}
-
 export function toFailure(error: unknown, proves?: Proof): Result {
   const body = refusalIn(error);
   return {
@@ -109,17 +109,17 @@ function judge(
 ): Omit<Outcome, "claimed" | "duration"> {
   const { config } = snapshot;
   const { check, before, reason, at } = claimed;
-  const { trigger, policy, callsAgent } = check;
+  const { trigger, policy, isLimited } = check;
   const makesNews = !check.unusable && check.type.makesNews?.(check.keys) === true;
   // What is not passed on as news is not acted on either.
   const proves = result.status === "ok" ? undefined : result.proves;
-  // An extra probe for an alert, or a probe during a mute, leaves any news for a later probe to find.
-  if (reason === "recheck" || waitsOutMute(snapshot, claimed, result)) {
+  // An extra probe for an alert, or one during a mute or a cooldown, leaves any news for a later probe to find.
+  if (reason === "recheck" || waitsOutMute(snapshot, claimed, result) || waitsOutCooldown(claimed, result)) {
     const memo = makesNews ? undefined : result.memo;
     return { fired: false, result: cleanResult(config, { ...result, news: undefined, memo, proves }) };
   }
   const hasNews = result.news !== undefined;
-  const isFresh = hasNews && !callsAgent;
+  const isFresh = hasNews && !isLimited;
   if (!trigger) return { fired: hasNews, isFresh, result: cleanResult(config, result) };
 
   const cooldown = cooldownOf(policy);
@@ -136,7 +136,9 @@ function judge(
   const news = isFilteredOut ? undefined : (result.news ?? (fired ? subjectOf(check, result) : undefined));
   const passed = fired && check.agent ? fingerprint(subjectOf(check, result)) : memory.passed;
   const isUnchanged = fired && !isFresh && reason !== "wake" && !isTimed(check) && passed === before.trigger?.passed;
-  const triggerMemory = { ...memory, passed };
+  const showsChange = fired && check.agent && trigger === "changed" && !isFresh;
+  const shown = showsChange ? keepEnds(clean(config, subjectOf(check, result)), OLD_VALUE_KEPT) : memory.shown;
+  const triggerMemory = { ...memory, passed, shown };
   return {
     fired,
     isFresh,
@@ -147,11 +149,20 @@ function judge(
 }
 
 /** A mute forbids calls to the agent. Whether the result will still be there after the mute, and so can wait for it. */
-function waitsOutMute(snapshot: StoreSnapshot, { check, token }: ClaimedCheck<Check>, { news }: Result): boolean {
+function waitsOutMute(
+  snapshot: StoreSnapshot,
+  { check, token, timedFor }: ClaimedCheck<Check>,
+  { news, outdated }: Result,
+): boolean {
   // `heartbeat check` has no token, and shows what would happen without the mute.
-  if (!check.agent || check.callsAgent || check.at !== undefined || token === "") return false;
+  if (!check.agent || check.isLimited || timedFor !== undefined || outdated || token === "") return false;
   const isFleeting = news === undefined && (check.trigger === "changed" || check.policy.cooldown === 0);
   return !isFleeting && muteOn(snapshot, snapshot.state.services.get(check.id) ?? {}) !== undefined;
+}
+
+function waitsOutCooldown({ check, before, reason, at }: ClaimedCheck<Check>, { outdated }: Result): boolean {
+  if (!check.agent || check.trigger !== "changed" || outdated || reason === "wake" || reason === "forced") return false;
+  return isCoolingDown(check.policy, before.trigger, at);
 }
 
 /** What a trigger passes on. */
@@ -170,7 +181,7 @@ function failureOf(snapshot: StoreSnapshot, { claimed: { check, at }, result }: 
 }
 
 export function wakesAgent({ claimed: { check }, fired }: Outcome): boolean {
-  return fired && check.agent !== undefined && !check.callsAgent;
+  return fired && check.agent !== undefined && !check.isLimited;
 }
 
 /** Hands what the probe found to the check's agent. If that does not work out, it goes to people as it is, once. */
@@ -193,7 +204,11 @@ export async function callAgent(
   const unread = (why: string): Outcome =>
     conclude({ news: isUnchanged ? undefined : unreadNews(excerpter(config)(why), result.news ?? "") });
 
-  const data = subjectOf(check, result);
+  const seen = subjectOf(check, result);
+  const data = claimed.before.pending && outcome.owed ? together(outcome.owed.news, seen) : seen;
+  const { shown } = claimed.before.trigger ?? {};
+  if (shown !== undefined && shown !== data && check.trigger === "changed")
+    line.background.push({ title: `The value of the check "${check.name}" before it changed`, text: shown });
   // An all-clear for mail that the agent saw only a part of would lose the rest.
   if (isFresh && data.length > MOST_DATA) return unread("there is too much of it");
   const moment = { now: world.clock.now(), zone: config.zone };

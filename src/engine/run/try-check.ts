@@ -6,27 +6,28 @@ import type { ClaimedCheck } from "../../core/services/claims.ts";
 import type { Table } from "../../text/json.ts";
 import { findCheck } from "../store-access/lookup.ts";
 import { type StoreSnapshot, takeSnapshot } from "../store-access/snapshot.ts";
-import { UNCOUNTED } from "./call-account.ts";
+import { accountByHand } from "./call-account.ts";
 import { dryWorld, realWorld } from "./real-world.ts";
 import { callAgent, type Outcome, runCheck, runCheckIn, wakesAgent } from "./run-check.ts";
 import { tick } from "./tick.ts";
 
-/** One run of one check, now, that leaves no trace. A dry run shows the prompt whether or not the trigger fires. */
+/** One run of one check, now, that stores nothing but the count of its call. A dry run shows the prompt whether or not the trigger fires. */
 export async function tryCheck(paths: Paths, name: string, dryRun: boolean): Promise<Outcome> {
   const world = dryRun ? dryWorld(paths) : realWorld(paths);
   const stored = takeSnapshot(paths, loadValidConfig(paths));
   const check = findCheck(stored.config, name, stored.dir);
   const snapshot = await withContext(paths, stored, check);
-  const claimed = unclaimed(snapshot, check, check.callsAgent || (dryRun && check.agent) ? "wake" : "forced");
-  let outcome = await (check.callsAgent
-    ? runCheckIn(world, snapshot, claimed, UNCOUNTED)
+  const claimed = unclaimed(snapshot, check, check.isLimited || (dryRun && check.agent) ? "wake" : "forced");
+  const account = accountByHand(world, check);
+  let outcome = await (check.isLimited
+    ? runCheckIn(world, snapshot, claimed, account)
     : runCheck(world, snapshot, claimed));
   const warnings = dryRun ? warningsOfType(snapshot.config, check, snapshot.now) : [];
   if (warnings.length > 0) outcome.result.details = { ...outcome.result.details, warnings };
   // No incident opens here, so a failed result stands for one.
   if (check.trigger === "failed" && outcome.result.status === "failed")
     outcome = { ...outcome, fired: true, result: { ...outcome.result, news: outcome.result.message } };
-  return wakesAgent(outcome) ? callAgent(world, snapshot, outcome, UNCOUNTED) : outcome;
+  return wakesAgent(outcome) ? callAgent(world, snapshot, outcome, account) : outcome;
 }
 
 function unclaimed(snapshot: StoreSnapshot, check: Check, reason: "wake" | "forced"): ClaimedCheck<Check> {
@@ -38,7 +39,7 @@ function unclaimed(snapshot: StoreSnapshot, check: Check, reason: "wake" | "forc
 async function withContext(paths: Paths, snapshot: StoreSnapshot, { agent }: Check): Promise<StoreSnapshot> {
   const names = (agent?.context ?? []).flatMap((id) => {
     const other = snapshot.config.checks.get(id);
-    return other && !other.callsAgent && isEnabled(snapshot, other) && !stateOf(snapshot, other)?.last
+    return other && !other.isLimited && isEnabled(snapshot, other) && !stateOf(snapshot, other)?.last
       ? [other.name]
       : [];
   });

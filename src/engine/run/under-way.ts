@@ -17,6 +17,7 @@ import { type MadeAttempt, makeAttempt } from "./actions.ts";
 import { finishCheck, storeResult } from "./apply.ts";
 import { type Call, checkInCall, diagnosisCall, triggerCall } from "./calls.ts";
 import { type Outcome, runCheck, wakesAgent } from "./run-check.ts";
+import { withOwedNews } from "./timed.ts";
 import type { World } from "./world.ts";
 
 /** What finished work does to the state. The next round applies it. */
@@ -87,7 +88,7 @@ export class UnderWay {
     const probing = this.#probes.size;
     for (const claimed of claims) {
       this.probed.add(claimed.check.id);
-      if (claimed.check.callsAgent) this.#queue.push(checkInCall(claimed, this.#onResult));
+      if (claimed.check.isLimited) this.#queue.push(checkInCall(claimed, this.#onResult));
       else this.#track(this.#probes, claimed.check, this.#probe(snapshot, claimed));
     }
     for (const claimed of attempts) this.#track(this.#attempts, claimed, this.#attempt(claimed));
@@ -127,7 +128,7 @@ export class UnderWay {
   }
 
   async #probe(snapshot: StoreSnapshot, claimed: ClaimedCheck<Check>): Promise<void> {
-    const outcome = await runCheck(this.#world, snapshot, claimed);
+    const outcome = withOwedNews(snapshot, await runCheck(this.#world, snapshot, claimed));
     this.add((tx) => storeResult(tx, outcome));
     if (wakesAgent(outcome)) this.#queue.push(triggerCall(outcome, this.#onResult));
     else {

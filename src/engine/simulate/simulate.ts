@@ -1,4 +1,5 @@
 /** Rehearses outages: the real tick, again and again, in a virtual world. */
+
 import type { Channel, Check, FullConfig } from "../../config/model.ts";
 import type { DeliveryResult } from "../../core/model/notice.ts";
 import type { Result } from "../../core/model/result.ts";
@@ -6,7 +7,11 @@ import { emptyState } from "../../core/model/state.ts";
 import type { Message } from "../../output/message.ts";
 import type { Simulation } from "../../output/simulation.ts";
 import { memoryStore } from "../../store/memory-store.ts";
+import type { Store } from "../../store/store.ts";
+import { elapsed } from "../../time/duration.ts";
+import { probe as realProbe } from "../run/real-world.ts";
 import { tick } from "../run/tick.ts";
+import type { Probed, World } from "../run/world.ts";
 import { type Scenario, stretchAt } from "./scenario.ts";
 import { Transcript } from "./transcript.ts";
 import { makeAcks } from "./virtual-acks.ts";
@@ -17,8 +22,15 @@ const MESSAGES = { ok: "simulated success", degraded: "simulated warning", faile
 
 export async function simulate(written: FullConfig, scenario: Scenario): Promise<Simulation> {
   const config = { ...written, checks: new Map([...written.checks].map(([id, check]) => [id, withoutValues(check)])) };
-  const store = memoryStore(emptyState("simulated"));
   const transcript = new Transcript(scenario);
+  const memory = memoryStore(emptyState("simulated"));
+  const store: Store = {
+    ...memory,
+    appendLogs(journal, ...rest) {
+      for (const { id, run } of journal.runs) transcript.noteCall(config.checks.get(id)?.name ?? id, run);
+      return memory.appendLogs(journal, ...rest);
+    },
+  };
   let now = scenario.from;
 
   function resultOf(name: string, at: number): Result {
@@ -28,6 +40,16 @@ export async function simulate(written: FullConfig, scenario: Scenario): Promise
     return { status, message: MESSAGES[status] };
   }
   const probe = ({ name }: Check): Result => resultOf(name, now);
+
+  /** A check-in reads its real checklist, since that decides whether there is a call. */
+  async function probeOrCall(world: World, ...[snapshot, claimed, agent]: Parameters<World["probe"]>): Promise<Probed> {
+    const { name, type, keys, unusable } = claimed.check;
+    if (!agent || unusable || stretchAt(scenario.outages, name, now)) return world.probe(snapshot, claimed);
+    if (type.needsAgent) return { ...(await realProbe(snapshot, claimed, agent, now)), duration: 0 };
+    const pause = type.timeBetweenCalls?.(keys) ?? 0;
+    if (pause < Infinity && elapsed(agent.today.lastSuccess, now) >= pause) await agent.ask("");
+    return world.probe(snapshot, claimed);
+  }
 
   function send({ name }: Channel, message: Message): DeliveryResult {
     if (stretchAt(scenario.cuts, name, now)) return { accepted: [], error: "simulated cut", rejected: true };
@@ -39,7 +61,7 @@ export async function simulate(written: FullConfig, scenario: Scenario): Promise
   for (; now < scenario.until; now += scenario.tick) {
     reportJobs(now);
     const world = virtualWorld(store, { run: `${now}`, now, config, probe, send });
-    const { snapshot, attempts } = await tick(world);
+    const { snapshot, attempts } = await tick({ ...world, probe: (...asked) => probeOrCall(world, ...asked) });
     for (const attempt of attempts) transcript.noteAttempt(attempt);
     transcript.noteRun(snapshot);
     // One at the very time of a run comes after it, so that it can answer that run's alert.

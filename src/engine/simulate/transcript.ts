@@ -4,6 +4,7 @@ import { dutyAt } from "../../core/incidents/rota.ts";
 import { exclusionOf } from "../../core/incidents/routing.ts";
 import type { Config } from "../../core/model/config.ts";
 import type { Status } from "../../core/model/result.ts";
+import type { Run } from "../../core/model/run.ts";
 import type { Service } from "../../core/model/service.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { plan } from "../../core/notify/plan.ts";
@@ -30,6 +31,7 @@ export class Transcript {
   readonly #scenario: Scenario;
   readonly #messages: Simulation["messages"] = [];
   readonly #actions: Simulation["actions"] = [];
+  readonly #calls: Simulation["calls"] = [];
   readonly #acks: Simulation["acks"] = [];
   readonly #duties: Simulation["duties"] = [];
   readonly #held: Simulation["held"] = [];
@@ -60,6 +62,11 @@ export class Transcript {
 
   noteAttempt({ name, attempt: { at, number, command } }: ClaimedAction): void {
     this.#actions.push({ at, name, attempt: number, command });
+  }
+
+  noteCall(name: string, run: Run): void {
+    const agent = run.kind === "attempt" ? undefined : run.call?.agent;
+    if (agent !== undefined) this.#calls.push({ at: run.at, name, agent });
   }
 
   noteAcks(acks: Simulation["acks"]): void {
@@ -117,6 +124,7 @@ export class Transcript {
       outages: outages.length,
       messages: this.#messages,
       actions: this.#actions,
+      calls: this.#calls,
       acks: this.#acks,
       duties: this.#duties,
       held: this.#held,

@@ -47,7 +47,7 @@ export async function judge(scenario: Scenario, { fault, without }: { fault?: Ol
   return { runs, breaches, report: () => timeline(runs, breaches) };
 }
 
-async function play({ setup, steps }: Scenario, fault?: OldFault): Promise<Run[]> {
+export async function play({ setup, steps }: Scenario, fault?: OldFault): Promise<Run[]> {
   const host = new Host(setup, fault);
   const runs: Run[] = [];
   for (const events of steps) {

@@ -37,7 +37,14 @@ export async function runOnce(host: Host, run: Run) {
     onStop: (lastAct) => process.onStop(lastAct),
     loadConfig: () => host.loaded,
 
-    async probe(_snapshot, { check: { id } }) {
+    async probe(_snapshot, { check: { id } }, agent) {
+      if (agent) {
+        const { text, error } = await agent.ask(agent.prompt);
+        return {
+          result: { status: error ? "failed" : "ok", message: error ?? "asked", news: text || undefined },
+          duration: 0,
+        };
+      }
       const condition = host.conditions[id] ?? "ok";
       const status = condition === "changing" ? "ok" : condition;
       if (condition === "changing") host.values[id] = run.number + 1;

@@ -54,6 +54,8 @@ export interface Setup {
   channels: ChannelSetup[];
   /** The file does not parse, so the rest of this is the last config that did. */
   broken?: boolean;
+  /** More entries, which only timed.test.ts judges. */
+  timedWork?: string;
   /** It changes the text of the file and nothing else. */
   comment?: string;
 }
@@ -80,7 +82,17 @@ export function inWindow(at: number) {
   return minute >= WINDOW.from && minute < WINDOW.to;
 }
 
-export function toToml({ host, tick, statesTick, quietHours, callsPerDay, services, channels, comment }: Setup) {
+export function toToml({
+  host,
+  tick,
+  statesTick,
+  quietHours,
+  callsPerDay,
+  services,
+  channels,
+  comment,
+  timedWork,
+}: Setup) {
   const present = services.filter(({ removed }) => !removed);
   return [
     ...(comment ? [`# ${comment}`] : []),
@@ -94,6 +106,7 @@ export function toToml({ host, tick, statesTick, quietHours, callsPerDay, servic
     table("[agents.main]", { type: "command", command: "true", max_calls_per_day: callsPerDay }),
     ...present.map((service) => serviceTable(service, present, channels)),
     ...channels.map(channelTable),
+    ...(timedWork ? [timedWork] : []),
   ].join("\n");
 }
 

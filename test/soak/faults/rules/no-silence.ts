@@ -161,6 +161,11 @@ function* newsIsTold(runs: Moment[], id: string) {
     .slice(0, -TICKS_ALLOWED)
     .filter((run) => !run.killed && run.disk === "sound" && !run.muted.includes(id))) {
     const { value } = run.results.find((result) => result.id === id) ?? {};
+    // "A hold, delay or rota that the user asked for": a cooldown that is set passes on only the latest value.
+    const { cooldown = 0 } = run.truth[id].service;
+    const isRecent = (other: Moment) => run.at - run.clockError - (other.at - other.clockError) < cooldown;
+    const sawOther = ({ results }: Moment) => results.some((one) => one.id === id && one.value && one.value !== value);
+    if (cooldown && runs.slice(0, runs.indexOf(run)).filter(isRecent).some(sawOther)) continue;
     if (value && !news.some(({ notice }) => notice.text.includes(value)))
       yield { run, text: `nobody ever heard of ${value}` };
   }

@@ -1,0 +1,183 @@
+import { expect, test } from "vitest";
+import { wakeCheck } from "../../src/engine/manage/checks.ts";
+import { checkIn, standInAgent } from "../support/agents.ts";
+import { shell } from "../support/configs.ts";
+import { live, range } from "../support/live.ts";
+
+const DAY = 1440;
+const DOWN = { text: "", error: "HTTP 529" };
+const briefing = checkIn('schedule = "5 9 * * *"\nchecklist = false\nprompt = "Brief me."');
+const reminder = checkIn('at = "2031-04-07 09:05"\nprompt = "Call Dana."');
+const LOCAL = '\n[agents.local]\ntype = "command"\ncommand = "true"\n';
+const mute = (w, length) => w.home.cli(["mute", "--all", "--for", length], w.clock());
+
+test("one overload delays a briefing, and makes no alert", async () => {
+  const w = live(briefing);
+  w.agent = () => (w.prompts.length === 1 ? DOWN : "Sunny");
+  expect(await w.runs(...range(0, 9))).toEqual(["news check-in"]);
+  expect([w.news(), w.prompts.length]).toEqual([["Sunny"], 2]);
+});
+
+test("after its grace the plain prompt comes, with the reason, and the next day's turn is on time", async () => {
+  const w = live(briefing);
+  w.agent = () => DOWN;
+  expect(await w.runs(...range(0, 80, 5))).toEqual(["news check-in"]);
+  expect(w.news()).toEqual(["(not read by the agent: HTTP 529)\nBrief me.\n(this was for 09:05)"]);
+  expect(w.prompts).toHaveLength(6);
+  w.agent = () => "Sunny";
+  expect(await w.runs(DAY, DAY + 5)).toEqual(["news check-in"]);
+});
+
+test("neither an empty checklist nor HEARTBEAT_OK cancels a reminder, and a spent one is only in the log", async () => {
+  const w = live(reminder);
+  w.home.write("HEARTBEAT.md", "# Nothing\n");
+  await w.runs(0, 5, 6);
+  expect(w.news()).toEqual(["Call Dana."]);
+  const shows = async (command) => (await w.home.cli([command], w.clock())).stdout.includes("check-in");
+  expect(await Promise.all(["status", "list", "log"].map(shows))).toEqual([false, false, true]);
+});
+
+test.each([briefing, reminder])("what falls in a mute comes after it, and says when it was for", async (toml) => {
+  const w = live(toml);
+  w.agent = () => "Here it is";
+  await mute(w, "2h");
+  await w.runs(0, 5, 60, 121, 122);
+  expect([w.news(), w.prompts.length]).toEqual([["Here it is\n(this was for 09:05)"], 1]);
+});
+
+function withEvent() {
+  const w = live('[[checks]]\nname = "cal"\ntype = "agenda"\nsource = "a.ics"\nremind_before = "20m"\nagent = "main"');
+  const event = "UID:1\nSUMMARY:Dentist\nDESCRIPTION:Bring the card\nDTSTART:20310407T093000Z\nDTEND:20310407T100000Z";
+  w.home.write("a.ics", `BEGIN:VCALENDAR\nBEGIN:VEVENT\n${event}\nEND:VEVENT\nEND:VCALENDAR\n`);
+  return w;
+}
+
+test("an event's reminder is tried again, and HEARTBEAT_OK does not cancel it", async () => {
+  const w = withEvent();
+  w.agent = () => (w.prompts.length === 1 ? DOWN : "HEARTBEAT_OK");
+  await w.runs(...range(5, 35, 5));
+  expect(w.prompts).toEqual([expect.stringContaining("Bring the card"), expect.stringContaining("Coming up")]);
+  expect(w.news()).toEqual([expect.stringMatching(/^Coming up.*Dentist"$/)]);
+});
+
+test("an event that is over after a mute is not coming up", async () => {
+  const w = withEvent();
+  await mute(w, "3h");
+  await w.runs(5, 10, 100, 181);
+  expect(w.news()).toEqual([expect.stringMatching(/^Late reminder.*Dentist"$/)]);
+});
+
+test("agents fall back in order, each under its own cap, and a broken one is told once", async () => {
+  const w = live(
+    `${checkIn('agent = ["main", "local"]')}[agents.main]\nmax_calls_per_day = 4${LOCAL}max_calls_per_day = 5`,
+  );
+  const asked = [];
+  w.agent = (_, id) => (asked.push(id) && id === "main" ? DOWN : "HEARTBEAT_OK");
+  await w.runs(...range(0, 150, 30));
+  expect(asked.join(" ")).toBe(`${"main local ".repeat(4)}local`);
+  expect(w.accepted.map(({ message }) => message)).toEqual([
+    expect.stringMatching(/"main" keeps failing.*529/),
+    expect.stringMatching(/cap of 4.*"local" is asked/),
+    expect.stringMatching(/cap of 5.*no call/),
+  ]);
+});
+
+test("a broken agent is one incident, and its recovery does not repeat the reply", async () => {
+  const w = live(["a", "b", "c"].map((name) => checkIn().replace("check-in", name)).join(""));
+  w.agent = () => DOWN;
+  expect(await w.runs(0, 1, 31, 32)).toEqual(["failing a"]);
+  w.agent = () => "Pay the bill";
+  await w.runs(63);
+  expect(w.accepted.filter(({ kind }) => kind === "recovered")).toMatchObject([{ message: "it works again" }]);
+});
+
+test("self-check notices a logout at its own interval", async () => {
+  const w = live(`[[checks]]\nname = "self"\ntype = "self-check"${standInAgent()}`);
+  await w.runs(0);
+  w.agent = () => ({ text: "", error: "not logged in" });
+  expect(await w.runs(30)).toEqual(["failing self"]);
+});
+
+test("two wakes keep both reasons", async () => {
+  const w = live(checkIn());
+  for (const why of ["the oven", "the door"]) wakeCheck(w.place, "check-in", why);
+  await w.runs(0);
+  expect(w.prompts).toEqual([expect.stringContaining("the oven; the door")]);
+});
+
+test("a check-in that waits for a change calls for its context, its files and its timed sections", async () => {
+  const w = live(shell("v", "cat value") + checkIn('trigger = "changed"\ncontext = "v"\ninclude = "notes"'));
+  w.home.write("HEARTBEAT.md", "- Look\n## Daily at 1 PM\n- Lunch\n");
+  const counts = [];
+  for (const [at, value, notes] of [
+    [0, 1, 1],
+    [30, 1, 1],
+    [60, 2, 1],
+    [90, 2, 2],
+    [120, 2, 2],
+    [240, 2, 2],
+    [270, 2, 2],
+  ]) {
+    w.home.write("value", `${value}`);
+    w.home.write("notes", `${notes}`);
+    await w.runs(at);
+    counts.push(w.prompts.length);
+  }
+  expect(counts).toEqual([1, 1, 2, 3, 3, 4, 4]);
+});
+
+test("a cooldown limits the calls of a changed trigger, and the agent is shown the old value", async () => {
+  const w = live(shell("v", "cat value", 'trigger = "changed"\nagent = "main"\ncooldown_minutes = 30'));
+  for (const at of [0, 10, 20, 30]) {
+    w.home.write("value", `v${Math.min(at, 20)}`);
+    await w.runs(at);
+  }
+  expect(w.prompts).toEqual([expect.anything(), expect.stringMatching(/before it changed.*\nv0\n.*\nv20\n/s)]);
+});
+
+test("a timeout counts as the call before did, and a cost of 0 is told once", async () => {
+  const toml = `${checkIn()}[agents.main]\nmax_cost_per_day = 0.5`;
+  const w = live(toml);
+  w.agent = () =>
+    w.prompts.length < 4
+      ? { text: "HEARTBEAT_OK", cost: w.prompts.length === 3 ? 0.3 : 0 }
+      : { ...DOWN, timedOut: true };
+  await w.runs(0, 30, 60, 90, 150);
+  expect(w.prompts).toHaveLength(4);
+  expect(w.news()).toEqual([expect.stringMatching(/cost of \$0,/), expect.stringMatching(/cap of \$0.50/)]);
+});
+
+test("the call of check counts", async () => {
+  const { home } = live(checkIn() + standInAgent("echo HEARTBEAT_OK", "max_calls_per_day = 1"));
+  expect((await home.json(["check", "check-in"])).message).toBe("nothing needs attention");
+  expect((await home.json(["check", "check-in"])).message).toMatch(/cap of 1 call/);
+});
+
+test.each([
+  ["", "phone"],
+  ['channels = ["room", "phone"]', "room phone"],
+  ['target = "room"', "room"],
+])("with %j a reply goes to: %s", async (keys, to) => {
+  const channel = (name, type) => `[[channels]]\nname = "${name}"\ntype = "${type}"\nurl = "http://127.0.0.1:9/x"\n`;
+  const w = live(checkIn(keys) + channel("room", "slack") + channel("phone", "ntfy"));
+  w.agent = () => "Your results are in";
+  await w.runs(0);
+  expect(w.accepted.map(({ channel }) => channel).join(" ")).toBe(to);
+});
+
+test("--at counts from now, and create says that quiet hours will hold it", async () => {
+  const w = live('[settings]\nquiet_hours = "22:00-07:00"');
+  const create = (name, at) =>
+    w.home.json(["create", name, "--type", "agent", "--prompt", "Go", "--at", at], w.clock());
+  expect((await create("a", "20m")).task.options.at).toMatch(/^2031-04-07 09:2[01]$/);
+  expect((await create("b", "tomorrow 10:00")).task.options.at).toBe("2031-04-08 10:00");
+  expect((await create("c", "23:00")).warning).toContain("quiet hours will hold it until 2031-04-08 07:00");
+});
+
+test("simulate shows the calls and the reminders", async () => {
+  const others = ["x", "y"].map((name) => briefing.replace("check-in", name)).join("");
+  const w = live(`${reminder}${others}[agents.main]\nmax_cost_per_day = 1`);
+  const { calls, messages } = await w.home.json(["simulate"], w.clock());
+  expect(calls.map(({ name }) => name).sort()).toEqual(["check-in", "x", "y"]);
+  expect(messages).toMatchObject([{ text: expect.stringContaining("Call Dana.") }]);
+});
