@@ -28,18 +28,29 @@ export interface Answers {
   failedAge: number;
 }
 
+function lengthOf({ events, acked }: Run, id: string) {
+  const { length } = events.findLast((event) => event.type === "ack" && event.id === id);
+  return length ?? (acked[id] === "failed" ? DAY : Infinity);
+}
+
 export function answerFollower(id: string) {
-  let ack: { status: string; run: number; at: number; isSure: boolean };
+  let ack: { status: string; run: number; at: number; length: number; isSure: boolean };
   let sureSince: number, failedSince: number;
 
   return function follow(run: Run, before: Run, { sure, latest, mayBeOpen, changedIn, mayHaveEnded }): Answers {
     if (run.acked[id])
-      ack = { status: run.acked[id], run: run.number, at: (before ?? run).at, isSure: isRemembered(before) };
+      ack = {
+        status: run.acked[id],
+        run: run.number,
+        at: (before ?? run).at,
+        length: lengthOf(run, id),
+        isSure: isRemembered(before),
+      };
     const hasWorsened = ack?.status === "degraded" && sure === "failed" && isRemembered(run);
     if (!mayBeOpen || hasWorsened) ack = undefined;
     if (ack) ack.isSure &&= changedIn < ack.run && latest === ack.status;
-    // That of a failure lasts a day.
-    if (ack?.status === "failed" && run.at - ack.at >= DAY) ack.isSure = false;
+    const isClockOff = had(run, "clock step", "wrong clock");
+    if (ack && (run.at - ack.at >= ack.length || (isClockOff && ack.length < DAY))) ack.isSure = false;
 
     if (mayHaveEnded || had(run, "clock step", "wrong clock")) sureSince = undefined;
     else if (sure && isRemembered(run)) sureSince ??= run.at;

@@ -1,12 +1,16 @@
 // For each of the judge's excuses, a timeline that passes with it, and fails without it.
 import { expect, test } from "vitest";
-import { HOUR } from "../../../src/time/duration.ts";
+import { HOUR, MINUTE } from "../../../src/time/duration.ts";
 import type { Scenario } from "./events.ts";
 import { CLAUSES, type Excuse } from "./excuses.ts";
 import { judge } from "./judge.ts";
 import { answers, becomes, check, idle, job, story, webhook } from "./story.ts";
 
 const fails = becomes("web", "failed");
+const rota = (every: number) => ({
+  channels: [webhook("ann"), webhook("ben")],
+  rota: { channels: ["ann", "ben"], every, escalateAfter: HOUR },
+});
 const killed = [{ type: "kill", call: 0 }];
 
 const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
@@ -23,6 +27,12 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
   escalation: [
     "a channel with after is not told before then",
     story({ channels: [webhook("chat", { after: HOUR })] }, [fails], ...idle(3)),
+  ],
+  rota: ["the channel that is off duty is not told", story(rota(HOUR), [fails], ...idle(3))],
+  "a handover": ["a channel that comes on duty again is reminded", story(rota(2 * MINUTE), [fails], ...idle(4))],
+  "an ack ran out": [
+    "the end of an acknowledgement is told within the cooldown",
+    story({}, [fails], [{ type: "ack", id: "web", length: 2 * MINUTE }], ...idle(3)),
   ],
   "quiet hours": ["a failure in quiet hours waits", story({ quietHours: true }, ...idle(9), [fails], ...idle(3))],
   dependency: [

@@ -15,6 +15,7 @@ export const CLAUSES = {
   mute: ASKED_FOR,
   maintenance: ASKED_FOR,
   escalation: ASKED_FOR,
+  rota: ASKED_FOR,
   "quiet hours": ASKED_FOR,
   dependency: ASKED_FOR,
   "worse again": DAMPING,
@@ -27,6 +28,8 @@ export const CLAUSES = {
   "nothing can be saved": MUST_TELL,
   "it failed anew": UNCHANGED,
   "its own trouble changed": UNCHANGED,
+  "an ack ran out": UNCHANGED,
+  "a handover": ASKED_FOR,
   "on_fail gave up": UNCHANGED,
   "a failed job stopped": UNCHANGED,
 };

@@ -24,6 +24,7 @@ test("the scenarios bring about every kind of notice, and kills after a send and
     "recovered",
     "missed",
     "news",
+    "acknowledged",
     "sent",
     "started",
     "attempted",

@@ -185,6 +185,7 @@ export class Host {
         this.#mute(event.id, event.length);
         break;
       case "ack":
+      case "fix":
       case "maintenance":
       case "deploy":
         this.operator.act(event, this.now);

@@ -3,9 +3,12 @@
 import { acknowledge } from "../../../src/core/incidents/acks.ts";
 import { addMaintenance, endOwnedMaintenance } from "../../../src/core/incidents/ad-hoc-maintenance.ts";
 import type { Service } from "../../../src/core/model/service.ts";
+import { askForFix } from "../../../src/core/services/fixes.ts";
 
 export type OperatorEvent =
-  | { type: "ack"; id: string }
+  | { type: "ack"; id: string; length?: number }
+  /** As a reply asks for it. */
+  | { type: "fix"; id: string }
   | { type: "maintenance"; id: string; length: number }
   /** The wrapped command that is under way ends. If none is, one begins for that service. */
   | { type: "deploy"; id?: string; ending: "exits" | "is killed" };
@@ -30,10 +33,11 @@ export class Operator {
     if (event.type === "ack") {
       const status = this.#command((tx) => {
         const service = this.#find(tx.state, id);
-        return service && acknowledge(tx, service.id) && service.incident.status;
+        return service && acknowledge(tx, service.id, { for: event.length }) && service.incident.status;
       });
       if (status) this.#acked[id] = status;
-    } else if (event.type === "maintenance") this.#begin(id, { since: now, until: now + event.length });
+    } else if (event.type === "fix") this.#command((tx) => askForFix(tx, this.#find(tx.state, id)?.id, { by: "ann" }));
+    else if (event.type === "maintenance") this.#begin(id, { since: now, until: now + event.length });
     else if (!this.#deploy) {
       this.#wrapper = `wrapper-${this.#periods.length}`;
       this.#deploy = id && this.#begin(id, { since: now, owner: this.#wrapper });

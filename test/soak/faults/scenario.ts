@@ -65,6 +65,12 @@ const OPERATIONS: ((roll, id: string, setup: Setup) => OperatorEvent)[] = [
   ({ pick }, id) => ({ type: "deploy", id, ending: pick(["exits", "is killed"]) }),
 ];
 
+/** What those on a rota do. */
+const ANSWERS: typeof OPERATIONS = [
+  ({ pick }, id, { tick }) => ({ type: "ack", id, length: pick([2, 5]) * tick }),
+  (_, id) => ({ type: "fix", id }),
+];
+
 /** Faults on the way out that lose no message. */
 const HALF_REACHED: ((roll, setup: Setup) => Event)[] = [
   ({ pick }) => ({ type: "dead-man", becomes: pick(["accepts", "refuses", "refuses"]) }),
@@ -78,7 +84,8 @@ const HALF_REACHED: ((roll, setup: Setup) => Event)[] = [
 export function scenario(seed: number): Scenario {
   const roll = dice(Math.imul(seed, 0x2c1b3c6d));
   const team = dice(Math.imul(seed, 0x297a2d39));
-  const first = withEscalation(team, withActions(dice(seed), randomSetup(roll)));
+  const crew = dice(Math.imul(seed, 0x3c6ef372));
+  const first = withRota(crew, withEscalation(team, withActions(dice(seed), randomSetup(roll))));
   const habits = OPERATIONS.filter(() => team.chance(0.2));
   // Each scenario has only some kinds of fault. With all at once, there would always be an excuse for silence.
   const kinds = Object.values(FAULTS).filter(() => roll.chance(0.3));
@@ -101,6 +108,9 @@ export function scenario(seed: number): Scenario {
     for (const make of kinds) if (roll.chance(0.2)) happen(make(roll, setup));
     return [
       ...habits.filter(() => team.chance(0.25)).map((make) => make(team, team.pick(setup.services).id, setup)),
+      ...ANSWERS.filter(() => first.rota && crew.chance(0.08)).map((make) =>
+        make(crew, crew.pick(setup.services).id, setup),
+      ),
       ...halfReached.filter(() => outside.chance(0.2)).map((make) => make(outside, setup)),
       ...events,
       ...(easing[number] ?? []),
@@ -207,6 +217,13 @@ function withActions({ chance, pick }, setup: Setup): Setup {
     };
   };
   return { ...setup, services: setup.services.map((one) => (chance(0.3) ? { ...one, onFail: limit() } : one)) };
+}
+
+function withRota({ chance, pick }, setup: Setup): Setup {
+  if (!chance(0.12)) return setup;
+  const members = ["ann", "ben"].map((name): ChannelSetup => ({ name, type: "webhook", minStatus: "degraded" }));
+  const rota = { channels: ["ann", "ben"], every: pick([7, 1000]) * setup.tick, escalateAfter: 3 * setup.tick };
+  return { ...setup, rota, channels: [...setup.channels, ...members] };
 }
 
 /** The first channel stays an ordinary one. */

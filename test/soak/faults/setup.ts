@@ -52,6 +52,8 @@ export interface Setup {
   callsPerDay: number;
   services: ServiceSetup[];
   channels: ChannelSetup[];
+  /** The first turn begins at `START`. */
+  rota?: { channels: string[]; every: number; escalateAfter: number };
   /** The file does not parse, so the rest of this is the last config that did. */
   broken?: boolean;
   /** More entries, which only timed.test.ts judges. */
@@ -77,6 +79,13 @@ export const isReadByPeople = (channel: ChannelSetup) => channel.type === "webho
 export const isBlind = (service: ServiceSetup | undefined, run: number) =>
   service?.kind !== "job" && Boolean(service?.onFail?.goesBlind) && run % 12 < 4;
 
+export function onDuty({ rota }: Setup, at: number) {
+  return rota?.channels.at(Math.floor((at - START) / rota.every) % rota.channels.length);
+}
+
+export const isOffDuty = (setup: Setup, { name }: ChannelSetup, at: number) =>
+  Boolean(setup.rota?.channels.includes(name)) && onDuty(setup, at) !== name;
+
 export function inWindow(at: number) {
   const minute = Math.floor(at / MINUTE) % 1440;
   return minute >= WINDOW.from && minute < WINDOW.to;
@@ -92,6 +101,7 @@ export function toToml({
   channels,
   comment,
   timedWork,
+  rota,
 }: Setup) {
   const present = services.filter(({ removed }) => !removed);
   return [
@@ -107,6 +117,7 @@ export function toToml({
     ...present.map((service) => serviceTable(service, present, channels)),
     ...channels.map(channelTable),
     ...(timedWork ? [timedWork] : []),
+    ...(rota ? [rotaTable(rota, channels)] : []),
   ].join("\n");
 }
 
@@ -140,6 +151,15 @@ function serviceTable(service: ServiceSetup, present: ServiceSetup[], channels: 
 }
 
 const configuredName = ({ name, isRenamed }: ChannelSetup) => (isRenamed ? `${name}-2` : name);
+
+function rotaTable({ channels: members, every, escalateAfter }: Setup["rota"], channels: ChannelSetup[]) {
+  return table("[rota]", {
+    channels: channels.filter(({ name }) => members.includes(name)).map(configuredName),
+    every: minutes(every),
+    from: new Date(START).toISOString(),
+    escalate_after: minutes(escalateAfter),
+  });
+}
 
 function channelTable(channel: ChannelSetup) {
   const { name, type, minStatus, lostAddress, after, quietHours } = channel;

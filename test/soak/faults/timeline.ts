@@ -40,7 +40,9 @@ function describeEvent(event: Event) {
     case "mute":
       return `mute ${event.id} for ${formatDuration(event.length)}`;
     case "ack":
-      return `ack ${event.id}`;
+      return `ack ${event.id}${event.length ? ` for ${formatDuration(event.length)}` : ""}`;
+    case "fix":
+      return `a fix of ${event.id} is asked for`;
     case "maintenance":
       return `maintenance of ${event.id} for ${formatDuration(event.length)}`;
     case "deploy":

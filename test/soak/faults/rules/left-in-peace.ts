@@ -2,7 +2,7 @@
 import { MINUTE } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
 import { arrivals, isAlert, isLateTrigger } from "../history.ts";
-import { idOf } from "../setup.ts";
+import { idOf, isOffDuty, isRouted } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
 export function* leftInPeace(runs: Moment[]) {
@@ -20,11 +20,23 @@ export function* leftInPeace(runs: Moment[]) {
       alerted.add(`${channel.name} ${service.id}`);
 
       if (!isMirror && run.surelyServiced.includes(service.id)) yield fault("in maintenance");
-      if (isAcked && ((notice.kind === "reminder" && !isMirror) || (channel.after && isFirst)))
+      const { rota, channels } = run.setup;
+      const isOnRota = rota?.channels.includes(channel.name);
+      const isHandover = isOnRota && !isOffDuty(run.setup, channel, run.at) && allows(run, "a handover");
+      if (isAcked && ((notice.kind === "reminder" && !isMirror && !isHandover) || (channel.after && isFirst)))
         yield fault("after an acknowledgement");
       // A run that can store the state nowhere does not know how old the trouble is.
       const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
       if (mostAge < channel.after - MINUTE && !hasNoMemory) yield fault("too early");
+      const onDuty = isOnRota && channels.find(({ name }) => name !== channel.name && rota.channels.includes(name));
+      const couldAnswer = ({ manners, setup, at, clockError }: Moment) =>
+        (manners[onDuty.name] ?? "accepts") === "accepts" &&
+        !setup.channels.some(({ lostAddress }) => lostAddress) &&
+        isOffDuty(setup, channel, at) &&
+        clockError === 0;
+      const isNeedless = onDuty && isRouted(service, onDuty) && runs.slice(0, run.number + 1).every(couldAnswer);
+      if (isNeedless && isFirst && !hasNoMemory && (isAcked || mostAge < rota.escalateAfter - MINUTE))
+        yield fault("while off duty");
     }
   }
 }

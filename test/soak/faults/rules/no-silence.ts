@@ -11,7 +11,7 @@ import {
   trueTime,
   wasCutShort,
 } from "../history.ts";
-import { type ChannelSetup, cooldownOf, idOf, inWindow, isReadByPeople, isRouted } from "../setup.ts";
+import { type ChannelSetup, cooldownOf, idOf, inWindow, isOffDuty, isReadByPeople, isRouted } from "../setup.ts";
 import { ABANDONMENTS, type Moment, type Standing } from "../truth.ts";
 
 const TICKS_ALLOWED = 2;
@@ -22,6 +22,7 @@ export function* noSilence(runs: Moment[]) {
   for (const { name } of setup.channels) for (const id of Object.keys(truth)) yield* failuresAreTold(runs, id, name);
   for (const { id, kind } of setup.services) {
     if (kind !== "job") yield* checksAreProbed(runs, id);
+    if (setup.rota) yield* rotaGoesOn(runs, id);
     if (kind === "trigger") yield* newsIsTold(runs, id);
   }
 }
@@ -32,6 +33,11 @@ const HOLDS: Partial<Record<Excuse, (run: Moment, standing: Standing, channel: C
   maintenance: (run, { service }) => mayBeServiced(run, service),
   escalation: (_run, { mayBeAcked, age, failedAge }, { after, minStatus }) =>
     after !== undefined && (mayBeAcked || (minStatus === "failed" ? failedAge : age) < after),
+  // For how long, `rotaGoesOn` judges.
+  rota: (run, _standing, channel) =>
+    run.clockError !== 0
+      ? Boolean(run.setup.rota?.channels.includes(channel.name))
+      : isOffDuty(run.setup, channel, run.at),
   "quiet hours": (run, { service }, { quietHours }) =>
     (quietHours ?? run.setup.quietHours) && !service.urgent && inWindow(run.at),
   dependency(run, { service }, channel) {
@@ -107,6 +113,36 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const hangs = debt?.wasQuiet && run.results.some((result) => result.id === id && result.status === "hangs");
     if (debt && !hangs && !isDown && !isNoTick && !isHeld && !mayWait && debt.waited++ === TICKS_ALLOWED)
       yield { run, text: `${name} has not heard that ${id} failed in run ${debt.since}` };
+  }
+}
+
+/** A failure that nobody takes reaches the channel that is off duty: after a step, or at once if the other refuses. */
+function* rotaGoesOn(runs: Moment[], id: string) {
+  const heard = new Set<string>();
+  let [unanswered, refused] = [0, 0];
+  for (const run of runs) {
+    const { setup, manners } = run;
+    const standing = run.truth[id];
+    for (const { notice, channel } of arrivals(run)) {
+      if (idOf(notice.name) === id && isAlert(notice)) heard.add(channel.name);
+      if (idOf(notice.name) === id && notice.kind === "recovered") heard.delete(channel.name);
+    }
+    const members = setup.channels.filter(({ name }) => setup.rota.channels.includes(name));
+    const next = members.find((channel) => isOffDuty(setup, channel, run.at));
+    const first = members.find((channel) => channel !== next);
+    const isOwed =
+      standing.sure === "failed" &&
+      !standing.mayBeAcked &&
+      !heard.has(next.name) &&
+      isRouted(standing.service, next) &&
+      isRemembered(run) &&
+      !had(run, "clock step", "wrong clock") &&
+      runs.slice(0, run.number + 1).every((one) => works(one, next)) &&
+      !members.some((channel) => isOnHold(run, standing, channel, "rota"));
+    unanswered = isOwed ? unanswered + 1 : 0;
+    refused = isOwed && manners[first.name] === "503" && !heard.has(first.name) ? refused + 1 : 0;
+    if (unanswered > setup.rota.escalateAfter / setup.tick + TICKS_ALLOWED || refused > TICKS_ALLOWED)
+      yield { run, text: `the rota has not gone on to ${next.name} about ${id}` };
   }
 }
 

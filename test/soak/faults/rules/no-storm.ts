@@ -6,7 +6,7 @@ import type { Notice } from "../../../../src/core/model/notice.ts";
 import { SECOND } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
 import { arrivals, had, isAboutStatus, isAlert, ownFaults } from "../history.ts";
-import { cooldownOf, idOf, isReadByPeople, MAX_AGE } from "../setup.ts";
+import { cooldownOf, idOf, isOffDuty, isReadByPeople, MAX_AGE } from "../setup.ts";
 import { ABANDONMENTS, type Moment } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
 
@@ -19,6 +19,7 @@ export function* noStorm(runs: Moment[]) {
   /** After a step of the clock, other trouble can begin at the same time of day. */
   let steps = 0;
   const givenUp = new Set<string>();
+  const ackEnds = new Set<string>();
   const newsTold = new Set<string>();
   /** A channel that refuses, or runs that are killed, can change heartbeat's own trouble too. */
   let hasOtherFaults = false;
@@ -62,6 +63,19 @@ export function* noStorm(runs: Moment[]) {
       if (notice.action?.gaveUpAt && !givenUp.has(incident) && allows(run, "on_fail gave up")) {
         if (settled) givenUp.add(incident);
         continue;
+      }
+      if (notice.kind === "reminder") {
+        const since = runs.slice(last.run.number, run.number + 1);
+        const wasOffDuty = since.some(
+          (one) =>
+            isOffDuty(one.setup, channel, one.at) || (run.setup.rota && had(one, "gap", "clock step", "wrong clock")),
+        );
+        if (wasOffDuty && run.setup.rota.channels.includes(channel.name) && allows(run, "a handover")) continue;
+        const end = `${key} ${notice.ack?.until}`;
+        if (notice.ack && !ackEnds.has(end) && allows(run, "an ack ran out")) {
+          if (settled) ackEnds.add(end);
+          continue;
+        }
       }
       const isSilence = ({ message }) => message.includes("no report for");
       const hasStopped = service.kind === "job" && run.job.age >= MAX_AGE && isSilence(notice);

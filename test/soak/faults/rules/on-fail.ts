@@ -27,6 +27,13 @@ export function* onFailKeepsItsRules(runs: Moment[]) {
 
 const startsIn = ({ attempts }: Moment, id: string) => attempts.filter((name) => idOf(name) === id).length;
 
+/** Whether a person may have asked for this run's attempt. That lifts every bar but the limit and its count. */
+function isAskedFor(runs: Moment[], run: Moment, id: string) {
+  const before = runs.slice(0, run.number).findLastIndex((one) => startsIn(one, id) > 0);
+  const since = runs.slice(before + 1, run.number + 1).flatMap(({ events }) => events);
+  return run.disk === "sound" && since.some((event) => event.type === "fix" && event.id === id);
+}
+
 function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
   let ages: number[] = [];
   for (const run of runs) {
@@ -36,6 +43,7 @@ function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
     const fault = (what: string) => ({ run, text: `on_fail of ${id} was started ${what}` });
     if (starts > 1) yield fault("twice in one run");
     if (ages.push(0) > onFail.count) yield fault(`${ages.length} times, and its limit is ${onFail.count}`);
+    if (isAskedFor(runs, run, id)) continue;
     for (const [what, applies] of Object.entries(BARS)) if (applies(run, run.truth[id])) yield fault(what);
   }
 }
@@ -48,6 +56,7 @@ function* givesTime(runs: Moment[], { id, kind, onFail }: ServiceSetup) {
     if (!isBlind(service, run.number))
       failures += run.results.filter((one) => one.id === id && one.status !== "ok").length;
     if (startsIn(run, id) === 0) continue;
+    if (isAskedFor(runs, run, id)) [failures, age] = [Infinity, Infinity];
     if (kind !== "job" && failures < service.failAfter)
       yield { run, text: `on_fail of ${id} was started again after only ${failures} failures` };
     if (age < (onFail.wait ?? 0)) yield { run, text: `on_fail of ${id} was started again within on_fail_wait` };
