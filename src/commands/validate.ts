@@ -4,6 +4,7 @@ import type { Channel } from "../config/model.ts";
 import { parseConfig } from "../config/parse.ts";
 import { readSources } from "../config/sources.ts";
 import { findWarnings } from "../config/warnings.ts";
+import type { Rota } from "../core/model/config.ts";
 import { terminalStyle } from "../output/style.ts";
 import { text } from "../schema/fields.ts";
 import { now } from "../system/clock.ts";
@@ -66,6 +67,7 @@ export const validate = defineCommand({
       `${path} is ${style.green("valid")}: ${plural(checks.size, "check")}, ${plural(jobs.size, "service")}`,
       ...(host === undefined ? [] : [printable(`  Host         ${host} watches ${names.join(", ") || "nothing"}`)]),
       `  Channels     ${printable(channels.map(describeChannel).join(", "))}`,
+      ...(config.rota ? [`  Rota         ${printable(describeRota(config.rota))}`] : []),
       `  Local time   ${report.local_time} (${report.timezone})`,
       `  Quiet hours  ${quietHours.length > 0 ? quiet : "none"}`,
       `  Agent calls  ${printable(agents.join("; ")) || "none"}`,
@@ -94,4 +96,8 @@ function describeChannel({ name, standby, after, quietHours }: Channel): string 
     quietHours && (quietHours.length > 0 ? `quiet ${formatWindows(quietHours)}` : "never quiet"),
   ].filter(Boolean);
   return terms.length > 0 ? `${name} (${terms.join("; ")})` : name;
+}
+
+function describeRota({ channels, every, escalateAfter }: Rota): string {
+  return `${channels.join(", ")}, for ${formatDuration(every)} each; the next is alerted after ${formatDuration(escalateAfter)}`;
 }

@@ -5,7 +5,7 @@
 import { DAY } from "../../time/duration.ts";
 import type { Stretch } from "../../time/window.ts";
 import { ackEnd } from "../incidents/acks.ts";
-import { escalationTime } from "../incidents/escalation.ts";
+import { afterOf, escalationTime } from "../incidents/escalation.ts";
 import { dependenciesOf, holdOn, isDown, isRouted, quietBetween } from "../incidents/holds.ts";
 import { inMaintenance, maintenanceBetween } from "../incidents/maintenance.ts";
 import { failsTooOften } from "../incidents/tally.ts";
@@ -44,10 +44,13 @@ export function neededForAlert(snapshot: Snapshot, service: Service, channel: Ch
   const last = service.check?.last;
   if (!last || !service.incident || !isRouted(snapshot, service, channel)) return ANY;
   if (holdOn(snapshot, service, channel) || escalationTime(snapshot, service, channel) !== undefined) return ANY;
+  // An acknowledgement holds a reminder or an escalation, and no other first alert.
+  const isTold = service.subscriptions.some((one) => one.channel === channel.name && one.phase === "alerted");
+  const isAckAwaited = isTold || afterOf(snapshot, service, channel);
   return latest(snapshot, [
     // An escalation is due a moment early, so that a run which starts early does not miss it.
     Math.min(escalationTime(snapshot, service, channel, last.at) ?? ANY, now),
-    ackEnd(snapshot, service),
+    isAckAwaited ? ackEnd(snapshot, service) : ANY,
     service.mute?.until,
     state.muteAll?.until,
     maintenanceEnded(snapshot, service.id, service),
