@@ -60,7 +60,7 @@ const TERMS = {
   clock: CLOCK,
   zone: `[a-z]{2,}(?:/[a-z_-]+){1,2}|(?:${ZONES.map(([, names]) => names).join("|")}|cst|ist)(?: time)?`,
   and: "and",
-  filler: "at|on|in|the|from|only",
+  filler: "at|on|in|the|from|only|anytime",
 };
 type Kind = keyof typeof TERMS | "other";
 const KINDS: Kind[] = [...(Object.keys(TERMS) as Kind[]), "other"];
@@ -105,7 +105,8 @@ export function readTimePhrase(phrase: string): SectionTiming | undefined {
 
 function timingOf(all: (kind: Kind) => string[]): SectionTiming {
   const [[every], [rate], [date], [zone]] = [all("pace"), all("rate"), all("date"), all("zone")];
-  const interval = every === undefined ? undefined : paceOf(every);
+  // "Every 24 hours at 3 AM" is daily: counted from the last sending, it might never fall at 3.
+  const interval = every === undefined ? undefined : paceOf(all("clock").length > 0 ? inDays(every) : every);
   const calendar = typeof interval === "object" ? interval : undefined;
   const names = all("days").map((text) => text.replace("every ", "").replace(/\b(\w{3})\w+/g, "$1"));
   const days = names.length > 0 ? [...new Set(parseWindow(names.join()).days)] : undefined;
@@ -132,6 +133,10 @@ function paceOf(text: string): number | CalendarPace {
   const [, count, name] = /^([1-9]\d{0,3}) ?(d|days?|w|weeks?|months?)$/.exec(length) ?? [];
   const unit = (["day", "week", "month"] as const).find((unit) => unit[0] === name?.[0]);
   return unit ? { count: Number(count), unit } : parseDuration(length);
+}
+
+function inDays(pace: string): string {
+  return pace.replace(/ (\d+) ?h(ours|rs)?$/, (written, count) => (count % 24 === 0 ? ` ${count / 24} days` : written));
 }
 
 /** "2-4 times a day" is every 6 hours. */

@@ -44,6 +44,8 @@ test.each([
   ["9:00 and 17:30", "once: 09:00-24:00 and 17:30-24:00"],
   ["Rotate these (2-4 times per day)", "6 h: each day"],
   ["Check the Daily Mail (weekly)", "1 week: each day"],
+  ["Every 24 hours (3 AM only)", "once: 03:00-24:00"],
+  ["Every 24 hours (anytime)", "1 d: each day"],
   ["Once a day", "once: each day"],
   ["Weekly (Monday)", "once: Mon"],
   ["Daily (Mon-Sat)", "once: Mon, Tue, Wed, Thu, Fri, Sat"],
