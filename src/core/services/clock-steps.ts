@@ -5,6 +5,7 @@
  * changed. Once a step back is believed, every time that the old clock wrote moves back with it, and so keeps its age.
  */
 import { DAY, HOUR, MINUTE, SECOND } from "../../time/duration.ts";
+import { localDay } from "../../time/zone.ts";
 import { INTERVALS_KEPT, type Snapshot, tickOf } from "../model/snapshot.ts";
 import type { State, WrongClock } from "../model/state.ts";
 
@@ -69,7 +70,7 @@ function lagOf(reader: Reader, clock: number, latest: number): number {
   // The clock is right again, and the time that was guessed for it is a little ahead.
   if (known && clock < latest && latest - clock <= tick) return latest - clock;
   if (known) state.wrongClock = goesOn ? undefined : { ...known, isOver: true };
-  if (known && clock > next + SMALLEST_STEP) moveGuesses(state, known.firstGuess, latest, clock - next);
+  if (known && clock > next + SMALLEST_STEP) moveGuesses(reader, known.firstGuess, latest, clock - next);
   if (clock >= latest - SMALLEST_STEP) return 0;
 
   const by = Math.min(doubt.lag, 2 * (latest - clock));
@@ -102,9 +103,14 @@ function nextRunTime(reader: Reader, latest: number): number {
  * More time has passed than was guessed, and nothing tells whether before or after the doubted runs. What they did
  * counts as recent, so that no notice or attempt is repeated early. The checks are due as after any gap.
  */
-function moveGuesses(state: State, from: number, latest: number, by: number): void {
+function moveGuesses({ config, state }: Reader, from: number, latest: number, by: number): void {
   const isGuess = (time: number): boolean => time >= from && time <= latest + SMALLEST_STEP;
   for (const hold of holdsIn(state)) if (hold.until && hold.until > latest && isGuess(hold.since)) hold.until += by;
+  const day = localDay(latest + by, config.zone);
+  for (const [id, agent] of state.agents) {
+    const calls = agent.recent.filter(({ at }) => isGuess(at)).length;
+    if (calls > 0 && agent.day !== day) state.agents.set(id, { ...agent, day, calls });
+  }
   const checks = [...state.services.values()].map(({ check }) => check);
   const moved = (time: number): number => (isGuess(time) ? time + by : time);
   mapTimes([state.services, state.agents, holdsIn(state)], moved, new Set(checks));

@@ -91,6 +91,14 @@ test("a clock that steps back and returns ends no hold early, and renews no limi
   expect(w.attempts).toHaveLength(3);
 });
 
+test("a call under a wrong clock counts for the day that it turns out to be", async () => {
+  const w = await inTrouble();
+  w.now += 731 * DAY;
+  w.transact((tx) => countCall(tx, "main", "web", { token: "second" }));
+  w.now -= 730 * DAY;
+  expect(calls(w)).toBe(1);
+});
+
 test("after more than a year without runs, a reader sees how long it has been", async () => {
   const w = await inTrouble();
   expect(readClock(w.snapshot(), w.now + 730 * DAY)).toBe(w.now + 730 * DAY);

@@ -119,7 +119,8 @@ function follower(id: string) {
       const mayBeStale = run.job.age >= MAX_AGE;
       if (run.job.isGarbled || (mayBeStale && (!sleptThrough || run.job.age - passed >= MAX_AGE))) suspect(true);
       // With no earlier run to go by, a report from the future cannot be put down to a step of the clock.
-      if (run.job.age < 0 && !(before && isRemembered(before))) suspect(true);
+      const hasRunToGoBy = before && isRemembered(before) && !(before.clockError !== 0 && had(before, "gap"));
+      if (run.job.age < 0 && !hasRunToGoBy) suspect(true);
       if (run.job.isGarbled || (isStale && !inGrace)) sure = "failed";
       if (run.job.isGarbled) fewestBad = 0;
       const mayHaveTurned = isStale !== before?.job.age > MAX_AGE || mayBeStale !== before?.job.age >= MAX_AGE;
