@@ -50,7 +50,7 @@ function describeDuty(snapshot: Snapshot, channel: string): string[] {
 function describeReplies({ snapshot, service }: Explanation, { channel, replies }: ChannelStatus): string[] {
   if (!replies || !service.incident) return [];
   const { failures, error } = replies;
-  if (failures > 0) return [`  Its replies could not be read in the last ${plural(failures, "run")} (${error}).`];
+  if (failures > 0) return [`  Its replies could not be read for ${plural(failures, "run")} (${error}).`];
   const asked = service.recheck?.channels.includes(channel.name) && describeTime(snapshot, service.recheck.since);
   return [
     `  Each run asks it for ${channel.style === "pager" ? "an acknowledgement" : "replies"}.`,
