@@ -108,15 +108,20 @@ test("test-alert --wait hears the tap", async () => {
 });
 
 test("with a write-only topic, 1,000 junk messages and killed runs, each true reply acts once", {
-  timeout: 120_000,
+  timeout: 180_000,
 }, async () => {
-  const { keys, admin, arrived } = await ntfy("deny-all", { "visitor-request-limit-exempt-hosts": "127.0.0.1" });
+  // With its cache in memory, ntfy now and then answers such a flood with 500.
+  const { keys, admin, arrived } = await ntfy("deny-all", {
+    "visitor-request-limit-exempt-hosts": "127.0.0.1",
+    "cache-file": join(scratchFolder(), "cache.db"),
+    "cache-startup-queries": "pragma journal_mode = WAL; pragma synchronous = off;",
+  });
   admin("user", "add", "--role=admin", "monitor");
   admin("access", "everyone", "alerts", "read-only");
   admin("access", "everyone", "replies", "write-only");
   const [token] = /tk_\w+/.exec(admin("token", "add", "monitor"));
   const buttons = ["ack", "mute 1h", "fix"];
-  const url = keys.url.replace("//", "//monitor:sesame@");
+  const url = keys.url.replace("//", `//:${token}@`);
   const onFail = `on_fail = "echo ran >> ~/fixes"\non_fail_limit = "20 in 1h"\n`;
   const phone = channelToml("ntfy", { ...keys, url, token, reply_topic: "replies", buttons });
   const { cli, start, json, read, home } = scratchHome(WEB + onFail + phone);
@@ -124,7 +129,7 @@ test("with a write-only topic, 1,000 junk messages and killed runs, each true re
   await cli(["run"]);
   const runTime = performance.now() - began;
   const [alert] = await arrived();
-  expect(JSON.stringify(alert)).not.toMatch(/tk_|sesame/);
+  expect(JSON.stringify(alert)).not.toContain(token);
   expect((await fetch(`${keys.url}/replies/json?poll=1`)).status).toBe(403);
 
   const { body } = alert.actions[1];
@@ -132,8 +137,10 @@ test("with a write-only topic, 1,000 junk messages and killed runs, each true re
   const KILLS = 20;
   let killed = 0;
   for (let round = 0; round < KILLS; round++) {
-    const post = (_, n) => fetch(`${keys.url}/replies`, { method: "POST", body: junk(round * 50 + n) });
-    expect((await Promise.all(Array.from({ length: 50 }, post))).every(({ ok }) => ok)).toBe(true);
+    for (let n = round * 50; n < (round + 1) * 50; n++) {
+      const response = await fetch(`${keys.url}/replies`, { method: "POST", body: junk(n) });
+      expect(await response.text()).toContain('"event":"message"');
+    }
     await press(alert, buttons[Math.min(2, Math.floor(round / 5))]);
     const { child, done } = start(["run"]);
     await Promise.race([done, sleep((runTime * (1 + ((round * 7) % KILLS))) / KILLS)]);

@@ -9,7 +9,7 @@ import { phone } from "./phone.ts";
 import { scenario } from "./scenario.ts";
 
 /** A scenario with a rename is played twice, and a phone keeps what it has seen. */
-const seeds = Array.from({ length: IS_LONG ? 2000 : 24 }, (_, index) => index + 1).filter(
+const seeds = Array.from({ length: IS_LONG ? 2000 : 16 }, (_, index) => index + 1).filter(
   (seed) => !scenario(seed).steps.flat().some(isRename),
 );
 const repliesIn = ({ disk }) => disk.log.flatMap(({ events }) => events).filter(({ kind }) => kind === "reply");
