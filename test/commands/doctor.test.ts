@@ -78,6 +78,8 @@ test("it sees an entry that no longer fits", async () => {
 
 test("a user timer must outlive logout, and has the manager's PATH", async () => {
   const { write, inHome, problems } = await installed(check("my-probe"), "--systemd");
+  // `install` has enabled lingering, and someone turns it off again.
+  rmSync(inHome("linger"));
   expect(await problems()).toEqual([expect.stringContaining("log out"), expect.stringContaining("PATH of systemd")]);
   write(inHome("linger"), "");
   write(inHome("units-bin/my-probe"), "", 0o755);
