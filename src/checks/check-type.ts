@@ -38,6 +38,8 @@ export interface ProbeContext {
   excerpt(text: string, length?: number): string;
   /** Takes the means to read what the probe has seen so far, for the case that it throws or runs out of time. */
   watch?(seen: () => Evidence): void;
+  /** Says that the peer is reachable, whatever becomes of the probe. For `invert`. */
+  reached?(): void;
   /** For a type that `callsAgent`, unless the check says `agent = false`. */
   agent?: AgentClient;
 }

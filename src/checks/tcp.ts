@@ -47,6 +47,7 @@ export const tcp = defineCheck({
     const socket = connect(path ? { path } : { host, port, family });
     try {
       await once(socket, "connect", { signal: context.signal });
+      context.reached?.();
       const address = socket.remoteAddress;
       const talks = send !== undefined || expect !== undefined;
       const fault = talks ? await converse(socket, endpoint, { send, expect }, context) : undefined;

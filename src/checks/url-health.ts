@@ -104,6 +104,7 @@ export const urlHealth = defineCheck({
       env: context.env,
       proxy: check.proxy,
     });
+    context.reached?.();
     const { status, latency } = response;
     const end = redirectsEnd(check.url, response.url);
     const where = end ? `, after redirects to ${context.excerpt(end)}` : "";

@@ -2,11 +2,11 @@ import type { Result } from "../core/model/result.ts";
 import type { Outcome } from "../engine/run/run-check.ts";
 import { outcomeJson, tryCheck } from "../engine/run/try-check.ts";
 import { paint, terminalStyle } from "../output/style.ts";
-import { print } from "../system/terminal.ts";
 import { isTable, type Table } from "../text/json.ts";
 import { cut, plural } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";
-import { defineCommand, printJson } from "./command.ts";
+import { defineCommand } from "./command.ts";
+import { forEachName } from "./each-name.ts";
 
 export const check = defineCommand({
   name: "check",
@@ -17,11 +17,13 @@ export const check = defineCommand({
   reports: true,
   flags: { dryRun: { usage: "--dry-run", help: "show the agent's prompt instead of calling the agent" } },
 
-  async run({ args: [name = ""], flags: { dryRun = false }, paths, json }) {
-    const outcome = await tryCheck(paths, name, dryRun);
-    if (json) printJson(outcomeJson(outcome, dryRun));
-    else print(describe(outcome, dryRun));
-    return outcome.result.status === "ok" ? 0 : 1;
+  run(invocation) {
+    const { dryRun = false } = invocation.flags;
+    return forEachName(invocation, "checks", async (name) => {
+      const outcome = await tryCheck(invocation.paths, name, dryRun);
+      const hasFailed = outcome.result.status !== "ok";
+      return { json: () => outcomeJson(outcome, dryRun), text: () => describe(outcome, dryRun), hasFailed };
+    });
   },
 });
 

@@ -5,7 +5,8 @@ import { personName } from "../system/person.ts";
 import { print, printError } from "../system/terminal.ts";
 import { asSentence, oneLine } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";
-import { defineCommand, printJson } from "./command.ts";
+import { defineCommand } from "./command.ts";
+import { forEachName } from "./each-name.ts";
 
 export const fix = defineCommand({
   name: "fix",
@@ -16,20 +17,25 @@ export const fix = defineCommand({
   reports: true,
   flags: {},
 
-  async run({ args: [wanted = ""], paths, json }) {
+  run(invocation) {
+    const { paths, json } = invocation;
     const say = json ? (): void => {} : print;
     const world = realWorld(paths, json ? printError : print);
-    const { name, attempt, action, ending, outcome, output } = await runFix(world, wanted, personName());
-    for (const text of [output.stdout, output.stderr]) if (text) say(text);
-    say(asSentence(`Ran "${attempt.command}": ${ending ?? outcome}`));
-    let found = await checkAgain(world, paths, name);
-    if (!found.ok && action.pause) {
-      say(`Waiting ${formatDuration(action.pause)} for it to start, by on_fail_wait.`);
-      await sleep(action.pause);
-      found = await checkAgain(world, paths, name);
-    }
-    if (json) printJson({ name, ...found, outcome: ending ?? outcome, ...output });
-    else print(`"${oneLine(name)}" is ${found.status}${found.message && `: ${found.message}`}`);
-    return found.ok ? 0 : 1;
+    return forEachName(invocation, "fixable", async (wanted) => {
+      const { name, attempt, action, ending, outcome, output } = await runFix(world, wanted, personName());
+      for (const text of [output.stdout, output.stderr]) if (text) say(text);
+      say(asSentence(`Ran "${attempt.command}": ${ending ?? outcome}`));
+      let found = await checkAgain(world, paths, name);
+      if (!found.ok && action.pause) {
+        say(`Waiting ${formatDuration(action.pause)} for it to start, by on_fail_wait.`);
+        await sleep(action.pause);
+        found = await checkAgain(world, paths, name);
+      }
+      return {
+        json: () => ({ name, ...found, outcome: ending ?? outcome, ...output }),
+        text: () => `"${oneLine(name)}" is ${found.status}${found.message && `: ${found.message}`}`,
+        hasFailed: !found.ok,
+      };
+    });
   },
 });

@@ -25,17 +25,25 @@ export function printTrends(
         ? findPastServices(snapshot, [...state.services.values()], [wanted])
         : findHistory(snapshot, wanted),
     )
-    .map(({ id, name }) => ({ name, points: trendOf(readPoints(dir, id), period, now) }));
+    .map(({ id, name }) => ({
+      name,
+      host: state.services.get(id)?.remote?.host,
+      points: trendOf(readPoints(dir, id), period, now),
+    }));
   const [only] = trends;
   if (!only) throw new InputError("--trend needs the name of a check or a job");
   const isData = format === "json" || format === "csv";
   if (isData && trends.length > 1) throw new InputError(`as ${format}, --trend takes one check or job at a time`);
+  const keptOn = (name: string, host: string): string => `The trend of "${name}" is kept on ${host}.`;
+  if (isData && only.host) throw new InputError(keptOn(only.name, only.host));
   if (format === "json") printJson(trendJson(only.name, only.points));
   else if (format === "csv") print(trendCsv(only.points));
   else
     print(
       trends
-        .map(({ name, points }) => renderTrend(name, points, config.zone, terminalWidth(), terminalStyle()))
+        .map(({ name, host, points }) =>
+          host ? keptOn(name, host) : renderTrend(name, points, config.zone, terminalWidth(), terminalStyle()),
+        )
         .join("\n\n"),
     );
 }

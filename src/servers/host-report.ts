@@ -32,7 +32,9 @@ export function answerReport(
   const fault = nameFault(host);
   if (fault) return { status: 400, text: `the host's name ${fault}` };
   if (body === undefined) return { status: 413, text: `a report may have at most ${REPORT_LIMITS.bytes / 1024} kB` };
-  const { success, output: report, issues } = v.safeParse(HostReport, parseJson(body), { abortEarly: true });
+  const json = parseJson(body);
+  if (json === undefined) return { status: 400, text: "not a report: the body is not JSON, or is cut short" };
+  const { success, output: report, issues } = v.safeParse(HostReport, json, { abortEarly: true });
   if (!success) {
     const where = v.getDotPath(issues[0]) ?? "the body";
     return { status: 400, text: cut(oneLine(`not a report: ${where}: ${issues[0].message}`), 200) };

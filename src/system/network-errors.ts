@@ -92,6 +92,11 @@ export function isPeersFault(error: unknown): boolean {
   return error instanceof ServiceError || errorCodes(error).some((code) => SOCKET_ERRORS.has(code));
 }
 
+/** The peer said something, if only a certificate, a refusal or garbage. */
+export function hasAnswered(error: unknown): boolean {
+  return error instanceof ServiceError && !errorCodes(error).some((code) => SOCKET_ERRORS.has(code));
+}
+
 /** Whether TLS could not be set up, so that nothing was sent. Node's code for that is EPROTO, and Bun's names the reason. */
 export function failedInHandshake(error: unknown): boolean {
   return errorCodes(error).some(

@@ -47,13 +47,19 @@ test("a check's own proxy is asked, and a slow answer fails even beside a warnin
   expect(proxy.requests.map((request) => request.url)).toEqual([url]);
 });
 
-test("invert passes what is unreachable, and never what could not be tried", async () => {
+test("invert passes what is unreachable, and never what answers or could not be tried", async () => {
   const [{ port }, closed] = [await serve(() => {}), await freePort()];
+  const broken = await serve((_, response) => response.writeHead(500).end());
   const checks = {
     open: [{ type: "tcp", host: "127.0.0.1", port }, "failed"],
     closed: [{ type: "tcp", host: "127.0.0.1", port: closed }, "ok"],
     refused: [{ type: "url-health", url: `http://127.0.0.1:${closed}` }, "ok"],
     silent: [{ type: "url-health", url: `http://127.0.0.1:${port}`, timeout: 0.3 }, "ok"],
+    erring: [{ type: "url-health", url: broken.url }, "failed"],
+    plain: [{ type: "url-health", url: `https://127.0.0.1:${broken.port}` }, "failed"],
+    slow: [{ type: "tcp", host: "127.0.0.1", port, expect: "SSH", timeout: 2 }, "failed"],
+    other: [{ type: "tcp", host: "127.0.0.1", port, send: "?\r\n\r\n", expect: "SSH" }, "failed"],
+    uncertified: [{ type: "tls-expiry", host: "127.0.0.1", port: closed }, "ok"],
     absent: [{ type: "file-watch", path: "nologin" }, "ok"],
     mistyped: [{ type: "shell-command", command: "no-such-program" }, "failed"],
     unset: [{ type: "url-health", url: `http://127.0.0.1:${closed}/\${UNSET}` }, "failed"],

@@ -76,6 +76,8 @@ test("a host's services are on the hub like any other, until the host is deleted
     code: 2,
     stderr: expect.stringContaining('matches "db*"'),
   });
+  expect((await hub.cli(["check", "web1/nginx"])).stderr).toContain("on that host");
+  expect((await hub.cli(["report", "web1/nginx", "--trend"])).stdout).toContain("is kept on web1");
 
   expect((await hub.cli(["delete", "web1"])).code).toBe(0);
   await hub.cli(["run"]);
@@ -90,7 +92,10 @@ test("receive refuses what is not this host's report, and all reports once the h
   expect(await status(`/${key}`, "report=db1", asOther)).toBe(404);
   expect(await status(`/${key}`, "report=web1", asOther)).toBe(400);
   expect(await status(`/${key}/backup`, "", "")).toBe(404);
-  expect(await status(`/${key}`, "report=web1", body.slice(0, -9))).toBe(400);
+  expect(await cgi(`/${key}`, "report=web1", body.slice(0, -9))).toEqual({
+    status: 400,
+    text: expect.stringContaining("not JSON"),
+  });
   expect(await status(`/${key}`, "report=web1", " ".repeat(1 << 20) + body)).toBe(413);
   expect(await status(`/${key}`, "report=web1", body, Date.now() + 600_000)).toBe(503);
 });
@@ -108,4 +113,18 @@ test("a variable that is unset or empty gives its default, and commands on check
   expect(await toggled({})).toEqual([{ task_id: "port-80", enabled: true }]);
   expect(await toggled({ PORT: "" })).toMatchObject([{ task_id: "port-80" }]);
   expect(await toggled({ PORT: "81" })).toMatchObject([{ task_id: "port-81" }]);
+});
+
+test("check and fix take a glob, and exit with 1 if any match is not ok", async () => {
+  const check = (name, more) => `[[checks]]\nname = "${name}"\ntype = "shell-command"\n${more}\n`;
+  const { cli } = scratchHome(
+    check("app-a", 'command = "test -e up"\non_fail = "touch up"') + check("app-b", 'command = "true"'),
+  );
+  const ran = async (...words) => {
+    const { code, stdout } = await cli([...words, "--json"]);
+    return [code, ...JSON.parse(stdout).map(({ name, status }) => `${name} ${status}`)];
+  };
+  expect(await ran("check", "app-*")).toEqual([1, "app-a failed", "app-b ok"]);
+  expect(await ran("fix", "app-*")).toEqual([0, "app-a ok"]);
+  expect(await cli(["fix", "*-b"])).toMatchObject({ code: 2, stderr: expect.stringContaining("has an on_fail") });
 });

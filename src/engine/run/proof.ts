@@ -15,10 +15,12 @@ export function needsProof({ policy, isInverted }: Check): boolean {
   return policy.action !== undefined || isInverted === true;
 }
 
-/** For `invert`. A probe that could not look has not seen the thing fail, and stays failed. */
-export function inverted({ items: _, evidence, ...result }: Result): Result {
+/** For `invert`. A probe that could not look stays failed, and so does one whose peer gave a wrong answer. */
+export function inverted({ items: _, evidence, ...result }: Result, wasReached: boolean): Result {
   const { status, message, proves, inconclusive } = result;
   if (inconclusive || (status !== "ok" && proves === "nothing")) return { ...result, evidence };
+  if (status === "failed" && wasReached)
+    return { ...result, evidence, message: `it is reachable, and should not be: ${message}` };
   if (status === "failed")
     return { ...result, status: "ok", message: `it fails, as it should: ${message}`, proves: undefined };
   return { ...result, status: "failed", message: `it works, and should not: ${message}`, proves: undefined };

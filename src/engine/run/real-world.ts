@@ -14,6 +14,7 @@ import { describeOutput } from "../../system/command.ts";
 import { withDeadline } from "../../system/deadline.ts";
 import { describeFileError } from "../../system/files.ts";
 import { isAlive, ownIdentity } from "../../system/identity.ts";
+import { hasAnswered } from "../../system/network-errors.ts";
 import { type Pool, pool, whenIdle } from "../../system/pool.ts";
 import { onStop } from "../../system/process-group.ts";
 import { trustOf } from "../../system/trust.ts";
@@ -124,6 +125,7 @@ export async function probe(
   const { zone, workspace, workspaceIsSet, env } = config;
   const elapsed = stopwatch();
   let seen: (() => Evidence) | undefined;
+  let wasReached = false;
   const result = await withDeadline(check.timeout, (signal, waitingFor) =>
     check.type.probe(check.keys, {
       now: at,
@@ -146,14 +148,18 @@ export async function probe(
       watch(evidence) {
         seen = evidence;
       },
+      reached() {
+        wasReached = true;
+      },
       agent,
     }),
   ).catch((error) => {
+    wasReached ||= check.type.pool === "network" && hasAnswered(error);
     const failure = toFailure(error, needsProof(check) ? proofOfError(check, error) : undefined);
     const evidence = seen?.();
     const words = describeOutput({ stdout: "", stderr: "", ...evidence }, excerpter(config));
     return words ? { ...failure, message: `${failure.message}: ${words}`, evidence } : failure;
   });
   const proven = withProof(config, check, result);
-  return { result: check.isInverted ? inverted(proven) : proven, duration: elapsed() };
+  return { result: check.isInverted ? inverted(proven, wasReached) : proven, duration: elapsed() };
 }

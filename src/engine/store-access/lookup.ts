@@ -37,6 +37,14 @@ export function findCheck(config: FullConfig, wanted: string, dir?: string): Che
   const check = checkNamed(config, wanted);
   if (check) return check;
   const name = JSON.stringify(wanted);
+  // Only the services of a hub's hosts have a slash in their names.
+  if (/^[^/]+\/[^/]+$/.test(wanted))
+    throw new NotFoundError(
+      "check",
+      wanted,
+      [],
+      `there is no check named ${name} here: for a host's check, run the command on that host`,
+    );
   const isRecorded = dir !== undefined && wanted !== SELF && listRecords(dir).includes(wanted);
   if (config.jobs.has(wanted) || (isRecorded && readRecord(dir, wanted).record?.kind !== "check"))
     throw new NotFoundError(
