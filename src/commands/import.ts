@@ -1,3 +1,5 @@
+import type { Paths } from "../config/load.ts";
+import type { Tool } from "../setup/import/import-monitor.ts";
 import { print, printError } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
 import { plural, printable } from "../text/text.ts";
@@ -7,16 +9,26 @@ export const importCommand = defineCommand({
   name: "import",
   args: "<kind> [file]",
   group: "Wrap jobs",
-  summary: "print your crontab, or a file, with every job run through heartbeat exec",
-  examples: ["heartbeat import crontab", "heartbeat import crontab --write", "heartbeat import crontab /etc/cron.d/db"],
+  summary: "wrap every job of a crontab, or translate a monit, gatus or kuma config",
+  examples: [
+    "heartbeat import crontab",
+    "heartbeat import crontab --write",
+    "heartbeat import crontab /etc/cron.d/db",
+    "heartbeat import monit /etc/monit/monitrc --write",
+  ],
   reports: true,
   flags: {
-    write: { usage: "--write", help: "replace the crontab with the result, and keep a backup" },
+    write: { usage: "--write", help: "replace the crontab and keep a backup, or save the config in heartbeat.d/" },
     system: { usage: "--system", help: "the lines have a user column, as in /etc/cron.d" },
   },
 
   async run({ args: [kind, file], flags, paths, json }) {
-    if (kind !== "crontab") throw new InputError(`cannot import "${kind}". Use "heartbeat import crontab"`);
+    if (kind === "monit" || kind === "gatus" || kind === "kuma") {
+      if (!file) throw new InputError(`name the file to import: heartbeat import ${kind} FILE`);
+      return importConfig(paths, kind, file, flags.write === true, json);
+    }
+    if (kind !== "crontab")
+      throw new InputError(`cannot import "${kind}". Use "heartbeat import crontab", or monit, gatus or kuma`);
     if (flags.write && file === "-") throw new InputError("--write needs a file, or none for your own crontab");
     const { importCrontab, installImport, readCrontabFrom } = await import("../setup/import/import-crontab.ts");
     const before = await readCrontabFrom(file);
@@ -42,3 +54,28 @@ export const importCommand = defineCommand({
     return 0;
   },
 });
+
+async function importConfig(paths: Paths, tool: Tool, file: string, write: boolean, json: boolean): Promise<number> {
+  const { importMonitor } = await import("../setup/import/import-monitor.ts");
+  const { describeLeft } = await import("../setup/import/render.ts");
+  const { draft, config, written } = await importMonitor(paths, tool, file, write);
+  const { blocks, left } = draft;
+  for (const entry of left) complain(describeLeft(entry));
+  const channels = blocks.filter(({ kind }) => kind === "channels").length;
+  const changed = left.filter(({ carried }) => carried).length;
+  const summary =
+    `Made ${plural(blocks.length - channels, "check")} and ${plural(channels, "channel")}, ` +
+    `with ${plural(changed, "difference")} and ${plural(left.length - changed, "part")} left out.`;
+  if (json) printJson({ config, left, written });
+  else if (written.length > 0)
+    print(
+      printable(
+        `${summary}\nWrote ${written.join(" and ")}. Next, run "heartbeat validate" and "heartbeat test-alert".`,
+      ),
+    );
+  else {
+    print(config.trimEnd());
+    printError(write ? `${summary} Nothing is saved.` : `${summary} Nothing is saved until you add --write.`);
+  }
+  return 0;
+}
