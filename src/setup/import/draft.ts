@@ -24,8 +24,8 @@ export interface Block {
   /** Its heading on the status page. */
   group?: string;
   dependsOn?: Block[];
-  /** Without it, every channel. */
-  channels?: Block[];
+  /** Without it, every channel. One that could not be carried over is `undefined`. */
+  channels?: (Block | undefined)[];
 }
 
 export interface Draft {
@@ -72,7 +72,7 @@ export function attempt<T>(draft: Draft, from: Origin, translate: () => T): T | 
 }
 
 export function duration(ms: number): string {
-  return formatDuration(ms, 4).replaceAll(" ", "");
+  return formatDuration(ms, 4).replaceAll(" ", "").replace("min", "m");
 }
 
 export function interval(draft: Draft, from: Origin, ms: number): string {

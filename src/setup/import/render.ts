@@ -44,9 +44,12 @@ export function settle(draft: Draft, env: Env): void {
   const hasChannels = draft.blocks.some(({ kind }) => kind === "channels");
   for (const block of draft.blocks) {
     block.dependsOn = block.dependsOn?.filter((other) => kept.has(other));
-    block.channels = block.channels?.filter((other) => kept.has(other));
-    if (block.channels?.length === 0 && hasChannels)
-      differs(draft, block.from, "it has no channel of its own here, so it alerts every channel");
+    const wanted = block.channels?.length;
+    block.channels = hasChannels ? block.channels?.filter((other) => other && kept.has(other)) : undefined;
+    if (wanted && block.channels?.length === 0) {
+      block.channels = undefined;
+      differs(draft, block.from, "its channels are left out, so it alerts all the others");
+    }
   }
   const redact = redactor(secrets);
   const clean = (text: string): string => printable(oneLine(redact(text)));
@@ -83,8 +86,8 @@ export function describeLeft({ file, line, text, reason, carried }: Left): strin
 }
 
 export function render({ blocks, left, pageTitle }: Draft, tool: string, envFile?: string): string {
-  const names = (some: Block[] = []): string[] | undefined =>
-    some.length > 0 ? [...new Set(some.map(({ name }) => name))] : undefined;
+  const names = (some?: (Block | undefined)[]): string[] | undefined =>
+    some && [...new Set(some.flatMap((block) => block?.name ?? []))];
   const watched = blocks.filter(({ kind }) => kind !== "channels");
   // A number alone is no heading.
   const groups = groupBy(
@@ -112,7 +115,12 @@ function named({ name, table }: Block): Table {
 }
 
 function format(kind: string, table: Table): string {
+  const isMeantEmpty = (key: string): boolean => key === "channels" || key === "expected_status";
   const isSet = (value: unknown): boolean =>
     value != null && value !== "" && !((isTable(value) || Array.isArray(value)) && Object.keys(value).length === 0);
-  return stringify({ [kind]: [Object.fromEntries(Object.entries(table).filter(([, value]) => isSet(value)))] });
+  return stringify({
+    [kind]: [
+      Object.fromEntries(Object.entries(table).filter(([key, value]) => isSet(value) || (isMeantEmpty(key) && value))),
+    ],
+  });
 }

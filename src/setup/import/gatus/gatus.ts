@@ -44,6 +44,9 @@ export function importGatus(draft: Draft, path: string): void {
     const table = Object.hasOwn(CHANNELS, type) && CHANNELS[type]?.((key) => textAt(item, key));
     const block = table ? addBlock(draft, "channels", type, { type, ...table }, item.from) : undefined;
     shared.channels.set(type, { block, defaults });
+    // These are known even if no endpoint uses them.
+    for (const key of ["enabled", "description", "send-on-resolved", "failure-threshold", "success-threshold"])
+      get(defaults, key);
     if (table) continue;
     leave(draft, item.from, "heartbeat has no such channel. Use a command channel, such as Apprise");
     skip(item);
@@ -80,7 +83,7 @@ function addEndpoint(draft: Draft, item: Item, shared: Shared, isExternal: boole
   const add = (kind: Block["kind"], suffix: string, table: Table): Block => {
     const block = addBlock(draft, kind, name + suffix, { ...table, ...policy }, item.from);
     if (!suffix && block.name !== title) block.table.title = title;
-    return Object.assign(block, { group, channels: alerts.flatMap(({ block }) => block ?? []) });
+    return Object.assign(block, { group, channels: alerts.map(({ block }) => block) });
   };
   const enabled = textAt(item, "enabled") === "false" ? false : undefined;
   if (isExternal) {
@@ -124,12 +127,14 @@ function probeOf(item: Item): Table {
   const [, scheme, host = "", digits] = /^(\w+):\/\/(.*?)(?::(\d+|\$\{\w+\}))?\/?$/.exec(url) ?? [];
   const port = Number(digits) || digits;
   const insecure = textAt(client, "insecure") === "true" || undefined;
-  if (scheme === "icmp") return { type: "ping", host, timeout };
+  if (scheme === "icmp") return { type: "ping", host, count: 1, timeout };
   if (scheme === "tcp") return { type: "tcp", host, port, timeout };
   if (scheme === "tls" || scheme === "starttls")
     return { type: "tls-expiry", host, port, starttls: scheme === "tls" ? undefined : "smtp", insecure, timeout };
-  if (!scheme) cannot("the kind of its URL cannot be told. Write its scheme in the file, and import again");
-  if (!/^https?$/.test(scheme)) cannot(`heartbeat has no ${scheme} check. Use a command`);
+  const hasStatus = get(item, "conditions")?.list.some(({ text }) => text?.includes("[STATUS]"));
+  if (!scheme && !hasStatus)
+    cannot("the kind of its URL cannot be told. Write its scheme in the file, and import again");
+  if (scheme && !/^https?$/.test(scheme)) cannot(`heartbeat has no ${scheme} check. Use a command`);
   const headers = get(item, "headers");
   const body = textAt(item, "body");
   const isGraphql = textAt(item, "graphql") === "true";

@@ -55,7 +55,7 @@ export async function importKuma(draft: Draft, file: string): Promise<void> {
       const block = addBlock(draft, kind, from.text + suffix, table, from);
       if (!suffix && block.name !== from.text) table.title = from.text;
       if (!suffix && heading) block.group = String(heading);
-      return Object.assign(block, { channels: notified.flatMap((id) => channels.get(id) ?? []) });
+      return Object.assign(block, { channels: notified.map((id) => channels.get(id)) });
     };
     const isPaused = lineage.some(({ active }) => active === 0 || active === false);
     attempt(draft, from, () => addMonitor(draft, { values: monitor, from }, tables, isPaused, add));

@@ -29,7 +29,8 @@ export function importMonit(draft: Draft, file: string): void {
       if (/delay/i.test(words)) differs(draft, from, "there is no start delay");
     } else if (/^set alert /i.test(words)) recipients.push({ words: words.slice(4), from });
     else if (/^set mail-format/i.test(words)) differs(draft, from, "only its sender is kept");
-    else if (!/^set mailserver /i.test(words)) leave(draft, from, "it is a setting of Monit's own");
+    else if (!/^set mailserver /i.test(words))
+      leave(draft, { ...from, text: words.split(" ", 2).join(" ") }, "it is a setting of Monit's own");
   }
 
   const mailTo = mailChannels(draft, settings);

@@ -25,7 +25,7 @@ export interface Service {
   links: Statement[];
 }
 
-const HEAD = /^check (\w+) (\S+)(?: (pidfile|path|match|matching|address|interface))?(?: =)?(?: (\S+))?(.*)$/i;
+const HEAD = /^check (\w+) (\S+)(?: (pidfile|path|matching|match|address|interface)(?= ))?(?: =)?(?: (\S+))?(.*)$/i;
 const TEST = /^if (.*?)(?: (\d+)(?: (\d+))? cycles?)? then (\w+)(.*?)( else .*)?$/i;
 const EXISTS = /^(not exists?|nonexists?|(exists?))$/i;
 

@@ -75,7 +75,7 @@ const RULES: [kinds: string, test: string, translate: Translate][] = [
     `(total ?)?cpu >=? ${PERCENT}`,
     ([total, limit = ""], { base }, differs) => {
       differs("the limit is a share of one core, so a process with many threads reaches it sooner");
-      return { ...base, max_cpu: +limit, with_children: !!total };
+      return { ...base, max_cpu: +limit, with_children: total ? true : undefined };
     },
   ],
   [
@@ -84,7 +84,7 @@ const RULES: [kinds: string, test: string, translate: Translate][] = [
     ([total, share, bytes], { base }, differs) => {
       const limit = share ? `${Math.round((totalmem() * +share) / 100 / 2 ** 20)} MB` : size(bytes);
       if (share) differs(`the limit is ${limit}, which is that share of this host's memory`);
-      return { ...base, max_memory: limit, with_children: !!total };
+      return { ...base, max_memory: limit, with_children: total ? true : undefined };
     },
   ],
   [
