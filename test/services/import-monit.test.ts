@@ -109,7 +109,7 @@ test("Monit and its import agree on what is failing, through 20 faults", { timeo
   const failingInMonit = async () => {
     const xml = await (await fetch(`http://127.0.0.1:${spare.port}/_status?format=xml`)).text();
     monit.kill("SIGUSR1");
-    const services = [...xml.matchAll(/<name>(\w+)<\/name>.*?<status>(\d+)<\/status>/gs)];
+    const services = [...xml.matchAll(/<service [^>]*><name>([^<]+)<\/name>.*?<status>(\d+)<\/status>/gs)];
     return services.flatMap(([, name, status]) => (status === "0" ? [] : name)).sort();
   };
   let minute = 0;

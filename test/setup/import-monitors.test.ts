@@ -47,6 +47,21 @@ test("Monit: tests, restarts, limits and includes are carried over, and the rest
   expect(config).not.toContain("hunter2");
 });
 
+test("Monit: a limit is not taken for a count of cycles", async () => {
+  const { checks } = await imported("monit", {
+    monitrc: `check process a matching "b c"
+      if loadavg (5min) > 8 for 4 cycles then alert
+      if failed port 25 for 30 cycles then alert
+      if failed port 26 for 2 times within 3 cycles then alert`,
+  });
+  expect(checks).toMatchObject([
+    { pattern: "b c" },
+    { fail: 8, fail_after: 4 },
+    { port: 25, fail_after: 30 },
+    { port: 26, fail_after: "2 of 3" },
+  ]);
+});
+
 test("--write moves secrets out, avoids present names, and overwrites nothing", async () => {
   const { write, read, cli, path } = scratchHome('[[checks]]\nname = "web"\ntype = "disk"\n');
   const args = ["import", "monit", write("monitrc", MONITRC), "--write"];

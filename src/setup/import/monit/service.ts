@@ -26,7 +26,12 @@ export interface Service {
 }
 
 const HEAD = /^check (\w+) (\S+)(?: (pidfile|path|matching|match|address|interface)(?= ))?(?: =)?(?: (\S+))?(.*)$/i;
-const TEST = /^if (.*?)(?: (\d+)(?: (\d+))? cycles?)? then (\w+)(.*?)( else .*)?$/i;
+/** Without noise words, "> 8 for 4 cycles" looks like "8 times within 4 cycles". The word before tells them apart. */
+const TAKES_A_NUMBER = "[<>=]|\\b(?:port|portnumber|status|count|retry|[ug]id|perm|permission|version|timeout)";
+const TEST = new RegExp(
+  `^if (.*?)(?:(?<!${TAKES_A_NUMBER}) (\\d+)(?: (\\d+))? cycles?)? then (\\w+)(.*?)( else .*)?$`,
+  "i",
+);
 const EXISTS = /^(not exists?|nonexists?|(exists?))$/i;
 
 /** Monit splits a command into words and runs it without a shell. */
