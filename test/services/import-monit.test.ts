@@ -108,7 +108,6 @@ test("Monit and its import agree on what is failing, through 20 faults", { timeo
   const monit = started("monit", ["-I", "-c", monitrc]);
   const failingInMonit = async () => {
     const xml = await (await fetch(`http://127.0.0.1:${spare.port}/_status?format=xml`)).text();
-    monit.kill("SIGUSR1");
     const services = [...xml.matchAll(/<service [^>]*><name>([^<]+)<\/name>.*?<status>(\d+)<\/status>/gs)];
     return services.flatMap(([, name, status]) => (status === "0" ? [] : name)).sort();
   };
@@ -116,7 +115,9 @@ test("Monit and its import agree on what is failing, through 20 faults", { timeo
   const failingHere = async () => {
     await cli(["run"], { at: Date.now() + ++minute * 1100 });
     const { services } = await json(["status"], { at: Date.now() + minute * 1100 });
-    return [...new Set(services.flatMap(({ name, status }) => (status === "ok" ? [] : name.split("-")[0])))].sort();
+    return [
+      ...new Set(services.flatMap(({ service, status }) => (status === "ok" ? [] : service.split("-")[0]))),
+    ].sort();
   };
   const agreeOn = async (names, message) => {
     await expect.poll(failingInMonit, { timeout: 20_000, interval: 150, message }).toEqual(names);
@@ -130,10 +131,10 @@ test("Monit and its import agree on what is failing, through 20 faults", { timeo
     ["status 500", ["web"], ...set({ status: 500 })],
     ["a missing file", ["data"], () => rmSync(path("data"))],
     [
-      "a missing pid file",
+      "a process that left no pid file",
       ["daemon"],
-      () => rmSync(path("daemon.pid")),
-      () => write("daemon.pid", `${children.daemon.pid}`),
+      () => end("daemon").then(() => rmSync(path("daemon.pid"))),
+      () => run("daemon"),
     ],
     ["status 404", ["web"], ...set({ status: 404 })],
     ["an old file", ["data"], () => utimesSync(path("data"), 1e9, 1e9)],
@@ -155,6 +156,7 @@ test("Monit and its import agree on what is failing, through 20 faults", { timeo
   await agreeOn([], "at the start");
   for (const [name, failing, stage, mend = files] of faults) {
     await stage();
+    monit.kill("SIGUSR1");
     await agreeOn(failing, name);
     await mend();
   }

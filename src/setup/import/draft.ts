@@ -39,7 +39,10 @@ export interface Draft {
 export const MAX_NESTING = 32;
 
 export function addBlock(draft: Draft, kind: Block["kind"], wanted: string, table: Table, from: Origin): Block {
-  const stem = wanted.replace(/[^\p{L}\p{N}_.]+/gu, "-").replace(/^[-_.]+|-+$/g, "");
+  const stem = wanted
+    .normalize()
+    .replace(/[^\p{L}\p{M}\p{N}_.]+/gu, "-")
+    .replace(/^[-_.]+|-+$/g, "");
   const short = [...stem].slice(0, 48).join("") || "unnamed";
   const name = uniqueName(short, (other) => draft.names.has(other.toLowerCase()));
   draft.names.add(name.toLowerCase());

@@ -48,7 +48,7 @@ export function importGatus(draft: Draft, path: string): void {
     for (const key of ["enabled", "description", "send-on-resolved", "failure-threshold", "success-threshold"])
       get(defaults, key);
     if (table) continue;
-    leave(draft, item.from, "heartbeat has no such channel. Use a command channel, such as Apprise");
+    leave(draft, { ...item.from, text: type }, "heartbeat has no such channel. Use a command channel, such as Apprise");
     skip(item);
   }
   for (const item of [...endpoints, ...external]) {
@@ -61,7 +61,7 @@ export function importGatus(draft: Draft, path: string): void {
 function addEndpoint(draft: Draft, item: Item, shared: Shared, isExternal: boolean): Block[] {
   const [title = "", group] = [textAt(item, "name"), textAt(item, "group")];
   const alerts = (get(item, "alerts")?.list ?? []).flatMap((alert) => {
-    const { block, defaults } = shared.channels.get(textAt(alert, "type") ?? "") ?? {};
+    const { block, defaults } = shared.channels.get(textAt(alert, "type")?.toLowerCase() ?? "") ?? {};
     const at: Read = (key) => [textAt(alert, key), textAt(defaults, key)].find((one) => one !== undefined);
     const read = { block, note: at("description"), reminder: at("minimum-reminder-interval") };
     if (at("send-on-resolved") === "false") differs(draft, alert.from, "heartbeat tells of the recovery too");
