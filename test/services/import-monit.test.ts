@@ -32,7 +32,7 @@ test("Monit and its import agree on what is failing, through 20 faults", { timeo
       socket
         .on("error", () => {})
         .resume()
-        .write(world[key]),
+        .end(world[key]),
     );
   const web = await listening(
     createHttpServer(({ url }, response) =>
