@@ -124,7 +124,15 @@ function endIncident(before: Subscription, { incident, at, unwatched, previous }
   const needsTrigger = owed.needsTrigger ?? before.missed?.needsTrigger;
   // A pager's trigger is for what it has not been sent yet.
   const earlier = needsTrigger && !before.missed?.needsTrigger ? undefined : before.missed;
-  const missed = { ...owed, ...plusMissed(earlier, incident.since, at), unwatched, needsTrigger };
+  // A failure of this incident that eased has been told already, so this one begins where it failed again.
+  const { missedAt = -Infinity } = before;
+  const hasFailedAgain = incident.status === "failed" && incident.since < missedAt && missedAt < incident.statusSince;
+  const missed = {
+    ...owed,
+    ...plusMissed(earlier, hasFailedAgain ? incident.statusSince : incident.since, at),
+    unwatched,
+    needsTrigger,
+  };
   const after = { ...before, owed: undefined, missed };
   if (after.phase !== "alerted" && after.phase !== "clearing") return after;
   return { ...after, lastAlert: { ...after.lastAlert, ending: after.lastAlert.ending ?? previous } };

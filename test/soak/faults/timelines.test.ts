@@ -78,6 +78,14 @@ test.each(
       [becomes("web", "ok")],
       ...idle(25),
     ),
+    "a second missed failure of one incident does not cover the first again": story(
+      { channels: [webhook("phone", { minStatus: "failed" })] },
+      [fails, answers("phone", "503")],
+      [becomes("web", "degraded"), answers("phone", "accepts")],
+      [],
+      [fails, answers("phone", "503")],
+      [becomes("web", "ok"), answers("phone", "accepts")],
+    ),
     "a step back that cannot be saved stops no probe and repeats no alert": story(
       { services: [check("web"), check("nas", { every: 3 * MINUTE })] },
       [fails, { type: "status page", becomes: "unwritable" }],
