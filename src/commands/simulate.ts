@@ -1,6 +1,7 @@
 import { loadValidConfig } from "../config/load.ts";
 import { readScenario } from "../engine/simulate/scenario.ts";
 import * as engine from "../engine/simulate/simulate.ts";
+import { takeSnapshot } from "../engine/store-access/snapshot.ts";
 import { renderSimulation, simulationJson } from "../output/simulation.ts";
 import { terminalStyle } from "../output/style.ts";
 import { list, period, text } from "../schema/fields.ts";
@@ -38,7 +39,8 @@ export const simulate = defineCommand({
 
   async run({ flags, paths, json }) {
     const config = loadValidConfig(paths);
-    const simulation = await engine.simulate(config, readScenario(config, flags, now()));
+    const swap = config.rota && takeSnapshot(paths, config).state.swap;
+    const simulation = await engine.simulate(config, readScenario(config, flags, now()), swap);
     if (json) printJson(simulationJson(simulation));
     else print(renderSimulation(simulation, terminalStyle()));
     return 0;

@@ -90,6 +90,16 @@ test("PagerDuty's acknowledgement is ours, once", async () => {
   expect(await ackAfterRun()).toMatchObject({ by: "bob" });
   await cli(["ack", "web", "--undo"]);
   expect(await ackAfterRun()).toBeNull();
+  expect(actions()).toEqual(["trigger", "resolve", "trigger"]);
+});
+
+test("an acknowledgement that lapses in PagerDuty is left to page again there", async () => {
+  const { cli, acknowledge, ackAfterRun, actions } = await paged();
+  const lapse = Date.now() + 600_000;
+  const incident = acknowledge({ type: "user_reference", summary: "bob" });
+  Object.assign(incident, { pending_actions: [{ type: "unacknowledge", at: new Date(lapse).toISOString() }] });
+  expect(await ackAfterRun()).toMatchObject({ by: "bob" });
+  await cli(["run"], { at: lapse + 60_000 });
   expect(actions()).toEqual(["trigger"]);
 });
 
@@ -100,7 +110,7 @@ test("our acknowledgement is sent to PagerDuty, and does not come back", async (
   acknowledge({ type: "service_reference", summary: "heartbeat" });
   await cli(["ack", "web", "--undo"]);
   expect(await ackAfterRun()).toBeNull();
-  expect(actions()).toEqual(["trigger", "acknowledge"]);
+  expect(actions()).toEqual(["trigger", "acknowledge", "resolve", "trigger"]);
 });
 
 test.each([

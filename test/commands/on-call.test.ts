@@ -29,7 +29,14 @@ test("oncall shows the turns, swaps, and logs that", async () => {
   await home.cli(["run"], minute(1));
   expect([alice.take(), bob.take()]).toEqual([[], ["failing web"]]);
   expect((await home.cli(["explain", "web"], minute(2))).stdout).toContain("The alert is held by the rota until 09:16");
+  const rehearsal = await home.cli(["simulate", "--for", "3h", "--fail", "web@10:00+5m"], minute(2));
+  expect(rehearsal.stdout).toMatch(/10:00 +bob .*web failed.*11:0[01] +rota +alice is on duty/s);
   expect(await home.json(["oncall", "--end"], minute(3))).toMatchObject({ on_duty: "alice" });
   expect((await home.cli(["log"], minute(4))).stdout).toMatch(/bob is on duty until 11:00, by a swap.*alice is on/s);
   expect(await home.cli(["oncall", "eve", "--for", "1h"])).toMatchObject({ code: 2 });
+});
+
+test("oncall names the fault of a broken config", async () => {
+  const { code, stderr } = await scratchHome('[[checks]]\nname = "web"\ntype = "nonsense"\n').cli(["oncall"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('unknown type "nonsense"')]);
 });

@@ -14,6 +14,8 @@ const Ack = v.object({
   until: v.optional(time),
   /** A channel knows the acknowledgement by it. One without it is not announced. */
   serial: v.optional(count),
+  /** The pager in which it was made, if that ends it at `until` and pages again by itself. */
+  lapsesIn: v.optional(text),
 });
 export type Ack = v.InferOutput<typeof Ack>;
 

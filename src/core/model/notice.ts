@@ -40,7 +40,7 @@ export const Notice = v.object({
   since: Instant,
   /** Where the incident was only degraded at first: when it became a failure. */
   failedSince: v.optional(Instant),
-  /** For a pager that has the incident open: it is worse, so someone is to be paged again. */
+  /** For a pager that has the incident open: it is worse or no longer acknowledged, so someone is to be paged again. */
   replaces: v.optional(v.boolean()),
   /** When it was over, for `recovered` and `missed`. */
   until: v.optional(Instant),

@@ -55,7 +55,7 @@ const inEveryPhase = {
   missed: v.optional(Missed),
   /** When it last accepted a `missed`. */
   missedAt: v.optional(time),
-  /** The serial of the last acknowledgement that it was told of. */
+  /** The serial of the last acknowledgement that it was told of, for the alert that it has open. */
   ackTold: v.optional(count),
   /** Kept while PagerDuty or Alertmanager may have an incident open. */
   alias: v.optional(Alias),

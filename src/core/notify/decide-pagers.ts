@@ -2,11 +2,15 @@
  * For PagerDuty and Alertmanager, which keep incidents of their own. They have no cooldown, and always get a resolve at
  * once.
  */
+import { ackOn } from "../incidents/acks.ts";
 import { isGivingUpUntold } from "../incidents/actions.ts";
 import { holdOn } from "../incidents/holds.ts";
 import { failingNotice, recoveredNotice } from "../incidents/incidents.ts";
 import { leadingWith, untoldItems } from "../incidents/items.ts";
 import type { Notice } from "../model/notice.ts";
+import type { Service } from "../model/service.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { Subscription } from "../model/subscription.ts";
 import { neededForAlert } from "../schedule/needed.ts";
 import {
   allClearNotice,
@@ -22,19 +26,20 @@ import {
 } from "./planned.ts";
 import { openAlert } from "./subscription.ts";
 
-/** One trigger for each incident, and another each time that it gets worse, once nothing holds it. */
+/** One trigger for each incident, and another each time that it gets worse or loses its acknowledgement, once nothing holds it. */
 export const decidePager: Decide = (snapshot, service, channel, subscription) => {
   const resolves = decideResolves(snapshot, service, channel, subscription);
   const incident = incidentFor(snapshot, service, channel);
   const untold = untoldItems(service, channel, openAlert(subscription));
   const isWorse =
     untold.length > 0 || (openAlert(subscription)?.status === "degraded" && incident?.status === "failed");
-  const isKnown = subscription.phase === "alerted" && !isWorse && !isGivingUpUntold(service, subscription.lastAlert);
+  const replaces = isWorse || isLeftAcknowledged(snapshot, service, subscription);
+  const isKnown = subscription.phase === "alerted" && !replaces && !isGivingUpUntold(service, subscription.lastAlert);
   const ack = incident && isKnown && untoldAck(snapshot, service, subscription);
   if (!incident || isKnown) return ack ? [...resolves, ack] : resolves;
   const trigger: Decided = {
     role: "alert",
-    notice: { ...leadingWith(untold, failingNotice(service, incident)), ...(isWorse && { replaces: true }) },
+    notice: { ...leadingWith(untold, failingNotice(service, incident)), ...(replaces && { replaces }) },
     about: incident,
   };
   const wait = heldBack(snapshot, service, channel, trigger);
@@ -42,6 +47,12 @@ export const decidePager: Decide = (snapshot, service, channel, subscription) =>
   if (wait && !openAlert(subscription)) return [{ ...trigger, wait }];
   return [...resolves, { ...trigger, wait }];
 };
+
+/** A pager cannot be told that an acknowledgement has ended, and pages nobody while it has one. */
+function isLeftAcknowledged(snapshot: Snapshot, service: Service, subscription: Subscription): boolean {
+  if (!openAlert(subscription) || subscription.ackTold === undefined || ackOn(snapshot, service)) return false;
+  return service.incident?.ack?.lapsesIn !== subscription.channel;
+}
 
 /** Every open incident that is old enough, on every run, whatever the holds. */
 export const decideRepeat: Decide = (snapshot, service, channel, subscription) => {

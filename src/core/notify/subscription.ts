@@ -195,6 +195,8 @@ function acceptAlert(
       ended: hasEnded && missed.latestDuration !== undefined ? plusIncident(ended, missed.latestDuration) : ended,
       items,
     },
+    // A new page is not acknowledged.
+    ackTold: open && !notice.replaces ? before.ackTold : undefined,
     owed: owed?.incident === about ? undefined : owed,
     missed: hasEnded ? withoutLatest(missed) : missed,
   };

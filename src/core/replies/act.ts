@@ -48,6 +48,7 @@ function takePagerAck(tx: Transaction, { channel, ...ack }: Extract<Reply, { kin
   if (ack.isEcho || ackOn(tx, service)) return;
   const left = (ack.until ?? 0) - tx.now;
   acknowledge(tx, service.id, { by: ack.by ?? channel, for: left > 0 ? left : undefined });
+  if (incident.ack && left > 0) incident.ack.lapsesIn = channel;
   const serial = incident.ack?.serial;
   service.subscriptions = service.subscriptions.map((one) =>
     one.channel === channel ? { ...one, ackTold: serial } : one,

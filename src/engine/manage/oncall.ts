@@ -1,12 +1,12 @@
-import type { Paths } from "../../config/load.ts";
+import { loadValidConfig, type Paths } from "../../config/load.ts";
 import { type Duty, endSwap, nextDuties, swapDuty } from "../../core/incidents/rota.ts";
 import type { Rota } from "../../core/model/config.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { InputError } from "../../text/errors.ts";
 import type { Zone } from "../../time/zone.ts";
-import { takeLenientSnapshot } from "../report/lenient-snapshot.ts";
 import { NotFoundError } from "../store-access/lookup.ts";
 import { openSession, storageAt, transact } from "../store-access/session.ts";
+import { takeSnapshot } from "../store-access/snapshot.ts";
 import { type HoldFlags, readPeriod } from "./period.ts";
 
 export interface Duties {
@@ -16,7 +16,7 @@ export interface Duties {
 }
 
 export function showDuties(paths: Paths): Duties {
-  return dutiesOf(takeLenientSnapshot(paths).snapshot);
+  return dutiesOf(takeSnapshot(paths, loadValidConfig(paths)));
 }
 
 export function swap(paths: Paths, channel: string, flags: HoldFlags): Duties {

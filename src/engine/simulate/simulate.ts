@@ -3,7 +3,7 @@
 import type { Channel, Check, FullConfig } from "../../config/model.ts";
 import type { DeliveryResult } from "../../core/model/notice.ts";
 import type { Result } from "../../core/model/result.ts";
-import { emptyState } from "../../core/model/state.ts";
+import { emptyState, type State } from "../../core/model/state.ts";
 import type { Message } from "../../output/message.ts";
 import type { Simulation } from "../../output/simulation.ts";
 import { memoryStore } from "../../store/memory-store.ts";
@@ -20,10 +20,11 @@ import { virtualWorld } from "./virtual-world.ts";
 
 const MESSAGES = { ok: "simulated success", degraded: "simulated warning", failed: "simulated failure" };
 
-export async function simulate(written: FullConfig, scenario: Scenario): Promise<Simulation> {
+/** Of the stored state only the swap counts, since it is part of the rota. */
+export async function simulate(written: FullConfig, scenario: Scenario, swap?: State["swap"]): Promise<Simulation> {
   const config = { ...written, checks: new Map([...written.checks].map(([id, check]) => [id, withoutValues(check)])) };
   const transcript = new Transcript(scenario);
-  const memory = memoryStore(emptyState("simulated"));
+  const memory = memoryStore({ ...emptyState("simulated"), swap });
   const store: Store = {
     ...memory,
     appendLogs(journal, ...rest) {

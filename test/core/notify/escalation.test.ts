@@ -231,3 +231,13 @@ describe("an acknowledgement", () => {
     expect(await w.set(after, "web").until("12:00")).toEqual(["09:01 acknowledged web -> chat"]);
   });
 });
+
+test("a pager pages again each time that an acknowledgement runs out, and only once", async () => {
+  const w = team({ boss: pager("") }).set("failed", "web");
+  const paged = async (time) => (await w.until(time)).filter((line) => line.endsWith("boss"));
+  await w.run();
+  ack(w, { for: 600_000 });
+  expect(await paged("09:20")).toEqual(["09:01 acknowledged web -> boss", "09:10 failing web -> boss"]);
+  ack(w, { for: 600_000 });
+  expect(await paged("11:00")).toEqual(["09:21 acknowledged web -> boss", "09:30 failing web -> boss"]);
+});

@@ -20,6 +20,7 @@ export function* noStorm(runs: Moment[]) {
   let steps = 0;
   const givenUp = new Set<string>();
   const ackEnds = new Set<string>();
+  const ackedPages = new Set<string>();
   const newsTold = new Set<string>();
   /** A channel that refuses, or runs that are killed, can change heartbeat's own trouble too. */
   let hasOtherFaults = false;
@@ -32,6 +33,11 @@ export function* noStorm(runs: Moment[]) {
       const standing = run.truth[idOf(notice.name)];
       if (!standing || channel.type === "alertmanager") continue;
       const again = { run, text: `${channel.name} was told again: "${notice.text}"` };
+      const page = `${channel.name} ${standing.service.id}`;
+      if (notice.kind === "acknowledged" && !isReadByPeople(channel)) ackedPages.add(page);
+      // A page that has lost its acknowledgement is made anew, once.
+      const isPagedAnew = isAlert(notice) && ackedPages.has(page) && !standing.isAcked;
+      if (isPagedAnew && settled) ackedPages.delete(page);
       if (!isAboutStatus(notice)) {
         if (newsTold.has(`${channel.name} ${notice.id}`)) yield again;
         if (settled) newsTold.add(`${channel.name} ${notice.id}`);
@@ -43,7 +49,7 @@ export function* noStorm(runs: Moment[]) {
       const last = said.get(key);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
       else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
-      if (!last || hasNoMemory) continue;
+      if (!last || hasNoMemory || (isPagedAnew && allows(run, "an ack ran out"))) continue;
       if (service.kind === "self" && allows(run, "its own trouble changed")) {
         const since = runs.slice(last.run.number, run.number + 1);
         const finishedIn = since.findIndex(({ killed }) => !killed);
