@@ -144,7 +144,7 @@ function describeEvent(notice: Line, { sentAt, zone }: Sending, length: number):
     case "acknowledged":
       return `${whoTook(notice)}${said}${ack?.until === undefined ? "" : ` (until ${time(ack.until)})`}`;
     case "reminder": {
-      const ranOut = ack ? `; the acknowledgement${ack.by ? ` by ${oneLine(ack.by)}` : ""} has run out` : "";
+      const ranOut = ack ? `; the acknowledgement${ack.by ? ` by ${oneLine(ack.by)}` : ""} has ended` : "";
       return `${name} ${statusWords(notice)}${said} (since ${start}, for ${lasted}${earlier}${held}${ranOut})`;
     }
     default:

@@ -20,9 +20,9 @@ export function ackOn({ now }: Pick<Snapshot, "now">, { incident }: Pick<Service
   return (incident?.ack?.until ?? Infinity) > now ? incident?.ack : undefined;
 }
 
-/** When the open incident's acknowledgement ran out, if it has. */
+/** When the open incident's acknowledgement ran out or was withdrawn, if it has ended. */
 export function ackEnd(snapshot: Snapshot, service: Service): number | undefined {
-  return ackOn(snapshot, service) ? undefined : service.incident?.ack?.until;
+  return ackOn(snapshot, service) ? undefined : (service.incident?.ack?.until ?? service.incident?.ackWithdrawnAt);
 }
 
 /**
@@ -46,5 +46,6 @@ export function withdrawAck(tx: Transaction, id: string, by?: string): void {
   const { name, incident } = tx.state.services.get(id) ?? {};
   if (!incident || !ackOn(tx, { incident })) return;
   incident.ack = undefined;
+  incident.ackWithdrawnAt = tx.now;
   logEvent(tx, { kind: "ack", at: tx.now, service: id, name, lifted: true, by });
 }

@@ -26,7 +26,7 @@ export function afterOf(snapshot: Snapshot, service: Service, channel: ChannelCo
   const start = clockStart(snapshot, service, incident, channel.minStatus);
   // A flap does not begin the wait again, or a service that keeps flapping would never reach the next person.
   const calledAt = start < incident.since ? start : Math.max(start, incident.calledAt ?? start);
-  // One step is overdue when an acknowledgement runs out, and no more than one.
+  // One step is overdue when an acknowledgement ends, and no more than one.
   const resumed = (ackEnd(snapshot, service) ?? -Infinity) - rota.escalateAfter;
   const told = Math.max(calledAt, resumed, releasedAt(snapshot, service, first, calledAt));
   return told - start + ahead.length * rota.escalateAfter;

@@ -98,6 +98,7 @@ function revise(
   if (!isWorse) return;
   if (tx.config.rota && incident.ack) incident.calledAt = at;
   incident.ack = undefined;
+  incident.ackWithdrawnAt = undefined;
   incident.outdatedOffer = incident.offers?.at(-1);
   tx.journal.notices.push({ at: tx.now, notice: leadingWith(added, failingNotice(service, incident)) });
 }

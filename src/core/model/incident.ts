@@ -48,6 +48,7 @@ export const Incident = v.object({
   except: v.optional(listOf(text)),
   /** It ends when the incident gets worse or gains an item. */
   ack: v.optional(Ack),
+  ackWithdrawnAt: v.optional(time),
   /** Until a run takes it up. */
   fixRequest: v.optional(FixRequest),
 });

@@ -52,7 +52,7 @@ export const Notice = v.object({
   unwatched: v.optional(v.boolean()),
   /** The services whose notices are held because they depend on this one. */
   holding: v.optional(v.array(v.string()) as v.GenericSchema<readonly string[]>),
-  /** For `acknowledged`, whose message is the note. For a reminder: the acknowledgement that has run out. */
+  /** For `acknowledged`, whose message is the note. For a reminder: the acknowledgement that has ended. */
   ack: v.optional(v.object({ by: v.optional(v.string()), until: v.optional(Instant) })),
   action: v.optional(ActionReport),
   /** Why `on_fail` does not run on this failure. */

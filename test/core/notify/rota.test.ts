@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { acknowledge } from "../../../src/core/incidents/acks.ts";
+import { acknowledge, withdrawAck } from "../../../src/core/incidents/acks.ts";
 import { endSwap, nextDuties, swapDuty } from "../../../src/core/incidents/rota.ts";
 import { MINUTE } from "../../../src/time/duration.ts";
 import { formatLocal } from "../../../src/time/zone.ts";
@@ -40,6 +40,19 @@ test("an ack stops it, and its end wakes only the next", async () => {
     "09:40 reminder web -> alice",
     "09:40 failing web -> bob",
     "09:55 failing web -> carol",
+  ]);
+});
+
+test("a withdrawn ack is told, and wakes only the next", async () => {
+  const w = team();
+  await w.run();
+  ack(w);
+  await w.until("09:39");
+  w.transact((tx) => withdrawAck(tx, "web"));
+  expect(await w.until("09:55")).toEqual([
+    "09:40 reminder web -> alice",
+    "09:40 failing web -> bob",
+    "09:54 failing web -> carol",
   ]);
 });
 
