@@ -10,14 +10,14 @@ command = "cat > prompt.txt; cat reply.txt"
 `;
 
 test.each([
-  ["a JSON-RPC library", rpcClient],
-  ["the MCP SDK's client", async (home) => (await mcpClient(home, "--allow-write")).call],
-])("%s takes a check through its whole life", async (_, connect) => {
+  ["a JSON-RPC library", rpcClient, {}],
+  ["the MCP SDK's client", async (home) => (await mcpClient(home, "--allow-write")).call, { agent_id: "main" }],
+])("%s takes a check through its whole life", async (_, connect, askForAgent) => {
   const home = scratchHome(CONFIG);
   const call = await connect(home);
   const probe = { tool_name: "shell-command", tool_params: { command: "echo 7" } };
 
-  const { task } = await call("create", { name: "queue", interval: "1h", probe });
+  const { task } = await call("create", { name: "queue", interval: "1h", probe, ...askForAgent });
   const task_id = task.id;
   expect(task).toMatchObject({ name: "queue", agent_id: "main", enabled: true, interval_ms: 3_600_000 });
   expect(task.probe).toEqual({ ...probe, trigger_condition: { type: "Always" } });

@@ -74,7 +74,10 @@ test("an outage that 20 hosts see is one notification, also with one of two memb
   for (const { url } of members) expect(await (await fetch(`${url}/api/v2/alerts`)).json()).toHaveLength(20);
   await members[0].stop();
   expect(await outageOf("gateway")).toEqual([HOSTS]);
-  expect(hook.bodies).toHaveLength(2);
+  // The hosts also say that they cannot reach the stopped member, which may have been passed on by now.
+  const others = hook.bodies.map(({ groupLabels }) => groupLabels.service).filter((service) => service !== "heartbeat");
+  expect(others).toEqual(["database", "gateway"]);
+  expect(hook.bodies.length).toBeLessThanOrEqual(3);
 });
 
 test("the shipped routing sends a team's alerts to that team", () => {

@@ -20,7 +20,9 @@ export async function following(...titles: string[]) {
   const mail = await agentMail();
   const chosen = titles.length > 0 ? titles.map((wanted) => RECIPES.find(({ title }) => title === wanted)) : RECIPES;
   const toml = [SETUP, ...chosen].map(({ toml }) => toml).join("\n");
-  const w = live(toml.replace("\ninbox = ", `\nurl = "${mail.keys.url}"$&`), MIDNIGHT_IN_BERLIN);
+  // The host of the tests keeps UTC, and the job's cron is meant to run in Berlin.
+  const inBerlin = toml.replace('schedule = "0 3 * * *"', '$&\ntimezone = "Europe/Berlin"');
+  const w = live(inBerlin.replace("\ninbox = ", `\nurl = "${mail.keys.url}"$&`), MIDNIGHT_IN_BERLIN);
   const { home } = w;
   const secrets = `NTFY_URL=http://127.0.0.1:9/topic\nMAIL_INBOX=${mail.keys.inbox}\nMAIL_KEY=${mail.keys.api_key}`;
   home.write("secrets.env", secrets);
