@@ -8,7 +8,7 @@ import { readRange, STEP } from "./bytes.ts";
 import { isCompressed } from "./compression.ts";
 import { fits, isCopyOf, isShortCopy, isSpare } from "./likeness.ts";
 import { isNumbered, type LogFile, schemeOf } from "./listing.ts";
-import { findMoved, SamplesSchema, samplesAt } from "./samples.ts";
+import { findEdited, findMoved, SamplesSchema, samplesAt } from "./samples.ts";
 
 export const FileBookmarkSchema = v.object({
   log: v.string(),
@@ -121,6 +121,16 @@ export async function placeBookmarks(files: LogFile[], old: FileBookmark[], atte
   const unlikely = files.filter((file) => !likely.includes(file)).reverse();
   await place(unlikely, isSameFile);
   await place(unlikely, holds);
+  // `sed -i` makes a new file. One that is the same file, and shorter, was emptied and may repeat its old lines.
+  const unedited = [...free];
+  await place(
+    files.filter(({ role }) => role === "live"),
+    (file, mark) =>
+      mark.log === file.log &&
+      !!mark.isLive &&
+      mark.inode !== file.stats.ino &&
+      ifReadable(file, () => findEdited(file, mark)),
+  );
 
   // Where one file has proved to be the log's, a newer one that is named like it was rotated after it.
   const schemes = new Set([...placed.keys()].filter(({ role }) => role === "namesake").map(schemeOf));
@@ -140,7 +150,9 @@ export async function placeBookmarks(files: LogFile[], old: FileBookmark[], atte
   return {
     bookmarks: placed,
     lost: [...free].filter((bookmark) => isLost(bookmark, fresh)).map(({ log }) => log),
-    sought: unmatched.filter((bookmark) => isLost(bookmark, fresh)).map(({ log }) => log),
+    sought: unmatched
+      .filter((bookmark) => isLost(bookmark, fresh) || (unedited.includes(bookmark) && !free.has(bookmark)))
+      .map(({ log }) => log),
     away: [...free].filter(
       ({ log, offset }) => !present.has(log) && (offset > 0 || !fresh.some((file) => file.log === log)),
     ),

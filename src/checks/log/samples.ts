@@ -1,5 +1,6 @@
 /** The hashes by which a place in a log is known again, in whatever file and at whatever offset it now lies. */
 import * as v from "valibot";
+import { fingerprint } from "../../text/text.ts";
 import { hash, hashFirstLine, readFrom, readHead, readRange, SAMPLE } from "./bytes.ts";
 import type { LogFile } from "./listing.ts";
 
@@ -13,12 +14,15 @@ export const SamplesSchema = v.object({
   tip: v.optional(v.string()),
   /** Of its last line, its last two lines and so on: a trim may leave less than a sample. */
   endings: v.optional(v.array(v.string())),
+  /** Of each of its last lines: an edit may take any of them out. */
+  lastLines: v.optional(v.array(v.string())),
 });
 type Samples = v.InferOutput<typeof SamplesSchema>;
 export type Place = Samples & { offset: number };
 
 const TIP = 48;
 const MOST_ENDINGS = 64;
+const MOST_LAST_LINES = 16;
 const LINE_FEED = 10;
 
 export function headSamples(head: Buffer): Samples {
@@ -27,11 +31,16 @@ export function headSamples(head: Buffer): Samples {
 
 /** Only the log itself is trimmed, so the bookmarks of other files are kept small. */
 export function tailSamples(tail: Buffer, { role }: LogFile): Samples {
-  if (role !== "live") return { tail: hash(tail), tip: undefined, endings: undefined };
+  if (role !== "live") return { tail: hash(tail), tip: undefined, endings: undefined, lastLines: undefined };
   const endings: string[] = [];
   for (let at = tail.length - 2; at >= 0 && endings.length < MOST_ENDINGS; at--)
     if (tail[at] === LINE_FEED) endings.push(hash(tail.subarray(at + 1)));
-  return { tail: hash(tail), tip: hash(tail.subarray(-TIP)), endings };
+  const lines = tail
+    .toString("latin1")
+    .split("\n")
+    .slice(tail.length < SAMPLE ? 0 : 1, -1);
+  const lastLines = lines.slice(-MOST_LAST_LINES).map((line) => fingerprint(line));
+  return { tail: hash(tail), tip: hash(tail.subarray(-TIP)), endings, lastLines };
 }
 
 export async function samplesAt(file: LogFile, offset: number): Promise<Samples> {
@@ -57,4 +66,31 @@ export async function findMoved(file: LogFile, { offset, tail, tip, endings = []
     start += bytes.length - before.length;
   }
   return undefined;
+}
+
+/**
+ * Finds a place in a file from which some of the lines before it were deleted: the end of the longest stretch of those
+ * that are left. A stretch has no other line in it, so none that is new is passed over.
+ */
+export async function findEdited(
+  file: LogFile,
+  { offset, firstLine, lastLines = [] }: Place,
+): Promise<Place | undefined> {
+  if (lastLines.length === 0 || hashFirstLine(await readHead(file)) !== firstLine) return undefined;
+  let [rest, end, next, length] = ["", 0, 0, 0];
+  let best = { end, length };
+  for await (const chunk of readFrom(file, 0)) {
+    const lines = (rest + chunk.toString("latin1")).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) {
+      end += line.length + 1;
+      if (end >= offset) break;
+      const key = fingerprint(line);
+      if (!lastLines.includes(key, next)) [next, length] = [0, 0];
+      next = lastLines.indexOf(key, next) + 1;
+      if (next > 0 && ++length > best.length) best = { end, length };
+    }
+    if (end + rest.length >= offset) break;
+  }
+  return 2 * best.length >= lastLines.length ? { offset: best.end, ...(await samplesAt(file, best.end)) } : undefined;
 }

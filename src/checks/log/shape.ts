@@ -17,10 +17,11 @@ const IDS = [
   /\b(?:\w*_id|[ptu]?id|(?:request|trace|span)-?id)["=: #]+[\w-]*\d[\w-]*/,
   /\b(?:job|task|request|req|session|thread|process|connection|conn|order|user|transaction)[ =:#-]+\d+\b/,
   // Process and connection numbers, as in sshd[812] and nginx's 7#7: *45.
-  /(?<=\w)\[\d+\]|\d*[#*]\d+/,
+  /(?<=\w)\[\d+\]|(?<![a-z])\d*[#*]\d+/,
   // A client's address. That of a server tells one fault from another.
   /(?:^|\b(?:from|by|client|rhost)[ :=]+)(?:\d+(?:\.\d+){3}|[\da-f]*:[\da-f]*:[\da-f:]+)(?::\d+| port \d+)?/,
-  /\b\d{4,}\b/,
+  // A number that is joined to a name, as in db-0002, is a part of that name.
+  /\b(?=\d{4})(?<![a-z]\w*(?:-\d+)*[-.#])\d{4,}\b/,
 ];
 /** A number that would pass for an id, but is a code or a server's port. */
 const CODE =

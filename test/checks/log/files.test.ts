@@ -253,3 +253,25 @@ test("a backlog is read over several runs, and is degraded only while it grows",
   expect(results[0].message).toMatch(/MB is left for the next run/);
   expect(results.reduce((sum, { details }) => sum + details.count, 0)).toBe(40_000);
 });
+
+test.each([
+  [4, 2],
+  [4, 3],
+  [200, 197],
+  [200, 199],
+])("of %i lines, deleting line %i as sed -i does is no rotation, and repeats nothing", async (count, gone) => {
+  const lines = Array.from({ length: count }, (_, index) => `old line ${index}\n`);
+  const { add, move, log } = await setUp("app.log", lines.join(""));
+  add(`${lines.toSpliced(gone, 1).join("")}new\n`, "sedAbc");
+  move("sedAbc", "app.log");
+  expect(await log.lines()).toEqual(["new"]);
+  add("newer\n");
+  expect(await log.lines()).toEqual(["newer"]);
+});
+
+test.each(["db-000N", "db.000N", "rack2-07-000N", "disk#N"])("the number in %s is no id", async (name) => {
+  const { add, log } = await setUp();
+  const lines = ["1", "2"].map((digit) => `ERROR ${name.replace("N", digit)} is down`);
+  add(`${lines.join("\n")}\n`);
+  expect(await log.lines()).toEqual(lines);
+});
