@@ -27,8 +27,18 @@ export function isDash(shell: string): boolean {
   return (path ? realpathSync(path) : shell).endsWith("dash");
 }
 
+/** `out=$(job)` exits as its job does, so it gets that job's words. */
+export function stepsOf(line: string, shell: string): Step[] | undefined {
+  const inDash = isDash(shell);
+  return readSteps(line, inDash)?.map((step) => {
+    const text = step.words.length === 0 ? line.slice(step.start, step.end) : "";
+    const inner = /^\w+="?(?:\$\((?!\()|`)(.*)[)`]"?$/s.exec(text)?.[1];
+    return inner ? { ...step, words: readSteps(inner, inDash)?.at(-1)?.words ?? [] } : step;
+  });
+}
+
 function lineOf([shell = "", option, line]: string[]): { shell: string; line: string; steps: Step[] } | undefined {
-  const steps = isShell(shell) && option === "-c" && line !== undefined && readSteps(line, isDash(shell));
+  const steps = isShell(shell) && option === "-c" && line !== undefined && stepsOf(line, shell);
   return steps ? { shell, line, steps } : undefined;
 }
 

@@ -6,6 +6,7 @@ import { anyOf } from "../../text/patterns.ts";
 export const PREPARES = /^(cd|test|\[|\.|source|export|umask|sleep|set|ulimit)$/;
 /** These run a program that is among their arguments. */
 const LAUNCHES = anyOf([
+  /^(if|while|until|do|then|!)$/,
   /^(env|exec|time|nice|ionice|nohup|chronic|cronic|timeout|flock|sudo|run-parts)$/,
   /^(ba|da|z)?sh$/,
   /^(python|php|ruby|perl|node)[\d.]*$/,
@@ -15,9 +16,13 @@ const LONGEST = 40;
 
 /** "certbot-renew" for `certbot renew -q`, and "backup" for `cd /srv && nice python3 backup.py`. */
 export function suggestName(commands: string[][]): string {
-  const words = commands.find(([first = ""]) => !PREPARES.test(basename(first))) ?? commands.at(-1) ?? [];
+  const words =
+    commands.find(([first = ""]) => first !== "for" && !PREPARES.test(basename(first))) ?? commands.at(-1) ?? [];
+  const flock = words.findIndex((word) => basename(word) === "flock");
+  const lock = flock === -1 ? -1 : words.findIndex((word, index) => index > flock && !/^(-|\d+$)/.test(word));
   const at = words.findIndex(
-    (word) => !LAUNCHES.test(basename(word)) && !/^(-|\d+[smhd]?$|\w+=|\$\w+$)|\block\b/.test(word),
+    (word, index) =>
+      index !== lock && !LAUNCHES.test(basename(word)) && !/^(-|\d+[smhd]?$|\w+=|\$\w+$)|\block\b/.test(word),
   );
   const [path = "", next = ""] = (words[at] ?? words[0] ?? "")
     .trim()

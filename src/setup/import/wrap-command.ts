@@ -3,10 +3,10 @@
  * cron makes of backslashes, it makes the same of them afterwards.
  */
 import { basename } from "node:path";
-import { isDash } from "../../system/job-line.ts";
+import { isDash, stepsOf } from "../../system/job-line.ts";
 import { InputError } from "../../text/errors.ts";
 import { anyOf } from "../../text/patterns.ts";
-import { isShell, quoteWord } from "../../text/shell.ts";
+import { isShell, quoteWord, unquoteWord } from "../../text/shell.ts";
 import { hiddenSteps, programOf, readSteps, type Step } from "../../text/shell-steps.ts";
 import { PREPARES } from "./job-name.ts";
 
@@ -45,9 +45,13 @@ export function wrapCommand(written: string, shell: string): { job: string; isSt
   if (!hasSubstitution && /['"]/.test(masked))
     throw new InputError("a quote is not closed. cron ends a command at any % that has no backslash before it");
 
-  const steps = readSteps(written, isDash(shell));
+  const steps = stepsOf(written, shell);
   if (!steps)
     throw new InputError("its shell syntax is too involved to see each command's failure. Move it into a script");
+  if (steps.some(hidesFailureWithin))
+    throw new InputError(
+      'it hands a line to another shell, which would hide a failure in it. Start that line with "set -eo pipefail;" under bash, or move it into a script',
+    );
   const foreground = foregroundOf(steps);
   const bare = masked.slice(0, foreground.at(-1)?.end ?? 0);
   const discard = (isDash(shell) ? null : DISCARD_IN_BASH.exec(bare)) ?? DISCARD.exec(bare);
@@ -55,6 +59,26 @@ export function wrapCommand(written: string, shell: string): { job: string; isSt
   const [command, rest] = [written.slice(0, end), written.slice(end)];
   const job = `${quoteWord(shell)} -c '${command.replaceAll("'", "'\\''")}'${rest}`;
   return { job, isStrict: hiddenSteps(foreground).length > 0 };
+}
+
+/** As in `flock lock -c 'dump | gzip'`: `exec --strict` does not reach into the inner line. */
+function hidesFailureWithin({ words }: Step): boolean {
+  const plain = words.map(unquoteWord);
+  const runner = plain.findIndex((word) => isShell(word) || /^(flock|su|runuser)$/.test(basename(word)));
+  const option = plain.findIndex((word, at) => at > runner && /^(-[a-z]*c|--command)$/.test(word));
+  if (runner === -1 || option === -1) return false;
+  const inner = readSteps(plain[option + 1] ?? "", false) ?? [];
+  const settings = [
+    plain.slice(runner, option + 1),
+    ...inner.filter((step) => programOf(step) === "set").map((step) => step.words),
+  ].flat();
+  const stopsAtFailure = settings.some((word) => /^(-[a-z]*e[a-z]*|errexit)$/.test(word));
+  return hiddenSteps(inner).some((step) => {
+    if (PREPARES.test(programOf(step))) return false;
+    const [after, ...later] = inner.slice(inner.indexOf(step) + 1).map(({ operator }) => operator);
+    if (!after?.match(/^\|&?$/)) return !(stopsAtFailure && after === ";");
+    return !settings.includes("pipefail") || (!stopsAtFailure && later.includes(";"));
+  });
 }
 
 /** The steps before a final `&`. That `&` goes outside, so that the wrapper is in the background with its job. */
