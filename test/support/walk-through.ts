@@ -34,7 +34,8 @@ export async function followWalkThrough(ntfy: Ntfy): Promise<number> {
   symlinkSync(touch.find(existsSync), inHome("bin/touch"));
   symlinkSync(BIN, inHome("bin/heartbeat"));
   const clock = { HEARTBEAT_TEST_CLOCK_STOPPED: "1" };
-  let now = Date.parse("2031-04-07T09:00Z");
+  const start = Date.parse("2031-04-07T09:00Z");
+  let now = start;
   let topic: string;
   const shown = [];
 
@@ -78,8 +79,10 @@ export async function followWalkThrough(ntfy: Ntfy): Promise<number> {
     .split(/^(?:Wait|Within) a minute/m)
     .entries()) {
     if (index > 0) {
-      now += 60_000;
+      now = start + index * 60_000;
       expect(await shell(crontab().replace(/^[* ]+| #.*\n/g, ""))).toBe("");
+      // The reader looks after the run. At its very instant there would be no uptime yet.
+      now += 500;
     }
     for (const { language, code } of fencesOf(part)) await follow[language](code);
   }
