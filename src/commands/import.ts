@@ -58,9 +58,10 @@ export const importCommand = defineCommand({
 async function importConfig(paths: Paths, tool: Tool, file: string, write: boolean, json: boolean): Promise<number> {
   const { importMonitor } = await import("../setup/import/import-monitor.ts");
   const { describeLeft } = await import("../setup/import/render.ts");
-  const { draft, config, written } = await importMonitor(paths, tool, file, write);
+  const { draft, config, written, showsSecrets } = await importMonitor(paths, tool, file, write);
   const { blocks, left } = draft;
   for (const entry of left) complain(describeLeft(entry));
+  if (showsSecrets) complain("this config holds secrets, so do not share it. --write moves them to env_file");
   const channels = blocks.filter(({ kind }) => kind === "channels").length;
   const changed = left.filter(({ carried }) => carried).length;
   const summary =

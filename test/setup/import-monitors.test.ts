@@ -170,6 +170,23 @@ test("Kuma: a backup", async () => {
   expect(lines).toEqual([text.split("\n").findIndex((line) => line.includes("broker")) + 1]);
 });
 
+test("Kuma: an upside-down HTTP monitor is listed, since it now fails on any answer", async () => {
+  const monitorList = [
+    { id: 1, name: "admin", type: "http", url: "https://example.org", upsideDown: true },
+    { id: 2, name: "db", type: "port", hostname: "db", port: 5432, upsideDown: true },
+  ];
+  const { left } = await imported("kuma", { "backup.json": JSON.stringify({ monitorList, notificationList: [] }) });
+  expect(left).toMatchObject([{ text: "admin", carried: true, reason: expect.stringContaining("any answer") }]);
+});
+
+test("a printed config is said to hold secrets only if it does", async () => {
+  const { write, cli } = scratchHome();
+  const printed = await cli(["import", "monit", write("a", MONITRC)]);
+  expect(printed.stdout).toContain("it's-a-");
+  expect(printed.stderr).toContain("holds secrets");
+  expect((await cli(["import", "monit", write("b", "check file a path /a")])).stderr).not.toContain("secrets");
+});
+
 test.skipIf(ON_NODE)("Kuma: a database whose rows are still in the WAL is read, and left as it is", async () => {
   const { write, path, json } = scratchHome();
   const script = write(

@@ -25,6 +25,7 @@ interface Imported {
   draft: Draft;
   config: string;
   written: string[];
+  showsSecrets?: boolean;
 }
 
 export async function importMonitor(paths: Paths, tool: Tool, file: string, write: boolean): Promise<Imported> {
@@ -42,7 +43,7 @@ export async function importMonitor(paths: Paths, tool: Tool, file: string, writ
   if (!write || draft.blocks.length === 0) {
     const config = render(draft, tool);
     parseConfig(target, [{ path: target, text: config }], present.env);
-    return { draft, config, written: [] };
+    return { draft, config, written: [], showsSecrets: moveSecrets(structuredClone(draft), present.env).size > 0 };
   }
 
   const envFile = present.envFile ?? join(dirname(present.path), "secrets.env");

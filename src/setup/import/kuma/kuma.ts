@@ -81,6 +81,8 @@ function addMonitor(draft: Draft, { values: monitor, from }: Row, tables: Tables
   const probe = probeOf(monitor, tables, (reason) => differs(draft, from, reason));
   if (retries > 0 && retrySeconds !== 60) differs(draft, from, "its retries come once a minute");
   if (monitor.domainexpirynotification) differs(draft, from, "its domain's expiry is not checked");
+  if (monitor.upsidedown && (probe.type === "url-health" || monitor.type === "smtp"))
+    differs(draft, from, "upside down, it now fails on any answer, even one with a wrong status or text");
   const enabled = isPaused ? false : undefined;
   const main = add("checks", "", {
     ...probe,
