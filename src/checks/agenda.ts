@@ -55,9 +55,10 @@ export const agenda = defineCheck({
       3,
     );
     const summary = `${plural(coming.length, "event")} in the next ${formatDuration(ahead)}${titles && `: ${titles}`}`;
+    const details = (reminders?.due ?? []).flatMap((event) => detail(event, context));
     const lines = [
       // An agent is given the value, and must see which event it was woken for.
-      ...(news ? [[news, ...(reminders?.due ?? []).flatMap((event) => detail(event, context)), ""].join("\n")] : []),
+      ...(news ? [[news, ...details, ""].join("\n")] : []),
       ...listed.map((event) => describe(event, context)),
       ...(coming.length > listed.length ? [`and ${coming.length - listed.length} later`] : []),
       ...(coming.length > 0 ? gaps.findings.map((finding) => `This list is incomplete: ${finding}`) : []),
@@ -70,6 +71,7 @@ export const agenda = defineCheck({
       evidence: found.evidence,
       details: { events: listed.map(toRow), unreadable: found.unreadable },
       news,
+      aside: details.join("\n") || undefined,
       outdated: outdate(reminders?.due ?? [], context),
       memo: reminders?.memo,
     };

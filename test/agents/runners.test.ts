@@ -75,6 +75,9 @@ describe("claude", () => {
     [{ is_error: true, result: "Not logged in" }, 1, /Not logged in/],
     [{ subtype: "error_max_turns", result: undefined }, 1, /error_max_turns/],
     [{ result: "" }, 0, /empty reply/],
+    [{ stop_reason: "refusal", result: "Not that" }, 0, /refused.*Not that/],
+    [{ stop_reason: "refusal", result: "" }, 0, /refused/],
+    [{ stop_reason: "max_tokens", result: "HEARTBEAT_OK" }, 0, /cut off/],
     [{ type: "system" }, 0, /not a JSON result/],
   ])("%j is a failure, and no news", async (output, exitCode, why) => {
     const home = withClaude();

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { wakeCheck } from "../../src/engine/manage/checks.ts";
 import { checkIn, standInAgent } from "../support/agents.ts";
@@ -16,6 +17,14 @@ test("one overload delays a briefing, and makes no alert", async () => {
   w.agent = () => (w.prompts.length === 1 ? DOWN : "Sunny");
   expect(await w.runs(...range(0, 9))).toEqual(["news check-in"]);
   expect([w.news(), w.prompts.length]).toEqual([["Sunny"], 2]);
+});
+
+test("a briefing is shown its last replies as data, and may repeat them", async () => {
+  const w = live(briefing);
+  w.agent = () => "Sunny";
+  await w.runs(0, 5, DAY + 5);
+  expect(w.prompts[1]).toMatch(/Your last replies \(answer in full.*\n```data\n- 2031-04-07 09:05: Sunny\n/);
+  expect(w.news()).toEqual(["Sunny", "Sunny"]);
 });
 
 test("after its grace the plain prompt comes, with the reason, and the next day's turn is on time", async () => {
@@ -45,6 +54,21 @@ test.each([briefing, reminder])("what falls in a mute comes after it, and says w
   expect([w.news(), w.prompts.length]).toEqual([["Here it is\n(this was for 09:05)"], 1]);
 });
 
+test.each([briefing, reminder])(
+  "what is due while the state cannot be saved is named once, and comes later",
+  async (toml) => {
+    const w = live(toml);
+    const lock = w.home.write(`${w.home.dir}/.state/lock`, "");
+    await w.runs(0, 5, 10, 15);
+    const named = w.accepted.map(({ message }) => message.includes('"check-in" is due'));
+    expect([named, w.prompts]).toEqual([[false, true], []]);
+    rmSync(lock);
+    w.agent = () => "Here it is";
+    await w.runs(20);
+    expect(w.news()).toEqual(["Here it is\n(this was for 09:05)"]);
+  },
+);
+
 function withEvent() {
   const w = live('[[checks]]\nname = "cal"\ntype = "agenda"\nsource = "a.ics"\nremind_before = "20m"\nagent = "main"');
   const event = "UID:1\nSUMMARY:Dentist\nDESCRIPTION:Bring the card\nDTSTART:20310407T093000Z\nDTEND:20310407T100000Z";
@@ -56,7 +80,10 @@ test("an event's reminder is tried again, and HEARTBEAT_OK does not cancel it", 
   const w = withEvent();
   w.agent = () => (w.prompts.length === 1 ? DOWN : "HEARTBEAT_OK");
   await w.runs(...range(5, 35, 5));
-  expect(w.prompts).toEqual([expect.stringContaining("Bring the card"), expect.stringContaining("Coming up")]);
+  expect(w.prompts).toEqual([
+    expect.stringContaining("Bring the card"),
+    expect.stringMatching(/Coming up.*Bring the card/s),
+  ]);
   expect(w.news()).toEqual([expect.stringMatching(/^Coming up.*Dentist"$/)]);
 });
 

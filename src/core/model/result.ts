@@ -50,6 +50,8 @@ export interface Result {
   isTimed?: boolean;
   /** Its news is a reminder of an event. From the time `at` on, this is said in its place. */
   outdated?: { at: number; news: string };
+  /** What of `value` explains `news` to an agent, such as an event's description. A call that is tried again needs it. */
+  aside?: string;
   /** JSON that the next probe gets back. It is stored in the same write as the news, or not at all. */
   memo?: unknown;
   /** The probe had no occasion to look, so an earlier failure stands. */

@@ -20,7 +20,7 @@ export const Outdated = v.object({ at: time, news: text });
 export type Outdated = v.InferOutput<typeof Outdated>;
 
 /** A call that was due at a set time. `news` is what people get if no agent answers. */
-const OwedCall = v.object({ due: time, news: text, outdated: v.optional(Outdated) });
+const OwedCall = v.object({ due: time, news: text, outdated: v.optional(Outdated), aside: v.optional(text) });
 export type OwedCall = v.InferOutput<typeof OwedCall>;
 
 /** `at` is its latest try, and `until` the end of its grace. See schedule/retries.ts. */

@@ -205,7 +205,10 @@ export async function callAgent(
     conclude({ news: isUnchanged ? undefined : unreadNews(excerpter(config)(why), result.news ?? "") });
 
   const seen = subjectOf(check, result);
-  const data = claimed.before.pending && outcome.owed ? together(outcome.owed.news, seen) : seen;
+  const data =
+    claimed.before.pending && outcome.owed
+      ? together(together(outcome.owed.news, claimed.before.pending.aside), seen)
+      : seen;
   const { shown } = claimed.before.trigger ?? {};
   if (shown !== undefined && shown !== data && check.trigger === "changed")
     line.background.push({ title: `The value of the check "${check.name}" before it changed`, text: shown });

@@ -19,6 +19,7 @@ import { applyInterruption } from "./apply.ts";
 import { timeAllowances } from "./pools.ts";
 import { type OwnFault, observeSelf, ownFaults, steadyFault } from "./self.ts";
 import { claimChannels, type Sending } from "./send.ts";
+import { heldReminders } from "./timed.ts";
 import type { InboxTrouble, World } from "./world.ts";
 
 const CANNOT_PROBE = "runs do not finish their checks; give a run more time than its checks' timeouts";
@@ -68,6 +69,7 @@ export function faultsOf({ session, trouble }: Tick, snapshot: StoreSnapshot): O
   const unreported = snapshot.config.reportsToHub && snapshot.state.unreported;
   return [
     ...ownFaults(session, trouble.damage),
+    ...(session.unsaved === undefined ? [] : heldReminders(snapshot).map(steadyFault)),
     ...[...trouble.faults].map(steadyFault),
     ...(unreported ? [{ key: HUB_FAULT, lines: [unreported] }] : []),
     ...(probeHealth(snapshot) === "failing" ? [steadyFault(CANNOT_PROBE)] : []),

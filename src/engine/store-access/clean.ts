@@ -44,6 +44,7 @@ export function cleanResult(config: Redacting, result: Result): Result {
     evidence: evidence && cleanEvidence(config, evidence),
     items: items?.map((item) => ({ ...item, message: excerpter(config)(item.message) })),
     news: news && cleanNews(config, news),
+    aside: result.aside && clean(config, result.aside),
     outdated:
       news && result.outdated ? { ...result.outdated, news: cleanNews(config, result.outdated.news) } : undefined,
   };
