@@ -70,7 +70,7 @@ export const agent = defineCheck({
     const prompt = checkInPrompt(line, markdown && due.map(({ text }) => text).join(""), timed, context);
     const result = await ask(line, prompt, context);
     if (result.value === undefined) return { ...result, details };
-    const paced = judged.filter(({ section }) => section.timings.length > 0);
+    const paced = judged.filter(({ section, due }) => section.timings.length > 0 && (due || sentAt.has(section.key)));
     const memo = Object.fromEntries(paced.map(({ section: { key }, due }) => [key, due ? now : sentAt.get(key)]));
     return { ...result, details, memo, isTimed: timed.length > 0 };
   },

@@ -1,4 +1,6 @@
-import { loadValidConfig } from "../config/load.ts";
+import { loadValidConfig, type Paths } from "../config/load.ts";
+import type { FullConfig } from "../config/model.ts";
+import { isSpent } from "../core/schedule/due.ts";
 import { readScenario } from "../engine/simulate/scenario.ts";
 import * as engine from "../engine/simulate/simulate.ts";
 import { takeSnapshot } from "../engine/store-access/snapshot.ts";
@@ -40,9 +42,20 @@ export const simulate = defineCommand({
   async run({ flags, paths, json }) {
     const config = loadValidConfig(paths);
     const swap = config.rota && takeSnapshot(paths, config).state.swap;
-    const simulation = await engine.simulate(config, readScenario(config, flags, now()), swap);
+    const scenario = readScenario(config, flags, now());
+    const simulation = await engine.simulate(withoutSpent(paths, config, scenario.from), scenario, swap);
     if (json) printJson(simulationJson(simulation));
     else print(renderSimulation(simulation, terminalStyle()));
     return 0;
   },
 });
+
+/** A simulation starts from an empty state, and would give each reminder of the past again. */
+function withoutSpent(paths: Paths, config: FullConfig, from: number): FullConfig {
+  const past = [...config.checks.values()].filter(({ at = Infinity }) => at <= from);
+  if (past.length === 0) return config;
+  const snapshot = takeSnapshot(paths, config);
+  const checks = new Map(config.checks);
+  for (const check of past) if (isSpent(snapshot, check)) checks.set(check.id, { ...check, enabled: false });
+  return { ...config, checks };
+}

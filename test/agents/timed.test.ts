@@ -112,7 +112,7 @@ test("agents fall back in order, each under its own cap, and a broken one is tol
 test("a broken agent is one incident, and its recovery does not repeat the reply", async () => {
   const w = live(["a", "b", "c"].map((name) => checkIn().replace("check-in", name)).join(""));
   w.agent = () => DOWN;
-  expect(await w.runs(0, 1, 31, 32)).toEqual(["failing a"]);
+  expect(await w.runs(0, 1, 31, 32)).toEqual([expect.stringMatching(/^failing [abc]$/)]);
   w.agent = () => "Pay the bill";
   await w.runs(63);
   expect(w.accepted.filter(({ kind }) => kind === "recovered")).toMatchObject([{ message: "it works again" }]);
@@ -207,4 +207,19 @@ test("simulate shows the calls and the reminders", async () => {
   const { calls, messages } = await w.home.json(["simulate"], w.clock());
   expect(calls.map(({ name }) => name).sort()).toEqual(["check-in", "x", "y"]);
   expect(messages).toMatchObject([{ text: expect.stringContaining("Call Dana.") }]);
+});
+
+test("simulate reaches a timed section that was not due at its first call", async () => {
+  const w = live(checkIn());
+  w.home.write("HEARTBEAT.md", "- Look\n## Daily at 9 PM\n- Lock up\n");
+  const { calls, messages } = await w.home.json(["simulate"], w.clock());
+  expect(messages).toEqual([]);
+  expect(calls.length).toBeGreaterThanOrEqual(48);
+});
+
+test("simulate does not give a spent reminder again", async () => {
+  const w = live(reminder + briefing.replace("check-in", "brief"));
+  await w.runs(0, 5, 10);
+  const { calls } = await w.home.json(["simulate"], w.clock());
+  expect(calls.map(({ name }) => name)).toEqual(["brief"]);
 });
