@@ -42,7 +42,7 @@ export function readPrivate(dir: string, name: string): string | undefined {
   return asOwner(dir, () => unlessMissing(() => readRegularFile(privatePath(dir, name)).toString()));
 }
 
-export function writePrivate(dir: string, name: string, text: string, { sync = false } = {}): void {
+export function writePrivate(dir: string, name: string, text: string | Uint8Array, { sync = false } = {}): void {
   const draft = draftPath(dir);
   asOwner(dir, () => replaceFile(privatePath(dir, name), text, { draft, mode: 0o600, sync }));
 }

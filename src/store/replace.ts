@@ -11,7 +11,7 @@ export interface ReplaceOptions {
 }
 
 /** Readers see the old file or the new one, never a part. */
-export function replaceFile(path: string, text: string, options: ReplaceOptions = {}): void {
+export function replaceFile(path: string, text: string | Uint8Array, options: ReplaceOptions = {}): void {
   const { draft = join(dirname(path), `.${basename(path).slice(0, 50)}.${process.pid}.tmp`), mode, sync } = options;
   const file = openSync(draft, "w", mode);
   try {

@@ -1,7 +1,8 @@
 import { copyFileSync, rmSync } from "node:fs";
 import { emptyState, type State } from "../core/model/state.ts";
 import { now } from "../system/clock.ts";
-import { describeFileError } from "../system/files.ts";
+import { describeFileError, readRegularFile, unlessMissing } from "../system/files.ts";
+import { gunzip, gzip } from "../system/runtime.ts";
 import { asOwner, privatePath, readPrivate, writePrivate } from "./folder.ts";
 import { takeLock } from "./lock.ts";
 import { commitStaged } from "./log/write.ts";
@@ -10,8 +11,8 @@ import { formatState, parseStateOrSpare, VERSION } from "./state-format.ts";
 import type { StateStore } from "./store.ts";
 
 const FILE = "state.json";
-/** Mutes and counts are in no other file, so they would be lost with a torn one. */
-const SPARE = "state.spare.json";
+/** Mutes and counts are in no other file, so they would be lost with a torn one. Packed, it adds little to each save. */
+const SPARE = "state.spare.json.gz";
 
 export const statePath = (dir: string): string => privatePath(dir, FILE);
 
@@ -24,13 +25,23 @@ export function stateFolder(dir: string): StateStore {
   function read(): { text?: string; state?: State; version?: number; isSpare?: boolean; isDamaged: boolean } {
     const text = readPrivate(dir, FILE);
     if (text === undefined) return { isDamaged: false };
-    return { text, ...parseStateOrSpare(text, text === sound, () => readPrivate(dir, SPARE)) };
+    return { text, ...parseStateOrSpare(text, text === sound, readSpare) };
+  }
+
+  /** One that is missing or torn too is none. Any other fault may pass, and must not cost what the spare holds. */
+  function readSpare(): string | undefined {
+    const packed = asOwner(dir, () => unlessMissing(() => readRegularFile(privatePath(dir, SPARE))));
+    try {
+      return packed && gunzip(packed);
+    } catch {
+      return undefined;
+    }
   }
 
   /** The state is saved by now, so a failure here only leaves it with no spare. An old one would repeat what is done. */
   function writeSpare(text: string): void {
     try {
-      writePrivate(dir, SPARE, text);
+      writePrivate(dir, SPARE, gzip(text));
     } catch {
       asOwner(dir, () => rmSync(privatePath(dir, SPARE), { force: true, recursive: true }));
     }

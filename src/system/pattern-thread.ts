@@ -1,5 +1,8 @@
 /** Matching in a thread of its own, which can be left behind where the runtime cannot interrupt a pattern. */
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
+import type { MessagePort, Worker } from "node:worker_threads";
+
+/** Most runs match no pattern, and need not wait for this to load. */
+const loadThreads = (): typeof import("node:worker_threads") => require("node:worker_threads");
 
 /** The cells of the memory that both threads see. */
 const [PHASE, PATTERN] = [0, 1];
@@ -49,10 +52,11 @@ export function matchInThread(patterns: RegExp[], texts: string[], limit: number
     void worker.terminate();
     return patterns[Atomics.load(cells, PATTERN)] as RegExp;
   }
-  return receiveMessageOnPort(port)?.message;
+  return loadThreads().receiveMessageOnPort(port)?.message;
 }
 
 function startThread(): NonNullable<typeof thread> {
+  const { MessageChannel, Worker } = loadThreads();
   const { port1, port2 } = new MessageChannel();
   const cells = new Int32Array(new SharedArrayBuffer(8));
   const worker = new Worker(THREAD, { eval: true, workerData: { port: port2, cells }, transferList: [port2] });

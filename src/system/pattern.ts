@@ -1,4 +1,3 @@
-import { runInNewContext } from "node:vm";
 import type { Matcher } from "../schema/condition.ts";
 import { fullStopwatch, noteStall } from "./clock.ts";
 import { matchInThread } from "./pattern-thread.ts";
@@ -32,6 +31,7 @@ function firstMatches(patterns: RegExp[], texts: string[]): number[] {
 
 /** No timer can interrupt a pattern that backtracks without end. The `vm` watchdog can. */
 function matchHere(patterns: RegExp[], texts: string[], timeout: number): number[] | RegExp {
+  const { runInNewContext }: typeof import("node:vm") = require("node:vm");
   let running = /(?:)/;
   const matches = (pattern: RegExp, text: string): boolean => {
     running = pattern;

@@ -49,6 +49,7 @@ export function ownEnvironment(): NodeJS.ProcessEnv {
 }
 
 declare const Bun: {
+  gzipSync(text: string, options: { level: number }): Uint8Array;
   file(fd: number): { stream(): import("node:stream/web").ReadableStream };
   spawn(...args: unknown[]): { signalCode: string | number | null };
 };
@@ -88,6 +89,17 @@ export async function pipeReader(): Promise<(fd: number) => import("node:stream"
  */
 export function restoreBlocking(stream: NodeJS.WriteStream): void {
   if (IS_EXECUTABLE) (stream as { _handle?: { setBlocking?(on: boolean): void } })._handle?.setBlocking?.(true);
+}
+
+const loadZlib = (): typeof import("node:zlib") => require("node:zlib");
+
+/** At the quickest level. Loading `node:zlib` would make the executable's idle run a fifth slower. */
+export function gzip(text: string): Uint8Array {
+  return (IS_EXECUTABLE ? Bun : loadZlib()).gzipSync(text, { level: 1 });
+}
+
+export function gunzip(bytes: Uint8Array): string {
+  return loadZlib().gunzipSync(bytes).toString();
 }
 
 /** Node's `vm` watchdog interrupts a pattern in the middle of a text. Bun's waits for it. */

@@ -70,7 +70,7 @@ test("a deleted check stays in last month's report and in the log, even if the s
   await home.cli(["run"], at("09:40"));
   const may = at("09:00", "05-02");
   expect(await downtime(home, ["--month", "last"], may)).toBe(1200);
-  for (const name of ["state.json", "state.spare.json"]) writeFileSync(`${home.dir}/.state/${name}`, "");
+  for (const name of ["state.json", "state.spare.json.gz"]) writeFileSync(`${home.dir}/.state/${name}`, "");
   await home.cli(["run"], may);
   expect((await home.json(["report", "web", "--month", "last"], may)).services).toMatchObject([
     { downtime_seconds: 1200, uptime: 0.5 },
@@ -82,7 +82,7 @@ test("an empty state erases no downtime, whether the incident had ended or not",
   const home = await afterAnOutage();
   home.write("web.down", "");
   for (const time of ["09:40", "09:50"]) await home.cli(["run"], at(time));
-  for (const name of ["state.json", "state.spare.json"]) writeFileSync(`${home.dir}/.state/${name}`, "");
+  for (const name of ["state.json", "state.spare.json.gz"]) writeFileSync(`${home.dir}/.state/${name}`, "");
   await home.cli(["run"], at("10:00"));
   expect(await downtime(home, ["--since", "7d"], at("10:10"))).toBe(1200 + 1800);
 });
@@ -174,7 +174,7 @@ test("an incident that had been open for days keeps its downtime when the state 
   const home = scratchHome(`[settings]\ntick = "12h"\n${check("web")}`);
   home.write("web.down", "");
   for (const day of ["04-03", "04-04", "04-05", "04-06", "04-07"]) await home.cli(["run"], at("09:00", day));
-  for (const name of ["state.json", "state.spare.json"]) writeFileSync(`${home.dir}/.state/${name}`, "");
+  for (const name of ["state.json", "state.spare.json.gz"]) writeFileSync(`${home.dir}/.state/${name}`, "");
   await home.cli(["run"], at("12:00"));
   expect(await downtime(home, ["--since", "2h"], at("12:00"))).toBe(7200);
 });

@@ -120,7 +120,7 @@ describe("the state", () => {
     home.write("disk.down", "");
     await home.cli(["run"], minute(0));
     rmSync(home.path("disk.down"));
-    for (const name of ["state.json", "state.spare.json"]) home.write(`${home.dir}/.state/${name}`, "{");
+    for (const name of ["state.json", "state.spare.json.gz"]) home.write(`${home.dir}/.state/${name}`, "{");
     await home.cli(["run"], minute(1));
     const events = pager.requests
       .map(({ body }) => JSON.parse(body))

@@ -60,6 +60,6 @@ test("root neither writes nor reads through a user's links", async () => {
 test("no copy of root's own config is kept in a user's folder", async () => {
   const [home, roots] = [usersHome(), scratchHome(shell("who", "true"))];
   expect((await roots.cli(["run", "--dir", home.dir])).code).toBe(0);
-  const kept = ["lock", "log", "log-staged.jsonl", "runs", "runs.jsonl", "state.json", "state.spare.json"];
+  const kept = ["lock", "log", "log-staged.jsonl", "runs", "runs.jsonl", "state.json", "state.spare.json.gz"];
   expect(readdirSync(`${home.dir}/.state`).sort()).toEqual(kept);
 });

@@ -1,4 +1,14 @@
-import { appendFileSync, cpSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { expect } from "vitest";
 import { fingerprint } from "../../src/text/text.ts";
 import { minute } from "./configs.ts";
@@ -28,7 +38,8 @@ export async function openRelease(release: number | string, minutes: number) {
 /** Makes the folder of records read as if its config had always been in the folder `to`. */
 function moveConfig(home, from: string, to: string) {
   for (const file of readdirSync(home.dir, { recursive: true }).map((name) => `${home.dir}/${name}`)) {
-    if (statSync(file).isFile()) home.write(file, home.read(file).replaceAll(from, to));
+    if (file.endsWith(".gz")) writeFileSync(file, gzipSync(`${gunzipSync(readFileSync(file))}`.replaceAll(from, to)));
+    else if (statSync(file).isFile()) home.write(file, home.read(file).replaceAll(from, to));
   }
   const copyOf = (config) => `${home.dir}/.state/config-${fingerprint(`${config}/heartbeat.toml`)}.json`;
   renameSync(copyOf(from), copyOf(to));
