@@ -53,7 +53,12 @@ export async function publishFiles(run: Tick, snapshot: StoreSnapshot): Promise<
 
 /** `latest` is the ping before this run's. Returns whether the outcome is something to tell. */
 export async function ping(run: Tick, snapshot: StoreSnapshot, latest: State["pinged"]): Promise<boolean> {
-  const { error, isNews } = await pingWhenDue(run.world, run.session, snapshot, latest, errorsOf(run, snapshot));
+  // One member of a cluster passes an alert on to the rest, but nobody passes it to a refused recipient.
+  const undelivered = partlyReached(snapshot)
+    .filter(({ channel }) => channel.style !== "repeat")
+    .map(({ channel, warning }) => `cannot deliver to all of "${channel.name}": ${warning}`);
+  const errors = [...errorsOf(run, snapshot), ...undelivered];
+  const { error, isNews } = await pingWhenDue(run.world, run.session, snapshot, latest, errors);
   if (error !== undefined) run.session.failedWrites.add(error);
   return isNews;
 }

@@ -119,6 +119,17 @@ test("a refused recipient degrades heartbeat until a message reaches everyone", 
   expect(await w.set("ok", "web").until("09:07")).toEqual(["09:06 recovered web", "09:06 recovered heartbeat"]);
 });
 
+test("deadman_url gets no success while a recipient is refused", async () => {
+  const w = world(settings('deadman_url = "http://deadman.invalid/"') + check("web", EVERY_RUN) + channel("mail"));
+  const pings = [];
+  const pingDeadman = async (_config, _url, ping) => void pings.push(ping);
+  const send = async (_config, _channel, { notices }) => ({ accepted: notices, warning: "the server refused a@b" });
+  await w.set("failed", "web").run(() => ({ send, pingDeadman }));
+  expect(pings).toEqual([{ ok: false, text: 'cannot deliver to all of "mail": the server refused a@b' }]);
+  await w.set("ok", "web").run(() => ({ pingDeadman }));
+  expect(pings.at(-1).ok).toBe(true);
+});
+
 test("a page that may have been resolved to make way for a worse one is triggered again", async () => {
   const w = world(settings() + check("web", EVERY_RUN) + pager('min_status = "degraded"'));
   await w.set("degraded", "web").until("09:01");

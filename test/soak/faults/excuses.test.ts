@@ -1,6 +1,6 @@
 // For each of the judge's excuses, a timeline that passes with it, and fails without it.
 import { expect, test } from "vitest";
-import { HOUR, MINUTE } from "../../../src/time/duration.ts";
+import { DAY, HOUR, MINUTE } from "../../../src/time/duration.ts";
 import type { Scenario } from "./events.ts";
 import { CLAUSES, type Excuse } from "./excuses.ts";
 import { judge } from "./judge.ts";
@@ -12,6 +12,12 @@ const rota = (every: number) => ({
   rota: { channels: ["ann", "ben"], every, escalateAfter: HOUR },
 });
 const killed = [{ type: "kill", call: 0 }];
+const pager = webhook("pager", { type: "pagerduty" });
+const step = (minutes: number) => ({ type: "clock step", by: minutes * MINUTE });
+const inThePast = { type: "wrong clock", by: -4000 * DAY };
+const gap = (length: number) => ({ type: "gap", length });
+const mute = (length: number) => ({ type: "mute", id: "web", length });
+const stall = [[becomes("web", "hangs")], ...idle(2), [becomes("web", "ok")]];
 
 const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
   mute: ["a muted failure is not sent", story({}, [], [{ type: "mute", id: "web", length: HOUR }, fails], ...idle(3))],
@@ -100,6 +106,119 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
   "on_fail gave up": [
     "the last attempt of on_fail is told within the cooldown",
     story({ services: [check("web", { onFail: { count: 2, span: HOUR } })] }, [fails], ...idle(4)),
+  ],
+  "its runs stall again": [
+    "runs that stop finishing again, hours later, are paged again",
+    story(
+      { channels: [pager] },
+      [{ type: "status page", becomes: "unwritable" }],
+      [],
+      ...stall,
+      ...idle(2),
+      [gap(2 * HOUR)],
+      [],
+      ...stall,
+    ),
+  ],
+  "a page failed anew": [
+    "a failure after an easing that got no answer is paged",
+    story(
+      { channels: [{ ...pager, minStatus: "failed" }] },
+      [fails],
+      [becomes("web", "degraded"), answers("pager", "times out")],
+      [fails, answers("pager", "accepts")],
+      [],
+    ),
+  ],
+  "a page lost its ack": [
+    "a pager is triggered again when an acknowledgement ends",
+    story({ channels: [pager] }, [fails], [{ type: "ack", id: "web", length: 2 * MINUTE }], ...idle(4)),
+  ],
+  "a late trigger": [
+    "a pager that was down gets the trigger of a job's failure that is over",
+    story(
+      { services: [job("backup")], channels: [pager] },
+      [becomes("backup", "flaky"), answers("pager", "503")],
+      [becomes("backup", "ok")],
+      [answers("pager", "accepts")],
+    ),
+  ],
+  "trouble that returns": [
+    "a moment of calm does not start the wait for a channel with after anew",
+    story(
+      { channels: [webhook("chat", { after: 10 * MINUTE })] },
+      [fails],
+      ...idle(7),
+      [becomes("web", "ok")],
+      [],
+      [fails],
+      ...idle(5),
+    ),
+  ],
+  "a trigger's cooldown": [
+    "of the values in a cooldown, only the latest is told",
+    story(
+      { services: [check("feed", { kind: "trigger", cooldown: 5 * MINUTE })] },
+      [],
+      [becomes("feed", "changing")],
+      ...idle(3),
+      [becomes("feed", "ok"), { type: "calm" }],
+      ...idle(10),
+    ),
+  ],
+  "a rota under a wrong clock": [
+    "a turn that began in a gap waits while the clock is wrong",
+    story(
+      { ...rota(HOUR), services: [job("backup")] },
+      ...idle(2),
+      [becomes("backup", "failed"), gap(HOUR), inThePast],
+      ...Array(4).fill([inThePast]),
+    ),
+  ],
+  "a hold under a wrong clock": [
+    "a mute that ended in a gap lasts while the clock is wrong",
+    story(
+      { services: [job("backup")] },
+      ...idle(2),
+      [{ ...mute(HOUR / 2), id: "backup" }, becomes("backup", "failed")],
+      [gap(HOUR), inThePast],
+      ...Array(4).fill([inThePast]),
+    ),
+  ],
+  "a hold keeps its length": [
+    "a mute that is set while the clock is a little behind lasts for its length",
+    story({}, [], [step(-10)], [mute(9 * MINUTE), fails], [step(10)], ...idle(12)),
+  ],
+  "the ping came first": [
+    "a refused message about the dead-man comes too late for that run's ping",
+    story({}, [{ type: "dead-man", becomes: "refuses" }, answers("chat", "503")], ...idle(4)),
+  ],
+  "a recipient is not reached": [
+    "heartbeat's page stays open until a message has reached everyone",
+    story(
+      { channels: [webhook("chat", { minStatus: "failed" }), pager] },
+      [fails, answers("chat", "refuses a recipient")],
+      [answers("chat", "accepts"), { type: "calm" }],
+      ...idle(4),
+    ),
+  ],
+  "a report from the future": [
+    "a step back that a gap and a wrong clock hide leaves a report that cannot be placed",
+    story({ services: [job("backup")] }, ...idle(2), [gap(9 * HOUR), inThePast], [step(-10)], ...idle(2)),
+  ],
+  "time shown twice": [
+    "an outage through a step back is in the log once",
+    story({}, ...idle(3), [fails], ...idle(8), [step(-10)], ...idle(8)),
+  ],
+  "a fix was asked for": [
+    "on_fail runs in a mute if a person asks for it",
+    story(
+      { services: [check("web", { onFail: { count: 2, span: HOUR } })] },
+      [],
+      [mute(HOUR), fails],
+      [{ type: "fix", id: "web" }],
+      [],
+    ),
   ],
 };
 

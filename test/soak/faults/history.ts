@@ -1,7 +1,8 @@
 /** All that the rules may look at: what was so, and what came out of heartbeat. Nothing here is read from its state. */
 import type { Notice } from "../../../src/core/model/notice.ts";
 import type { DiskCondition, Event, Manner } from "./events.ts";
-import { inWindow, type ServiceSetup, type Setup } from "./setup.ts";
+import { allows } from "./excuses.ts";
+import { type ChannelSetup, inWindow, isReadByPeople, type ServiceSetup, type Setup } from "./setup.ts";
 
 export interface Run {
   number: number;
@@ -18,6 +19,8 @@ export interface Run {
   manners: Record<string, Manner>;
   pageIsUnwritable: boolean;
   deadmanRefuses: boolean;
+  /** When the clock was last right. */
+  lastRight: number;
   /** The services that may be muted, and those that surely are until the run's end. */
   muted: string[];
   surelyMuted: string[];
@@ -84,7 +87,18 @@ export const isAlert = ({ kind }: Notice) => kind === "failing" || kind === "rem
 export const isAboutStatus = ({ kind }: Notice) => kind !== "news" && kind !== "acknowledged";
 
 /** A pager has no `missed`. A job's failure that no run saw open reaches it as a trigger, and then a resolve. */
-export const isLateTrigger = ({ id }: Notice, { kind }: ServiceSetup) => kind === "job" && id.endsWith(".late");
+const isLateTrigger = ({ id }: Notice, { kind }: ServiceSetup) => kind === "job" && id.endsWith(".late");
+
+/** The runs that an alert can tell of: its own, or for a late trigger all since the pager last took one. */
+export function runsToldOf<R extends Run>(runs: R[], run: R, notice: Notice, service: ServiceSetup, to: ChannelSetup) {
+  if (isReadByPeople(to) || !isLateTrigger(notice, service) || !allows(run, "a late trigger")) return [run];
+  const wasPaged = (one: R) =>
+    arrivals(one).some(
+      (told) =>
+        told.settled && told.channel.name === to.name && told.notice.name === notice.name && isAlert(told.notice),
+    );
+  return runs.slice(Math.max(0, runs.slice(0, run.number).findLastIndex(wasPaged)), run.number + 1);
+}
 
 /** What is wrong with heartbeat itself, apart from what channels answer. */
 export function ownFaults({ disk, setup, pageIsUnwritable, events }: Run): string[] {

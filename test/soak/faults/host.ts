@@ -11,6 +11,7 @@ import { ConfigError } from "../../../src/text/faults.ts";
 import { type OldFault, outside } from "./boundary.ts";
 import { type Disk, readRecord, storeOf } from "./disk.ts";
 import type { Event, Manner } from "./events.ts";
+import { allows, type Excuse } from "./excuses.ts";
 import type { Run } from "./history.ts";
 import { Operator } from "./operator.ts";
 import { idOf, inWindow, type Setup, START, toToml } from "./setup.ts";
@@ -27,6 +28,7 @@ const timeAddedBy = (event: Event) =>
 
 export class Host {
   now = START;
+  withdrawn?: Excuse;
   disk: Disk = { condition: "sound", states: {}, log: [], records: {}, stamps: {} };
   conditions: Record<string, string> = {};
   /** For each trigger, the number in its value. */
@@ -72,8 +74,9 @@ export class Host {
     if (events.some(({ type }) => type === "clock step")) this.operator.doubtPeriods();
     // Under a wrong clock nothing shows how much time has passed since it was last right.
     if (this.#clockError === 0) this.#lastRight = this.now;
-    const earliest = Math.min(this.#lastRight, this.now - this.#clockError);
-    const end = this.now - this.#clockError + this.#setup.scheduler.timeLimit;
+    const truly = this.now - this.#clockError;
+    const earliest = allows(this, "a hold under a wrong clock") ? Math.min(this.#lastRight, truly) : truly;
+    const end = truly + this.#setup.scheduler.timeLimit;
     const mutedAt = (ends: Record<string, number>, time: number) => Object.keys(ends).filter((id) => ends[id] > time);
     return {
       number,
@@ -84,6 +87,7 @@ export class Host {
       setup: this.#setup,
       disk: this.disk.condition,
       manners: this.#manners,
+      lastRight: this.#lastRight,
       deadmanRefuses: this.#deadmanRefuses,
       pageIsUnwritable: this.#pageIsUnwritable,
       muted: mutedAt(this.#mutes, earliest),
@@ -195,7 +199,8 @@ export class Host {
         break;
       case "clock step":
         for (const id of Object.keys(this.#mutes)) this.#earliestMuteEnds[id] += Math.min(0, event.by);
-        if (event.by === -this.#lastStep && event.by > 0) this.#keepLengths(event.by);
+        if (event.by === -this.#lastStep && event.by > 0 && allows(this, "a hold keeps its length"))
+          this.#keepLengths(event.by);
         this.#lastStep = event.by;
         this.now += event.by;
         break;

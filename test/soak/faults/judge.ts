@@ -32,7 +32,7 @@ const RULES = {
 };
 
 export async function judge(scenario: Scenario, { fault, without }: { fault?: OldFault; without?: Excuse } = {}) {
-  const played = await play(scenario, fault);
+  const played = await play(scenario, fault, without);
   for (const run of played) run.withdrawn = without;
   const runs = withTruth(played);
   // A kill is aimed by counting calls, and a rename makes some of its own.
@@ -47,8 +47,9 @@ export async function judge(scenario: Scenario, { fault, without }: { fault?: Ol
   return { runs, breaches, report: () => timeline(runs, breaches) };
 }
 
-export async function play({ setup, steps }: Scenario, fault?: OldFault): Promise<Run[]> {
+export async function play({ setup, steps }: Scenario, fault?: OldFault, without?: Excuse): Promise<Run[]> {
   const host = new Host(setup, fault);
+  host.withdrawn = without;
   const runs: Run[] = [];
   for (const events of steps) {
     const run = host.prepare(runs.length, events);

@@ -82,7 +82,7 @@ function follower(id: string) {
 
     wellFor = wasTroubled ? 0 : wellFor + Math.max(0, Math.min(passed, run.elapsed));
     const mayBeFlap = wellFor <= Math.min(downtime, HOUR / 2) + run.setup.tick || had(run, "clock step", "wrong clock");
-    mostAge = wasTroubled || mayBeFlap ? mostAge + mostPassed : 0;
+    mostAge = wasTroubled || (mayBeFlap && allows(run, "trouble that returns")) ? mostAge + mostPassed : 0;
 
     let [mayBeOpen, hasPassed] = [isOpen, false];
     const suspect = (isDecisive: boolean) => {
@@ -120,7 +120,7 @@ function follower(id: string) {
       if (run.job.isGarbled || (mayBeStale && (!sleptThrough || run.job.age - passed >= MAX_AGE))) suspect(true);
       // With no earlier run to go by, a report from the future cannot be put down to a step of the clock.
       const hasRunToGoBy = before && isRemembered(before) && !(before.clockError !== 0 && had(before, "gap"));
-      if (run.job.age < 0 && !hasRunToGoBy) suspect(true);
+      if (run.job.age < 0 && !hasRunToGoBy && allows(run, "a report from the future")) suspect(true);
       if (run.job.isGarbled || (isStale && !inGrace)) sure = "failed";
       if (run.job.isGarbled) fewestBad = 0;
       const mayHaveTurned = isStale !== before?.job.age > MAX_AGE || mayBeStale !== before?.job.age >= MAX_AGE;

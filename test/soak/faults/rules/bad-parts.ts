@@ -13,8 +13,9 @@ export function* badPartsStayApart(runs: Moment[]) {
     if (run.thrown) yield { run, text: `the tick threw ${run.thrown.stack}` };
     if (run.unreadable > 0) yield { run, text: "the stored state does not fit its own schema" };
 
-    for (const { channel, accepted } of run.requests) {
-      if (!accepted) refusing.add(channel);
+    for (const { channel, accepted, manner } of run.requests) {
+      const isCluster = run.setup.channels.some(({ name, type }) => name === channel && type === "alertmanager");
+      if (!accepted || (manner === "refuses a recipient" && !isCluster)) refusing.add(channel);
       else if (isRemembered(run)) refusing.delete(channel);
     }
     well = ownFaults(run).length > 0 || refusing.size > 0 || run.killed ? 0 : well + 1;

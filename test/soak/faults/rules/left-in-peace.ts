@@ -1,7 +1,7 @@
 /** What the user asked not to hear of is not sent: trouble in maintenance, acknowledged, or too young to escalate. */
 import { MINUTE } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, isAlert, isLateTrigger } from "../history.ts";
+import { arrivals, isAlert, runsToldOf } from "../history.ts";
 import { idOf, isOffDuty, isRouted } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
@@ -12,7 +12,7 @@ export function* leftInPeace(runs: Moment[]) {
       const standing = run.truth[idOf(notice.name)];
       if (!standing || standing.service.kind === "self" || !isAlert(notice)) continue;
       const { service, isAcked } = standing;
-      const toldOf = isLateTrigger(notice, service) ? runs.slice(0, run.number + 1) : [run];
+      const toldOf = runsToldOf(runs, run, notice, service, channel);
       const mostAge = Math.max(...toldOf.map(({ truth }) => truth[service.id].mostAge));
       const fault = (when: string) => ({ run, text: `${channel.name} was told ${when}: "${notice.text}"` });
       const isMirror = channel.type === "alertmanager";

@@ -34,10 +34,13 @@ const HOLDS: Partial<Record<Excuse, (run: Moment, standing: Standing, channel: C
   escalation: (_run, { mayBeAcked, age, failedAge }, { after, minStatus }) =>
     after !== undefined && (mayBeAcked || (minStatus === "failed" ? failedAge : age) < after),
   // For how long, `rotaGoesOn` judges.
-  rota: (run, _standing, channel) =>
-    run.clockError !== 0
-      ? Boolean(run.setup.rota?.channels.includes(channel.name))
-      : isOffDuty(run.setup, channel, run.at),
+  rota: (run, _standing, channel) => isOffDuty(run.setup, channel, trueTime(run)),
+  // Nothing shows whether a turn that began since the clock was last right has begun.
+  "a rota under a wrong clock": (run, _standing, channel) =>
+    run.clockError !== 0 &&
+    (isOffDuty(run.setup, channel, run.lastRight) ||
+      (Boolean(run.setup.rota?.channels.includes(channel.name)) &&
+        trueTime(run) - run.lastRight > run.setup.rota.every)),
   "quiet hours": (run, { service }, { quietHours }) =>
     (quietHours ?? run.setup.quietHours) && !service.urgent && inWindow(run.at),
   dependency(run, { service }, channel) {
@@ -60,7 +63,7 @@ const works = ({ manners }: Moment, { name, lostAddress }: ChannelSetup) =>
 function* failuresAreTold(runs: Moment[], id: string, name: string) {
   /** The status in the channel's last word, and when it last got an alert of a failure, and a `missed`. */
   let [believed, heardFailedAt, missedAt] = ["ok", -Infinity, -Infinity];
-  let debt: { since: number; waited: number; wasQuiet: boolean; wasTried?: boolean; isRemembered?: boolean };
+  let debt: { since: number; waited: number; wasTried?: boolean; isRemembered?: boolean };
   let backOffEnds: number[] = [];
 
   for (const run of runs) {
@@ -81,7 +84,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const isUntold = matters ? !isKnown : cameAndWent && hearsOfPast && believed === "ok";
     // Quiet hours delay; they never discard.
     if (isFor && isUntold && !isOnHold(run, standing, channel, "quiet hours")) {
-      debt ??= { since: run.number, waited: 0, wasQuiet: isHeld };
+      debt ??= { since: run.number, waited: 0 };
       // What is over is told as `missed`, which is for people who have heard nothing of it.
       debt.isRemembered ||= isRemembered(run) && forPeople && believed === "ok" && !channel.lostAddress;
     }
@@ -109,9 +112,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
 
     const isDown = !works(run, channel) && allows(run, "the channel is down");
     const isNoTick = wasCutShort(run) && allows(run, "the run was cut short");
-    // A check that hangs is judged by `checksAreProbed`.
-    const hangs = debt?.wasQuiet && run.results.some((result) => result.id === id && result.status === "hangs");
-    if (debt && !hangs && !isDown && !isNoTick && !isHeld && !mayWait && debt.waited++ === TICKS_ALLOWED)
+    if (debt && !isDown && !isNoTick && !isHeld && !mayWait && debt.waited++ === TICKS_ALLOWED)
       yield { run, text: `${name} has not heard that ${id} failed in run ${debt.since}` };
   }
 }
@@ -197,11 +198,12 @@ function* newsIsTold(runs: Moment[], id: string) {
     .slice(0, -TICKS_ALLOWED)
     .filter((run) => !run.killed && run.disk === "sound" && !run.muted.includes(id))) {
     const { value } = run.results.find((result) => result.id === id) ?? {};
-    // "A hold, delay or rota that the user asked for": a cooldown that is set passes on only the latest value.
+    // A cooldown that is set passes on only the latest value, which the first probe after it finds.
     const { cooldown = 0 } = run.truth[id].service;
     const isRecent = (other: Moment) => run.at - run.clockError - (other.at - other.clockError) < cooldown;
     const sawOther = ({ results }: Moment) => results.some((one) => one.id === id && one.value && one.value !== value);
-    if (cooldown && runs.slice(0, runs.indexOf(run)).filter(isRecent).some(sawOther)) continue;
+    const isCooling = cooldown > 0 && runs.slice(0, run.number).filter(isRecent).some(sawOther);
+    if (isCooling && allows(run, "a trigger's cooldown")) continue;
     if (value && !news.some(({ notice }) => notice.text.includes(value)))
       yield { run, text: `nobody ever heard of ${value}` };
   }

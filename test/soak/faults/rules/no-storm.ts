@@ -49,7 +49,7 @@ export function* noStorm(runs: Moment[]) {
       const last = said.get(key);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
       else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
-      if (!last || hasNoMemory || (isPagedAnew && allows(run, "an ack ran out"))) continue;
+      if (!last || hasNoMemory || (isPagedAnew && allows(run, "a page lost its ack"))) continue;
       if (service.kind === "self" && allows(run, "its own trouble changed")) {
         const since = runs.slice(last.run.number, run.number + 1);
         const finishedIn = since.findIndex(({ killed }) => !killed);
@@ -57,11 +57,12 @@ export function* noStorm(runs: Moment[]) {
           finishedIn >= 0 && since.slice(finishedIn).filter(({ killed }) => killed).length >= ABANDONMENTS;
         const hasChanged =
           since.some((one) => `${ownFaults(one)}` !== `${ownFaults(last.run)}`) ||
-          (stallsAgain && notice.message.includes("new: runs do not finish"));
+          (stallsAgain && notice.message.includes("new: runs do not finish") && allows(run, "its runs stall again"));
         // A page is written after the first alerts have gone, so one run can find two faults in turn.
         if (hasChanged || ((hasOtherFaults || run === last.run) && notice.message !== last.notice.message)) continue;
       }
-      const startOf = ({ since, failedSince }: Notice) => (isReadByPeople(channel) ? since : (failedSince ?? since));
+      const startOf = ({ since, failedSince }: Notice) =>
+        isReadByPeople(channel) || !allows(run, "a page failed anew") ? since : (failedSince ?? since);
       const isNewIncident = startOf(notice) !== startOf(last.notice) && standing.changedIn > last.run.number;
       if (isNewIncident && allows(run, "it failed anew")) continue;
       // That on_fail has given up is a change, once an incident.
@@ -78,7 +79,7 @@ export function* noStorm(runs: Moment[]) {
         );
         if (wasOffDuty && run.setup.rota.channels.includes(channel.name) && allows(run, "a handover")) continue;
         const end = `${key} ${notice.ack?.until}`;
-        if (notice.ack && !ackEnds.has(end) && allows(run, "an ack ran out")) {
+        if (notice.ack && !standing.isAcked && !ackEnds.has(end) && allows(run, "an ack ran out")) {
           if (settled) ackEnds.add(end);
           continue;
         }

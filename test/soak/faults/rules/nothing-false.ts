@@ -1,7 +1,7 @@
 /** No recovery without an alert, no alert for what did not fail, no duration that overstates, no trigger left open. */
 import { MINUTE, parseDuration } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAboutStatus, isAlert, isLateTrigger, isRemembered } from "../history.ts";
+import { arrivals, had, isAboutStatus, isAlert, isRemembered, runsToldOf } from "../history.ts";
 import { idOf, isReadByPeople } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
@@ -25,8 +25,9 @@ function* alertsAreTrue(runs: Moment[]) {
     for (const { notice, channel, standing } of aboutServices(run)) {
       const hasEverFailed = () =>
         runs.slice(0, run.number + 1).some(({ truth }) => truth[standing.service.id].mayBeOpen);
-      const isLate = !isReadByPeople(channel) && isLateTrigger(notice, standing.service);
-      if (isLate || notice.kind === "missed" ? !hasEverFailed() : isAlert(notice) && !standing.mayBeOpen)
+      const toldOf = runsToldOf(runs, run, notice, standing.service, channel);
+      const hasFailed = toldOf.some(({ truth }) => truth[standing.service.id].mayBeOpen);
+      if (notice.kind === "missed" ? !hasEverFailed() : isAlert(notice) && !hasFailed)
         yield { run, text: `${channel.name} was told of a failure that there was not: "${notice.text}"` };
     }
   }
@@ -71,6 +72,7 @@ function* triggersAreResolved(runs: Moment[]) {
   const isPartial = answers.some(
     ({ manner, channel }, index) =>
       manner === "refuses a recipient" &&
+      allows(last, "a recipient is not reached") &&
       !answers
         .slice(index + 1)
         .some((later) => later.channel === channel && isRemembered(later.run) && later.manner !== manner),

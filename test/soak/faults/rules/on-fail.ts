@@ -1,4 +1,5 @@
 /** `on_fail` keeps to its limit, runs only on a failure that nothing holds, and does run then. */
+import { allows } from "../excuses.ts";
 import { arrivals } from "../history.ts";
 import { idOf, inWindow, isBlind, type ServiceSetup } from "../setup.ts";
 import type { Moment, Standing } from "../truth.ts";
@@ -27,11 +28,15 @@ export function* onFailKeepsItsRules(runs: Moment[]) {
 
 const startsIn = ({ attempts }: Moment, id: string) => attempts.filter((name) => idOf(name) === id).length;
 
-/** Whether a person may have asked for this run's attempt. That lifts every bar but the limit and its count. */
+/** Whether a person may have asked for this run's attempt. That lifts every bar but the limit, its count and the incident. */
 function isAskedFor(runs: Moment[], run: Moment, id: string) {
   const before = runs.slice(0, run.number).findLastIndex((one) => startsIn(one, id) > 0);
   const since = runs.slice(before + 1, run.number + 1).flatMap(({ events }) => events);
-  return run.disk === "sound" && since.some((event) => event.type === "fix" && event.id === id);
+  return (
+    allows(run, "a fix was asked for") &&
+    run.disk === "sound" &&
+    since.some((event) => event.type === "fix" && event.id === id)
+  );
 }
 
 function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
@@ -43,8 +48,8 @@ function* keepsWithin(runs: Moment[], { id, onFail }: ServiceSetup) {
     const fault = (what: string) => ({ run, text: `on_fail of ${id} was started ${what}` });
     if (starts > 1) yield fault("twice in one run");
     if (ages.push(0) > onFail.count) yield fault(`${ages.length} times, and its limit is ${onFail.count}`);
-    if (isAskedFor(runs, run, id)) continue;
-    for (const [what, applies] of Object.entries(BARS)) if (applies(run, run.truth[id])) yield fault(what);
+    const bars = isAskedFor(runs, run, id) ? { "with no incident": BARS["with no incident"] } : BARS;
+    for (const [what, applies] of Object.entries(bars)) if (applies(run, run.truth[id])) yield fault(what);
   }
 }
 

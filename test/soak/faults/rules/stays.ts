@@ -3,6 +3,7 @@
  * limits.ts takes one of those as an excuse, and a rename must change nothing but the name.
  */
 import { MINUTE } from "../../../../src/time/duration.ts";
+import { allows } from "../excuses.ts";
 import { arrivals, isAlert, isRemembered, mayBeServiced, type Run } from "../history.ts";
 import { idOf } from "../setup.ts";
 import type { Moment } from "../truth.ts";
@@ -24,7 +25,8 @@ function* downtimeIsLogged(runs: Moment[]) {
   const run = runs.at(-1);
   const lastSaved = runs.findLastIndex(isRemembered);
   // Time that the clock shows twice is counted once.
-  const shownTwice = runs.flatMap(({ events }) => events).reduce((sum, event) => sum + stepBackOf(event), 0);
+  const events = allows(run, "time shown twice") ? runs.flatMap(({ events }) => events) : [];
+  const shownTwice = events.reduce((sum, event) => sum + stepBackOf(event), 0);
   for (const { id } of run.setup.services) {
     const isDown = (one: Moment) => {
       const { service, sure } = one.truth[id];
