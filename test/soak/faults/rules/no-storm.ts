@@ -75,7 +75,8 @@ export function* noStorm(runs: Moment[]) {
         const since = runs.slice(last.run.number, run.number + 1);
         const wasOffDuty = since.some(
           (one) =>
-            isOffDuty(one.setup, channel, one.at) || (run.setup.rota && had(one, "gap", "clock step", "wrong clock")),
+            isOffDuty(one.setup, channel, one.at) ||
+            (run.setup.rota && (one.elapsed > run.setup.rota.every || had(one, "clock step", "wrong clock"))),
         );
         if (wasOffDuty && run.setup.rota.channels.includes(channel.name) && allows(run, "a handover")) continue;
         const end = `${key} ${notice.ack?.until}`;
