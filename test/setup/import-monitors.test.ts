@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { BUILDS, ON_NODE, scratchHome } from "../support/home.ts";
+import { findBun } from "../support/bun.ts";
+import { ON_NODE, scratchHome } from "../support/home.ts";
 import { serve } from "../support/servers.ts";
 
 async function imported(tool, files, home = scratchHome()) {
@@ -202,7 +203,7 @@ test.skipIf(ON_NODE)("Kuma: a database whose rows are still in the WAL is read, 
       INSERT INTO monitor_maintenance VALUES (7, 1);\`);
     for (const end of ["", "-wal"]) require("node:fs").copyFileSync("live.db" + end, "kuma.db" + end);`,
   );
-  execFileSync(BUILDS.executable, [script], { cwd: path("."), env: { BUN_BE_BUN: "1" } });
+  execFileSync(findBun(), [script], { cwd: path("."), env: {} });
   const before = readdirSync(path("."));
   const { config } = await json(["import", "kuma", path("kuma.db")]);
   expect(parse(config).checks).toMatchObject([{ name: "site", every: "2m", maintenance: ["Sun 02:00-03:00"] }]);

@@ -1,4 +1,4 @@
-// fixtures/release-2 is a config and its folder with state version 2, as the second release left them. Never write it
+// Each fixtures/release-N is a config and its folder with state version N, as that release left them. Never write one
 // anew: every later release must go on from it.
 import { appendFileSync, existsSync } from "node:fs";
 import { expect, test } from "vitest";
@@ -35,10 +35,13 @@ async function expectRunToGoOn(release, alsoOwed = []) {
 }
 
 /** Those that `writeRelease` tells the story of. */
-const RELEASES = [2];
+const RELEASES = [2, 3];
 
 test.each(RELEASES)("all that release %i stored can be read", (release) => expectAllToBeRead(release));
-test.each(RELEASES)("a run goes on where release %i left off", (release) => expectRunToGoOn(release));
+// Release 2 announced no acknowledgement.
+test.each(RELEASES)("a run goes on where release %i left off", (release) =>
+  expectRunToGoOn(release, release > 2 ? ["acknowledged db"] : []),
+);
 
 // For a new release: WRITE_RELEASE=fixtures/release-N npx vitest run --project main release-2 -t "this build"
 test("what this build stores can be kept as the next release's folder", async () => {

@@ -22,9 +22,7 @@ export function call(name, ...args) {
 }
 
 function start() {
-  const [bun] = globSync("node_modules/@oven/bun-*/bin/bun", { cwd: ROOT, absolute: true }).sort(
-    (a, b) => a.length - b.length,
-  );
+  const bun = findBun();
   return spawn(bun, ["test/support/bun-child.ts"], { cwd: ROOT, stdio: ["ignore", "inherit", "inherit", "ipc"] })
     .on("message", ({ id, result, error }) =>
       error === undefined ? waiting.get(id).resolve(result) : waiting.get(id).reject(new Error(error)),
@@ -33,4 +31,12 @@ function start() {
       child = undefined;
       for (const { reject } of waiting.values()) reject(new Error(`Bun ended with ${code ?? signal}`));
     });
+}
+
+/** The runtime that the executable is built on. */
+export function findBun() {
+  const [bun] = globSync("node_modules/@oven/bun-*/bin/bun", { cwd: ROOT, absolute: true }).sort(
+    (a, b) => a.length - b.length,
+  );
+  return bun;
 }
