@@ -44,7 +44,8 @@ test("it is forgotten with its history", async () => {
   const w = world(other + check("web"));
   await w.until("09:01");
   await w.edit(other).until("09:02");
-  for (const days of [399, 2, 2]) {
+  // In two steps, since a leap of over a year is taken for a wrong clock.
+  for (const days of [200, 199, 2, 2]) {
     expect(w.state.services.has("web")).toBe(true);
     w.now += days * DAY;
     await w.run();
