@@ -2,12 +2,13 @@ import { takeLenientSnapshot } from "../engine/report/lenient-snapshot.ts";
 import { readTimeline } from "../engine/report/log.ts";
 import { logJson, logMarkdown, logRows, renderLog } from "../output/log.ts";
 import { terminalStyle } from "../output/style.ts";
-import { choice, text } from "../schema/fields.ts";
+import { choice } from "../schema/fields.ts";
 import { print } from "../system/terminal.ts";
 import { DAY } from "../time/duration.ts";
 import { parsePeriod } from "../time/period.ts";
 import { formatLocal } from "../time/zone.ts";
 import { chooseFormat, complain, defineCommand, printJson } from "./command.ts";
+import { PERIOD_FLAGS } from "./period-flags.ts";
 
 const FORMATS = ["table", "md", "json"] as const;
 
@@ -23,8 +24,7 @@ export const log = defineCommand({
   ],
   reports: true,
   flags: {
-    since: { usage: "--since <time>", help: "from this time on, or a duration such as 7d", field: text("") },
-    until: { usage: "--until <time>", help: "up to this time (default: now)", field: text("") },
+    ...PERIOD_FLAGS,
     format: {
       usage: "--format <format>",
       help: `${FORMATS.join(", ")} (default: table)`,

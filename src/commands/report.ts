@@ -11,6 +11,7 @@ import { InputError } from "../text/errors.ts";
 import { DAY } from "../time/duration.ts";
 import { parsePeriod } from "../time/period.ts";
 import { chooseFormat, complain, defineCommand, printJson } from "./command.ts";
+import { PERIOD_FLAGS } from "./period-flags.ts";
 
 const FORMATS = ["table", "json", "csv"] as const;
 
@@ -28,8 +29,7 @@ export const report = defineCommand({
   reports: true,
   flags: {
     month: { usage: "--month <month>", help: "a calendar month, such as 2031-04, or last", field: text("") },
-    since: { usage: "--since <time>", help: "from this time on, or a duration such as 7d", field: text("") },
-    until: { usage: "--until <time>", help: "up to this time (default: now)", field: text("") },
+    ...PERIOD_FLAGS,
     trend: { usage: "--trend", help: "draw the numbers of the named checks or jobs over time" },
     format: {
       usage: "--format <format>",

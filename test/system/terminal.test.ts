@@ -1,12 +1,10 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
+import { findBun } from "../support/bun.ts";
 import { shell } from "../support/configs.ts";
 import { BIN, ROOT, scratchHome } from "../support/home.ts";
 
-const BUN = readdirSync(`${ROOT}node_modules/@oven`)
-  .map((name) => `${ROOT}node_modules/@oven/${name}/bin/bun`)
-  .find((path) => path.includes(process.platform) && spawnSync(path, ["--version"]).status === 0);
+const BUN = findBun();
 
 test("a thread that is stuck, as on a dead mount, does not keep a finished run alive", async () => {
   const home = scratchHome(shell("a", "exit 1"));
