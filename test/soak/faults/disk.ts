@@ -1,4 +1,5 @@
 /** The files of a scenario. They hold text, so all that is stored goes through the real formats and their schemas. */
+import { parseConfig } from "../../../src/config/parse.ts";
 import type { Journal } from "../../../src/core/model/history.ts";
 import { formatRecord, parseRecord } from "../../../src/core/model/record.ts";
 import { memoryStore } from "../../../src/store/memory-store.ts";
@@ -38,9 +39,6 @@ export interface Process {
 }
 
 export function storeOf(process: Process) {
-  /** As in the real store, a text that this process has written or checked is not checked again. */
-  const sound = new Set<string>();
-
   function writable(place = "own") {
     const disk = process.disk();
     if (disk.condition === "all full" || (disk.condition === "full" && place === "own"))
@@ -49,13 +47,15 @@ export function storeOf(process: Process) {
   }
 
   function stateIn(place: keyof Disk["states"]) {
+    /** As in the real store, a text that this process has written or checked is not checked again. */
+    let sound: string | undefined;
     function read() {
       const { states, spare } = process.disk();
       const text = states[place];
       if (text === undefined) return undefined;
-      const { state, lost = 1, isDamaged } = parseStateOrSpare(text, sound.has(text), () => spare);
+      const { state, lost = 1, isDamaged } = parseStateOrSpare(text, text === sound, () => spare);
       process.unreadable += lost;
-      sound.add(text);
+      sound = text;
       return state && isDamaged ? { ...state, damage: "the state file was corrupt" } : state;
     }
     let staged: Journal | undefined;
@@ -80,7 +80,7 @@ export function storeOf(process: Process) {
         disk.states[place] = text;
         if (place === "own") disk.spare = text;
         if (journal) disk.log.push(journal);
-        sound.add(text);
+        sound = text;
         saved = { text, state };
       },
       appendLogs(journal: Journal, state) {
@@ -110,17 +110,30 @@ export function storeOf(process: Process) {
   };
 }
 
-/** By text. Most records are read many times between two changes. */
-const parsedRecords = new Map();
+/** For a function of a text alone, which the scenarios call with the same few again and again. */
+function remembering<T>(compute: (text: string) => T) {
+  const known = new Map<string, T>();
+  return (text: string) => {
+    if (known.size > 200) known.clear();
+    if (!known.has(text)) known.set(text, compute(text));
+    return known.get(text);
+  };
+}
+
+export const CONFIG_PATH = "/heartbeat.toml";
+
+export const configOf = remembering((text) => {
+  const config = parseConfig(CONFIG_PATH, [{ path: CONFIG_PATH, text }], {});
+  return { ...config, redact: remembering(config.redact) };
+});
+
+const recordOf = remembering((text) => {
+  const table = parseJson(text);
+  return isTable(table) ? parseRecord(table) : undefined;
+});
 
 export function readRecord({ records }: Disk, name: string) {
   if (records[name] === undefined) return {};
-  const text = records[name];
-  if (!parsedRecords.has(text)) {
-    if (parsedRecords.size > 500) parsedRecords.clear();
-    const table = parseJson(text);
-    parsedRecords.set(text, isTable(table) ? parseRecord(table) : undefined);
-  }
-  const record = parsedRecords.get(text);
+  const record = recordOf(records[name]);
   return record ? { record: { ...record } } : { error: `${name}.json is not a JSON object` };
 }

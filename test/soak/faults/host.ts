@@ -1,5 +1,4 @@
 /** The host on which a scenario's events happen, between the runs. */
-import { parseConfig } from "../../../src/config/parse.ts";
 import { formatRecord } from "../../../src/core/model/record.ts";
 import { pastOf } from "../../../src/core/report/past.ts";
 import { historyOf } from "../../../src/core/report/uptime.ts";
@@ -9,7 +8,7 @@ import { openSession, transact } from "../../../src/engine/store-access/session.
 import { peekLatestState } from "../../../src/engine/store-access/snapshot.ts";
 import { ConfigError } from "../../../src/text/faults.ts";
 import { type OldFault, outside } from "./boundary.ts";
-import { type Disk, readRecord, storeOf } from "./disk.ts";
+import { CONFIG_PATH, configOf, type Disk, readRecord, storeOf } from "./disk.ts";
 import type { Event, Manner } from "./events.ts";
 import { allows, type Excuse } from "./excuses.ts";
 import type { Run } from "./history.ts";
@@ -220,16 +219,15 @@ export class Host {
 
   #configure(setup: Setup) {
     this.#setup = setup;
-    const path = "/heartbeat.toml";
     this.loaded = setup.broken
       ? {
           loadStatus: "stale",
           config: this.loaded.config,
-          error: new ConfigError([{ at: { path, line: 1 }, text: "this is not TOML" }]),
+          error: new ConfigError([{ at: { path: CONFIG_PATH, line: 1 }, text: "this is not TOML" }]),
         }
       : {
           loadStatus: "valid",
-          config: parseConfig(path, [{ path, text: toToml(this.#fault.setup?.(setup) ?? setup) }], {}),
+          config: configOf(toToml(this.#fault.setup?.(setup) ?? setup)),
           isLastGood: true,
         };
   }
