@@ -7,12 +7,14 @@ import type { State } from "../core/model/state.ts";
 import { highestSequence } from "../core/notify/latest-state.ts";
 import { ensurePrivatePlace, fallbackPlaces, isPrivatePlace } from "./fallback-places.ts";
 import { ensureFolder } from "./folder.ts";
-import { readEntries } from "./log/read.ts";
+import { readEvents } from "./log/read.ts";
+import { addToLog } from "./log/write.ts";
 import { stateFolder, statePath } from "./state-file.ts";
 import type { Fallback, StateStore } from "./store.ts";
 
-export function fallbackOf(dir: string): Fallback {
-  const places = fallbackPlaces(dir).map((path) => ({ path, folder: stateFolder(path) }));
+/** `key` tells it from the other fallbacks of this user. */
+export function fallbackOf(dir: string, key = dir): Fallback {
+  const places = fallbackPlaces(key).map((path) => ({ path, folder: stateFolder(path) }));
   const existing = (): typeof places => places.filter(({ path }) => existsSync(path) && isPrivatePlace(path));
   const peekState = (): State | undefined => highestSequence(existing().map(({ folder }) => folder.peekState()));
 
@@ -43,11 +45,11 @@ export function fallbackOf(dir: string): Fallback {
     // These places are small, and often in memory, so the history of single runs is let go.
     appendLogs: (journal, state) => inFirstThatWorks((folder) => folder.appendLogs({ ...journal, runs: [] }, state)),
     commitLog,
-    handOver(to) {
+    handOver() {
       const saved = peekState();
       if (saved) commitLog(saved);
       for (const { path } of existing()) {
-        to.appendLogs({ ...readEntries(path), runs: [] });
+        addToLog(dir, readEvents(path));
         rmSync(path, { recursive: true, force: true });
       }
     },

@@ -15,7 +15,7 @@ export function folderStore(dir: string): Store {
     dir,
     stamps: stampsOf(dir),
     fallback: fallbackOf(dir),
-    crashFallback: fallbackOf(`${dir}/.state/last-resort`),
+    crashFallback: fallbackOf(dir, `${dir}/.state/last-resort`),
     listRecords: () => listRecords(dir),
     readRecord: (name) => readRecord(dir, name),
     writeRecord: (name, record) => (record ? writeRecord(dir, name, record) : removeRecord(dir, name)),

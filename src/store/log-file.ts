@@ -15,15 +15,11 @@ export function asLines(values: unknown[]): string {
 
 /** It opens the file even with nothing to add, so that a fault does not seem to come and go. */
 export function append(dir: string, file: string, values: unknown[], { sync = false } = {}): void {
-  appendText(dir, file, asLines(values), { sync });
-}
-
-export function appendText(dir: string, file: string, text: string, { sync = false } = {}): void {
   // Without `O_NONBLOCK`, a FIFO in the file's place would hold the lock for ever.
   const flags = constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND | constants.O_NONBLOCK;
   const log = asOwner(dir, () => openSync(privatePath(dir, file), flags, 0o600));
   try {
-    if (text !== "") appendFileSync(log, text);
+    if (values.length > 0) appendFileSync(log, asLines(values));
     if (sync) fsyncSync(log);
   } finally {
     closeSync(log);

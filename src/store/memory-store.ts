@@ -1,4 +1,4 @@
-import type { Span } from "../core/model/history.ts";
+import { ofKind, type Span } from "../core/model/events.ts";
 import type { ServiceRecord } from "../core/model/record.ts";
 import type { State } from "../core/model/state.ts";
 import type { StateStore, Store } from "./store.ts";
@@ -23,7 +23,7 @@ export function memoryStore(state?: State, beneath?: Store): Store {
   const spans: Span[] = [];
   return {
     ...memoryState(state),
-    appendLogs: (journal) => void spans.push(...journal.spans),
+    appendLogs: (journal) => void spans.push(...ofKind("span", journal.events)),
     readPast(since) {
       const past = beneath?.readPast(since);
       return { ...past, spans: [...(past?.spans ?? []), ...spans] };

@@ -5,8 +5,8 @@ import { describeFileError, readRegularFile, unlessMissing } from "../system/fil
 import { gunzip, gzip } from "../system/runtime.ts";
 import { asOwner, privatePath, readPrivate, writePrivate } from "./folder.ts";
 import { takeLock } from "./lock.ts";
-import { commitStaged } from "./log/write.ts";
-import { appendLogs } from "./logs.ts";
+import { commitStaged, stageEvents } from "./log/write.ts";
+import { appendRuns } from "./runs.ts";
 import { formatState, parseStateOrSpare, VERSION } from "./state-format.ts";
 import type { StateStore } from "./store.ts";
 
@@ -92,7 +92,10 @@ export function stateFolder(dir: string): StateStore {
       }
     },
     saveState,
-    appendLogs: (journal, state) => appendLogs(dir, journal, state),
+    appendLogs({ events, runs }, state) {
+      stageEvents(dir, events, state);
+      appendRuns(dir, runs);
+    },
     commitLog: (saved) => commitStaged(dir, saved),
   };
 }

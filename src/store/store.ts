@@ -17,15 +17,15 @@ export interface StateStore {
   /** For readers. It changes nothing, and a state that cannot be used is none: `faults` is told why. */
   peekState(faults?: string[]): State | undefined;
   saveState(state: State): void;
-  /** With a `state`, the log gets its part only when `commitLog` finds that state saved. */
-  appendLogs(journal: Journal, state?: State): void;
+  /** The log gets its part only when `commitLog` finds that state saved. */
+  appendLogs(journal: Journal, state: State): void;
   commitLog?(saved: State): void;
 }
 
 /** Where runs go on while the state cannot be saved in its own folder. */
 export interface Fallback extends StateStore {
-  /** Passes its logs on, and ceases to be. */
-  handOver(to: StateStore): void;
+  /** Passes its log on to the own folder, and ceases to be. */
+  handOver(): void;
 }
 
 /** Times by name, for when no state can be saved anywhere. Neither function throws. */

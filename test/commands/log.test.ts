@@ -92,8 +92,8 @@ test("a run whose state was never saved leaves no notice in the log", async () =
   const [state, staged] = ["state.json", "log-staged.jsonl"].map((name) => `${home.dir}/.state/${name}`);
   const notice = { id: "x", kind: "failing", name: "db", status: "failed", message: "", since: 0 };
   const now = Date.parse(at("09:35").at);
-  const line = [Math.floor(now / 86_400_000), JSON.stringify({ kind: "notice", at: now, notice })];
-  writeFileSync(staged, JSON.stringify({ id: "x", after: JSON.parse(readFileSync(state)).logged, lines: [line] }));
+  const events = [{ kind: "notice", at: now, notice }];
+  writeFileSync(staged, JSON.stringify({ id: "x", after: JSON.parse(readFileSync(state)).logged, events }));
   await home.cli(["run"], at("09:40"));
   expect((await home.json(["log", "db"], at("09:40"))).events).toEqual([]);
 });

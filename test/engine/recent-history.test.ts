@@ -2,13 +2,14 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { emptyConfig } from "../../src/config/load.ts";
+import { spanEvent } from "../../src/core/model/events.ts";
 import { emptyState } from "../../src/core/model/state.ts";
 import { historyOf } from "../../src/core/report/uptime.ts";
 import { readHistory } from "../../src/engine/report/status.ts";
 import { readRecentHistory } from "../../src/engine/report/status-page.ts";
 import { ensureFolder, privatePath } from "../../src/store/folder.ts";
 import { readPast } from "../../src/store/log/read.ts";
-import { appendEntries, tidyLog } from "../../src/store/log/write.ts";
+import { addToLog, tidyLog } from "../../src/store/log/write.ts";
 import { DAY, HOUR, MINUTE } from "../../src/time/duration.ts";
 import { scratchFolder } from "../support/home.ts";
 
@@ -26,7 +27,7 @@ function host(zone = "Europe/Berlin") {
     const own = { service: "db", name: "db", incident, message: `née ${status}` };
     spans.push({ ...own, status, since, until });
     const events = incident === `${since}` ? [{ ...own, kind: "recovered", since, at: until }] : [];
-    appendEntries(dir, { events, notices: [], spans: spans.slice(-1) });
+    addToLog(dir, [spanEvent(spans.at(-1)), ...events]);
   };
   const shown = () => {
     const { uptimes, outages, messageOf } = readRecentHistory(snapshot);

@@ -12,7 +12,7 @@ import { readOverview } from "../../src/engine/report/status.ts";
 import { buildPage, readRecentHistory } from "../../src/engine/report/status-page.ts";
 import { takeSnapshot } from "../../src/engine/store-access/snapshot.ts";
 import { ensureFolder } from "../../src/store/folder.ts";
-import { appendLogs } from "../../src/store/logs.ts";
+import { addToLog } from "../../src/store/log/write.ts";
 import { writeRecord } from "../../src/store/records.ts";
 import { appendRuns } from "../../src/store/runs.ts";
 import { stateFolder } from "../../src/store/state-file.ts";
@@ -98,7 +98,7 @@ export function homeAfterAQuarter() {
     config,
     state: emptyState("demo"),
     now: END - 90 * DAY,
-    journal: { events: [], notices: [], spans: [], runs: [] },
+    journal: { events: [], runs: [] },
   };
   const checks = Object.keys(CHECKS).map((name) => config.checks.get(name));
   const random = seeded();
@@ -133,7 +133,11 @@ export function homeAfterAQuarter() {
   for (const check of checks) writeRecord(home.dir, check.name, recordOf(tx, check));
   const own = { kind: "run", lastRun: END, nextExpected: END + TICK, tick: TICK, status: "ok" };
   writeRecord(home.dir, "heartbeat", { ...own, detail: `watching ${checks.length} services` });
-  appendLogs(home.dir, { ...tx.journal, notices: [] });
+  addToLog(
+    home.dir,
+    tx.journal.events.filter(({ kind }) => kind !== "notice"),
+  );
+  appendRuns(home.dir, tx.journal.runs);
   stateFolder(home.dir).saveState(tx.state);
   return home;
 }

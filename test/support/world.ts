@@ -1,4 +1,5 @@
 import { parseConfig } from "../../src/config/parse.ts";
+import { ofKind } from "../../src/core/model/events.ts";
 import { emptyState } from "../../src/core/model/state.ts";
 import { addNews } from "../../src/core/notify/news.ts";
 import { plan } from "../../src/core/notify/plan.ts";
@@ -25,7 +26,8 @@ export function world(toml: string, start = "2031-04-07 09:00") {
   const store = {
     ...memoryStore(emptyState("test")),
     readPast: () => ({ spans: journal.spans }),
-    appendLogs({ notices, spans }) {
+    appendLogs({ events }) {
+      const [notices, spans] = [ofKind("notice", events), ofKind("span", events)];
       journal.notices.push(...notices.filter(({ channel }) => !channel).map(({ notice }) => notice));
       journal.spans.push(...spans);
     },

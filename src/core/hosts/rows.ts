@@ -2,7 +2,7 @@
 
 import { groupBy } from "../../text/group.ts";
 import { formatDuration, SECOND } from "../../time/duration.ts";
-import type { Span } from "../model/history.ts";
+import type { Span } from "../model/events.ts";
 import { hostId, type Remote } from "../model/host-report.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";

@@ -4,6 +4,7 @@ import { plural } from "../../text/text.ts";
 import { DAY } from "../../time/duration.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { SELF } from "../model/config.ts";
+import { logSpans } from "../model/events.ts";
 import {
   type HostReport,
   hostId,
@@ -52,7 +53,7 @@ export function takeReport(tx: Transaction, received: ReceivedReport, known: Ser
   const heardAt = Math.min(Math.max(receivedAt, state.previousRun ?? 0), now);
   const ours = (time: number): number => Math.max(0, heardAt + Math.min(time - report.at, FURTHEST_AHEAD));
   const taking = { tx, report, start, isFirst, ours };
-  for (const service of known) tx.journal.spans.push(...unknownSpans(tx, service, heardAt));
+  for (const service of known) logSpans(tx, unknownSpans(tx, service, heardAt));
   const present = new Set(services.map((reported) => takeService(taking, reported)));
   for (const service of known) if (!present.has(service)) unwatch(tx, service, "its host no longer reports it");
 

@@ -1,7 +1,7 @@
 /** From results to incidents. */
 
 import { MOST_RESULTS, policyOf } from "../model/config.ts";
-import { logEvent } from "../model/events.ts";
+import { logEvent, logNotice, logSpans } from "../model/events.ts";
 import type { Ending, Incident, Trouble } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Item, Status } from "../model/result.ts";
@@ -72,7 +72,7 @@ export function takeObservation(tx: Transaction, service: Service, observation: 
     service.incident = { id: newId(tx), since, status, statusSince: since, revision: 0, message, except };
     if (tx.config.rota) service.incident.calledAt = at;
     logStatus(tx, service, service.incident);
-    tx.journal.notices.push({ at: tx.now, notice: failingNotice(service, service.incident) });
+    logNotice(tx, failingNotice(service, service.incident));
   }
   if (service.incident && (!wasOpen || items.added.length > 0)) service.incident.raisedAt = at;
   return end;
@@ -100,7 +100,7 @@ function revise(
   incident.ack = undefined;
   incident.ackWithdrawnAt = undefined;
   incident.outdatedOffer = incident.offers?.at(-1);
-  tx.journal.notices.push({ at: tx.now, notice: leadingWith(added, failingNotice(service, incident)) });
+  logNotice(tx, leadingWith(added, failingNotice(service, incident)));
 }
 
 export function closeIncident(
@@ -116,10 +116,7 @@ export function closeIncident(
   logSpan(tx, service, incident, how.at);
   const { id, since } = incident;
   logEvent(tx, { kind: "recovered", service: service.id, name: service.name, incident: id, since, ...how });
-  tx.journal.notices.push({
-    at: tx.now,
-    notice: recoveredNotice(service, { incident: incident.id, since: incident.since }, service.ending),
-  });
+  logNotice(tx, recoveredNotice(service, { incident: incident.id, since: incident.since }, service.ending));
   return { incident, ...how, previous };
 }
 
@@ -131,7 +128,7 @@ function logStatus(tx: Transaction, { id: service, name }: Service, incident: In
 function logSpan(tx: Transaction, { id, name }: Service, incident: Incident, until: number): void {
   const { status, statusSince, message } = incident;
   const span = { service: id, name, incident: incident.id, status, since: statusSince, until, message };
-  tx.journal.spans.push(...splitByMaintenance(tx, span));
+  logSpans(tx, splitByMaintenance(tx, span));
 }
 
 export function failingNotice({ name }: Service, incident: Incident): Notice {

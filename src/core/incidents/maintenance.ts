@@ -1,8 +1,9 @@
 /** When failure is expected: in the windows of the config, and in the one-off periods that the state holds. */
+
 import { DAY } from "../../time/duration.ts";
 import { inWindows, presentOrNext, type Stretch, stretchesBetween } from "../../time/window.ts";
 import { policyOf } from "../model/config.ts";
-import type { Span } from "../model/history.ts";
+import type { Span } from "../model/events.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { AdHocMaintenance } from "../model/state.ts";
 

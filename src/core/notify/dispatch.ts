@@ -1,6 +1,8 @@
 /** From the plan to one batch a channel, and from each channel's answer back to the subscriptions. */
+
 import { isToldAfter, isUrgent } from "../incidents/holds.ts";
 import type { ChannelConfig } from "../model/config.ts";
+import { logNotice } from "../model/events.ts";
 import type { DeliveryResult, Notice, NoticeKind } from "../model/notice.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { channelState, noteAnswer, notePending, rejectedBy } from "./channels.ts";
@@ -76,7 +78,7 @@ function accept(tx: Transaction, planned: PlannedNotice, { name, style }: Channe
   else if (role === "ack") note(tx, planned, { type: "ack accepted", serial: items?.[0] });
   else noteNewsAccepted(tx, notice, name);
   // What a channel hears on every run is not worth a line each time.
-  if (style !== "repeat" || notice.kind !== "reminder") tx.journal.notices.push({ at: tx.now, notice, channel: name });
+  if (style !== "repeat" || notice.kind !== "reminder") logNotice(tx, notice, name);
 }
 
 function remember(tx: Transaction, planned: PlannedNotice): void {

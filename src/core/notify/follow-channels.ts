@@ -2,6 +2,7 @@
 
 import { logDuty } from "../incidents/rota.ts";
 import { type AlertRouting, type ChannelConfig, isOurs } from "../model/config.ts";
+import { logNotice } from "../model/events.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
 import type { KnownRouting } from "../model/state.ts";
@@ -99,5 +100,5 @@ function queueFarewell(tx: Transaction, before: KnownRouting): void {
     .map(({ name }) => name)
     .filter((name) => before.channels.some((one) => one.name === name));
   const message = `${path} has no channel left, so alerts now go only to stdout. This is the last message here`;
-  if (to.length > 0) tx.journal.notices.push({ at: tx.now, notice: queueOwnNews(tx, message, to).notice });
+  if (to.length > 0) logNotice(tx, queueOwnNews(tx, message, to).notice);
 }

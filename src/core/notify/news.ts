@@ -2,6 +2,7 @@ import { plural } from "../../text/text.ts";
 import { aheadOf } from "../incidents/rota.ts";
 import { isHubOutOfReach } from "../incidents/routing.ts";
 import { type Config, isOurs, policyOf, SELF } from "../model/config.ts";
+import { logNotice } from "../model/events.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Outdated, Service } from "../model/service.ts";
 import { type DeepReadonly, newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
@@ -58,7 +59,7 @@ function queueNews(
   message: string,
   route: Pick<News, "to" | "target" | "incident" | "isAnswer" | "outdated">,
 ): Notice {
-  const { state, now, journal } = tx;
+  const { state, now } = tx;
   const notice: Notice = {
     id: newId(tx),
     kind: "news",
@@ -67,7 +68,7 @@ function queueNews(
     message,
     since: now,
   };
-  journal.notices.push({ at: now, notice });
+  logNotice(tx, notice);
   if (route.to.length > 0) state.news.push({ service: service.id, notice, ...route });
   for (const channel of route.to) trimQueue(tx, channel);
   return notice;

@@ -2,6 +2,7 @@
 
 import { type Exclusion, exclusionOf } from "../incidents/routing.ts";
 import type { ChannelConfig } from "../model/config.ts";
+import { ofKind } from "../model/events.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
@@ -14,7 +15,7 @@ export type UnsentReason =
   Wait["reason"] | Exclusion | "rota" | "recovery_notices" | "no alert" | "superseded" | "not delivered";
 
 export function noteUnsentReasons(tx: Transaction): void {
-  const arisen = tx.journal.notices.filter(({ channel }) => channel === undefined);
+  const arisen = ofKind("notice", tx.journal.events).filter(({ channel }) => channel === undefined);
   if (arisen.length === 0) return;
   const plannedFor = indexPlan(tx);
   const services = new Map([...tx.state.services.values()].map((service) => [service.name, service]));

@@ -4,8 +4,7 @@ import { groupBy } from "../../text/group.ts";
 import { MINUTE } from "../../time/duration.ts";
 import { unknownSpans } from "../hosts/rows.ts";
 import { splitByMaintenance } from "../incidents/maintenance.ts";
-import { type Event, logEvent } from "../model/events.ts";
-import type { Journal, Span } from "../model/history.ts";
+import { type Event, logEvent, logSpans, ofKind, type Span } from "../model/events.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { isSteady } from "../services/coverage.ts";
@@ -32,8 +31,9 @@ const RUNS_LOGGED_EVERY = 15 * MINUTE;
 /** Called as a transaction ends. */
 export function logWhatWasWatched(tx: Transaction): void {
   const { state, journal, now } = tx;
-  for (const span of journal.spans) span.watchedSince ??= state.services.get(span.service)?.watchedSince;
-  let isTroubled = journal.spans.length > 0;
+  const spans = ofKind("span", journal.events);
+  for (const span of spans) span.watchedSince ??= state.services.get(span.service)?.watchedSince;
+  let isTroubled = spans.length > 0;
   for (const { id: service, name, watchedSince: since, unwatchedSince, incident } of state.services.values()) {
     if (since === now || state.logged === undefined) logEvent(tx, { kind: "watched", at: since, service, name, since });
     if (unwatchedSince === now && since < now) logEvent(tx, { kind: "unwatched", at: now, service, name, since });
@@ -60,7 +60,7 @@ export function logAfterLostState(tx: Transaction, past: Past, lastRun = 0): voi
   for (const [service, life] of livesOf(forgetful, past)) {
     const { name } = life.service;
     const lasting = life.spans.filter(({ until, watchedSince, isOpen }) => until === now && (isOpen || watchedSince));
-    for (const { isOpen: _, ...span } of lasting) tx.journal.spans.push({ ...span, watchedSince: life.watchedSince });
+    for (const { isOpen: _, ...span } of lasting) logSpans(tx, [{ ...span, watchedSince: life.watchedSince }]);
     logEvent(tx, { kind: "watched", at: now, service, name, since: life.watchedSince });
   }
   const [since, logged] = joinStretches(past.coverage ?? []).findLast(([, last]) => last <= now) ?? [];
@@ -69,7 +69,8 @@ export function logAfterLostState(tx: Transaction, past: Past, lastRun = 0): voi
   logEvent(tx, { kind: "runs", at: isSteady(tx, last) ? now : last, since });
 }
 
-export function pastOf({ spans, events }: Pick<Journal, "spans" | "events">): Required<Past> {
+export function pastOf(events: Event[]): Required<Past> {
+  const spans = ofKind("span", events);
   const ended = new Set(spans.map(({ incident, since }) => `${incident} ${since}`));
   const marks = events.flatMap((event: Event): PastSpan[] => {
     if (event.kind === "watched" || event.kind === "unwatched") {

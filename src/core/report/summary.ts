@@ -6,6 +6,7 @@ import { formatDuration, SECOND } from "../../time/duration.ts";
 import { formatNear } from "../../time/zone.ts";
 import { holdOn } from "../incidents/holds.ts";
 import { SELF } from "../model/config.ts";
+import { logNotice, ofKind } from "../model/events.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { channelState } from "../notify/channels.ts";
 import { queueOwnNews } from "../notify/news.ts";
@@ -31,12 +32,12 @@ export function queueSummaries(tx: Transaction, readPast: (since: number) => Pas
     if (nextScheduled(summary, since, config.zone) > now || (self && holdOn(tx, self, channel))) continue;
     own.summarizedAt = now;
     const past = readPast(since);
-    const history = past && historyOf(tx, { ...past, spans: [...past.spans, ...tx.journal.spans] });
+    const history = past && historyOf(tx, { ...past, spans: [...past.spans, ...ofKind("span", tx.journal.events)] });
     // An incident that this very run has opened belongs in it.
     const text = history
       ? describePeriod(tx, figuresOf(history, { since, until: now + 1 }))
       : 'there is no summary, since the history cannot be read; see "heartbeat report"';
-    tx.journal.notices.push({ at: now, notice: queueOwnNews(tx, text, [name]).notice });
+    logNotice(tx, queueOwnNews(tx, text, [name]).notice);
   }
 }
 

@@ -1,12 +1,15 @@
 /** What `log` shows: the log's entries for some services and some time, with the gaps in runs among them. */
+
 import type { Stretch } from "../../time/window.ts";
 import type { Event } from "../model/events.ts";
-import { foldLog, type Journal } from "../model/history.ts";
+import { ofKind } from "../model/events.ts";
+import { foldLog } from "../model/history.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { type DeliveryStatus, type Unsent, withDeliveryStatus } from "./delivery-status.ts";
 
-type ShownEvent = Exclude<Event, { kind: "runs" | "watched" | "unwatched" }>;
+const NOT_AS_LOGGED = ["notice", "span", "runs", "watched", "unwatched"] as const;
+type ShownEvent = Exclude<Event, { kind: (typeof NOT_AS_LOGGED)[number] }>;
 
 export type TimelineEvent =
   | ShownEvent
@@ -19,16 +22,16 @@ export type IsWanted = (name: string, id?: string) => boolean;
 /** The oldest first. What concerns all services, such as a gap, concerns those that are wanted. */
 export function timelineOf(
   snapshot: Snapshot,
-  { events, notices, gaps }: Pick<Journal, "events" | "notices"> & { gaps: Stretch[] },
+  { events, gaps }: { events: Event[]; gaps: Stretch[] },
   { since, until }: Stretch,
   isWanted: IsWanted,
 ): TimelineEvent[] {
   const own = events
-    .filter((event): event is ShownEvent => !["runs", "watched", "unwatched"].includes(event.kind))
+    .filter((event): event is ShownEvent => NOT_AS_LOGGED.every((kind) => kind !== event.kind))
     .filter(({ name, service }) => name === undefined || isWanted(name, service));
   // A notice has no id of its service, and may be from before a rename.
   const names = new Set(own.map(({ name }) => name));
-  const told = foldLog(notices.filter(({ notice: { name } }) => names.has(name) || isWanted(name)));
+  const told = foldLog(ofKind("notice", events).filter(({ notice: { name } }) => names.has(name) || isWanted(name)));
   const arisen = told.filter(({ at }) => at <= until);
   const logged = [...own, ...withDeliveryStatus(snapshot, arisen, told).flatMap(noticeEvents)];
   return [

@@ -4,7 +4,7 @@
  */
 
 import { DAY } from "../../time/duration.ts";
-import type { Span } from "../model/history.ts";
+import type { Span } from "../model/events.ts";
 import type { Trouble } from "../model/incident.ts";
 import type { Service } from "../model/service.ts";
 import { type Snapshot, tickOf } from "../model/snapshot.ts";

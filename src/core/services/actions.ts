@@ -17,7 +17,7 @@ import { muteOn } from "../incidents/mutes.ts";
 import { failuresToGo, hasFoundFailure } from "../incidents/proof.ts";
 import { type Limit, withEnd } from "../model/attempts.ts";
 import { isOurs, policyOf } from "../model/config.ts";
-import { attemptEvent, logEvent } from "../model/events.ts";
+import { attemptEvent, logEvent, logNotice } from "../model/events.ts";
 import type { Evidence } from "../model/result.ts";
 import { attemptRun } from "../model/run.ts";
 import type { ActionAttempt, Claim, Service } from "../model/service.ts";
@@ -212,6 +212,6 @@ export function noteGivingUp(tx: Transaction, run: Asker): void {
     own.attempts = withEnd(own.attempts, last.token, { gaveUp: true });
     incident.gaveUp = { at: tx.now, serial: ++tx.state.sequence };
     incident.revision++;
-    tx.journal.notices.push({ at: tx.now, notice: failingNotice(service, incident) });
+    logNotice(tx, failingNotice(service, incident));
   }
 }

@@ -2,6 +2,7 @@
 
 import { elapsed, MINUTE } from "../../time/duration.ts";
 import { type CheckConfig, isOurs } from "../model/config.ts";
+import { logSpans } from "../model/events.ts";
 import type { CheckState, Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
 import { followChannels } from "../notify/follow-channels.ts";
@@ -79,7 +80,7 @@ export function watch(tx: Transaction, id: string, name = id): Service {
   const service = serviceOf(tx, id, name);
   const since = service.unwatchedSince;
   if (since !== undefined)
-    tx.journal.spans.push({ service: id, name, status: "unwatched", since, until: tx.now, message: "" });
+    logSpans(tx, [{ service: id, name, status: "unwatched", since, until: tx.now, message: "" }]);
   service.unwatchedSince = undefined;
   return service;
 }

@@ -9,6 +9,7 @@ import { spellingsOf } from "../../config/spellings.ts";
 import { hasVariable } from "../../config/variables.ts";
 import { isRemote, unknownSpans } from "../../core/hosts/rows.ts";
 import { nameFault, SELF } from "../../core/model/config.ts";
+import { logSpans } from "../../core/model/events.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
 import { isEnabled } from "../../core/schedule/due.ts";
 import { addWake } from "../../core/services/claims.ts";
@@ -178,7 +179,7 @@ function retireHost(tx: StoreTransaction, host: string, id: string): void {
   if (!id.endsWith("/")) throw new InputError(`"${id}" is reported by ${host}: remove it there, or delete the host`);
   const watched = [...tx.state.services.values()].filter(isRemote);
   for (const service of watched.filter(({ remote }) => remote.host === host)) {
-    tx.journal.spans.push(...unknownSpans(tx, service, tx.now));
+    logSpans(tx, unknownSpans(tx, service, tx.now));
     unwatch(tx, service, "the host was deleted");
   }
   tx.afterSave.push(() => removeHostReports(tx.dir, host));

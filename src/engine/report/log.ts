@@ -1,10 +1,10 @@
 /** The timeline of the log, and the services that a name means there. */
 
+import type { Event } from "../../core/model/events.ts";
 import { stretchesIn } from "../../core/report/past.ts";
 import { type IsWanted, type TimelineEvent, timelineOf } from "../../core/report/timeline.ts";
 import { historyOf } from "../../core/report/uptime.ts";
-import type { Entries } from "../../store/log/lines.ts";
-import { readEntries, readLastRunBefore } from "../../store/log/read.ts";
+import { readEvents, readLastRunBefore } from "../../store/log/read.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { isGlob } from "../../text/patterns.ts";
 import type { Stretch } from "../../time/window.ts";
@@ -34,18 +34,18 @@ const KINDS = [
 export function readTimeline(snapshot: StoreSnapshot, names: string[], period: Stretch): TimelineEvent[] {
   const { dir, now } = snapshot;
   // A notice may have been delivered long after it arose, so the log is read to its end.
-  const entries = readEntries(dir, period.since, now, KINDS);
+  const events = readEvents(dir, period.since, now, KINDS);
   const isStateOlder = snapshot.state.coverage.some(([first]) => first <= period.since);
-  const coverage = [...(isStateOlder ? [] : readLastRunBefore(dir, period.since)), ...stretchesIn(entries.events)];
+  const coverage = [...(isStateOlder ? [] : readLastRunBefore(dir, period.since)), ...stretchesIn(events)];
   const { services, gaps } = historyOf(snapshot, { spans: [], coverage });
-  const isWanted = names.length > 0 ? wantedBy(snapshot, services, entries, names) : () => true;
-  return timelineOf(asNextRunFinds(snapshot), { ...entries, gaps }, period, isWanted);
+  const isWanted = names.length > 0 ? wantedBy(snapshot, services, events, names) : () => true;
+  return timelineOf(asNextRunFinds(snapshot), { events, gaps }, period, isWanted);
 }
 
-function wantedBy(snapshot: StoreSnapshot, known: Identity[], { events, notices }: Entries, names: string[]): IsWanted {
-  const logged = [...events, ...notices.map(({ notice }) => notice)].flatMap((entry) =>
-    "name" in entry ? (entry.name ?? []) : [],
-  );
+function wantedBy(snapshot: StoreSnapshot, known: Identity[], events: Event[], names: string[]): IsWanted {
+  const logged = events
+    .map((event) => (event.kind === "notice" ? event.notice : event))
+    .flatMap((entry) => ("name" in entry ? (entry.name ?? []) : []));
   const all = [...known, ...[...new Set(logged)].map((name) => ({ id: name, name }))];
   const words = new Set(findPastServices(snapshot, all, names).flatMap(({ id, name }) => [id, name]));
   return (name, id = name) => words.has(name) || words.has(id);

@@ -7,7 +7,7 @@ import type { StoreSnapshot } from "../store-access/snapshot.ts";
  * edited or moved. A scratch transaction would read both again.
  */
 export function asNextRunFinds(snapshot: StoreSnapshot): StoreSnapshot {
-  const journal = { events: [], notices: [], spans: [], runs: [] };
+  const journal = { events: [], runs: [] };
   const tx = { ...snapshot, state: snapshot.state as State, journal, canCount: true, canRemember: true };
   if (!snapshot.config.suspended) syncServices(tx);
   return snapshot;

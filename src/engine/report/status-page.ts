@@ -1,12 +1,12 @@
 import { hostname } from "node:os";
 import type { PageConfig } from "../../core/model/config.ts";
-import type { Span } from "../../core/model/history.ts";
+import { ofKind, type Span } from "../../core/model/events.ts";
 import { daysShown, OUTAGES_LISTED, type RecentHistory } from "../../core/report/days.ts";
 import type { Overview } from "../../core/report/overview.ts";
 import { pageContent } from "../../core/report/page.ts";
 import { renderPage } from "../../output/page.ts";
-import { dayOf } from "../../store/log/lines.ts";
-import { readEntries } from "../../store/log/read.ts";
+import { dayOf } from "../../store/log/days.ts";
+import { readEvents } from "../../store/log/read.ts";
 import { unlessUnreadable } from "../../store/log-file.ts";
 import { resultsReader } from "../../store/runs.ts";
 import { DAY } from "../../time/duration.ts";
@@ -44,7 +44,7 @@ export function readRecentHistory(snapshot: StoreSnapshot): RecentHistory {
   );
   const read = new Map<number, Span[]>();
   const spansOn = (day: number): Span[] => {
-    const readAll = (): Span[] => readEntries(snapshot.dir, day * DAY, (day + 1) * DAY - 1, ["span"]).spans;
+    const readAll = (): Span[] => ofKind("span", readEvents(snapshot.dir, day * DAY, (day + 1) * DAY - 1, ["span"]));
     const spans = read.get(day) ?? unlessUnreadable(readAll, snapshot.faults);
     read.set(day, spans);
     return spans;

@@ -56,7 +56,7 @@ async function sendCrashAlert(world: World, fault: string): Promise<string> {
 async function sendCrashAllClear(world: World): Promise<void> {
   const { state, now } = await tell(world, openCrashAlertSession(world), []);
   if (!hasPassed(DAY, state.services.get(SELF)?.ending?.at, now)) return;
-  world.store.crashFallback?.handOver(world.store);
+  world.store.crashFallback?.handOver();
 }
 
 async function tell(world: World, session: Session, faults: OwnFault[]): Promise<StoreSnapshot> {

@@ -153,7 +153,7 @@ function openOwnState({ storage: { store }, failedWrites }: Session): State {
   if (!copy) return state;
   state.damage ??= own?.damage;
   store.saveState(state);
-  tryWrite(failedWrites, "the history", () => store.fallback?.handOver(store));
+  tryWrite(failedWrites, "the history", () => store.fallback?.handOver());
   return state;
 }
 
@@ -178,7 +178,7 @@ function begin(session: Session, state: State, abilities: Abilities): StoreTrans
     ...abilities,
     dir: store.dir,
     store,
-    journal: { events: [], notices: [], spans: [], runs: [] },
+    journal: { events: [], runs: [] },
     records: new Map(),
     afterSave: [],
   };

@@ -1,28 +1,27 @@
 /** Reading the log. Each of these throws an `UnreadableHistoryError` where it is there and cannot be read. */
-import type { LogLine } from "../../core/model/history.ts";
+import { type Event, type EventOf, ofKind } from "../../core/model/events.ts";
 import { type NeedsDetail, type Past, pastOf, stretchesIn } from "../../core/report/past.ts";
 import { readAllOld, readOldLogs } from "../migrations/old-logs.ts";
-import { listDays, readDay } from "./days.ts";
-import { dayOf, type Entries, joinEntries, type Kind, parseEntries } from "./lines.ts";
+import { dayOf, listDays, readDay, type Wanted } from "./days.ts";
 import { readPastOfDay } from "./summaries.ts";
 
 const NOTICES_LISTED = 10_000;
 
 /** At least all that was logged in that time. */
-export function readEntries(dir: string, since = -Infinity, until = Infinity, kinds?: readonly Kind[]): Entries {
+export function readEvents(dir: string, since = -Infinity, until = Infinity, kinds?: Wanted["kinds"]): Event[] {
   const days = listDays(dir).filter((day) => day >= dayOf(since) && day <= dayOf(until));
-  return joinEntries([readAllOld(dir), ...days.map((day) => parseEntries(readDay(dir, day), kinds, since))]);
+  return [...readAllOld(dir), ...days.flatMap((day) => readDay(dir, day, { kinds, since }))];
 }
 
 /** The latest days' notices, the oldest first. It stops at the day that brings them to 10,000. */
-export function readNotices(dir: string): LogLine[] {
-  const [days, ids, found] = [listDays(dir), new Set<string>(), [] as LogLine[][]];
+export function readNotices(dir: string): EventOf<"notice">[] {
+  const [days, ids, found] = [listDays(dir), new Set<string>(), [] as EventOf<"notice">[][]];
   for (let day = days.pop(); day !== undefined && ids.size < NOTICES_LISTED; day = days.pop()) {
-    const { notices } = parseEntries(readDay(dir, day), ["notice"]);
+    const notices = ofKind("notice", readDay(dir, day, { kinds: ["notice"] }));
     for (const { notice } of notices) ids.add(notice.id);
     found.unshift(notices);
   }
-  return [readOldLogs(dir).notices, ...found].flat();
+  return [ofKind("notice", readOldLogs(dir)), ...found].flat();
 }
 
 /** The last stretch of runs before that time, for a gap that reaches into it. It looks at two days of the log at most. */
@@ -31,7 +30,7 @@ export function readLastRunBefore(dir: string, time: number): [number, number][]
     .filter((day) => day <= dayOf(time))
     .slice(-2)
     .reverse()) {
-    const events = parseEntries(readDay(dir, day), ["runs"]).events.filter(({ at }) => at < time);
+    const events = readDay(dir, day, { kinds: ["runs"] }).filter(({ at }) => at < time);
     if (events.length > 0) return stretchesIn(events).slice(-1);
   }
   return [];

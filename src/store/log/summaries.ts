@@ -3,6 +3,7 @@
  * incidents added up by the half hour. It says how many bytes of the day it covers, and can always be made anew.
  */
 import { statSync } from "node:fs";
+import type { Event } from "../../core/model/events.ts";
 import { OUTAGES_LISTED } from "../../core/report/days.ts";
 import { type NeedsDetail, type Past, type PastSpan, pastOf } from "../../core/report/past.ts";
 import { groupBy } from "../../text/group.ts";
@@ -10,10 +11,9 @@ import { parseJson } from "../../text/json.ts";
 import { DAY, MINUTE } from "../../time/duration.ts";
 import { asOwner, privatePath, writePrivate } from "../folder.ts";
 import { readBytes, unlessUnreadable } from "../log-file.ts";
-import { fileOf, listDays, readDay } from "./days.ts";
-import { type Entries, parseEntries } from "./lines.ts";
+import { fileOf, listDays, parseEvents, readDay } from "./days.ts";
 
-export const UPTIME_KINDS = ["span", "runs", "watched", "unwatched", "failed", "degraded"] as const;
+const UPTIME_KINDS = ["span", "runs", "watched", "unwatched", "failed", "degraded"] as const;
 
 const SLOT = 30 * MINUTE;
 const STATUSES = ["failed", "degraded", "unwatched", "maintenance"] as const;
@@ -37,7 +37,7 @@ interface Summary {
 }
 
 export function readPastOfDay(dir: string, day: number, needsDetail: NeedsDetail): Required<Past>[] {
-  const readFrom = (byte: number): Required<Past> => pastOf(parseEntries(readDay(dir, day, byte), UPTIME_KINDS));
+  const readFrom = (byte: number): Required<Past> => pastOf(readDay(dir, day, { kinds: UPTIME_KINDS }, byte));
   const summary = readSummary(dir, day);
   const spans = summary ? spansOf(summary, day) : [];
   const isTooRough = ({ count, since }: PastSpan): boolean =>
@@ -53,14 +53,14 @@ export function summarizeDays(dir: string): void {
   for (const day of listDays(dir)) {
     if (changedAt(fileOf(day, "summary")) > changedAt(fileOf(day))) continue;
     const bytes = readBytes(dir, fileOf(day));
-    const entries = parseEntries(bytes.toString().split("\n"), [...UPTIME_KINDS, "recovered"]);
-    writePrivate(dir, fileOf(day, "summary"), JSON.stringify(summarize(entries, day, bytes.length)));
+    const events = parseEvents(bytes, { kinds: [...UPTIME_KINDS, "recovered"] });
+    writePrivate(dir, fileOf(day, "summary"), JSON.stringify(summarize(events, day, bytes.length)));
   }
 }
 
-function summarize(entries: Entries, day: number, bytes: number): Summary {
-  const past = pastOf(entries);
-  const spans = addUpFlapping(past, entries);
+function summarize(events: Event[], day: number, bytes: number): Summary {
+  const past = pastOf(events);
+  const spans = addUpFlapping(past, events);
   return {
     bytes,
     coverage: past.coverage,
@@ -76,7 +76,7 @@ function summarize(entries: Entries, day: number, bytes: number): Summary {
 }
 
 /** Joins whole incidents of one status that follow each other in one half hour, with no gap in runs among them. */
-function addUpFlapping({ spans, coverage }: Required<Past>, { events }: Entries): PastSpan[] {
+function addUpFlapping({ spans, coverage }: Required<Past>, events: Event[]): PastSpan[] {
   const whole = new Set(
     events.map((event) => event.kind === "recovered" && `${event.incident} ${event.since} ${event.at}`),
   );

@@ -3,14 +3,15 @@
  * batch that it goes with, so after a kill the next transaction knows whether that batch happened.
  */
 import { rmSync, truncateSync } from "node:fs";
+import * as v from "valibot";
+import { Event } from "../../core/model/events.ts";
 import { HISTORY_SPAN } from "../../core/model/history.ts";
 import type { State } from "../../core/model/state.ts";
 import { parseJson } from "../../text/json.ts";
 import { asOwner, privatePath } from "../folder.ts";
 import { append, readBytes } from "../log-file.ts";
 import { migrateOldLogs } from "../migrations/old-logs.ts";
-import { appendToDays, fileOf, listDays } from "./days.ts";
-import { dayOf, type Entries, formatEntries } from "./lines.ts";
+import { appendEvents, dayOf, fileOf, listDays } from "./days.ts";
 import { summarizeDays } from "./summaries.ts";
 
 const STAGED = "log-staged.jsonl";
@@ -19,34 +20,34 @@ interface Batch {
   id: string;
   /** The batch before it. */
   after?: string;
-  lines: [day: number, line: string][];
+  events: Event[];
 }
 
-export function stageEntries(dir: string, entries: Entries, state: State): void {
+export function stageEvents(dir: string, events: Event[], state: State): void {
   commitStaged(dir, state);
-  const batch: Batch = { id: Math.random().toString(36).slice(2), after: state.logged, lines: formatEntries(entries) };
-  append(dir, STAGED, batch.lines.length > 0 ? [batch] : []);
-  if (batch.lines.length > 0) state.logged = batch.id;
+  const batch: Batch = { id: Math.random().toString(36).slice(2), after: state.logged, events };
+  append(dir, STAGED, events.length > 0 ? [batch] : []);
+  if (events.length > 0) state.logged = batch.id;
 }
 
-/** `state` is as it was last saved. */
-export function commitStaged(dir: string, state: Pick<State, "logged"> | undefined): void {
+/** `logged` is that of the state as it was last saved. */
+export function commitStaged(dir: string, { logged }: Pick<State, "logged">): void {
   const text = readBytes(dir, STAGED).toString();
   if (text === "") return;
-  const { id, after, lines } = (parseJson(text) ?? {}) as Partial<Batch>;
-  const isStateLost = state?.logged === undefined && after !== undefined;
-  if (Array.isArray(lines) && (id === state?.logged || isStateLost)) appendLines(dir, lines);
+  const { id, after, events } = (parseJson(text) ?? {}) as Partial<Batch>;
+  const isStateLost = logged === undefined && after !== undefined;
+  if (Array.isArray(events) && (id === logged || isStateLost))
+    addToLog(
+      dir,
+      events.filter((event) => v.is(Event, event)),
+    );
   asOwner(dir, () => truncateSync(privatePath(dir, STAGED)));
 }
 
 /** For what has happened whatever becomes of the state. */
-export function appendEntries(dir: string, entries: Entries): void {
-  appendLines(dir, formatEntries(entries));
-}
-
-function appendLines(dir: string, lines: Batch["lines"]): void {
+export function addToLog(dir: string, events: Event[]): void {
   const hasMigrated = migrateOldLogs(dir);
-  appendToDays(dir, lines);
+  appendEvents(dir, events);
   if (hasMigrated) summarizeDays(dir);
 }
 

@@ -2,25 +2,30 @@
 
 import { existsSync, renameSync } from "node:fs";
 import * as v from "valibot";
-import type { Event } from "../../core/model/events.ts";
-import type { LogLine, Span } from "../../core/model/history.ts";
+import { type Event, type EventOf, Span, spanEvent } from "../../core/model/events.ts";
+import { Notice } from "../../core/model/notice.ts";
+import { text, time } from "../../core/model/stored-fields.ts";
 import { unlessMissing } from "../../system/files.ts";
 import { groupBy } from "../../text/group.ts";
 import { asOwner, privatePath } from "../folder.ts";
-import { appendToDays } from "../log/days.ts";
-import { type Entries, formatEntries, NoticeLine, SpanLine } from "../log/lines.ts";
+import { appendEvents } from "../log/days.ts";
 import { read } from "../log-file.ts";
 import { readOldEvents } from "./old-events.ts";
 
 const [SPANS, NOTICES] = ["incidents.jsonl", "notifications.jsonl"];
 
-const OldNoticeLine = v.object({ ...NoticeLine.entries, outlook: NoticeLine.entries.unsentReasons });
+const OldNotice = v.object({
+  at: time,
+  notice: Notice,
+  channel: v.optional(text),
+  outlook: v.optional(v.array(v.object({ channel: text, reason: text }))),
+});
 
 /** Only under the lock. Returns whether there were any. */
 export function migrateOldLogs(dir: string): boolean {
   const files = oldFiles(dir);
   if (files.length === 0) return false;
-  appendToDays(dir, formatEntries(readAllOld(dir)), { sync: true });
+  appendEvents(dir, readAllOld(dir), { sync: true });
   // They are kept for a way back to the older release.
   for (const file of files) asOwner(dir, () => unlessMissing(() => renameSync(file, `${file}.old`)));
   return true;
@@ -31,15 +36,14 @@ function oldFiles(dir: string): string[] {
 }
 
 /** With what is not in those two files. */
-export function readAllOld(dir: string): Entries {
-  const entries = readOldLogs(dir);
-  return oldFiles(dir).length > 0 ? { ...entries, events: [...entries.events, ...readOldEvents(dir)] } : entries;
+export function readAllOld(dir: string): Event[] {
+  return oldFiles(dir).length > 0 ? [...readOldLogs(dir), ...readOldEvents(dir)] : [];
 }
 
-export function readOldLogs(dir: string): Entries {
-  const spans = read<Span>(dir, SPANS, SpanLine);
-  const notices = read<LogLine & { outlook?: LogLine["unsentReasons"] }>(dir, NOTICES, OldNoticeLine).map(
-    ({ outlook, ...line }) => ({ ...line, unsentReasons: outlook }),
+export function readOldLogs(dir: string): Event[] {
+  const spans = read<Span>(dir, SPANS, Span);
+  const notices = read<v.InferOutput<typeof OldNotice>>(dir, NOTICES, OldNotice).map(
+    ({ outlook, ...line }): EventOf<"notice"> => ({ kind: "notice", ...line, unsentReasons: outlook }),
   );
   const arisen = notices.filter(({ channel, notice }) => !channel && ["failing", "recovered"].includes(notice.kind));
   const spansOf = groupBy(spans, ({ incident = "" }) => incident);
@@ -47,11 +51,11 @@ export function readOldLogs(dir: string): Entries {
   const events = [...new Set([...spansOf.keys(), ...noticesOf.keys()])].flatMap((incident) =>
     incident === "" ? [] : changesOf(incident, spansOf.get(incident) ?? [], noticesOf.get(incident) ?? []),
   );
-  return { events, notices, spans };
+  return [...spans.map(spanEvent), ...events, ...notices];
 }
 
 /** Spans tell of the statuses that have ended, and notices of the one that has not. Old notices may have been dropped. */
-function changesOf(incident: string, spans: Span[], lines: LogLine[]): Event[] {
+function changesOf(incident: string, spans: Span[], lines: EventOf<"notice">[]): Event[] {
   const name = lines[0]?.notice.name ?? spans[0]?.name ?? "";
   const subject = { service: spans[0]?.service ?? name, name, incident };
   const [since, reached] = [spans[0]?.since ?? lines[0]?.notice.since ?? 0, spans.at(-1)?.until];

@@ -9,7 +9,7 @@ const QUIET = 'quiet_hours = "22:00-07:00"\n';
 function logged(toml) {
   const w = world(`[settings]\ntimezone = "UTC"\n${toml}`, "2031-04-07 03:00");
   const lines = [];
-  w.store.appendLogs = ({ notices }) => lines.push(...notices);
+  w.store.appendLogs = ({ events }) => lines.push(...events.filter(({ kind }) => kind === "notice"));
   const entries = () => withDeliveryStatus(w.snapshot(), foldLog(lines), foldLog(lines));
   const fates = () =>
     renderNotifications(entries(), w.snapshot(), { dim: String })

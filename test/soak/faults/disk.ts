@@ -85,7 +85,7 @@ export function storeOf(process: Process) {
       },
       appendLogs(journal: Journal, state) {
         staged = journal;
-        if (journal.events.length + journal.spans.length > 0) state.logged = "batch";
+        if (journal.events.length > 0) state.logged = "batch";
       },
     };
   }

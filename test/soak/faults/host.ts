@@ -135,7 +135,7 @@ export class Host {
     const state = peekLatestState(storeOf({ disk: () => this.disk, locks: 0, wrote: [], unreadable: 0 }));
     const { config } = this.loaded;
     const now = readClock({ config, state }, this.now + this.#setup.scheduler.timeLimit);
-    const past = pastOf({ spans: log.flatMap(({ spans }) => spans), events: log.flatMap(({ events }) => events) });
+    const past = pastOf(log.flatMap(({ events }) => events));
     const history = historyOf({ config, state, now }, past);
     const trouble = {};
     for (const service of history.services) {
