@@ -1,5 +1,5 @@
 /** heartbeat is built twice: as one executable on Bun, and as a package for Node. This file knows how the two differ. */
-import { closeSync, existsSync, realpathSync } from "node:fs";
+import { access, closeSync, existsSync, realpathSync } from "node:fs";
 
 export const IS_EXECUTABLE = process.versions.bun !== undefined;
 
@@ -121,7 +121,7 @@ export const TLS_OFFER = IS_EXECUTABLE
 /** A clause for a handshake that may have failed for what BoringSSL lacks. */
 export const TLS_GAPS = IS_EXECUTABLE ? "; the executable lacks a few rare algorithms that the Node package has" : "";
 
-/** Twice as many as there are probes of this machine at once. They start only as they are needed. */
+/** Twice as many as there are probes of this machine at once. */
 const FILE_THREADS = 32;
 
 type CFunction = (...args: (ArrayBufferView | number)[]) => number;
@@ -159,10 +159,16 @@ export function limitOpenFiles(soft: number, hard: number): boolean {
 }
 
 /**
- * A read on a dead mount keeps its thread for good, and Bun has only one for each core. It takes another number from
- * the C library's environment, which `process.env` does not reach, so this must come before the first such read.
- * The programs that we start get `process.env`, and see nothing of it.
+ * A read on a dead mount keeps its thread for good. Bun has only one for each core, and Node has four, which also look
+ * up names. Both take another number from the C library's environment as they start their threads, so this must come
+ * before the first such read. The programs that we start get `process.env`, and see nothing of it.
  */
 export function widenThreadPool(): void {
-  callC("setenv", Buffer.from("UV_THREADPOOL_SIZE\0"), Buffer.from(`${FILE_THREADS}\0`), 1);
+  if (IS_EXECUTABLE) callC("setenv", Buffer.from("UV_THREADPOOL_SIZE\0"), Buffer.from(`${FILE_THREADS}\0`), 1);
+  else if (process.env.UV_THREADPOOL_SIZE === undefined) {
+    process.env.UV_THREADPOOL_SIZE = `${FILE_THREADS}`;
+    // Any piece of work starts them all.
+    access("/", () => {});
+    delete process.env.UV_THREADPOOL_SIZE;
+  }
 }

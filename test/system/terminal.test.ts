@@ -30,27 +30,39 @@ test("nor on the executable's runtime, where the exit code survives", () => {
   expect(ended).toMatchObject({ status: 3, stdout: "done\n" });
 });
 
-test("on the executable's runtime, many stuck reads leave threads for the others, and no program sees why", () => {
-  const home = scratchHome();
-  const fifo = `${home.home}/fifo`;
-  execFileSync("mkfifo", [fifo]);
-  const program = home.write(
-    "stuck.ts",
-    `import { execSync } from "node:child_process";
+test.each(["bun", "node"])(
+  "on %s, many stuck reads leave threads for the others, and no program sees why",
+  (runtime) => {
+    const home = scratchHome();
+    const fifo = `${home.home}/fifo`;
+    execFileSync("mkfifo", [fifo]);
+    const program = home.write(
+      "stuck.ts",
+      `import { execSync } from "node:child_process";
     import { promises } from "node:fs";
     import { widenThreadPool } from "${ROOT}src/system/runtime.ts";
     widenThreadPool();
     for (let count = 0; count < 24; count++) promises.open("${fifo}");
-    await new Promise((resolve) => setTimeout(resolve, 200));
-    await promises.stat("${fifo}");
-    console.log(execSync("echo free $UV_THREADPOOL_SIZE", { env: process.env, encoding: "utf8" }).trim());
-    process.exit(0);`,
-  );
-  // Bundled, as the executable is: to load an import, Bun would start its threads first.
-  const bundle = home.write("stuck.js", execFileSync(BUN, ["build", "--target=bun", program], { encoding: "utf8" }));
-  const ended = spawnSync(BUN, [bundle], { env: home.env, encoding: "utf8", timeout: 30_000 });
-  expect(ended).toMatchObject({ status: 0, stdout: "free\n" });
-});
+    setTimeout(async () => {
+      await promises.stat("${fifo}");
+      console.log(execSync("echo free $UV_THREADPOOL_SIZE", { env: process.env, encoding: "utf8" }).trim());
+      process.kill(process.pid, "SIGKILL");
+    }, 200);`,
+    );
+    // Bundled, as the executable is: to load an import, Bun would start its threads first.
+    const bundle = home.write(
+      "stuck.cjs",
+      execFileSync(BUN, ["build", `--target=${runtime}`, "--format=cjs", program], { encoding: "utf8" }),
+    );
+    const ended = spawnSync(runtime === "bun" ? BUN : process.execPath, [bundle], {
+      env: home.env,
+      encoding: "utf8",
+      timeout: 30_000,
+    });
+    // It kills itself, since Node's exit waits for the stuck threads.
+    expect(ended).toMatchObject({ signal: "SIGKILL", stdout: "free\n" });
+  },
+);
 
 test("the next program finds the pipe as it was, and can fill it", () => {
   const line = '{ "$0" --version; head -c 300000 /dev/zero; } | { sleep 1; wc -c; }';

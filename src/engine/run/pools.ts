@@ -3,7 +3,7 @@
 import type { Check, FullConfig } from "../../config/model.ts";
 import { MINUTE } from "../../time/duration.ts";
 
-export const LOCAL_PROBES_AT_ONCE = 16;
+const LOCAL_PROBES_AT_ONCE = 16;
 
 export function poolSize(config: FullConfig, name: Check["type"]["pool"]): number {
   return name === "network" ? config.concurrency : LOCAL_PROBES_AT_ONCE;

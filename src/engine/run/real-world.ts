@@ -22,7 +22,7 @@ import { SECOND } from "../../time/duration.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { type Storage, scratchCopyOf, storageAt } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import { LOCAL_PROBES_AT_ONCE, poolSize } from "./pools.ts";
+import { poolSize } from "./pools.ts";
 import { inverted, needsProof, proofOfError, withProof } from "./proof.ts";
 import { publish } from "./publish.ts";
 import { toFailure } from "./run-check.ts";
@@ -41,8 +41,6 @@ export function realWorld(paths: Paths, print: (text: string) => void = () => {}
     isAlive,
     onStop,
     probe(snapshot, claimed, agent) {
-      // Node's four threads serve files and name lookups alike, and a probe on a dead mount keeps its thread for good.
-      process.env.UV_THREADPOOL_SIZE ??= `${2 * LOCAL_PROBES_AT_ONCE}`;
       const name = claimed.check.type.pool;
       const limited = pools.get(name) ?? pool(poolSize(snapshot.config, name), whenIdle);
       pools.set(name, limited);
