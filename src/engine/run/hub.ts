@@ -10,7 +10,7 @@ import { classifyRecords } from "../report/classify-records.ts";
 import { clean, excerpter } from "../store-access/clean.ts";
 import { type StoreTransaction, transact, tryWrite } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import type { Tick } from "./steps.ts";
+import type { Tick } from "./world.ts";
 
 export function hearHosts(tx: StoreTransaction, { world: { hub, clock }, session, trouble, start, only }: Tick): void {
   // A world that takes no reports would find every host silent.
@@ -25,7 +25,7 @@ export function hearHosts(tx: StoreTransaction, { world: { hub, clock }, session
 /** Returns whether the hub is or was out of reach, which may be something to tell. */
 export async function reportToHub({ world, session }: Tick, snapshot: StoreSnapshot): Promise<boolean> {
   const { config, state } = snapshot;
-  if (!world.postReport) return false;
+  if (!config.reportsToHub || !world.postReport) return false;
   let unreported: string | undefined;
   try {
     if (config.reportTo === undefined) throw new Error("report_to cannot be used");

@@ -14,7 +14,8 @@ import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import type { TickReport } from "./close.ts";
 import { type OwnFault, observeSelf, pingOwnDeadman, writeOwnRecord } from "./self.ts";
 import { claimChannels, sendBatches } from "./send.ts";
-import { type TickOptions, tick } from "./tick.ts";
+import type { TickOptions } from "./steps.ts";
+import { tick } from "./tick.ts";
 import type { World } from "./world.ts";
 
 /**

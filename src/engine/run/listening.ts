@@ -3,8 +3,8 @@
 import type { Channel } from "../../config/model.ts";
 import { keepsFailing, type Poll, pollsDue } from "../../core/replies/offers.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import type { Tick } from "./steps.ts";
 import type { Change } from "./under-way.ts";
+import type { Tick } from "./world.ts";
 
 const MOST_POLLS = 20;
 

@@ -5,8 +5,8 @@ import { describeError } from "../../text/errors.ts";
 import { excerpter } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { readButton } from "./signing.ts";
-import type { Tick } from "./steps.ts";
 import type { Change } from "./under-way.ts";
+import type { Tick } from "./world.ts";
 
 const LONGEST_NAME = 64;
 

@@ -3,13 +3,14 @@
 import { existsSync } from "node:fs";
 import { SELF } from "../../core/model/config.ts";
 import { tickOf } from "../../core/model/snapshot.ts";
-import type { State } from "../../core/model/state.ts";
 import { partlyReached, type Refusing, refusingChannels } from "../../core/notify/channels.ts";
-import { deadmanFault, isPingDue } from "../../core/notify/deadman.ts";
+import { deadmanFault } from "../../core/notify/deadman.ts";
 import { notePrinted } from "../../core/notify/printed.ts";
 import { failingPolls } from "../../core/replies/offers.ts";
+import { probeHealth } from "../../core/services/abandoned.ts";
 import { isSteady } from "../../core/services/coverage.ts";
 import { observe } from "../../core/services/observe.ts";
+import { HUB_FAULT } from "../../core/services/past-incidents.ts";
 import { watch } from "../../core/services/sync.ts";
 import { describeError } from "../../text/errors.ts";
 import { describeFaults, type Fault, placeOfFault, rewordFault, textOfFault } from "../../text/faults.ts";
@@ -17,7 +18,10 @@ import { asSentence, plural } from "../../text/text.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import { type Session, type StoreTransaction, transact, tryWrite } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import type { World } from "./world.ts";
+import { heldReminders } from "./timed.ts";
+import type { Tick, World } from "./world.ts";
+
+const CANNOT_PROBE = "runs do not finish their checks; give a run more time than its checks' timeouts";
 
 /** One thing that is wrong with heartbeat itself. */
 export interface OwnFault {
@@ -31,7 +35,19 @@ export function steadyFault(words: string): OwnFault {
   return { key: words, lines: [words] };
 }
 
-/** What is wrong with heartbeat itself, apart from channels that refuse and files that it could not write. */
+/** All that is wrong with heartbeat itself, apart from its channels. */
+export function faultsOf({ session, trouble }: Tick, snapshot: StoreSnapshot): OwnFault[] {
+  const unreported = snapshot.config.reportsToHub && snapshot.state.unreported;
+  return [
+    ...ownFaults(session, trouble.damage),
+    ...(session.unsaved === undefined ? [] : heldReminders(snapshot).map(steadyFault)),
+    ...[...trouble.faults].map(steadyFault),
+    ...(unreported ? [{ key: HUB_FAULT, lines: [unreported] }] : []),
+    ...(probeHealth(snapshot) === "failing" ? [steadyFault(CANNOT_PROBE)] : []),
+  ];
+}
+
+/** Those of the config and the store. */
 export function ownFaults({ loaded, unlisted, unsaved }: Session, damage: string | undefined): OwnFault[] {
   const { error, loadStatus, config } = loaded;
   const withFallback = (faults: Fault[]): Fault[] => [
@@ -154,40 +170,6 @@ export async function pingOwnDeadman(
   } catch (error) {
     return [`cannot ping deadman_url: ${describeError(error)}`];
   }
-}
-
-/**
- * For a run's last step. It notes the ping of success that is about to be made, so that this costs no write of its own,
- * and returns the latest that was really made.
- */
-export function expectPing(tx: StoreTransaction): State["pinged"] {
-  const { config, state, now } = tx;
-  const { pinged } = state;
-  if (config.deadmanUrl !== undefined && isPingDue(pinged, true, tx)) state.pinged = { ok: true, at: now };
-  return pinged;
-}
-
-/**
- * Pings, unless the `latest` ping has just said as much. It corrects the state where `expectPing` was wrong. `isNews`
- * means that failing pings have just become a fault of heartbeat's, or ceased to be one.
- */
-export async function pingWhenDue(
-  world: World,
-  session: Session,
-  snapshot: StoreSnapshot,
-  latest: State["pinged"],
-  errors: string[],
-): Promise<{ error?: string; isNews: boolean }> {
-  const [ok, at, noted] = [errors.length === 0, snapshot.now, snapshot.state.pinged];
-  const isDue = snapshot.config.deadmanUrl !== undefined && isPingDue(latest, ok, snapshot);
-  const failures = isDue ? await pingOwnDeadman(world, snapshot, errors) : [];
-  const pinged = isDue && failures.length === 0 ? { ok, at } : latest;
-  const [error] = failures;
-  const before = snapshot.state.unpinged;
-  const unpinged = error === undefined ? undefined : { error, runs: (before?.runs ?? 0) + 1 };
-  if (pinged?.ok !== noted?.ok || pinged?.at !== noted?.at || unpinged || before)
-    transact(session, ({ state }) => Object.assign(state, { pinged, unpinged }));
-  return { error, isNews: !deadmanFault({ unpinged }) !== !deadmanFault({ unpinged: before }) };
 }
 
 /** A run with no errors, now or before, needs no transaction for this. */

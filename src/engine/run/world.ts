@@ -11,7 +11,7 @@ import type { Result } from "../../core/model/result.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import type { Message } from "../../output/message.ts";
 import type { ActionOrder, ActionResult } from "../../system/action.ts";
-import type { Storage } from "../store-access/session.ts";
+import type { Session, Storage } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 
 export interface World extends Storage {
@@ -46,6 +46,20 @@ export interface World extends Storage {
   publish(snapshot: StoreSnapshot, failedWrites: Set<string>): Promise<void>;
   /** Throws unless the ping is accepted. */
   pingDeadman(config: FullConfig, url: string, ping: Ping): Promise<void>;
+}
+
+/** One run in a world. */
+export interface Tick {
+  world: World;
+  session: Session;
+  /** The name under which it claims things. */
+  id: string;
+  start: number;
+  force: boolean;
+  /** The ids of the named checks. */
+  only?: Set<string>;
+  /** What it has found wrong with the inbox, and with the state file. */
+  trouble: InboxTrouble & { damage?: string };
 }
 
 export interface InboxTrouble {
