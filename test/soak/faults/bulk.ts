@@ -1,24 +1,25 @@
 /**
  * `npm run faults -- 1-5000` plays those seeds, and lists the ones that fail by breach. `npm run faults -- 123` prints
  * one seed's timeline. It runs on Bun, as the executable does. `--jobs 4` shares the seeds among processes, and
- * `--without EXCUSE` shows what an excuse lets pass.
+ * `--without EXCUSE` shows what an excuse lets pass. `--timed` plays only the seeds that have timed work.
  */
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { parseArgs } from "node:util";
 import { judge } from "./judge.ts";
-import { scenario } from "./scenario.ts";
+import { timedScenario, scenario as untimedScenario } from "./scenario.ts";
 
 const SEEDS_SHOWN = 8;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { jobs: { type: "string", default: "1" }, without: { type: "string" } },
+  options: { jobs: { type: "string", default: "1" }, without: { type: "string" }, timed: { type: "boolean" } },
 });
+const scenario = values.timed ? timedScenario : untimedScenario;
 const [first, last] = (positionals[0] ?? "1-1000").split("-").map(Number);
 const jobs = Number(values.jobs);
 if (!(Number.isInteger(first) && (last === undefined || last >= first) && jobs >= 1)) {
-  console.error("usage: npm run faults -- SEED | FIRST-LAST [--jobs N] [--without EXCUSE]");
+  console.error("usage: npm run faults -- SEED | FIRST-LAST [--jobs N] [--without EXCUSE] [--timed]");
   process.exit(2);
 }
 
@@ -33,7 +34,9 @@ else summarise(jobs > 1 ? await shared() : await failuresIn(first, last));
 async function failuresIn(from: number, to: number) {
   const failures = [];
   for (let seed = from; seed <= to; seed++) {
-    const { breaches } = await judge(scenario(seed), values);
+    const drawn = scenario(seed);
+    if (values.timed && !drawn.setup.timed) continue;
+    const { breaches } = await judge(drawn, values);
     for (const [breach] of Map.groupBy(breaches, ({ rule }) => rule).values()) failures.push({ seed, ...breach });
   }
   return failures;
@@ -46,6 +49,7 @@ async function shared() {
     const child = fork(import.meta.filename, [
       `${from}-${Math.min(from + size - 1, last)}`,
       ...(values.without ? ["--without", values.without] : []),
+      ...(values.timed ? ["--timed"] : []),
     ]);
     child.on("exit", (code) => code === 0 || process.exit(2));
     parts.push(once(child, "message").then(([failures]) => failures));
@@ -69,6 +73,7 @@ function kindOf({ rule, text }) {
   return `${rule}: ${text.split("\n")[0]}`
     .replace(/".*"|\[.*\]/, "…")
     .replace(/\b(web|nas)(-\d+)?/g, "CHECK")
+    .replace(/\b(bank|dentist)\b/g, "REMINDER")
     .replace(/\b(chat|phone)\b/g, "CHANNEL")
     .replace(/\d+(\.\d+)?/g, "N");
 }

@@ -12,7 +12,7 @@ export type Event =
   | OperatorEvent
   | { type: "service"; id: string; becomes: string }
   | { type: "channel"; name: string; becomes: Manner }
-  | { type: "agent"; becomes: "answers" | "fails" }
+  | { type: "agent"; name: string; becomes: "answers" | "fails" }
   | { type: "disk"; becomes: DiskCondition }
   | { type: "dead-man"; becomes: "accepts" | "refuses" }
   | { type: "status page"; becomes: "writable" | "unwritable" }

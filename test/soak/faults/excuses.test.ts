@@ -4,6 +4,7 @@ import { DAY, HOUR, MINUTE } from "../../../src/time/duration.ts";
 import type { Scenario } from "./events.ts";
 import { CLAUSES, type Excuse } from "./excuses.ts";
 import { judge } from "./judge.ts";
+import { START } from "./setup.ts";
 import { answers, becomes, check, idle, job, story, webhook } from "./story.ts";
 
 const fails = becomes("web", "failed");
@@ -17,6 +18,12 @@ const step = (minutes: number) => ({ type: "clock step", by: minutes * MINUTE })
 const inThePast = { type: "wrong clock", by: -4000 * DAY };
 const gap = (length: number) => ({ type: "gap", length });
 const mute = (length: number) => ({ type: "mute", id: "web", length });
+const errand = (more) => ({
+  timed: {
+    errands: [{ name: "bank", due: START + 2 * MINUTE, grace: 5 * MINUTE, agents: ["local"], ...more }],
+    localCallsPerDay: 9,
+  },
+});
 const stall = [[becomes("web", "hangs")], ...idle(2), [becomes("web", "ok")]];
 
 const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
@@ -48,6 +55,14 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
       [fails, becomes("nas", "failed")],
       ...idle(3),
     ),
+  ],
+  "a call is tried again": [
+    "a reminder waits out its grace for an agent that fails",
+    story(errand({}), [{ type: "agent", name: "local", becomes: "fails" }], ...idle(8)),
+  ],
+  "a schedule that no run has noted": [
+    "a briefing whose time passed before the first run waits for the next day",
+    story(errand({ due: START, repeats: true }), ...idle(4)),
   ],
   "worse again": [
     "a check that swings between degraded and failed is told once a cooldown",

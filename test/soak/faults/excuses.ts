@@ -20,6 +20,8 @@ export const CLAUSES = {
   rota: ASKED_FOR,
   "quiet hours": ASKED_FOR,
   dependency: ASKED_FOR,
+  "a call is tried again": ASKED_FOR,
+  "a schedule that no run has noted": ASKED_FOR,
   "worse again": DAMPING,
   "a job fails again": DAMPING,
   "back-off": "that channel's back-off",

@@ -40,7 +40,7 @@ export interface Run {
   requests: Request[];
   pings: ("success" | "fail")[];
   /** The calls to an agent that it started. */
-  actions: { name: "agent" }[];
+  actions: { agent: string; service: string; fails: boolean }[];
   /** The services whose `on_fail` it started. */
   attempts: string[];
   /** All that it handed to the agent and to `deadman_url`. */

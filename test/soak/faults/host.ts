@@ -32,7 +32,7 @@ export class Host {
   conditions: Record<string, string> = {};
   /** For each trigger, the number in its value. */
   values: Record<string, number> = {};
-  agent = "answers";
+  agents: Record<string, string> = {};
   hasRun = false;
   loaded;
   operator = new Operator((change) => this.#command(change), storedService);
@@ -164,7 +164,7 @@ export class Host {
         this.#manners = { ...this.#manners, [event.name]: event.becomes };
         break;
       case "agent":
-        this.agent = event.becomes;
+        this.agents[event.name] = event.becomes;
         break;
       case "disk":
         this.disk.condition = event.becomes;

@@ -39,7 +39,8 @@ export async function runOnce(host: Host, run: Run) {
 
     async probe(_snapshot, { check: { id } }, agent) {
       if (agent) {
-        const { text, error } = await agent.ask(agent.prompt);
+        const { text, error, notCalled } = await agent.ask(agent.prompt);
+        if (notCalled) return { result: { status: "ok", message: "no call", inconclusive: true }, duration: 0 };
         return {
           result: { status: error ? "failed" : "ok", message: error ?? "asked", news: text || undefined },
           duration: 0,
@@ -74,10 +75,11 @@ export async function runOnce(host: Host, run: Run) {
         if (length) await new Promise((resolve) => process.clock.after(length, resolve));
         return { ok, ending: `exit ${ok ? 0 : 1}`, stdout: "", stderr: "" };
       },
-      async callAgent({ prompt }) {
-        process.wait().actions.push({ name: "agent" });
-        if (host.agent === "fails") return { text: "", error: "the agent failed" };
-        return { text: `Look at ${prompt.match(/value-\d+\./g)?.at(-1)}` };
+      async callAgent({ agent, prompt }) {
+        const [words, service = "inbox"] = prompt.match(/^errand-(\w+)\./) ?? [prompt.match(/value-\d+\./g)?.at(-1)];
+        const fails = host.agents[agent.id] === "fails";
+        process.wait().actions.push({ agent: agent.id, service, fails });
+        return fails ? { text: "", error: "the agent failed" } : { text: `Look at ${words}` };
       },
     },
 

@@ -5,6 +5,7 @@ import { absence, edit, rename } from "./edits.ts";
 import type { Event, Manner, Scenario } from "./events.ts";
 import type { OperatorEvent } from "./operator.ts";
 import type { ChannelSetup, ServiceSetup, Setup } from "./setup.ts";
+import { withTimedWork } from "./timed-work.ts";
 
 const TROUBLED_RUNS = 16;
 
@@ -39,7 +40,7 @@ const FAULTS: Record<string, (roll, setup: Setup) => Event | undefined> = {
       "takes one notice",
     ]),
   }),
-  agent: ({ pick }) => ({ type: "agent", becomes: pick(["answers", "fails"]) }),
+  agent: ({ pick }) => ({ type: "agent", name: "main", becomes: pick(["answers", "fails"]) }),
   disk: ({ pick }) => ({ type: "disk", becomes: pick(["sound", "sound", "full", "full", "all full"]) }),
   page: ({ pick }) => ({ type: "status page", becomes: pick(["writable", "unwritable"]) }),
   record: ({ pick }) => ({ type: "bad record", text: pick(BAD_RECORDS) }),
@@ -80,6 +81,12 @@ const HALF_REACHED: ((roll, setup: Setup) => Event)[] = [
     becomes: pick(["accepts", "refuses a recipient"]),
   }),
 ];
+
+/** Each part has dice of its own, so that a new part leaves the other seeds their stories. */
+export function timedScenario(seed: number): Scenario {
+  const timed = dice(Math.imul(seed, 0x27d4eb2f));
+  return timed.chance(0.2) ? withTimedWork(timed, scenario(seed), TROUBLED_RUNS) : scenario(seed);
+}
 
 export function scenario(seed: number): Scenario {
   const roll = dice(Math.imul(seed, 0x2c1b3c6d));

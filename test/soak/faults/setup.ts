@@ -42,6 +42,17 @@ export interface ChannelSetup {
   isRenamed?: boolean;
 }
 
+/** An `agent` check that is due at a set time. */
+export interface ErrandSetup {
+  name: string;
+  due: number;
+  /** Each day, by a `schedule`. */
+  repeats?: boolean;
+  grace: number;
+  agents: string[];
+  channel?: string;
+}
+
 export interface Setup {
   host: string;
   tick: number;
@@ -56,8 +67,8 @@ export interface Setup {
   rota?: { channels: string[]; every: number; escalateAfter: number };
   /** The file does not parse, so the rest of this is the last config that did. */
   broken?: boolean;
-  /** More entries, which only timed.test.ts judges. */
-  timedWork?: string;
+  /** With it comes a second agent, "local". */
+  timed?: { errands: ErrandSetup[]; localCallsPerDay: number };
   /** It changes the text of the file and nothing else. */
   comment?: string;
 }
@@ -71,6 +82,7 @@ export const PASSWORD = "c0rrect-h0rse-battery";
 export const STRANGE = "tr0ub4dor";
 
 export const idOf = (name: string) => name.replace(/-\d+$/, "");
+export const wordsOf = ({ name }: ErrandSetup) => `errand-${name}.`;
 export const cooldownOf = (service: ServiceSetup) => service.cooldown ?? HOUR;
 export const isRouted = (service: ServiceSetup, channel: ChannelSetup) =>
   service.channels?.includes(channel.name) ?? true;
@@ -100,7 +112,7 @@ export function toToml({
   services,
   channels,
   comment,
-  timedWork,
+  timed,
   rota,
 }: Setup) {
   const present = services.filter(({ removed }) => !removed);
@@ -116,7 +128,7 @@ export function toToml({
     table("[agents.main]", { type: "command", command: "true", max_calls_per_day: callsPerDay }),
     ...present.map((service) => serviceTable(service, present, channels)),
     ...channels.map(channelTable),
-    ...(timedWork ? [timedWork] : []),
+    ...(timed ? timedTables(timed, channels) : []),
     ...(rota ? [rotaTable(rota, channels)] : []),
   ].join("\n");
 }
@@ -148,6 +160,26 @@ function serviceTable(service: ServiceSetup, present: ServiceSetup[], channels: 
     every: minutes(service.every),
     ...probe,
   });
+}
+
+function timedTables({ errands, localCallsPerDay }: Setup["timed"], channels: ChannelSetup[]) {
+  const errandTable = (errand: ErrandSetup) => {
+    const due = new Date(errand.due);
+    return table("[[checks]]", {
+      name: errand.name,
+      type: "agent",
+      checklist: false,
+      prompt: wordsOf(errand),
+      ...(errand.repeats
+        ? { schedule: `${due.getUTCMinutes()} ${due.getUTCHours()} * * *` }
+        : { at: due.toISOString() }),
+      grace: minutes(errand.grace),
+      agent: errand.agents,
+      channels: errand.channel && channels.filter(({ name }) => name === errand.channel).map(configuredName),
+    });
+  };
+  const local = table("[agents.local]", { type: "command", command: "true", max_calls_per_day: localCallsPerDay });
+  return [local, ...errands.map(errandTable)];
 }
 
 const configuredName = ({ name, isRenamed }: ChannelSetup) => (isRenamed ? `${name}-2` : name);

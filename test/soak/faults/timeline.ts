@@ -23,7 +23,7 @@ export function timeline(runs: Run[], breaches) {
 function describeRun({ number, at, results, actions, attempts, pings, killed }: Run) {
   const parts = [
     ...results.map(({ id, status, value }) => `${id} ${id === "inbox" ? (value ?? status) : status}`),
-    ...actions.map(({ name }) => `${name} started`),
+    ...actions.map(({ agent, service }) => `${agent} called for ${service}`),
     ...attempts.map((name) => `on_fail of ${name} started`),
     ...pings.map((ping) => `ping ${ping}`),
     ...(killed ? ["KILLED"] : []),

@@ -1,5 +1,4 @@
 /** A failure that passes `fail_after` reaches every working channel that it is routed to within two ticks. */
-import { HOUR, MINUTE } from "../../../../src/time/duration.ts";
 import { allows, type Excuse } from "../excuses.ts";
 import {
   arrivals,
@@ -13,12 +12,12 @@ import {
 } from "../history.ts";
 import { type ChannelSetup, cooldownOf, idOf, inWindow, isOffDuty, isReadByPeople, isRouted } from "../setup.ts";
 import { ABANDONMENTS, type Moment, type Standing } from "../truth.ts";
-
-const TICKS_ALLOWED = 2;
-const BACK_OFF = [1, 2, 5, 15, 60].map((minutes) => minutes * MINUTE);
+import { backOffFollower, TICKS_ALLOWED, works } from "./channels.ts";
+import { timedWorkArrives } from "./timed.ts";
 
 export function* noSilence(runs: Moment[]) {
   const [{ setup, truth }] = runs;
+  yield* timedWorkArrives(runs);
   for (const { name } of setup.channels) for (const id of Object.keys(truth)) yield* failuresAreTold(runs, id, name);
   for (const { id, kind } of setup.services) {
     if (kind !== "job") yield* checksAreProbed(runs, id);
@@ -57,14 +56,11 @@ const isOnHold = (run: Moment, standing: Standing, channel: ChannelSetup, except
     ([hold, applies]) => hold !== except && applies(run, standing, channel) && allows(run, hold as Excuse),
   );
 
-const works = ({ manners }: Moment, { name, lostAddress }: ChannelSetup) =>
-  ["accepts", "takes one notice", "refuses a recipient"].includes(manners[name] ?? "accepts") && !lostAddress;
-
 function* failuresAreTold(runs: Moment[], id: string, name: string) {
   /** The status in the channel's last word, and when it last got an alert of a failure, and a `missed`. */
   let [believed, heardFailedAt, missedAt] = ["ok", -Infinity, -Infinity];
   let debt: { since: number; waited: number; wasTried?: boolean; isRemembered?: boolean };
-  let backOffEnds: number[] = [];
+  const mayBackOff = backOffFollower(name);
 
   for (const run of runs) {
     const standing = run.truth[id];
@@ -90,10 +86,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     }
     if (!isFor || (!matters && !debt?.isRemembered)) debt = undefined;
 
-    const isBackingOff =
-      allows(run, "back-off") &&
-      channel.type !== "alertmanager" &&
-      backOffEnds.some((end) => trueTime(run) < end && end - trueTime(run) <= HOUR);
+    const isBackingOff = mayBackOff(run) && channel.type !== "alertmanager" && allows(run, "back-off");
     // A job can fail and recover between any two runs, so one `missed` of it follows another after the cooldown.
     const isPaced = !matters && service.kind === "job" && isDamped(missedAt, "a job fails again");
     const mayWait = isPaced || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
@@ -108,7 +101,6 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
         if (isAlert(notice) && notice.status === "failed") heardFailedAt = trueTime(run);
       }
     }
-    backOffEnds = afterAnswers(backOffEnds, run, requests);
 
     const isDown = !works(run, channel) && allows(run, "the channel is down");
     const isNoTick = wasCutShort(run) && allows(run, "the run was cut short");
@@ -145,14 +137,6 @@ function* rotaGoesOn(runs: Moment[], id: string) {
     if (unanswered > setup.rota.escalateAfter / setup.tick + TICKS_ALLOWED || refused > TICKS_ALLOWED)
       yield { run, text: `the rota has not gone on to ${next.name} about ${id}` };
   }
-}
-
-/** For each run in a row in which the channel refused, the end of the longest back-off that this can have earned it. */
-function afterAnswers(ends: number[], run: Moment, requests: Moment["requests"]) {
-  const last = requests.at(-1);
-  if (!last) return ends;
-  if (last.accepted) return isRemembered(run) ? [] : ends;
-  return [...ends, last.manner === "404" ? trueTime(run) + (BACK_OFF[ends.length] ?? HOUR) : 0];
 }
 
 /** A failure that nobody looks for is silence too, and so is a check that hangs until each run is killed. */

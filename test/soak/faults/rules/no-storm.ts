@@ -48,7 +48,8 @@ export function* noStorm(runs: Moment[]) {
       const key = `${channel.name} ${subject} ${notice.kind === "missed" && [notice.since, steps]}`;
       const last = said.get(key);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
-      else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
+      // Of a notice that replaces a page, the resolve may have arrived without the trigger.
+      else if (notice.replaces || isAlert(last.notice) !== isAlert(notice)) said.delete(key);
       if (!last || hasNoMemory || (isPagedAnew && allows(run, "a page lost its ack"))) continue;
       if (service.kind === "self" && allows(run, "its own trouble changed")) {
         const since = runs.slice(last.run.number, run.number + 1);

@@ -2,8 +2,9 @@
 import { MINUTE, parseDuration } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
 import { arrivals, had, isAboutStatus, isAlert, isRemembered, runsToldOf } from "../history.ts";
-import { idOf, isReadByPeople } from "../setup.ts";
+import { idOf, isReadByPeople, SELF } from "../setup.ts";
 import type { Moment } from "../truth.ts";
+import { timedWorkIsTrue } from "./timed.ts";
 
 const CLAIMED_DURATION = /recovered after (?:\d+ outages, )?((?:[\d.]+ (?:d|h|min|s|ms)\b ?)+)/;
 
@@ -11,6 +12,7 @@ export function* nothingFalse(runs: Moment[]) {
   yield* alertsAreTrue(runs);
   yield* recoveriesAreTrue(runs);
   yield* triggersAreResolved(runs);
+  yield* timedWorkIsTrue(runs);
 }
 
 /** heartbeat's own faults include what it makes of its channels' answers, so only other services are judged. */
@@ -78,8 +80,10 @@ function* triggersAreResolved(runs: Moment[]) {
         .some((later) => later.channel === channel && isRemembered(later.run) && later.manner !== manner),
   );
   for (const [key, run] of open) {
-    const { service, mayBeOpen } = last.truth[idOf(key.split("/")[1])];
-    const mayLast = service.kind === "self" ? isPartial || runs.slice(-3).some(({ killed }) => killed) : mayBeOpen;
+    const id = idOf(key.split("/")[1]);
+    // A briefing that failed stays so until its next turn.
+    const { mayBeOpen } = last.truth[id] ?? { mayBeOpen: id === "briefing" };
+    const mayLast = id === SELF.id ? isPartial || runs.slice(-3).some(({ killed }) => killed) : mayBeOpen;
     if (!mayLast) yield { run, text: `the trigger ${key} never got its resolve` };
   }
 }

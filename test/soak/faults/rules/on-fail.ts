@@ -3,8 +3,7 @@ import { allows } from "../excuses.ts";
 import { arrivals } from "../history.ts";
 import { idOf, inWindow, isBlind, type ServiceSetup } from "../setup.ts";
 import type { Moment, Standing } from "../truth.ts";
-
-const TICKS_ALLOWED = 2;
+import { TICKS_ALLOWED } from "./channels.ts";
 
 /** When it must not run. A new kind of hold is a line here. */
 const BARS: Record<string, (run: Moment, standing: Standing) => boolean> = {
