@@ -1,3 +1,4 @@
+import { readAliases, writeAliases } from "./aliases.ts";
 import { fallbackOf } from "./fallback.ts";
 import { sweepDrafts } from "./folder.ts";
 import { saveLastGood } from "./last-good.ts";
@@ -14,6 +15,7 @@ export function folderStore(dir: string): Store {
     ...stateFolder(dir),
     dir,
     stamps: stampsOf(dir),
+    aliases: { read: () => readAliases(dir), write: (aliases) => writeAliases(dir, aliases) },
     fallback: fallbackOf(dir),
     crashFallback: fallbackOf(dir, `${dir}/.state/last-resort`),
     listRecords: () => listRecords(dir),

@@ -29,6 +29,7 @@ export function memoryStore(state?: State, beneath?: Store): Store {
       return { ...past, spans: [...(past?.spans ?? []), ...spans] };
     },
     dir: beneath?.dir ?? "",
+    aliases: { read: () => beneath?.aliases?.read() ?? [], write() {} },
     listRecords: () => [
       ...(beneath?.listRecords().filter((name) => !written.has(name)) ?? []),
       ...[...written.keys()].filter((name) => written.get(name)),

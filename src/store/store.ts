@@ -3,6 +3,7 @@
 import type { Journal } from "../core/model/history.ts";
 import type { ServiceRecord } from "../core/model/record.ts";
 import type { Run } from "../core/model/run.ts";
+import type { Alias } from "../core/model/service.ts";
 import type { State } from "../core/model/state.ts";
 import type { Past } from "../core/report/past.ts";
 import type { Source } from "./last-good.ts";
@@ -37,6 +38,7 @@ export interface Stamps {
 export interface Store extends StateStore {
   dir: string;
   stamps?: Stamps;
+  aliases?: { read(): Alias[]; write(aliases: Alias[]): void };
   fallback?: Fallback;
   /** For the alert about a run that broke down, which must not depend on the ordinary state. */
   crashFallback?: Fallback;

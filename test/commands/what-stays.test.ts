@@ -1,4 +1,5 @@
-import { rmSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { scratchHome } from "../support/home.ts";
 
@@ -81,7 +82,79 @@ test("a second config with the same names ends no incident of the first, and has
   expect(await runs("09:21", "--config", second)).toMatch(/web failed/);
 });
 
-test("nor does it end the incident of the first's being broken", async () => {
+test("the same check in two folders has two services and two records, also after a move and a lost state", async () => {
+  const { runs, write, dir, json } = host();
+  const [a, b] = ["a", "b"].map((folder) => write(`${folder}/heartbeat.toml`, TICK + check("web")));
+  write("a/down", "");
+  expect(await runs("09:00", "--config", a)).toMatch(/web failed/);
+  expect((await runs("09:01", "--config", b)) + (await runs("09:10", "--config", a))).toBe("");
+
+  const moved = `${dirname(a)}-moved`;
+  renameSync(dirname(a), moved);
+  symlinkSync(moved, `${moved}-link`);
+  for (const folder of [moved, `${moved}-link`, dirname(b)])
+    expect(await runs("09:20", "--config", `${folder}/heartbeat.toml`)).toBe("");
+
+  rmSync(`${dir}/.state/state.json`);
+  await runs("09:30", "--config", b);
+  const records = readdirSync(dir).filter((file) => file.startsWith("web"));
+  expect(records.sort().map((file) => JSON.parse(readFileSync(`${dir}/${file}`, "utf8")).status)).toEqual([
+    "failed",
+    "ok",
+  ]);
+  await runs("09:30", "--config", `${moved}/heartbeat.toml`);
+  const report = await json(["report", "--config", b, "--since", "2031-04-07 00:00"], at("09:30"));
+  const webs = report.services.filter(({ service }) => service === "web");
+  expect(webs).toMatchObject([{ incidents: 1, downtime_seconds: 1800 }, { incidents: 0 }]);
+});
+
+test.each(["", "enabled = false"])("a renamed check keeps its history through a lost state: %s", async (keys) => {
+  const { runs, write, dir, json } = host(TICK + check("web"));
+  const down = write("down", "");
+  await runs("09:00");
+  rmSync(down);
+  write("heartbeat.toml", TICK + check("shop"));
+  await runs("09:10");
+  write("heartbeat.toml", TICK + check("shop", keys));
+  await runs("09:20");
+  rmSync(`${dir}/.state/state.json`);
+  write("heartbeat.toml", TICK + check("shop"));
+  await runs("09:30");
+  const { services } = await json(["report", "--since", "2031-04-07 00:00"], at("09:40"));
+  expect(services.filter(({ service }) => service !== "heartbeat")).toMatchObject([
+    { service: "shop", incidents: 1, downtime_seconds: 600 },
+  ]);
+  expect((await json(["runs", "shop"], at("09:40"))).runs).toHaveLength(keys ? 3 : 4);
+});
+
+test.each([
+  ["an absence", true, 1],
+  ["an absence", false, 2],
+  ["a lost state", true, 1],
+  ["a lost state", false, 2],
+])("failures on both sides of %s, with no success between them: %s", async (cause, staysDown, incidents) => {
+  const other = TICK + check("other", "", "true");
+  const { runs, write, figures, dir, cli } = host(other + check("web"));
+  const down = write("down", "");
+  await runs("09:00 09:10");
+  if (cause === "an absence") {
+    write("heartbeat.toml", other);
+    await runs("09:20");
+    write("heartbeat.toml", other + check("web"));
+  } else rmSync(`${dir}/.state/state.json`);
+  // A command takes the check up before any run does.
+  await cli(["wake", "web"], at("09:22"));
+  if (!staysDown) rmSync(down);
+  await runs("09:30");
+  write("down", "");
+  await runs("09:40");
+  expect((await figures("web", "09:50")).incidents).toBe(incidents);
+  rmSync(down);
+  await runs("09:50");
+  expect((await figures("web", "10:00")).incidents).toBe(incidents);
+});
+
+test("a second config does not end the incident of the first's being broken", async () => {
   const { runs, write } = host(TICK + check("web"));
   const second = write("second.toml", TICK + check("web"));
   await runs("09:00");

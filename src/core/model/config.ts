@@ -87,6 +87,8 @@ export interface CheckConfig {
   id: string;
   /** Its id in the config, where it is stored under another. */
   configId?: string;
+  /** The name of its record, where another config's check has its own. */
+  recordName?: string;
   name: string;
   /** Its name on a status page. */
   title?: string;

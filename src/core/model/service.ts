@@ -120,7 +120,8 @@ const ActionAttempt = v.object({
 });
 export type ActionAttempt = Readonly<v.InferOutput<typeof ActionAttempt>>;
 
-export const Service = v.object({
+/** What ties a service to its check. */
+export const Alias = v.object({
   /** A check's id, or a job's name. */
   id: text,
   name: text,
@@ -128,6 +129,18 @@ export const Service = v.object({
   configPath: v.optional(text),
   /** Its id there, if that is another: it was renamed, or another config's check has that id. */
   configId: v.optional(text),
+  /** The name of its record, if another config's check has its own. */
+  recordName: v.optional(text),
+});
+export type Alias = v.InferOutput<typeof Alias>;
+
+/** Of a check or a service. */
+export function recordNameOf({ name, recordName = name }: Pick<Alias, "name" | "recordName">): string {
+  return recordName;
+}
+
+export const Service = v.object({
+  ...Alias.entries,
   check: v.optional(CheckState),
   /** While the check is not in the config: what it goes on from if it comes back. */
   formerCheck: v.optional(CheckState),

@@ -1,5 +1,6 @@
 /** What the channels may still believe after the state was lost. */
 import type { ServiceRecord } from "../model/record.ts";
+import { recordNameOf } from "../model/service.ts";
 import { newId, type Transaction } from "../model/snapshot.ts";
 import { applyTo } from "./subscription.ts";
 
@@ -12,7 +13,7 @@ export function queueResolvesAfterStateLoss(
   for (const service of tx.state.services.values()) {
     // The state still has its entry.
     if (service.streak) continue;
-    const { status, detail = "", lastRun = tx.now } = recordOf(service.name) ?? {};
+    const { status, detail = "", lastRun = tx.now } = recordOf(recordNameOf(service)) ?? {};
     if (status !== "failed" && status !== "degraded") continue;
     const missed = {
       incident: newId(tx),

@@ -8,6 +8,7 @@ import { type Event, logEvent, logSpans, ofKind, type Span } from "../model/even
 import type { Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { isSteady } from "../services/coverage.ts";
+import { joinOutages } from "../services/outages.ts";
 
 export interface PastSpan extends Span {
   /** Only its start was logged. It counts if the state that would have ended it was lost. */
@@ -151,7 +152,7 @@ function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan
   const service = known ?? forgottenService(spans, watchedSince);
   if (!service) return [];
   const present = [...presentSpans(snapshot, service), ...unknownSpans(snapshot, service, snapshot.now)];
-  return [{ service, watchedSince, spans: [...spans, ...present].sort(inOrder) }];
+  return [{ service, watchedSince, spans: joinOutages([...spans, ...present].sort(inOrder)) }];
 }
 
 function forgottenService(spans: Span[], watchedSince: number): Service | undefined {

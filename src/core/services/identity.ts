@@ -1,30 +1,41 @@
-/** Which stored service each check of the config is. All that is stored goes by that service's id. */
+/**
+ * Which stored service each check of the config is. All that is stored goes by that service's id.
+ * A service belongs to one config: the same keys in another file may well look at something else.
+ */
 
 import { fingerprint } from "../../text/text.ts";
 import type { CheckConfig } from "../model/config.ts";
-import type { Service } from "../model/service.ts";
+import { type Alias, recordNameOf, type Service } from "../model/service.ts";
 import type { DeepReadonly, Snapshot } from "../model/snapshot.ts";
 
-type Stored = DeepReadonly<Service>;
+type Stored = Alias & DeepReadonly<Pick<Service, "check" | "formerCheck">>;
 
 /** What the state does not show. */
 export interface Surroundings {
-  configExists(path: string): boolean;
+  /** The file exists, and is not this config. One that is gone has been moved, and its services are this config's. */
+  isOtherConfig(path: string): boolean;
   isJob(name: string): boolean;
+  /** They outlast the state. */
+  aliases: Alias[];
 }
 
-/** The stored id of each check that has another in the config. */
-export function storedIds(
+/** By its id in the config, each check that is stored under another id, or whose record has another name. */
+export function storedIdentities(
   { config, state }: Pick<Snapshot, "config" | "state">,
   around: Surroundings,
-): Map<string, string> {
-  const ids = new Map<string, string>();
+): Map<string, Pick<Alias, "id" | "recordName">> {
+  const stored: Stored[] = [...state.services.values(), ...around.aliases.filter(({ id }) => !state.services.has(id))];
   const known = new Map<string, Stored>();
+  const [takenIds, takenRecords] = [new Set<string>(), new Set<string>()];
   const rank = (service: Stored): number => (service.configPath === config.path ? 2 : 0) + (service.check ? 1 : 0);
-  for (const service of state.services.values()) {
+  for (const service of stored) {
     const { id, configId = id, configPath } = service;
-    // A config that is gone has been moved, and its services are this one's.
-    if (configPath === undefined || (configPath !== config.path && around.configExists(configPath))) continue;
+    if (configPath === undefined) continue;
+    takenIds.add(id);
+    if (around.isOtherConfig(configPath)) {
+      if (service.check ?? service.formerCheck) takenRecords.add(recordNameOf(service).toLowerCase());
+      continue;
+    }
     // A job that has taken the name which a check once had needs it as its id.
     if (configId !== id && around.isJob(id)) continue;
     const rival = known.get(configId);
@@ -34,26 +45,25 @@ export function storedIds(
   const removed = [...known].flatMap(([id, service]) =>
     (service.check ?? service.formerCheck) && !config.checks.has(id) ? service : [],
   );
+  const identities = new Map<string, Pick<Alias, "id" | "recordName">>();
   for (const check of config.checks.values()) {
     // A check that is back under its own name has its own past.
     const candidates = known.has(check.id) ? removed.filter((service) => service.check) : removed;
     const renamed = candidates.length > 0 && added.includes(check) ? renamedFrom(check, added, candidates) : undefined;
-    const id = (renamed ?? known.get(check.id))?.id ?? freeId(check);
-    if (id !== check.id) ids.set(check.id, id);
+    const service = renamed ?? known.get(check.id);
+    const id = service?.id ?? freeName(check.id, (id) => takenIds.has(id));
+    const record =
+      (service?.name === check.name && service.recordName) ||
+      freeName(check.name, (name) => takenRecords.has(name.toLowerCase()));
+    const recordName = record === check.name ? undefined : record;
+    if (id !== check.id || recordName) identities.set(check.id, { id, recordName });
   }
-  return ids;
+  return identities;
 
-  function freeId(check: CheckConfig): string {
-    let id = check.id;
-    while (isTaken(state.services.get(id), check)) id = `${check.id}~${fingerprint(config.path + id)}`;
-    return id;
-  }
-
-  /** Two configs share a service only where their checks look at the same thing. */
-  function isTaken(service: Stored | undefined, { id, probeFingerprint }: CheckConfig): boolean {
-    if (service?.configPath === undefined) return false;
-    if (service.configPath === config.path || (service.configId ?? service.id) !== id) return true;
-    return service.check?.fingerprint.endsWith(probeFingerprint) === false;
+  function freeName(wanted: string, isTaken: (name: string) => boolean): string {
+    let name = wanted;
+    while (isTaken(name)) name = `${wanted}~${fingerprint(config.path + name)}`;
+    return name;
   }
 }
 
@@ -64,4 +74,12 @@ function renamedFrom({ likeness }: CheckConfig, added: CheckConfig[], removed: S
   const alike = justRemoved.length > 0 ? justRemoved : absent;
   const isClear = alike.length === 1 && added.filter((check) => check.likeness === likeness).length === 1;
   return isClear ? alike[0] : undefined;
+}
+
+/** The aliases as they now stand. One whose service the state does not know is left for its config's next run. */
+export function currentAliases({ services }: Snapshot["state"], before: Alias[]): Alias[] {
+  const present = [...services.values()].filter(({ configId, recordName }) => configId ?? recordName);
+  return [...before.filter(({ id }) => !services.has(id)), ...present].map(
+    ({ id, name, configPath, configId, recordName }) => ({ id, name, configPath, configId, recordName }),
+  );
 }

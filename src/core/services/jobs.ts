@@ -17,7 +17,7 @@ import { unwatch, watch } from "./sync.ts";
 export function observeJobs(tx: Transaction, rows: Row[], at: number): void {
   for (const row of rows) {
     const service = watch(tx, row.name);
-    Object.assign(service, { name: row.name, configPath: undefined, configId: undefined });
+    Object.assign(service, { name: row.name, configPath: undefined, configId: undefined, recordName: undefined });
     if (row.class === "never_seen" && !row.overdue) continue;
     const runs = newRuns(tx, service, row);
     observeRuns(tx, service, row.isUp ? withUptime(tx, service, row, runs) : runs, at);

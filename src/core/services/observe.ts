@@ -2,6 +2,7 @@
 
 import { DAY } from "../../time/duration.ts";
 import { closeIncident, type IncidentEnd, type Observation, takeObservation } from "../incidents/incidents.ts";
+import { logSpans } from "../model/events.ts";
 import type { Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
 import { applyTo, applyToAll } from "../notify/subscription.ts";
@@ -13,12 +14,21 @@ export function observe(tx: Transaction, service: Service, observation: Observat
   // Days in which nobody looked, or by which the clock leapt, are no part of an incident that they ended.
   const isLeap = gap && gap.until - gap.since > DAY && observation.status !== service.incident?.status;
   const seenAt = isLeap ? gap.since + tickOf(tx) : observation.seenAt;
+  if (!service.streak && observation.status !== "ok") logTimeUnseen(tx, service, seenAt ?? observation.at);
   const failedSince = service.incident?.status === "failed" ? service.incident.statusSince : undefined;
   passOn(tx, service, takeObservation(tx, service, { ...observation, seenAt }));
   const { incident } = service;
   if (failedSince === undefined || incident?.status !== "degraded") return;
   for (const { name, minStatus } of tx.config.channels)
     if (minStatus === "failed") applyTo(service, name, { type: "failure eased", incident, since: failedSince });
+}
+
+/** A service whose first result is bad was not up while it waited for that, so an earlier outage goes on. */
+function logTimeUnseen(tx: Transaction, service: Service, until: number): void {
+  const { id, name, ending, resultAt = 0, watchedSince } = service;
+  const wasCutOff = ending?.unwatched && resultAt <= ending.at;
+  const since = wasCutOff ? ending.at : resultAt === 0 && service.check ? watchedSince : until;
+  if (since < until) logSpans(tx, [{ service: id, name, status: "unwatched", since, until, message: "" }]);
 }
 
 /** Ends the incident of a service that is no longer watched. */

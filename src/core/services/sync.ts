@@ -3,7 +3,7 @@
 import { elapsed, MINUTE } from "../../time/duration.ts";
 import { type CheckConfig, isOurs } from "../model/config.ts";
 import { logSpans } from "../model/events.ts";
-import type { CheckState, Service } from "../model/service.ts";
+import { type CheckState, recordNameOf, type Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
 import { followChannels } from "../notify/follow-channels.ts";
 import { rerouteNews } from "../notify/news.ts";
@@ -27,8 +27,8 @@ export function syncServices(tx: Transaction): ServiceChanges {
     if (!service.check || (!check && !isOurs(config, service))) continue;
     if (service.check.enabled === check?.enabled) service.check.enabled = undefined;
     const watched = check && isEnabled(tx, check);
-    if (service.unwatchedSince === undefined && (!watched || check.name !== service.name))
-      changes.removed.push(service.name);
+    if (service.unwatchedSince === undefined && (!watched || recordNameOf(check) !== recordNameOf(service)))
+      changes.removed.push(recordNameOf(service));
     if (!watched) unwatch(tx, service, check ? "it was turned off" : "it was removed from the config");
     if (!check) Object.assign(service, { formerCheck: service.check, check: undefined });
   }
@@ -65,6 +65,7 @@ export function enrol(tx: Transaction, check: CheckConfig): { service: Service; 
   service.name = check.name;
   service.configPath = tx.config.path;
   service.configId = check.configId;
+  service.recordName = check.recordName;
   service.check ??= service.formerCheck ?? { fingerprint: check.fingerprint };
   service.formerCheck = undefined;
   return { service, own: service.check };

@@ -11,6 +11,7 @@ import { isRemote, unknownSpans } from "../../core/hosts/rows.ts";
 import { nameFault, SELF } from "../../core/model/config.ts";
 import { logSpans } from "../../core/model/events.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
+import { recordNameOf } from "../../core/model/service.ts";
 import { isEnabled } from "../../core/schedule/due.ts";
 import { addWake } from "../../core/services/claims.ts";
 import { enrol, unwatch } from "../../core/services/sync.ts";
@@ -195,10 +196,10 @@ function forget(tx: StoreTransaction, { id, name }: Identity): void {
   const expectedBy = job ? whereIs(job.entry) : thresholds;
   if (expectedBy) throw new InputError(`${expectedBy}: service "${name}" is expected here, so remove it there first`);
   const service = state.services.get(id);
+  tx.records.set(recordNameOf(service ?? { name }), undefined);
   if (service) {
     unwatch(tx, service, "it was deleted");
-    Object.assign(service, { check: undefined, configPath: undefined });
+    Object.assign(service, { check: undefined, configPath: undefined, configId: undefined, recordName: undefined });
   }
-  tx.records.set(name, undefined);
   noteFormer(dir, { id, name });
 }

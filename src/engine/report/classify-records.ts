@@ -5,7 +5,6 @@ import { SELF } from "../../core/model/config.ts";
 import { THRESHOLDS } from "../../core/model/record.ts";
 import { tickOf } from "../../core/model/snapshot.ts";
 import { isEnabled, isSpent, nextDue, stateOf } from "../../core/schedule/due.ts";
-import { recordOf } from "../../core/services/claims.ts";
 import { CLASSES, classify, type Row, type Timing } from "../../core/services/classify.ts";
 import { latestGap } from "../../core/services/coverage.ts";
 import type { Reading } from "../../store/records.ts";
@@ -27,10 +26,7 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
     ...thresholds.keys(),
     ...hasBeenDue.map(({ name }) => name),
   ]);
-  // Checks of one name in two configs write the same record.
-  const sharedNames = new Set<string>();
-  for (const service of snapshot.state.services.values())
-    if (service.check && !config.checks.has(service.id)) sharedNames.add(service.name);
+  for (const { name, recordName } of checks.values()) if (recordName && names.delete(recordName)) names.add(name);
   const ownTick = store.readRecord(SELF).record?.tick;
   const gap = latestGap(snapshot);
   const { setBack, wrongClock } = snapshot.state;
@@ -38,8 +34,7 @@ export function classifyRecords(snapshot: StoreSnapshot): Row[] {
   const rows = [...names].flatMap((name) => {
     const check = checks.get(name);
     if (check && (!isEnabled(snapshot, check) || isSpent(snapshot, check))) return [];
-    const own = check && sharedNames.has(name) ? recordOf(snapshot, check) : undefined;
-    const reading = own ? { record: own } : store.readRecord(name);
+    const reading = store.readRecord(check?.recordName ?? name);
     const tick = config.tick ?? ownTick ?? reading.record?.tick ?? tickOf(snapshot);
     const timing = { now, zone: config.zone, tick, gap, setBack, wrongClock };
     const row = judge(snapshot, name, reading, thresholds, timing, check && stateOf(snapshot, check)?.claim?.deadline);

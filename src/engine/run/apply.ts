@@ -6,7 +6,7 @@ import { holdOn } from "../../core/incidents/holds.ts";
 import { isTimed, policyOf } from "../../core/model/config.ts";
 import type { Notice } from "../../core/model/notice.ts";
 import { type Call, type DiagnosisRun, type ResultRun, resultRun } from "../../core/model/run.ts";
-import type { CheckState, Service } from "../../core/model/service.ts";
+import { type CheckState, recordNameOf, type Service } from "../../core/model/service.ts";
 import { addFinding } from "../../core/notify/findings.ts";
 import { addNews, newsTakers } from "../../core/notify/news.ts";
 import type { Interruption } from "../../core/services/abandoned.ts";
@@ -41,7 +41,7 @@ export function storeResult(tx: StoreTransaction, outcome: Outcome): void {
     ...(isPrivate && { message: "it works again" }),
   });
   own.shared = check.isContext ? sharedAfter(own.shared, result, at, isFresh) : undefined;
-  if (wakesAgent(outcome)) tx.records.set(service.name, recordOf(tx, check));
+  if (wakesAgent(outcome)) tx.records.set(recordNameOf(check), recordOf(tx, check));
 }
 
 /**
@@ -85,7 +85,7 @@ export function finishCheck(tx: StoreTransaction, outcome: Outcome): void {
     finishClaim(own, claimed);
     tx.journal.runs.push({ id: check.id, run });
   }
-  tx.records.set(service.name, recordOf(tx, check));
+  tx.records.set(recordNameOf(check), recordOf(tx, check));
 }
 
 /** Saves the memo and the trigger's memory, so that the same news is not found again. */
@@ -116,7 +116,7 @@ export function applyInterruption(tx: StoreTransaction, { check, token, error, i
   if (inCall) run.call = { error };
   tx.journal.runs.push({ id: check.id, run });
   const record = recordOf(tx, check);
-  if (record) tx.records.set(check.name, record);
+  if (record) tx.records.set(recordNameOf(check), record);
 }
 
 function tellNews(

@@ -6,6 +6,7 @@ import { logMaintenanceWindows } from "../../core/incidents/log-windows.ts";
 import { SELF } from "../../core/model/config.ts";
 import { HISTORY_SPAN } from "../../core/model/history.ts";
 import type { ServiceRecord } from "../../core/model/record.ts";
+import { recordNameOf } from "../../core/model/service.ts";
 import type { Abilities, Transaction } from "../../core/model/snapshot.ts";
 import type { State } from "../../core/model/state.ts";
 import { owesFarewell } from "../../core/notify/farewell.ts";
@@ -22,7 +23,7 @@ import type { StateStore, Store } from "../../store/store.ts";
 import { type Clock, systemClock } from "../../system/clock.ts";
 import { describeFileError } from "../../system/files.ts";
 import { peekLatestState, type StoreSnapshot } from "./snapshot.ts";
-import { withStoredIds } from "./stored-ids.ts";
+import { keepAliases, withStoredIds } from "./stored-ids.ts";
 
 /** All that transactions touch. */
 export interface Storage {
@@ -192,7 +193,7 @@ export function followConfig(tx: StoreTransaction): void {
   for (const name of removed) tx.records.set(name, undefined);
   for (const check of changed) {
     const record = recordOf(tx, check);
-    if (record) tx.records.set(check.name, record);
+    if (record) tx.records.set(recordNameOf(check), record);
   }
 }
 
@@ -204,6 +205,7 @@ function writeBesideState(session: Session, tx: StoreTransaction, place: StateSt
   for (const [name, record] of records)
     tryWrite(failedWrites, `the record of "${name}"`, () => storage.store.writeRecord(name, record));
   tryWrite(failedWrites, "the history", () => place.appendLogs(journal, tx.state));
+  if (canCount) tryWrite(failedWrites, "the history", () => keepAliases(storage.store, tx.state));
   if (!canCount || loaded.loadStatus !== "valid" || loaded.isLastGood) return;
   // Only the older copy has the addresses of the removed channels, which are still owed a last message.
   if (owesFarewell(tx)) return;
