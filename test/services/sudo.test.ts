@@ -36,7 +36,7 @@ test("all that root writes in a user's folder is the user's, and its checks and 
   const files = [home.dir, home.workspace].flatMap((top) =>
     readdirSync(top, { recursive: true }).map((name) => join(top, name)),
   );
-  expect(files).toEqual(expect.arrayContaining([home.path("page.html"), `${home.dir}/.state/deleted.json`]));
+  expect(files).toEqual(expect.arrayContaining([home.path("page.html"), `${home.dir}/.state/state.json`]));
   expect(files.filter((file) => lstatSync(file).uid !== USER || lstatSync(file).gid !== USER)).toEqual([]);
 });
 

@@ -14,8 +14,7 @@ import { THRESHOLDS } from "../../core/model/record.ts";
 import { recordNameOf } from "../../core/model/service.ts";
 import { isEnabled } from "../../core/schedule/due.ts";
 import { addWake } from "../../core/services/claims.ts";
-import { enrol, unwatch } from "../../core/services/sync.ts";
-import { findFormer, type Identity, noteFormer } from "../../store/former-names.ts";
+import { enrol, serviceOf, unwatch } from "../../core/services/sync.ts";
 import { removeHostReports, writeHubDeadline } from "../../store/host-reports.ts";
 import { listRecords, readThresholds } from "../../store/records.ts";
 import { REDACTED } from "../../system/redact.ts";
@@ -25,7 +24,7 @@ import { parseRelative } from "../../time/when.ts";
 import { formatLocal } from "../../time/zone.ts";
 import { assertReadable, type FoundCheck } from "../report/tasks.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
-import { checkNamed, findCheck, findService } from "../store-access/lookup.ts";
+import { checkNamed, type Found, findCheck, findFormer, findService } from "../store-access/lookup.ts";
 import { followConfig, openSession, type StoreTransaction, storageAt, transact } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { editConfig } from "./edit-config.ts";
@@ -82,7 +81,7 @@ export function deleteService(paths: Paths, wanted: string): Deletion {
     const check = checkNamed(tx.config, wanted);
     if (check) {
       deletion = { name: check.name, was: "check" };
-      return { from: managedFile(tx, check), follow: () => noteFormer(tx.dir, check) };
+      return { from: managedFile(tx, check) };
     }
     const isBack = tx.config.jobs.has(wanted) || listRecords(tx.dir).includes(wanted);
     const remote = isBack ? undefined : (tx.state.services.get(`${wanted}/`) ?? tx.state.services.get(wanted));
@@ -91,7 +90,7 @@ export function deleteService(paths: Paths, wanted: string): Deletion {
       if (isRemote(remote)) retireHost(tx, remote.remote.host, remote.id);
       return undefined;
     }
-    if (!isBack && findFormer(tx.dir, wanted)) return undefined;
+    if (!isBack && findFormer(tx, wanted)) return undefined;
     const found = findService(tx, wanted);
     forget(tx, found);
     deletion = { name: found.name, was: "record" };
@@ -188,18 +187,15 @@ function retireHost(tx: StoreTransaction, host: string, id: string): void {
 }
 
 /** For a job, and for a check that another config has left behind. */
-function forget(tx: StoreTransaction, { id, name }: Identity): void {
-  const { config, state, dir } = tx;
+function forget(tx: StoreTransaction, { id, name }: Found): void {
+  const { config, dir } = tx;
   if (name === SELF) throw new InputError(`"${SELF}" is the record of the runs themselves, and cannot be deleted`);
   const thresholds = readThresholds(dir).thresholds.has(name) ? `${dir}/${THRESHOLDS}.json` : undefined;
   const job = config.jobs.get(name);
   const expectedBy = job ? whereIs(job.entry) : thresholds;
   if (expectedBy) throw new InputError(`${expectedBy}: service "${name}" is expected here, so remove it there first`);
-  const service = state.services.get(id);
-  tx.records.set(recordNameOf(service ?? { name }), undefined);
-  if (service) {
-    unwatch(tx, service, "it was deleted");
-    Object.assign(service, { check: undefined, configPath: undefined, configId: undefined, recordName: undefined });
-  }
-  noteFormer(dir, { id, name });
+  const service = serviceOf(tx, id, name);
+  tx.records.set(recordNameOf(service), undefined);
+  unwatch(tx, service, "it was deleted");
+  Object.assign(service, { check: undefined, configPath: undefined, configId: undefined, recordName: undefined });
 }

@@ -2,11 +2,10 @@ import type { Paths } from "../../config/load.ts";
 import { nameFault } from "../../core/model/config.ts";
 import { foldLog } from "../../core/model/history.ts";
 import { type RunJson, toRunJson } from "../../output/run-json.ts";
-import { findFormer, type Identity } from "../../store/former-names.ts";
 import { readNotices } from "../../store/log/read.ts";
 import { readRuns } from "../../store/runs.ts";
 import { ConfigError, type Fault } from "../../text/faults.ts";
-import { findService, NotFoundError } from "../store-access/lookup.ts";
+import { type Found, findFormer, findService, NotFoundError } from "../store-access/lookup.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { takeLenientSnapshot } from "./lenient-snapshot.ts";
 
@@ -29,12 +28,12 @@ export function listRuns(
   };
 }
 
-export function findHistory(snapshot: StoreSnapshot, wanted: string, faults?: Fault[]): Identity {
+export function findHistory(snapshot: StoreSnapshot, wanted: string, faults?: Fault[]): Found {
   try {
     return findService(snapshot, wanted);
   } catch (error) {
     if (!(error instanceof NotFoundError)) throw error;
-    const former = findFormer(snapshot.dir, wanted);
+    const former = findFormer(snapshot, wanted);
     if (former) return former;
     // A check that a person took out of the config has left nothing but its history.
     if (!nameFault(wanted) && readRuns(snapshot.dir, wanted, 1).length > 0) return { id: wanted, name: wanted };

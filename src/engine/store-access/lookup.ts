@@ -2,6 +2,7 @@
 
 import type { Check, FullConfig } from "../../config/model.ts";
 import { SELF } from "../../core/model/config.ts";
+import { readOldDeleted } from "../../store/migrations/deleted.ts";
 import { listRecords, readRecord } from "../../store/records.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { InputError } from "../../text/errors.ts";
@@ -9,7 +10,7 @@ import { isGlob } from "../../text/patterns.ts";
 import { didYouMean } from "../../text/text.ts";
 import type { StoreSnapshot } from "./snapshot.ts";
 
-interface Found {
+export interface Found {
   id: string;
   name: string;
 }
@@ -76,6 +77,15 @@ export function findService(
     ...names,
     ...[...config.checks.values()].map(({ name }) => name),
   ]);
+}
+
+/** One that is no longer there, by its id or its last name. Of several that had one name, the last to go. */
+export function findFormer({ state, dir }: StoreSnapshot, wanted: string): Found | undefined {
+  const gone = [...state.services.values()]
+    .filter(({ check, unwatchedSince }) => !check && unwatchedSince !== undefined)
+    .sort((a, b) => (a.unwatchedSince ?? 0) - (b.unwatchedSince ?? 0));
+  const isWanted = ({ id, name }: Found): boolean => id === wanted || name.toLowerCase() === wanted.toLowerCase();
+  return gone.findLast(isWanted) ?? readOldDeleted(dir).findLast(isWanted);
 }
 
 /** By name, id or glob; a host's name stands for its services too. Each once, however often it is named. */
