@@ -5,6 +5,7 @@ import { Service } from "../core/model/service.ts";
 import { AgentState, ChannelState, News, type State, StateHeader } from "../core/model/state.ts";
 import { isTable, parseJson, type Table } from "../text/json.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
+import { usualFields, withoutUsual, withUsual } from "./usual-fields.ts";
 
 export const VERSION = MIGRATIONS.length + 1;
 
@@ -30,15 +31,17 @@ export interface ParsedState {
 }
 
 export function formatState({ services, channels, agents, ...rest }: State): string {
-  const lists = { services: [...services.values()], channels: [...channels], agents: [...agents] };
-  return JSON.stringify({ version: VERSION, ...rest, ...lists });
+  const all = [...services.values()];
+  const usual = usualFields(all);
+  const lists = { services: all.map((one) => withoutUsual(one, usual)), channels: [...channels], agents: [...agents] };
+  return JSON.stringify({ version: VERSION, ...rest, usual, ...lists });
 }
 
 /** `undefined` for a text that is no state. One that we have just written need not be checked again. */
 export function parseState(text: string, isTrusted = false): ParsedState | undefined {
   const file = parseJson(text);
   if (!isTable(file)) return undefined;
-  const { version, ...fields } = file;
+  const { version, usual, ...fields } = file;
   if (typeof version !== "number" || !Number.isInteger(version) || version < 1) return undefined;
   if (version > VERSION) {
     throw new NewerStateError(
@@ -54,9 +57,10 @@ export function parseState(text: string, isTrusted = false): ParsedState | undef
     lost += list.length - kept.length;
     return kept;
   };
+  const services = isTable(usual) ? stored.services.map((one) => withUsual(one, usual)) : stored.services;
   const state: State = {
     ...stored,
-    services: new Map(sound(Service, stored.services).map((service) => [service.id, service])),
+    services: new Map(sound(Service, services).map((service) => [service.id, service])),
     channels: new Map(sound(ChannelEntry, stored.channels)),
     agents: new Map(sound(AgentEntry, stored.agents)),
     news: sound(News, stored.news),
@@ -64,13 +68,15 @@ export function parseState(text: string, isTrusted = false): ParsedState | undef
   return { state, version, lost };
 }
 
-/** Where nothing of the text can be read, its spare copy stands in. */
+/** Where the text is damaged, its spare copy stands in, unless that is older or has lost as much. */
 export function parseStateOrSpare(
   text: string,
   isTrusted: boolean,
   readSpare: () => string | undefined,
 ): Partial<ParsedState> & { isDamaged: boolean; isSpare?: boolean } {
   const parsed = parseState(text, isTrusted);
-  if (parsed) return { ...parsed, isDamaged: parsed.lost > 0 };
-  return { ...parseState(readSpare() ?? ""), isDamaged: true, isSpare: true };
+  if (parsed?.lost === 0) return { ...parsed, isDamaged: false };
+  const spare = parseState(readSpare() ?? "");
+  const isSpare = spare && (!parsed || (spare.lost < parsed.lost && spare.state.sequence >= parsed.state.sequence));
+  return { ...(isSpare ? spare : parsed), isDamaged: true, isSpare };
 }

@@ -81,15 +81,19 @@ test("history lines with wrong types or impossible times are passed over, and so
   expect(stderr).toContain(`${day}: it is a folder`);
 });
 
-test("a state entry with an impossible time is dropped and reported", async () => {
+test.each([
+  ["taken from the spare copy", true, ["failing heartbeat"]],
+  ["dropped", false, ["failing heartbeat", "failing web"]],
+])("a state entry with an impossible time is reported, and %s", async (_, hasSpare, told) => {
   const { hook, home } = await failingWeb();
   await home.cli(["run"]);
   hook.take();
   const path = `${home.dir}/.state/state.json`;
   home.write(path, home.read(path).replace(/"statusSince":\d+/, '"statusSince":1e300'));
+  if (!hasSpare) rmSync(`${home.dir}/.state/state.spare.json.gz`);
   expect((await home.cli(["explain", "web"])).stderr).toContain("state.json is corrupt");
   await home.cli(["run"]);
-  expect(hook.take().sort()).toEqual(["failing heartbeat", "failing web"]);
+  expect(hook.take().sort()).toEqual(told);
 });
 
 function freeLock() {

@@ -1,8 +1,10 @@
 // Overlapping runs of the built command, killed at random, while checks break and mend and channels fail.
+
 import { readdirSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { parseState } from "../../src/store/state-format.ts";
 import { shell } from "../support/configs.ts";
 import { scratchHome } from "../support/home.ts";
 import { dice, IS_LONG } from "../support/seeded.ts";
@@ -73,7 +75,7 @@ async function rig(seed, outcomes) {
 
   /** A check that three runs in a row leave without a result has failed, which would be a second story in its round. */
   function mustBeSpared(pid) {
-    return JSON.parse(home.read(inState("state.json"))).services.some(({ check: { abandoned = 0, claim } = {} }) => {
+    return readState().services.some(({ check: { abandoned = 0, claim } = {} }) => {
       const isAnothers = claim && !claim.owner.includes(`.${pid}.`);
       return abandoned + (isAnothers ? 1 : 0) >= 2;
     });
@@ -91,7 +93,13 @@ async function rig(seed, outcomes) {
   function readEveryFile() {
     for (const name of [...CHECKS, "edition", "heartbeat"]) expect(home.record(name).service).toBe(name);
     expect(readdirSync(home.dir)).toHaveLength(CHECKS.length + 3);
-    return JSON.parse(home.read(inState("state.json")));
+    return readState();
+  }
+
+  function readState() {
+    const { state, lost } = parseState(home.read(inState("state.json")));
+    expect(lost).toBe(0);
+    return { services: [...state.services.values()], channels: [...state.channels] };
   }
 
   /** One run with nothing against it must leave nothing held, and nothing owed. */

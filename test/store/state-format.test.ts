@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
-import { formatState, parseState } from "../../src/store/state-format.ts";
+import { describe, expect, test } from "vitest";
+import { emptyState } from "../../src/core/model/state.ts";
+import { formatState, parseState, parseStateOrSpare } from "../../src/store/state-format.ts";
 import { ROOT } from "../support/home.ts";
 
 const released = () => JSON.parse(readFileSync(`${ROOT}/fixtures/release-1/records/.state/state.json`, "utf8"));
@@ -55,3 +56,40 @@ test.each([null, { id: "web" }, { ...released().services[0], links: [7] }])(
     expect(parse(file)).toEqual({ state, version: 1, lost: 1 });
   },
 );
+
+describe("what services have in common", () => {
+  const last = { at: 5, status: "ok", message: "fine", duration: 1 };
+  const service = (id, more) => ({ id, name: id, watchedSince: 1, recent: "o", subscriptions: [], ...more });
+  const check = (id, more) => service(id, { configPath: "/some.toml", check: { fingerprint: id, last, ...more } });
+  const services = [
+    service("job"),
+    check("first", { lastSuccess: 5, memo: 7 }),
+    check("same", { lastSuccess: 5, memo: { lastSuccess: null } }),
+    check("other", { memo: null, last: { ...last, status: "failed", value: "" } }),
+    check("new", { last: undefined }),
+  ];
+  const state = { ...emptyState("a"), services: new Map(services.map((one) => [one.id, one])) };
+
+  test("is stored once, and each gets back its own", () => {
+    const text = formatState(state);
+    expect(text.match(/some\.toml|fine/g)).toEqual(["some.toml", "fine"]);
+    expect(parseState(text)).toEqual({ state, version: 3, lost: 0 });
+  });
+
+  test("is not shared in memory", () => {
+    const { services } = parseState(formatState(state)).state;
+    services.get("first").check.last.message = "changed";
+    expect(services.get("same").check.last.message).toBe("fine");
+  });
+
+  test("gives the same text again, so that an unchanged state is not saved", () => {
+    const text = formatState(parseState(formatState(state)).state);
+    expect(formatState(parseState(text).state)).toBe(text);
+  });
+
+  test("is taken from the spare copy where it is damaged", () => {
+    const text = formatState(state);
+    const found = parseStateOrSpare(text.replace('"watchedSince":1', '"watchedSince":[]'), false, () => text);
+    expect(found).toMatchObject({ isDamaged: true, isSpare: true, lost: 0 });
+  });
+});
