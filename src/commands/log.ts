@@ -33,7 +33,7 @@ export const log = defineCommand({
     },
   },
 
-  run({ args: names, flags, paths, json }) {
+  async run({ args: names, flags, paths, json }) {
     const format = chooseFormat(flags.format, json);
     const { snapshot, warning } = takeLenientSnapshot(paths);
     const { zone } = snapshot.config;
@@ -43,7 +43,7 @@ export const log = defineCommand({
     if (format === "json") printJson(logJson(rows, period));
     else if (rows.length === 0)
       print(`Nothing happened from ${formatLocal(period.since, zone)} to ${formatLocal(period.until, zone)}.`);
-    else print(format === "md" ? logMarkdown(rows, zone) : renderLog(rows, zone, terminalStyle()));
+    else print(format === "md" ? logMarkdown(rows, zone) : await renderLog(rows, zone, terminalStyle()));
     return 0;
   },
 });

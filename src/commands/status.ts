@@ -1,4 +1,5 @@
 import type { Paths } from "../config/load.ts";
+import { worseRow } from "../core/report/health.ts";
 import { isWell } from "../core/services/classify.ts";
 import { readHistory, readStatus, type StatusReading } from "../engine/report/status.ts";
 import { nagiosUnknown, renderNagios } from "../output/nagios.ts";
@@ -51,7 +52,8 @@ export const status = defineCommand({
     if (format === "nagios") return asPlugin(paths, names, output);
 
     const reading = readAndWarn(paths, names);
-    const { rows, overview } = reading;
+    const { overview } = reading;
+    const rows = overview.entries.map(worseRow);
     const { faults = [] } = reading.snapshot;
     const known = faults.length;
     const isEmpty = rows.length + overview.off.length + overview.notYetDue.length === 0;
@@ -85,7 +87,7 @@ async function render({ snapshot, overview }: StatusReading, { format, output, d
 /** A plugin has its own code for trouble of its own: our 1 and 2 would read as WARNING and CRITICAL. */
 function asPlugin(paths: Paths, names: string[], output: string | undefined): number {
   try {
-    const { text, code } = renderNagios(readAndWarn(paths, names).rows);
+    const { text, code } = renderNagios(readAndWarn(paths, names).overview.entries.map(worseRow));
     emit(text, output);
     return code;
   } catch (error) {

@@ -1,9 +1,9 @@
 /** The seven classes, as people read them. */
 
-import type { Status } from "../core/model/result.ts";
+import type { ServiceStatus } from "../core/report/health.ts";
 import { CLASSES, type Class, type Row, statusOfClass } from "../core/services/classify.ts";
 
-export const CLASS_WORDS: Record<Class, string> = {
+const CLASS_WORDS: Record<Class, string> = {
   parse_error: "unreadable",
   failed: "failed",
   stale: "stale",
@@ -21,29 +21,30 @@ export function stateWords({ class: found, isAwaited, isUnknown }: Row): string 
   return isAwaited ? AWAITED : CLASS_WORDS[found];
 }
 
-/** The worst of them. */
-export function worstStatus(rows: Row[]): Status {
-  const has = (status: Status): boolean => rows.some((row) => !row.isAwaited && statusOfClass(row.class) === status);
-  return has("failed") ? "failed" : has("degraded") ? "degraded" : "ok";
+/** For a terminal. */
+export function statusWord({ health, shown }: ServiceStatus): string {
+  return health === "maintenance" ? health : stateWords(shown);
 }
 
-export function byClass<T>(make: (found: Class) => T): Record<Class, T> {
-  return Object.fromEntries(CLASSES.map((found) => [found, make(found)])) as Record<Class, T>;
+/** What the record says, where that is not how the service stands: "last result failed: HTTP 500". */
+export function describeLastResult({ row, shown }: ServiceStatus): string | undefined {
+  if (row === shown) return undefined;
+  const isResult = row.class === statusOfClass(row.class);
+  return `${isResult ? "last result " : ""}${stateWords(row)}${row.reason && `: ${row.reason}`}`;
 }
 
 export function countClasses(rows: Row[]): Record<Class, number> {
-  const counts = byClass(() => 0);
+  const counts = Object.fromEntries(CLASSES.map((found) => [found, 0])) as Record<Class, number>;
   for (const row of rows) counts[row.class]++;
   return counts;
 }
 
 /** "2 failed, 1 stale, 9 ok". */
-export function tallyClasses(rows: Row[], dress = (_: Class, text: string): string => text): string {
-  const counts = countClasses(rows.filter(({ isAwaited }) => !isAwaited));
-  const awaited = rows.filter(({ isAwaited }) => isAwaited).length;
+export function tallyClasses(rows: Row[], dress = (_: Class, text: string): string => text): string[] {
+  const due = rows.filter(({ isAwaited }) => !isAwaited);
+  const counts = countClasses(due);
   const words = rows.some(({ isUnknown }) => isUnknown) ? { ...CLASS_WORDS, unknown_age: UNKNOWN } : CLASS_WORDS;
   return CLASSES.filter((name) => counts[name] > 0)
     .map((name) => dress(name, `${counts[name]} ${words[name]}`))
-    .concat(awaited > 0 ? `${awaited} ${AWAITED}` : [])
-    .join(", ");
+    .concat(due.length < rows.length ? `${rows.length - due.length} ${AWAITED}` : []);
 }

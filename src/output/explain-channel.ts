@@ -7,8 +7,7 @@ import type { ChannelStatus, Explanation } from "../core/report/explanation.ts";
 import { plural } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";
 import { describeTime, formatTime } from "./times.ts";
-import { describePending, describeUnsentReason } from "./unsent.ts";
-import { NOTICE_WORDS } from "./waits.ts";
+import { describePending, NOTICE_WORDS, whyUnsent } from "./waits.ts";
 
 export function explainChannel(explanation: Explanation, channelStatus: ChannelStatus): string {
   const { snapshot } = explanation;
@@ -24,7 +23,7 @@ export function explainChannel(explanation: Explanation, channelStatus: ChannelS
     lastAlert &&
     `was notified ${describeTime(snapshot, lastAlert.at)} that it ${lastAlert.status === "failed" ? "had failed" : "was degraded"}${phase === "cleared" ? ", and later that it had recovered" : ""}.`;
   const retry = retryAt === undefined ? "on the next run" : describeTime(snapshot, retryAt);
-  const excluded = exclusion && `is not told: ${describeUnsentReason(exclusion)}.`;
+  const excluded = exclusion && `is not told: ${whyUnsent(snapshot, { channel: channel.name, reason: exclusion })}.`;
   return [
     `${channel.name} ${past ?? excluded ?? describeUntold(channelStatus)}`,
     ...describeDuty(snapshot, channel.name),
@@ -67,5 +66,5 @@ function describeUntold({ channel, planned }: ChannelStatus): string {
 
 function describePlanned(snapshot: Snapshot, planned: PlannedNotice, repeats: boolean): string {
   if (repeats && planned.notice.kind === "reminder") return "It gets the open incident again on every run.";
-  return `${NOTICE_WORDS[planned.notice.kind]} ${describePending(snapshot, planned)}.`;
+  return `${NOTICE_WORDS[planned.notice.kind]} is ${describePending(snapshot, planned)}.`;
 }

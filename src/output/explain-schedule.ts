@@ -7,9 +7,10 @@ import { elapsed, formatDuration } from "../time/duration.ts";
 import { formatWindows } from "../time/window.ts";
 import { describeTime, formatTime } from "./times.ts";
 
-export function describeNextRun({ snapshot, service, schedule, row }: Explanation): string | undefined {
+export function describeNextRun({ snapshot, service, schedule, status }: Explanation): string | undefined {
   if (service.remote && !service.remote.reports) return `It runs on ${service.remote.host}, which reports it here.`;
   if (!schedule) {
+    const row = status?.row;
     const last = row?.record?.lastRun ?? service.watchedSince;
     return row && !row.overdue
       ? `It counts as quiet if nothing is heard from it by ${formatTime(snapshot, last + row.threshold)}.`

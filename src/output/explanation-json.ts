@@ -12,14 +12,15 @@ import { periodJson } from "./maintenance.ts";
 import { waitEnd } from "./waits.ts";
 
 export function explanationJson(explanation: Explanation): Table {
-  const { snapshot, action, service, row, schedule, hold, channels, agent } = explanation;
+  const { snapshot, action, service, status, schedule, hold, channels, agent } = explanation;
   const { incident } = service;
   return {
     name: service.name,
-    classification: row?.class ?? null,
-    detail: row?.reason ?? "",
+    health: explanation.health,
+    classification: status?.row.class ?? null,
+    detail: status?.row.reason ?? "",
     evidence: explanation.evidence ?? null,
-    last_run: formatUtc(row?.record?.lastRun),
+    last_run: formatUtc(status?.row.record?.lastRun),
     next_run: formatUtc(
       schedule?.decision.reason === "off" || schedule?.next === Infinity ? undefined : schedule?.next,
     ),

@@ -6,14 +6,15 @@ import { describeTally, failsTooOften } from "../core/incidents/tally.ts";
 import type { Explanation } from "../core/report/explanation.ts";
 import { plural, printable } from "../text/text.ts";
 import { describeAck } from "./ack.ts";
+import { describeLastResult } from "./classes.ts";
 import { formatCost } from "./cost.ts";
 import { renderEvidence } from "./evidence.ts";
 import { explainAction } from "./explain-action.ts";
 import { explainChannel } from "./explain-channel.ts";
 import { describeNextRun, describeScheduler } from "./explain-schedule.ts";
 import { describePeriod } from "./maintenance.ts";
+import { describeNoIncident } from "./no-incident.ts";
 import { describeTime } from "./times.ts";
-import { describeNoIncident } from "./unsent.ts";
 import { describeWait } from "./waits.ts";
 
 export function renderExplanation(explanation: Explanation): string {
@@ -43,27 +44,30 @@ export function renderExplanation(explanation: Explanation): string {
   );
 }
 
-function describeStatus({ service: { name }, row, schedule }: Explanation): string {
+function describeStatus({ service: { name }, status, schedule }: Explanation): string {
   if (schedule?.decision.reason === "off") return `${name} is turned off.`;
-  if (!row) return `${name} has not run yet.`;
-  if (row.class === "never_seen") return `${name} ${row.reason}.`;
+  if (!status) return `${name} has not run yet.`;
+  const { health, shown } = status;
+  if (shown.class === "never_seen") return `${name} ${shown.reason}.`;
   const verb = {
     parse_error: "cannot be read",
     failed: "has failed",
     stale: "has gone quiet",
     degraded: "is degraded",
-    unknown_age: row.isUnknown ? "is unknown" : "is of unknown age",
-    ok: "is ok",
+    unknown_age: shown.isUnknown ? "is unknown" : "is of unknown age",
+    ok: health === "maintenance" ? "is in maintenance" : "is ok",
   };
-  return `${name} ${verb[row.class]}${row.reason ? `: ${row.reason}` : "."}`;
+  const last = describeLastResult(status);
+  const reason = shown.reason && `: ${shown.reason}`;
+  return `${name} ${verb[shown.class]}${reason}${last ? ` (${last})` : ""}${reason ? "" : "."}`;
 }
 
-function describeLastRun({ snapshot, row }: Explanation): string | undefined {
-  const { lastRun, lastSuccess } = row?.record ?? {};
+function describeLastRun({ snapshot, status }: Explanation): string | undefined {
+  const { lastRun, lastSuccess, status: reported } = status?.row.record ?? {};
   if (lastRun === undefined) return undefined;
   const success =
     lastSuccess === undefined ? ", and has never been ok" : `, and was last ok ${describeTime(snapshot, lastSuccess)}`;
-  return `It last ran ${describeTime(snapshot, lastRun)}${row?.record?.status === "ok" ? "" : success}.`;
+  return `It last ran ${describeTime(snapshot, lastRun)}${reported === "ok" ? "" : success}.`;
 }
 
 function describeIncident(explanation: Explanation): string | undefined {
@@ -77,7 +81,8 @@ function describeIncident(explanation: Explanation): string | undefined {
   return noIncident && describeNoIncident(snapshot, service, noIncident);
 }
 
-function describeHealing({ service, policy }: Explanation): string {
+function describeHealing({ service, policy, health }: Explanation): string {
+  if (health === "ok") return " The next run closes it.";
   if (service.streak?.status !== "ok") return "";
   return failsTooOften(service, policy)
     ? ` It stays open, since ${describeTally(service, policy)}.`

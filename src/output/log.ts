@@ -4,12 +4,12 @@ import type { Snapshot } from "../core/model/snapshot.ts";
 import type { TimelineEvent } from "../core/report/timeline.ts";
 import type { Table } from "../text/json.ts";
 import { oneLine, printable } from "../text/text.ts";
-import { formatDuration, SECOND } from "../time/duration.ts";
+import { formatLasted } from "../time/duration.ts";
 import type { Stretch } from "../time/window.ts";
 import { formatNear, formatUtc, toWall, type Zone, zoneName } from "../time/zone.ts";
-import { pad, widthOf } from "./columns.ts";
 import type { Style } from "./style.ts";
-import { describeUnsent } from "./unsent.ts";
+import { alignColumns, column, widthTaken } from "./table.ts";
+import { describeUnsent } from "./waits.ts";
 
 export interface LogRow {
   at: number;
@@ -36,8 +36,6 @@ export function logRows(snapshot: Snapshot, events: TimelineEvent[]): LogRow[] {
 
 function describeEvent(snapshot: Snapshot, event: TimelineEvent): string {
   const near = (time: number): string => formatNear(time, event.at, snapshot.config.zone);
-  const lasted = (since: number, until: number): string =>
-    formatDuration(Math.round((until - since) / SECOND) * SECOND);
   const withDetail = (words: string, detail?: string): string => (detail ? `${words}: ${detail}` : words);
   switch (event.kind) {
     case "failed":
@@ -45,20 +43,16 @@ function describeEvent(snapshot: Snapshot, event: TimelineEvent): string {
     case "reply":
       return event.message;
     case "recovered":
-      return withDetail(`after ${lasted(event.since, event.at)}`, event.message);
+      return withDetail(`after ${formatLasted(event.at - event.since)}`, event.message);
     case "attempt":
       return event.output ? `${event.message}\n${event.output}` : event.message;
     case "oncall":
       return `${event.channel} is on duty until ${near(event.until)}${event.swap ? ", by a swap" : ""}`;
     case "gap":
-      return `no run for ${lasted(event.at, event.until)}, until ${near(event.until)}`;
+      return `no run for ${formatLasted(event.until - event.at)}, until ${near(event.until)}`;
     case "notice": {
       const { notice, sentTo, unsent } = event;
-      const fate = unsent
-        ? `not ${unsent.planned ? "yet " : ""}sent to ${unsent.channel}: ${describeUnsent(snapshot, unsent)}`
-        : sentTo
-          ? `sent to ${sentTo}`
-          : "not sent to any channel";
+      const fate = unsent ? describeUnsent(snapshot, unsent) : sentTo ? `sent to ${sentTo}` : "not sent to any channel";
       return `"${notice.kind}" ${fate}${notice.kind === "news" ? `\n${notice.message}` : ""}`;
     }
     default: {
@@ -85,17 +79,17 @@ const toTheSecond = (at: number, zone: Zone): string =>
   new Date(toWall(at, zone)).toISOString().slice(0, 19).replace("T", " ");
 
 /** No text is cut, and the further lines of one stand under its first. */
-export function renderLog(rows: LogRow[], zone: Zone, style: Style): string {
-  const width = rows.reduce((most, { name }) => Math.max(most, widthOf(oneLine(name))), "SERVICE".length);
+export async function renderLog(rows: LogRow[], zone: Zone, style: Style): Promise<string> {
   const colours: Record<string, Style["red"]> = { failed: style.red, degraded: style.yellow, recovered: style.green };
-  const lead = (time: string, name: string, kind: string): string =>
-    `${pad(time, 19)}  ${pad(name, width)}  ${(colours[kind] ?? String)(pad(kind, "maintenance".length))}  `;
-  const lines = rows.map(({ at, name, kind, text }) =>
-    (
-      lead(toTheSecond(at, zone), oneLine(name), kind) + printable(text).replaceAll("\n", `\n${lead("", "", "")}`)
-    ).trimEnd(),
-  );
-  return [style.dim(`${lead("TIME", "SERVICE", "EVENT")}DETAIL`), ...lines].join("\n");
+  const columns = [
+    column(["TIME", ...rows.map(({ at }) => toTheSecond(at, zone))]),
+    column(["SERVICE", ...rows.map(({ name }) => oneLine(name))]),
+    column(["EVENT", ...rows.map(({ kind }) => (colours[kind] ?? String)(kind))]),
+  ];
+  const [head, ...leads] = await alignColumns(columns);
+  const newLine = `\n${" ".repeat(widthTaken(columns))}`;
+  const lines = rows.map(({ text }, index) => (leads[index] + printable(text).replaceAll("\n", newLine)).trimEnd());
+  return [style.dim(`${head}DETAIL`), ...lines].join("\n");
 }
 
 export function logMarkdown(rows: LogRow[], zone: Zone): string {

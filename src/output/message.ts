@@ -3,7 +3,7 @@ import { STATUSES, type Status } from "../core/model/result.ts";
 import { groupBy } from "../text/group.ts";
 import type { Table } from "../text/json.ts";
 import { asSentence, cut, listSome, oneLine, printable } from "../text/text.ts";
-import { formatDuration, MINUTE } from "../time/duration.ts";
+import { formatLasted, MINUTE, wholeSeconds } from "../time/duration.ts";
 import { formatNear, formatUtc, type Zone } from "../time/zone.ts";
 import { actionReportJson, describeAction } from "./actions.ts";
 import { groupHosts, type Line } from "./host-groups.ts";
@@ -124,7 +124,7 @@ function describeEvent(notice: Line, { sentAt, zone }: Sending, length: number):
   const where = hosts ? ` on ${hosts.length} hosts: ${listSome(hosts.map(oneLine), MOST_HOSTS)}` : "";
   const said = `${where}${words && `: ${words}`}`;
   const time = (at: number): string => formatNear(at, sentAt, zone);
-  const lasted = formatDuration(Math.floor((notice.duration ?? until - (failedSince ?? since)) / 1000) * 1000);
+  const lasted = formatLasted(notice.duration ?? until - (failedSince ?? since));
   const [start, earlier] = [
     time(failedSince ?? since),
     failedSince === undefined ? "" : `, not ok since ${time(since)}`,
@@ -218,7 +218,7 @@ export function noticeJson({
 }: Notice): Table {
   const ended = until !== undefined && {
     until: formatUtc(until),
-    duration_seconds: Math.round((duration ?? until - since) / 1000),
+    duration_seconds: wholeSeconds(duration ?? until - since),
   };
   return {
     id,

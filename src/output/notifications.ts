@@ -1,11 +1,11 @@
 import type { Snapshot } from "../core/model/snapshot.ts";
-import type { DeliveryStatus } from "../core/report/delivery-status.ts";
+import { type DeliveryStatus, unsentWorthTelling } from "../core/report/delivery-status.ts";
 import type { Table } from "../text/json.ts";
 import { oneLine } from "../text/text.ts";
 import { formatLocal, formatNear, formatUtc } from "../time/zone.ts";
 import { describeNotice, noticeJson } from "./message.ts";
 import type { Style } from "./style.ts";
-import { describeUnsent } from "./unsent.ts";
+import { describeUnsent, whyUnsent } from "./waits.ts";
 
 export function notificationsJson({
   entries,
@@ -26,7 +26,7 @@ export function notificationsJson({
         channel: one.channel,
         pending: one.planned !== undefined,
         reason: one.reason ?? one.planned?.wait?.reason ?? "next run",
-        text: describeUnsent(snapshot, one),
+        text: whyUnsent(snapshot, one),
       })),
     })),
     more,
@@ -45,12 +45,10 @@ export function renderNotifications(entries: DeliveryStatus[], snapshot: Snapsho
     .join("\n");
 }
 
-function describeDelivery(snapshot: Snapshot, { at, deliveries, unsent }: DeliveryStatus): string {
-  const sent = deliveries.map(
-    (delivery) => `${delivery.channel} at ${formatNear(delivery.at, at, snapshot.config.zone)}`,
+function describeDelivery(snapshot: Snapshot, entry: DeliveryStatus): string {
+  const sent = entry.deliveries.map(
+    (delivery) => `${delivery.channel} at ${formatNear(delivery.at, entry.at, snapshot.config.zone)}`,
   );
-  const rest = unsent
-    .filter(({ reason }) => sent.length === 0 || reason !== "not routed")
-    .map((one) => `not ${one.planned ? "yet " : ""}sent to ${one.channel}: ${describeUnsent(snapshot, one)}`);
+  const rest = unsentWorthTelling(entry).map((one) => describeUnsent(snapshot, one));
   return oneLine([...(sent.length > 0 ? [`sent to ${sent.join(", ")}`] : []), ...rest].join("; ")) || "not sent";
 }

@@ -4,7 +4,7 @@ import type { ResultRun } from "../core/model/run.ts";
 import { DAYS_SHOWN, type Day } from "../core/report/days.ts";
 import { formatShare, shareUp, type Uptime } from "../core/report/uptime.ts";
 import { plural } from "../text/text.ts";
-import { formatDuration, HOUR, MINUTE, SECOND } from "../time/duration.ts";
+import { formatDuration, formatLasted, HOUR, MINUTE, SECOND } from "../time/duration.ts";
 import { html, type Markup } from "./html.ts";
 import { formatMeasure } from "./trend.ts";
 
@@ -42,7 +42,7 @@ function bar({ date, from, to }: Day, { ok, degraded, failed }: Uptime): Markup 
 
 /** A duration with no more precision than its size deserves. */
 export function formatRoughly(ms: number): string {
-  return formatDuration(Math.max(SECOND, ms), ms < HOUR ? 1 : 2);
+  return formatLasted(ms, ms < HOUR ? 1 : 2);
 }
 
 const PLOT = { width: 240, height: 32, margin: 2 };

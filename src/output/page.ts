@@ -6,11 +6,10 @@ import type { Service } from "../core/model/service.ts";
 import { type Snapshot, tickOf } from "../core/model/snapshot.ts";
 
 import { DAYS_SHOWN, OUTAGES_LISTED, type RecentHistory } from "../core/report/days.ts";
-import type { Health } from "../core/report/health.ts";
-import { isTrouble, type Listing, type PageContent, WORST_FIRST } from "../core/report/page.ts";
+import { HEALTHS, type Health, isTrouble } from "../core/report/health.ts";
+import type { Listing, PageContent } from "../core/report/page.ts";
 
 import type { Outage } from "../core/report/uptime.ts";
-import { statusOfClass } from "../core/services/classify.ts";
 import { cut, listSome, plural, withoutWords } from "../text/text.ts";
 import { MINUTE, SECOND } from "../time/duration.ts";
 import { formatLocal, formatUtc, zoneLabel } from "../time/zone.ts";
@@ -77,7 +76,7 @@ export function renderPage(page: PageView): string {
 
 function headline(listings: Listing[]): { health: Health; words: string } {
   const has = (wanted: Health): boolean => listings.some(({ health }) => health === wanted);
-  const health = WORST_FIRST.find(has) ?? "unknown";
+  const health = HEALTHS.find(has) ?? "unknown";
   const { length: bad } = listings.filter((listing) => isTrouble(listing.health));
   if (bad > 0) return { health, words: `${plural(bad, "service")} ${bad === 1 ? "has a problem" : "have problems"}` };
   if (health === "maintenance") return { health, words: "Maintenance is under way" };
@@ -89,7 +88,7 @@ function headline(listings: Listing[]): { health: Health; words: string } {
 /** "2 failed, 1 in maintenance, 9 ok". */
 function tally(page: PageView): string {
   const counts = new Map<string, number>();
-  for (const health of WORST_FIRST) {
+  for (const health of HEALTHS) {
     for (const listing of page.listings.filter((each) => each.health === health)) {
       const word = wordFor(page, listing);
       counts.set(word, (counts.get(word) ?? 0) + 1);
@@ -99,9 +98,8 @@ function tally(page: PageView): string {
 }
 
 /** "stale" and "unreadable" tell the host's owner something, and a customer nothing. */
-function wordFor({ groups }: PageView, { row, health }: Listing): string {
-  const isExact = !groups && row && (statusOfClass(row.class) === health || health === "unknown");
-  return isExact ? stateWords(row) : HEALTH_WORDS[health];
+function wordFor({ groups }: PageView, { shown, health }: Listing): string {
+  return !groups && shown && health !== "maintenance" ? stateWords(shown) : HEALTH_WORDS[health];
 }
 
 function maintenance(page: PageView): Markup {
@@ -147,15 +145,9 @@ function serviceItem(page: PageView, listing: Listing, isCharted: boolean): Mark
     isCharted && service && row?.record?.duration !== undefined ? page.latestRuns(service, RUNS_PLOTTED) : [];
   return html`<li>
     <div class="head"><h3>${title}</h3>${state(health, wordFor(page, listing))}<small>${remarks.filter(Boolean).join(", ")}</small></div>
-    ${message(page, messageOf(listing))}
+    ${message(page, health === "maintenance" ? "" : (listing.shown?.reason ?? ""))}
     ${isCharted && html`<div class="charts">${uptimeBars(page.history.days, uptimes)}${(page.details && valuePlot(runs)) || latencyPlot(runs)}</div>`}
   </li>`;
-}
-
-/** The last result may be a blip, or the first good one of several that must come. */
-function messageOf({ row, health, service }: Listing): string {
-  if (row && (statusOfClass(row.class) === health || health === "unknown")) return row.reason;
-  return isTrouble(health) ? (service?.incident?.message ?? "") : "";
 }
 
 function incidents(page: PageView): Markup {

@@ -3,7 +3,8 @@
 import { actionStatus } from "../core/incidents/actions.ts";
 import { holdOn } from "../core/incidents/holds.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
-import type { AgentUsage, Overview, OverviewEntry } from "../core/report/overview.ts";
+import { HEALTHS, type ServiceStatus } from "../core/report/health.ts";
+import type { AgentUsage, Overview } from "../core/report/overview.ts";
 import { CLASSES } from "../core/services/classify.ts";
 import { SECOND } from "../time/duration.ts";
 
@@ -11,11 +12,11 @@ interface Gauge {
   name: string;
   help: string;
   /** A service with no value has no sample, since zero would read as a time in 1970. */
-  value(entry: OverviewEntry, snapshot: Snapshot): number | boolean | undefined;
+  value(entry: ServiceStatus, snapshot: Snapshot): number | boolean | undefined;
 }
 
 const GAUGES: Gauge[] = [
-  { name: "service_up", help: "Whether the service is ok.", value: ({ row }) => row.class === "ok" },
+  { name: "service_up", help: "Whether the last result is ok.", value: ({ row }) => row.class === "ok" },
   {
     name: "service_excused",
     help: "Whether the service is muted, in maintenance, behind a failed dependency, or not yet due to report.",
@@ -85,6 +86,11 @@ export function renderMetrics(
     for (const state of CLASSES)
       lines.push(sample("service_state", `${own},state="${state}"`, state === entry.row.class));
   }
+  lines.push(heading("service_health", "1 for how the service stands by its incidents, and 0 for the other states."));
+  for (const { entry, own } of series) {
+    for (const state of HEALTHS)
+      lines.push(sample("service_health", `${own},state="${state}"`, state === entry.health));
+  }
   // A label of the user's by that name would be there twice.
   const besideAgent = common.filter((one) => !one.startsWith("agent="));
   for (const { name, help, key } of agents.length > 0 ? AGENT_GAUGES : []) {
@@ -99,7 +105,7 @@ export function renderMetrics(
 }
 
 /** Quiet hours do not count: who is notified when is for Alertmanager to decide. */
-function isExcused({ row, service }: OverviewEntry, snapshot: Snapshot): boolean {
+function isExcused({ row, service }: ServiceStatus, snapshot: Snapshot): boolean {
   if (!service) return false;
   const hold = holdOn(snapshot, service);
   return (hold !== undefined && hold.reason !== "quiet hours") || (row.class === "never_seen" && !row.overdue);

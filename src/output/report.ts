@@ -3,7 +3,7 @@
 import type { Figures, ServiceFigures } from "../core/report/figures.ts";
 import { formatShare } from "../core/report/uptime.ts";
 import type { Table } from "../text/json.ts";
-import { formatDuration, SECOND } from "../time/duration.ts";
+import { formatLasted, wholeSeconds } from "../time/duration.ts";
 import type { Stretch } from "../time/window.ts";
 import { formatLocal, formatUtc, type Zone, zoneName } from "../time/zone.ts";
 import type { Style } from "./style.ts";
@@ -11,10 +11,8 @@ import { type Cell, renderTable } from "./table.ts";
 
 const COLUMNS = ["service", "uptime", "incidents", "downtime_seconds", "longest_seconds", "unknown_seconds"] as const;
 
-const seconds = (length: number): number => Math.round(length / SECOND);
-
 export async function renderReport(figures: Figures, zone: Zone, style: Style): Promise<string> {
-  const length = (time: number): string => (seconds(time) === 0 ? "-" : formatDuration(seconds(time) * SECOND));
+  const length = (time: number): string => (wholeSeconds(time) === 0 ? "-" : formatLasted(time));
   const rows = figures.services.map(({ name, uptime, incidents, downtime, longest, unknown }): Cell[] => [
     name,
     uptime === undefined ? "-" : [formatShare(uptime), uptime < 1 ? style.red : style.green],
@@ -32,8 +30,9 @@ export async function renderReport(figures: Figures, zone: Zone, style: Style): 
 }
 
 export function describeGapsInRuns({ gaps }: Figures, zone: Zone): string {
-  const length = ({ since, until }: Stretch): string => formatDuration(seconds(until - since) * SECOND);
-  return gaps.map((gap) => `No run from ${describeStretch(gap, zone)} (${length(gap)}).`).join("\n");
+  return gaps
+    .map((gap) => `No run from ${describeStretch(gap, zone)} (${formatLasted(gap.until - gap.since)}).`)
+    .join("\n");
 }
 
 function describeStretch({ since, until }: Stretch, zone: Zone): string {
@@ -45,7 +44,7 @@ export function reportJson(figures: Figures): Table {
   return {
     ...times(figures),
     services: figures.services.map(serviceJson),
-    gaps: figures.gaps.map((gap) => ({ ...times(gap), duration_seconds: seconds(gap.until - gap.since) })),
+    gaps: figures.gaps.map((gap) => ({ ...times(gap), duration_seconds: wholeSeconds(gap.until - gap.since) })),
   };
 }
 
@@ -54,9 +53,9 @@ function serviceJson(service: ServiceFigures): Record<(typeof COLUMNS)[number], 
     service: service.name,
     uptime: service.uptime ?? null,
     incidents: service.incidents,
-    downtime_seconds: seconds(service.downtime),
-    longest_seconds: seconds(service.longest),
-    unknown_seconds: seconds(service.unknown),
+    downtime_seconds: wholeSeconds(service.downtime),
+    longest_seconds: wholeSeconds(service.longest),
+    unknown_seconds: wholeSeconds(service.unknown),
   };
 }
 

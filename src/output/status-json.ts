@@ -2,7 +2,8 @@ import { ackOn } from "../core/incidents/acks.ts";
 import { actionStatus } from "../core/incidents/actions.ts";
 import { maintenancePeriods } from "../core/incidents/maintenance.ts";
 import { muteOn } from "../core/incidents/mutes.ts";
-import { type Overview, troubleSince } from "../core/report/overview.ts";
+import { troubleSince } from "../core/report/health.ts";
+import type { Overview } from "../core/report/overview.ts";
 import { type History, recentShare } from "../core/report/uptime.ts";
 import type { Class, Row } from "../core/services/classify.ts";
 import type { Table } from "../text/json.ts";
@@ -35,6 +36,7 @@ export function overviewJson(overview: Overview, history: History): Table {
   entries.forEach((entry, index) => {
     const { service } = entry;
     const json = report.services[index] ?? {};
+    json.health = entry.health;
     json.since = formatUtc(troubleSince(entry));
     json.recent = service?.recent ?? "";
     json.uptime_30d = recentShare(history, service, snapshot.now) ?? null;
@@ -46,7 +48,7 @@ export function overviewJson(overview: Overview, history: History): Table {
   });
   return {
     ...report,
-    host: overview.host,
+    host: snapshot.config.host,
     last_run: formatUtc(overview.lastRun),
     disabled: overview.off,
     not_yet_due: overview.notYetDue,

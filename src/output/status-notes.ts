@@ -7,12 +7,12 @@ import type { AgentUsage, Overview } from "../core/report/overview.ts";
 import { groupBy } from "../text/group.ts";
 import { listSome, plural } from "../text/text.ts";
 import { describeAck } from "./ack.ts";
-import { shown, wrap } from "./columns.ts";
 import { formatCost } from "./cost.ts";
 import { describePeriod } from "./maintenance.ts";
 import type { Style } from "./style.ts";
 import { formatTime } from "./times.ts";
-import { describeWait } from "./waits.ts";
+import { describeWait, NEXT_RUN } from "./waits.ts";
+import { shown, wrap } from "./width.ts";
 
 type Remark = readonly [names: string, words: string];
 
@@ -54,7 +54,7 @@ function notRunning({ snapshot, lastRun, stopped }: Overview): string[] {
 
 function undelivered(overview: Overview): string[] {
   return overview.undelivered.map(
-    ({ channel, notices, error }) => `${plural(notices, "notice")} for ${channel}: ${error ?? "the next run will try"}`,
+    ({ channel, notices, error }) => `${plural(notices, "notice")} for ${channel}: ${error ?? NEXT_RUN}`,
   );
 }
 

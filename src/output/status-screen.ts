@@ -1,18 +1,17 @@
-/**
- * `heartbeat status` in a terminal: a headline, a line a service with the reason under each problem, and the notes.
- * The table is laid out here because cli-table3 takes seconds over thousands of rows.
- */
+/** `heartbeat status` in a terminal: a headline, a line a service with the reason under each problem, and the notes. */
 
-import { isHostRow } from "../core/hosts/rows.ts";
-import { type Overview, type OverviewEntry, troubleSince } from "../core/report/overview.ts";
+import { byHost, isHostRow } from "../core/hosts/rows.ts";
+import { type ServiceStatus, troubleSince } from "../core/report/health.ts";
+import type { Overview } from "../core/report/overview.ts";
 import { formatShare, type History, RECENT_DAYS, recentShare } from "../core/report/uptime.ts";
-import { type Class, isWell, statusOfClass } from "../core/services/classify.ts";
-import { formatAge, formatDuration, SECOND } from "../time/duration.ts";
-import { byClass, CLASS_WORDS, stateWords, tallyClasses } from "./classes.ts";
-import { clip, clipAtWord, pad, shown, widthOf, wrap } from "./columns.ts";
+import { CLASSES, type Class, isWell, statusOfClass } from "../core/services/classify.ts";
+import { formatAge, formatLasted } from "../time/duration.ts";
+import { describeLastResult, statusWord, tallyClasses } from "./classes.ts";
 import { renderNotes } from "./status-notes.ts";
 import { paint, type Style } from "./style.ts";
+import { alignColumns, type Column, column, GAP, widthTaken } from "./table.ts";
 import { formatTime } from "./times.ts";
+import { clip, clipAtWord, shown, widthOf, wrap } from "./width.ts";
 
 const MARKS = { ok: "✓", degraded: "!", failed: "✗" };
 /** By a result's initial. The taller, the worse, so that the strip reads without colour. */
@@ -21,7 +20,7 @@ const BARS: Record<string, [bar: string, status: Class]> = {
   d: ["▄", "degraded"],
   f: ["▇", "failed"],
 };
-const GAP = "  ";
+const MARK_WIDTH = 2;
 const INDENT = "    ";
 const NARROWEST = { screen: 40, name: 16, detail: 12 };
 /** A detail that would be cut shorter than this goes under its row. */
@@ -30,128 +29,121 @@ const USUAL_SCREEN = 80;
 const REASON_LINES = 3;
 const MOST_REMOTE_ROWS = 50;
 
-interface Column {
-  title: string;
-  width: number;
-  /** As wide as the column. */
-  cell(entry: OverviewEntry): string;
-}
-
-export function renderScreen(overview: Overview, history: History, style: Style, terminalWidth: number): string {
+export async function renderScreen(
+  overview: Overview,
+  history: History,
+  style: Style,
+  terminalWidth: number,
+): Promise<string> {
   const width = Math.max(NARROWEST.screen, terminalWidth);
+  const entries = worstFirst(folded(overview));
   const parts = [
     headline(overview, style, width),
-    overview.entries.length > 0 ? table(folded(overview), history, style, width) : [],
+    entries.length > 0 ? await table({ ...overview, entries }, history, style, width) : [],
     renderNotes(overview, style, width),
   ];
   return parts.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n");
 }
 
 /** Where hosts have more services than a screen has lines, each host's row stands for those with nothing to say. */
-function folded(overview: Overview): Overview {
-  const { entries, narrowed } = overview;
-  if (narrowed || entries.filter(({ row }) => row.host !== undefined).length <= MOST_REMOTE_ROWS) return overview;
-  const isShown = ({ row }: OverviewEntry): boolean => !row.host || isHostRow(row) || !(isWell(row) || row.isUnknown);
-  return { ...overview, entries: entries.filter(isShown) };
+function folded({ entries, narrowed }: Overview): ServiceStatus[] {
+  if (narrowed || entries.filter(({ row }) => row.host !== undefined).length <= MOST_REMOTE_ROWS) return entries;
+  return entries.filter(
+    ({ row, shown }) => !row.host || isHostRow(row) || !((isWell(row) && isWell(shown)) || row.isUnknown),
+  );
 }
 
-function headline({ snapshot, host, entries, lastRun }: Overview, style: Style, width: number): string[] {
-  const rows = entries.map(({ row }) => row);
+/** They come in the order of their last results. */
+function worstFirst(entries: ServiceStatus[]): ServiceStatus[] {
+  if (entries.every(({ row, shown }) => row === shown)) return entries;
+  const byRow = new Map(entries.map((entry) => [entry.shown, entry]));
+  const rows = CLASSES.flatMap((found) => [...byRow.keys()].filter((row) => row.class === found));
+  return byHost(rows).flatMap((row) => byRow.get(row) ?? []);
+}
+
+function headline({ snapshot, entries, lastRun }: Overview, style: Style, width: number): string[] {
+  const rows = entries.filter(({ health }) => health !== "maintenance").map(({ shown }) => shown);
   const ran = lastRun === undefined ? "no run yet" : `last run ${formatAge(snapshot.now - lastRun)}`;
   const tally = tallyClasses(rows, (found, text) => paint(style, found, text));
-  const parts = [style.bold(clip(shown(host), width)), tally, style.dim(ran)].filter((part) => part !== "");
+  if (rows.length < entries.length) tally.push(`${entries.length - rows.length} in maintenance`);
+  const parts = [style.bold(clip(shown(snapshot.config.host), width)), tally.join(", "), style.dim(ran)].filter(
+    Boolean,
+  );
   const line = parts.join(style.dim(" · "));
   return widthOf(line) <= width ? [line] : parts;
 }
 
-function table(overview: Overview, history: History, style: Style, width: number): string[] {
-  const { entries } = overview;
-  const results = entries.reduce((most, { service }) => Math.max(most, service?.recent.length ?? 0), 0);
-  const columnsWith = (bars: number): Column[] => columnsOf(overview, history, style, width, Math.min(results, bars));
-  const roomBeside = (columns: Column[]): number =>
-    width - columns.reduce((sum, column) => sum + GAP.length + column.width, GAP.length);
-  const mostBars = Math.floor((width - 20) / 5);
-  const widest = columnsWith(mostBars);
-  const room = roomBeside(widest);
-  const fitting = entries.map(({ row }) => widthOf(shown(row.name))).filter((length) => length <= room);
-  const nameWidth = fitting.reduce((most, length) => Math.max(most, length), "SERVICE".length);
-  // The strip of recent results is shortened to make room for the details.
-  const longest = entries.reduce((most, { row }) => (row.class === "ok" ? Math.max(most, row.reason.length) : most), 0);
-  const lacking = width < USUAL_SCREEN ? 0 : Math.max(0, longest - (room - nameWidth - GAP.length));
-  const bars = Math.max(Math.min(mostBars, results) - lacking, mostBars >> 1);
-  const columns = bars < results ? columnsWith(bars) : widest;
-  const detailWidth = roomBeside(columns) - nameWidth - GAP.length;
-  const hasDetail = detailWidth >= NARROWEST.detail;
-  const marks = byClass((found) => paint(style, found, MARKS[statusOfClass(found)]));
+async function table(overview: Overview, history: History, style: Style, width: number): Promise<string[]> {
+  const { entries, narrowed } = overview;
+  const names = entries.map(({ row }) => shown(row.name));
+  const { columns, tooLong } = fitColumns(overview, names, history, style, width);
+  const room = width - MARK_WIDTH - widthTaken(columns);
+  const detailWidth = room >= NARROWEST.detail ? room : 0;
+  const [head, ...aligned] = await alignColumns(columns);
 
-  const titles = [pad("SERVICE", nameWidth), ...columns.map(({ title, width }) => pad(title, width))];
-  const lines = [style.dim(`  ${[...titles, hasDetail ? "DETAIL" : ""].join(GAP).trimEnd()}`)];
-  const isBare = entries.every(({ row }) => !row.host || isHostRow(row) || !isWell(row));
-  let host: string | undefined;
-  for (const entry of entries) {
-    const { row } = entry;
-    if (row.host !== host && lines.length > 1 && !isBare) lines.push("");
-    host = row.host;
-    const name = shown(row.name);
-    const mark = row.isAwaited ? style.dim("·") : marks[row.class];
-    const fits = widthOf(name) <= nameWidth;
-    // A name that is too long gets lines of its own: cut short, it could pass for another.
-    if (!fits) lines.push(`${mark} ${wrap(name, width - 2).join("\n  ")}`);
-    let line = fits ? `${mark} ${pad(name, nameWidth)}` : " ".repeat(2 + nameWidth);
-    for (const { cell } of columns) line += GAP + cell(entry);
-    const { beside, under } = wordsOn(overview, entry, hasDetail ? detailWidth : 0, width - INDENT.length);
-    lines.push(beside ? line + GAP + style.dim(beside) : line.trimEnd());
+  const lines = [style.dim(`  ${head}${detailWidth > 0 ? "DETAIL" : ""}`.trimEnd())];
+  const isBare = entries.every(({ shown }) => !shown.host || isHostRow(shown) || !isWell(shown));
+  entries.forEach((entry, index) => {
+    const [row, name = ""] = [entry.shown, names[index]];
+    if (index > 0 && row.host !== entries[index - 1]?.row.host && !isBare) lines.push("");
+    const isAside = row.isAwaited || entry.health === "maintenance";
+    const mark = isAside ? style.dim("·") : paint(style, row.class, MARKS[statusOfClass(row.class)]);
+    if (tooLong.has(name)) lines.push(`${mark} ${wrap(name, width - MARK_WIDTH).join("\n  ")}`);
+    const line = `${tooLong.has(name) ? " " : mark} ${aligned[index]}`;
+    const { beside, under } = wordsOn(overview, entry, detailWidth, width - INDENT.length);
+    lines.push(beside ? line + style.dim(beside) : line.trimEnd());
     for (const words of under)
-      lines.push(INDENT + (row.class === "ok" && !overview.narrowed ? style.dim(words) : words));
-  }
+      lines.push(INDENT + (entry.row.class === "ok" && !narrowed && row === entry.row ? style.dim(words) : words));
+  });
   return lines;
 }
 
-/** Those after the name. One with nothing to show is left out, as are the last where the screen is narrow. */
-function columnsOf(
+/**
+ * The columns before the details. The last are left out where the screen is narrow. A name that is too long gets lines
+ * of its own: cut short, it could pass for another.
+ */
+function fitColumns(
   { snapshot, entries }: Overview,
+  names: string[],
   history: History,
   style: Style,
   width: number,
-  bars: number,
-): Column[] {
-  const stateWidth = entries.reduce((most, { row }) => Math.max(most, stateWords(row).length), "STATE".length);
-  const states = byClass((found) => paint(style, found, CLASS_WORDS[found].padEnd(stateWidth)));
-  const ageWidth = entries.reduce((most, entry) => Math.max(most, ageOf(entry).length), "LAST RUN".length);
-  const stripWidth = Math.max("RECENT".length, bars);
-  const uptimeTitle = `UP ${RECENT_DAYS}D`;
+): { columns: Column[]; tooLong: Set<string> } {
+  const each = (title: string, cell: (entry: ServiceStatus) => string, isRight?: boolean): Column =>
+    column([title, ...entries.map(cell)], isRight);
+  const results = entries.reduce((most, { service }) => Math.max(most, service?.recent.length ?? 0), 0);
+  const mostBars = Math.floor((width - 20) / 5);
+  const recent = (bars: number): Column =>
+    each("RECENT", ({ service }) => strip(service?.recent ?? "", Math.max("RECENT".length, bars), style));
+  const uptime = ({ service }: ServiceStatus): string => {
+    const share = recentShare(history, service, snapshot.now);
+    return share === undefined ? "-" : formatShare(share);
+  };
+  const widest = Math.min(results, mostBars);
+  const all = [each("STATE", (entry) => stateCell(entry, style)), each("LAST RUN", ageOf, true)];
+  if (results > 0) all.push(recent(widest), each(`UP ${RECENT_DAYS}D`, uptime, true));
+  const roomBeside = (others: Column[]): number => width - MARK_WIDTH - widthTaken(others);
+  const others = all.filter((_, index) => roomBeside(all.slice(0, index + 1)) >= NARROWEST.name);
 
-  const columns: Column[] = [
-    {
-      title: "STATE",
-      width: stateWidth,
-      cell: ({ row }) =>
-        row.isAwaited || row.isUnknown ? style.dim(stateWords(row).padEnd(stateWidth)) : states[row.class],
-    },
-    { title: "LAST RUN".padStart(ageWidth), width: ageWidth, cell: (entry) => ageOf(entry).padStart(ageWidth) },
-  ];
-  if (bars > 0) {
-    columns.push(
-      { title: "RECENT", width: stripWidth, cell: ({ service }) => strip(service?.recent ?? "", stripWidth, style) },
-      {
-        title: uptimeTitle,
-        width: uptimeTitle.length,
-        cell({ service }) {
-          const share = recentShare(history, service, snapshot.now);
-          return (share === undefined ? "-" : formatShare(share)).padStart(uptimeTitle.length);
-        },
-      },
-    );
-  }
-  let room = width - 2 - NARROWEST.name;
-  return columns.filter((column) => {
-    room -= GAP.length + column.width;
-    return room >= 0;
-  });
+  const room = roomBeside(others);
+  const tooLong = new Set(names.filter((name) => widthOf(name) > room));
+  const named = column(["SERVICE", ...names.map((name) => (tooLong.has(name) ? "" : name))]);
+  // The strip of recent results is shortened to make room for the details.
+  const longest = entries.reduce((most, { row }) => (row.class === "ok" ? Math.max(most, row.reason.length) : most), 0);
+  const lacking = width < USUAL_SCREEN ? 0 : Math.max(0, longest - (room - named.width - GAP.length));
+  const bars = Math.max(widest - lacking, mostBars >> 1);
+  if (bars < widest && others.length > 2) others[2] = recent(bars);
+  return { columns: [named, ...others], tooLong };
+}
+
+function stateCell(entry: ServiceStatus, style: Style): string {
+  const { health, shown } = entry;
+  const isAside = health === "maintenance" || shown.isAwaited || shown.isUnknown;
+  return isAside ? style.dim(statusWord(entry)) : paint(style, shown.class, statusWord(entry));
 }
 
 /** Another writer's clock may be a little ahead, but no last run is still to come. */
-function ageOf({ row: { age } }: OverviewEntry): string {
+function ageOf({ row: { age } }: ServiceStatus): string {
   return age === undefined ? "-" : formatAge(Math.max(0, age));
 }
 
@@ -172,21 +164,23 @@ function strip(recent: string, width: number, style: Style): string {
  */
 function wordsOn(
   { snapshot, narrowed }: Overview,
-  entry: OverviewEntry,
+  entry: ServiceStatus,
   room: number,
   width: number,
 ): { beside?: string; under: string[] } {
-  const reason = shown(entry.row.reason);
+  const reason = shown(entry.shown.reason);
+  const last = describeLastResult(entry);
   if (entry.row.isUnknown) return { under: narrowed ? [reason] : [] };
-  if (entry.row.class === "ok" && !narrowed) {
+  if (entry.shown.class === "ok" && !last && !narrowed) {
     const goesUnder = widthOf(reason) > room && room < SHORTEST_CUT && width + INDENT.length >= USUAL_SCREEN;
     if (goesUnder) return { under: [clipAtWord(reason, width)] };
     return { beside: room > 0 ? clipAtWord(reason, room) : undefined, under: [] };
   }
-  const under = reason === "" ? [] : wrap(reason, width, narrowed ? Infinity : REASON_LINES);
-  const since = troubleSince(entry);
+  const under = [reason, last].flatMap((words) =>
+    words ? wrap(shown(words), width, narrowed ? Infinity : REASON_LINES) : [],
+  );
+  const since = entry.shown.class === "ok" ? undefined : troubleSince(entry);
   if (since === undefined) return { under };
-  const lasted = formatDuration(Math.max(SECOND, snapshot.now - since), 1);
-  const when = `since ${formatTime(snapshot, since)} (${lasted})`;
+  const when = `since ${formatTime(snapshot, since)} (${formatLasted(snapshot.now - since, 1)})`;
   return when.length <= room ? { beside: when, under } : { under: [...under, when] };
 }

@@ -2,6 +2,7 @@
 
 import type { Status } from "../core/model/result.ts";
 import type { Trigger } from "../core/model/trigger.ts";
+import type { Health } from "../core/report/health.ts";
 import type { Table } from "../text/json.ts";
 
 export interface Task {
@@ -19,6 +20,7 @@ export interface Task {
   /** Whether `update` and `delete` will touch that file. */
   editable: boolean;
   state: {
+    health: Health;
     next_due_ms: number | null;
     last_probe_at_ms: number | null;
     last_probe_result: string | null;

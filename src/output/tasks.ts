@@ -69,9 +69,10 @@ export function describePace({ interval_ms, options }: Task): string {
   return interval_ms === 0 ? "every run" : `every ${formatDuration(interval_ms)}`;
 }
 
-function stateCell({ enabled, state: { last_status: status } }: Task, style: Style): Exclude<Cell, string> {
+function stateCell({ enabled, state: { health, last_status } }: Task, style: Style): Exclude<Cell, string> {
   if (!enabled) return ["off", style.dim];
-  return status === null ? ["new", String] : [status, (text) => paint(style, status, text)];
+  if (last_status === null) return ["new", String];
+  return [health, health === "maintenance" || health === "unknown" ? style.dim : (text) => paint(style, health, text)];
 }
 
 function describeLast({ state: { last_probe_at_ms: at } }: Task, now: number): string {

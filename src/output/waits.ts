@@ -1,7 +1,11 @@
+/** The words for why a notice waits, or was never sent. The reasons are the core's; nothing here works one out. */
+
 import { holdEnd } from "../core/incidents/holds.ts";
 import type { Service } from "../core/model/service.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
-import type { Wait } from "../core/notify/planned.ts";
+import type { PlannedNotice, Wait } from "../core/notify/planned.ts";
+import type { UnsentReason } from "../core/notify/unsent-reasons.ts";
+import type { Unsent } from "../core/report/delivery-status.ts";
 import { oneLine } from "../text/text.ts";
 import { formatTime } from "./times.ts";
 
@@ -14,6 +18,25 @@ export const NOTICE_WORDS = {
   news: "News",
   acknowledged: "Word of the acknowledgement",
 };
+
+/** For a notice that nothing holds. */
+export const NEXT_RUN = "waiting for the next run";
+
+/** Any other reason is the name of a hold. */
+const REASON_WORDS: Record<string, string | undefined> = {
+  "not routed": "it is not routed there",
+  min_status: "that channel hears only of failures",
+  standby: "that channel is used only while the hub is out of reach",
+  recovery_notices: "recovery_notices is off",
+  "about the channel": "it is about that channel",
+  "no alert": "that channel had no open alert to clear",
+  escalation: 'it did not last the channel\'s "after" unacknowledged',
+  rota: "that channel was not on duty",
+  ack: "it was acknowledged",
+  superseded: "another notice took its place",
+  "not delivered": "it could not be delivered before it was out of date",
+  "fresh probe": "it waited for a fresh result, and was then out of date",
+} satisfies Partial<Record<UnsentReason, string>>;
 
 /** When a wait will be over, where that is a matter of time. */
 export function waitEnd(snapshot: Snapshot, service: Service, wait: Wait): number | undefined {
@@ -51,4 +74,26 @@ export function describeWait(snapshot: Snapshot, service: Service, wait: Wait): 
     default:
       return `by ${wait.reason}${until}`;
   }
+}
+
+/** Finishes the sentence "The alert is …". */
+export function describePending(snapshot: Snapshot, { service, wait }: PlannedNotice): string {
+  return wait ? `held ${describeWait(snapshot, service, wait)}` : NEXT_RUN;
+}
+
+/** The same, with the error of a channel that refuses. */
+export function whyPending(snapshot: Snapshot, planned: PlannedNotice): string {
+  const error = snapshot.state.channels.get(planned.channel)?.refusal?.error;
+  return describePending(snapshot, planned) + (error === undefined ? "" : ` (the last try failed: ${error})`);
+}
+
+/** "not sent to ops: it was acknowledged". */
+export function describeUnsent(snapshot: Snapshot, unsent: Unsent): string {
+  return `not ${unsent.planned ? "yet " : ""}sent to ${unsent.channel}: ${whyUnsent(snapshot, unsent)}`;
+}
+
+export function whyUnsent(snapshot: Snapshot, { reason = "", planned, toldAs }: Unsent): string {
+  if (planned) return `it is ${whyPending(snapshot, planned)}`;
+  const words = REASON_WORDS[reason] ?? `it was held (${reason}) until it was out of date`;
+  return toldAs ? `${words}, and a later "${toldAs}" notice reported it` : words;
 }

@@ -54,6 +54,15 @@ export function formatDuration(ms: number, units = 2): string {
   return parts.join(" ");
 }
 
+/** How long something lasted is rounded down, wherever it is shown, so that it never overstates. */
+export function wholeSeconds(ms: number): number {
+  return Math.floor(ms / SECOND);
+}
+
+export function formatLasted(ms: number, units = 2): string {
+  return formatDuration(wholeSeconds(ms) * SECOND, units);
+}
+
 /** "5 h ago", "just now", "in 3 min". */
 export function formatAge(ms: number): string {
   if (Math.abs(ms) < SECOND) return "just now";

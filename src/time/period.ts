@@ -18,8 +18,8 @@ export function parsePeriod(
   usual: number,
 ): { since: number; until: number } {
   const [since, until] = named.month === undefined ? between(named, zone, now, usual) : wholeMonth(named, zone, now);
-  if (since >= now) throw new InputError(`${named.month ? "--month" : "--since"} is in the future`);
-  if (since >= until) throw new InputError("--until must be later than --since");
+  if (since > now) throw new InputError(`${named.month ? "--month" : "--since"} is in the future`);
+  if (named.until !== undefined && since >= until) throw new InputError("--until must be later than --since");
   return { since, until: Math.min(until, now) };
 }
 

@@ -106,7 +106,12 @@ test.each([
   const past = async () =>
     lines(await json("log")).filter((line) => /^\S+ \S+ (failed|recovered): |" sent to ops/.test(line));
   const before = await past();
-  for (const text of [`${ended} failed: exit 1`, `${ended} recovered: after 5 min`, "db failed: exit 1", "sent to ops"])
+  for (const text of [
+    `${ended} failed: exit 1`,
+    `${ended} recovered: after 4 min 59 s`,
+    "db failed: exit 1",
+    "sent to ops",
+  ])
     expect(before).toContainEqual(expect.stringContaining(text));
   await cli("run");
   const after = await past();

@@ -45,7 +45,7 @@ test.each([
 
 test.each([
   ["held by quiet hours until 07:00", `${QUIET}\nquiet_summary = false${web()}${HOOK}`, {}],
-  ["not delivered (simulated cut)", web() + HOOK, { cut: ["hook@02:00+2d"] }],
+  ["waiting for the next run (the last try failed: simulated cut)", web() + HOOK, { cut: ["hook@02:00+2d"] }],
   ["did not reach fail_after = 30", web("fail_after = 30"), {}],
   ["in maintenance", web('maintenance = "02:00-04:00"'), {}],
   ["turned off", web("enabled = false"), {}],

@@ -45,3 +45,8 @@ export function withDeliveryStatus(snapshot: Snapshot, entries: LoggedNotice[], 
     return { ...entry, unsent };
   });
 }
+
+/** That a notice is not routed to a channel is worth saying only if no other got it. */
+export function unsentWorthTelling({ deliveries, unsent }: DeliveryStatus): Unsent[] {
+  return unsent.filter(({ reason }) => deliveries.length === 0 || reason !== "not routed");
+}

@@ -18,7 +18,7 @@ import { pollsDue, sourceOf } from "../replies/offers.ts";
 import { type DueDecision, decideDue, nextDue } from "../schedule/due.ts";
 import { type ActionWait, actionWait } from "../services/actions.ts";
 import type { Row } from "../services/classify.ts";
-import { type NoIncident, whyNoIncident } from "./health.ts";
+import { type Health, healthOf, type NoIncident, type ServiceStatus, statusOf, whyNoIncident } from "./health.ts";
 
 export interface Explanation {
   snapshot: Snapshot;
@@ -26,7 +26,9 @@ export interface Explanation {
   policy: Policy;
   /** The stored state could not be read whole, so what it lacks proves nothing. */
   isPartial?: boolean;
-  row?: Row;
+  health: Health;
+  /** Absent for a check that has yet to run, or is turned off. */
+  status?: ServiceStatus;
   /** For a check: what a run that starts now does with it, and when one next probes it. */
   schedule?: { check: CheckConfig; decision: DueDecision; next: number };
   hold?: Hold;
@@ -66,13 +68,15 @@ export function explainService(
   const check = config.checks.get(service.id);
   const decision = check && decideDue(snapshot, config.checks.values()).get(check);
   const polled = new Set(pollsDue(snapshot).flatMap(({ channels }) => channels));
+  const status = row && statusOf(snapshot, row, service);
   const action = actionStatus(snapshot, service);
   const planned = plan(snapshot).filter((plannedNotice) => plannedNotice.service === service && !plannedNotice.silent);
   return {
     snapshot,
     service,
     policy: policyOf(config, service.id),
-    row,
+    health: status?.health ?? healthOf(snapshot, service.id, row, service),
+    status,
     schedule: check && decision && { check, decision, next: decision.due ? snapshot.now : nextDue(snapshot, check) },
     noIncident: whyNoIncident(snapshot, service, row),
     hold: holdOn(snapshot, service),

@@ -1,13 +1,25 @@
-/** How a service stands. The pages, `explain` and `simulate` all ask here. */
+/** How a service stands. `status`, `explain`, `list`, the pages, the metrics and the servers all ask here. */
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { badResults, failsTooOften } from "../incidents/tally.ts";
 import { policyOf, SELF } from "../model/config.ts";
-import type { Status } from "../model/result.ts";
+import { STATUSES } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { isWell, type Row, statusOfClass } from "../services/classify.ts";
 
-export type Health = Status | "maintenance" | "unknown";
+/** The worst first. */
+export const HEALTHS = ["failed", "degraded", "maintenance", "unknown", "ok"] as const;
+export type Health = (typeof HEALTHS)[number];
+
+export interface ServiceStatus {
+  health: Health;
+  /** What its record says, which is its last result. The released JSON and metrics give this one. */
+  row: Row;
+  /** What people are shown: `row` itself, unless that is better or worse than its health. */
+  shown: Row;
+  /** Absent until a run has seen it. */
+  service?: Service;
+}
 
 /** Why something bad that was seen of a service has opened no incident. */
 export type NoIncident =
@@ -24,11 +36,46 @@ export type NoIncident =
   | { reason: "unconfirmed" }
   | { reason: "fail_after"; isShare: boolean };
 
+export function statusOf(snapshot: Snapshot, row: Row, service?: Service): ServiceStatus {
+  const health = healthOf(snapshot, service?.id ?? row.name, row, service);
+  if (health === "unknown" || health === statusOfClass(row.class) || row.isAwaited)
+    return { health, row, shown: row, service };
+  if (health === "maintenance") return { health, row, shown: isWell(row) || row.isUnknown ? row : asOk(row), service };
+  const shown = health === "ok" ? asOk(row) : { ...row, class: health, reason: service?.incident?.message ?? "" };
+  return { health, row, shown, service };
+}
+
+function asOk(row: Row): Row {
+  return { ...row, class: "ok", reason: "" };
+}
+
+/** For exit codes, which are calm only if the service and its last result both are. */
+export function worseRow({ row, shown }: ServiceStatus): Row {
+  return STATUSES.indexOf(statusOfClass(shown.class)) > STATUSES.indexOf(statusOfClass(row.class)) ? shown : row;
+}
+
+export function isTrouble(health: Health): boolean {
+  return health === "failed" || health === "degraded";
+}
+
+/** Since when a service has stood as badly as it does. Where no run has seen that, its record gives the latest time. */
+export function troubleSince({ health, row, service }: ServiceStatus): number | undefined {
+  const { record, age, threshold } = row;
+  const lastRun = age === undefined ? undefined : record?.lastRun;
+  if (row.class === "ok" && !isTrouble(health)) return undefined;
+  if (row.class === "never_seen") return service?.watchedSince;
+  if (row.class === "stale" && lastRun !== undefined) return lastRun + threshold;
+  if (service?.incident) return service.incident.statusSince;
+  if (service?.streak && service.streak.status !== "ok") return service.streak.since;
+  // A job that hangs or has died may have reported well before, and that is not when its trouble began.
+  return (record?.status === "failed" ? undefined : record?.running?.[0]?.since) ?? lastRun;
+}
+
 /** Health follows the incidents, as alerts and uptime do. The record counts only where no run has seen it yet. */
 export function healthOf(snapshot: Snapshot, id: string, row?: Row, service?: Service): Health {
   if (inMaintenance(snapshot, id)) return "maintenance";
   if (row?.isUnknown) return "unknown";
-  if (service?.incident) return service.incident.status;
+  if (service?.incident) return row && endsIncident(snapshot, service, row) ? "ok" : service.incident.status;
   if (!row) return "unknown";
   if (service?.remote) return row.class === "never_seen" || row.overdue ? "unknown" : "ok";
   if (row.class === "ok" || !service) return statusOfClass(row.class);
@@ -38,6 +85,13 @@ export function healthOf(snapshot: Snapshot, id: string, row?: Row, service?: Se
     return opensIncident ? row.class : "ok";
   }
   return reason === "grace" || row.class === "never_seen" || service.check ? "unknown" : statusOfClass(row.class);
+}
+
+/** Whether a job has made a report that is enough for the next run to close its incident. */
+function endsIncident({ config }: Snapshot, { id, check, remote }: Service, row: Row): boolean {
+  const { recoverAfter, failAmong } = policyOf(config, id);
+  const isJob = !check && !remote && id !== SELF;
+  return isJob && row.class === "ok" && !row.record?.running?.length && recoverAfter === 1 && failAmong === undefined;
 }
 
 /** Absent if one is open, or nothing is wrong. */

@@ -7,12 +7,12 @@ import { plan } from "../notify/plan.ts";
 import { isHeld, isOwed, type PlannedNotice, type Wait } from "../notify/planned.ts";
 import { isEnabled, isSpent } from "../schedule/due.ts";
 import type { Row } from "../services/classify.ts";
+import { type ServiceStatus, statusOf } from "./health.ts";
 
 export interface Overview {
   snapshot: Snapshot;
-  host: string;
   /** Problems first. */
-  entries: OverviewEntry[];
+  entries: ServiceStatus[];
   /** Whether services were asked for by name. */
   narrowed: boolean;
   /** When `run` last ended or, failing that, began. */
@@ -26,12 +26,6 @@ export interface Overview {
   held: (PlannedNotice & { wait: Wait })[];
   undelivered: Backlog[];
   agents: AgentUsage[];
-}
-
-export interface OverviewEntry {
-  row: Row;
-  /** Absent until a run has seen it. */
-  service?: Service;
 }
 
 /** What one channel has yet to accept. */
@@ -53,7 +47,7 @@ export interface AgentUsage {
   isCapped: boolean;
 }
 
-type Sight = Pick<Overview, "host" | "lastRun" | "stopped" | "agents"> & { rows: Row[]; only?: Set<string> };
+type Sight = Pick<Overview, "lastRun" | "stopped" | "agents"> & { rows: Row[]; only?: Set<string> };
 
 export function overviewOf(snapshot: Snapshot, { rows, only, ...rest }: Sight): Overview {
   const isWanted = ({ name }: { name: string }): boolean => only?.has(name) ?? true;
@@ -73,7 +67,7 @@ export function overviewOf(snapshot: Snapshot, { rows, only, ...rest }: Sight): 
   return {
     ...rest,
     snapshot,
-    entries: rows.map((row) => ({ row, service: services.get(row.name) })),
+    entries: rows.map((row) => statusOf(snapshot, row, services.get(row.name))),
     narrowed: only !== undefined,
     off: namesOf(false),
     notYetDue: namesOf(true),
@@ -92,17 +86,4 @@ function backlogs(snapshot: Snapshot, planned: PlannedNotice[]): Backlog[] {
     );
     return notices > 0 ? [{ channel: name, notices, error }] : [];
   });
-}
-
-/** Since when a service has stood as badly as it does. Where no run has seen that, its record gives the latest time. */
-export function troubleSince({ row, service }: OverviewEntry): number | undefined {
-  const { record, age, threshold } = row;
-  const lastRun = age === undefined ? undefined : record?.lastRun;
-  if (row.class === "ok") return undefined;
-  if (row.class === "never_seen") return service?.watchedSince;
-  if (row.class === "stale" && lastRun !== undefined) return lastRun + threshold;
-  if (service?.incident) return service.incident.statusSince;
-  if (service?.streak && service.streak.status !== "ok") return service.streak.since;
-  // A job that hangs or has died may have reported well before, and that is not when its trouble began.
-  return (record?.status === "failed" ? undefined : record?.running?.[0]?.since) ?? lastRun;
 }

@@ -2,16 +2,13 @@
 
 import { type MaintenancePeriod, maintenanceEnd, maintenancePeriods } from "../incidents/maintenance.ts";
 import type { PageConfig, PageGroup } from "../model/config.ts";
-import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { Row } from "../services/classify.ts";
-import { type Health, healthOf } from "./health.ts";
-import { type Overview, troubleSince } from "./overview.ts";
+import { HEALTHS, type Health, healthOf, isTrouble, type ServiceStatus, troubleSince } from "./health.ts";
+import type { Overview } from "./overview.ts";
 import { historyOf } from "./uptime.ts";
 
-export const WORST_FIRST = ["failed", "degraded", "maintenance", "unknown", "ok"] as const;
-
-export interface Listing {
+/** A check that has yet to run has no rows. */
+export interface Listing extends Partial<ServiceStatus> {
   /** That of its service. */
   id: string;
   name: string;
@@ -19,9 +16,6 @@ export interface Listing {
   health: Health;
   /** For how long it has been in this trouble. */
   lasted?: number;
-  /** Absent for a check that has yet to run. */
-  row?: Row;
-  service?: Service;
 }
 
 interface PageSection {
@@ -41,33 +35,40 @@ export interface PageContent {
 
 /** `machine` is the system's own host name, which the config's `host` may differ from. */
 export function pageContent(
-  { snapshot, host, entries, notYetDue, off }: Overview,
+  { snapshot, entries, notYetDue, off }: Overview,
   { groups }: PageConfig,
   machine: string,
 ): PageContent {
   const checks = new Map([...snapshot.config.checks.values()].map((check) => [check.name, check]));
   const open = historyOf(snapshot, { spans: [] });
   /** An incident's time is counted as `report` counts it. */
-  const lastedOf = (id: string, row?: Row, service?: Service): number | undefined => {
+  const lastedOf = (id: string, status: ServiceStatus): number | undefined => {
+    const { service } = status;
     if (service?.incident)
       return open.uptime(service, service.incident.statusSince, snapshot.now)[service.incident.status];
-    const began = row && troubleSince({ row, service });
+    const began = troubleSince(status);
     return began === undefined ? undefined : snapshot.now - (maintenanceEnd(snapshot, id, began) ?? began);
   };
-  const listingOf = (name: string, row?: Row, service?: Service): Listing => {
-    const id = service?.id ?? checks.get(name)?.id ?? name;
+  const listingOf = (name: string, status?: ServiceStatus): Listing => {
+    const id = status?.service?.id ?? checks.get(name)?.id ?? name;
     const { title = name } = checks.get(name) ?? snapshot.config.jobs.get(name) ?? {};
-    const health = healthOf(snapshot, id, row, service);
-    const lasted = isTrouble(health) ? lastedOf(id, row, service) : undefined;
-    return { id, name, title, health, lasted, row, service };
+    const health = status?.health ?? healthOf(snapshot, id);
+    return {
+      ...status,
+      id,
+      name,
+      title,
+      health,
+      lasted: status && isTrouble(health) ? lastedOf(id, status) : undefined,
+    };
   };
-  const all = entries.map(({ row, service }) => listingOf(row.name, row, service));
+  const all = entries.map((status) => listingOf(status.row.name, status));
   if (groups) all.push(...notYetDue.map((name) => listingOf(name)));
 
   const sections = groups ? inGroups(all, groups) : [{ listings: worstFirst(all) }];
   const listed = new Set(sections.flatMap(({ listings }) => listings));
   const names = new Set([...listed].flatMap(({ name, title }) => [name, title]));
-  const known = [...[host, machine].flatMap(withShortName), ...off, ...all.map(({ name }) => name)];
+  const known = [...[snapshot.config.host, machine].flatMap(withShortName), ...off, ...all.map(({ name }) => name)];
   return {
     sections: sections.filter(({ listings }) => listings.length > 0),
     listings: [...listed],
@@ -82,12 +83,8 @@ function withShortName(host: string): string[] {
   return /^\d*$/.test(short) ? [host] : [host, short];
 }
 
-export function isTrouble(health: Health): boolean {
-  return health === "failed" || health === "degraded";
-}
-
 function worstFirst(listings: Listing[]): Listing[] {
-  return WORST_FIRST.flatMap((health) => listings.filter((listing) => listing.health === health));
+  return HEALTHS.flatMap((health) => listings.filter((listing) => listing.health === health));
 }
 
 /** A glob takes, in the order of the alphabet, what no group names and no earlier glob has taken. */

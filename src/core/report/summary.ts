@@ -2,7 +2,7 @@
 
 import { listSome, plural } from "../../text/text.ts";
 import { nextScheduled } from "../../time/cron.ts";
-import { formatDuration, SECOND } from "../../time/duration.ts";
+import { formatLasted } from "../../time/duration.ts";
 import { formatNear } from "../../time/zone.ts";
 import { holdOn } from "../incidents/holds.ts";
 import { SELF } from "../model/config.ts";
@@ -55,18 +55,13 @@ function describePeriod({ config, now }: Snapshot, { since, services, gaps }: Fi
     troubled.length > MOST_SERVICES && `and ${troubled.length - MOST_SERVICES} more; see "heartbeat report"`,
     well > 0 && `${plural(well, troubled.length > 0 ? "other service" : "service")} had no incident`,
     unseen.length > 0 && `no result yet from ${listSome(unseen)}`,
-    gaps.length > 0 && `heartbeat did not run for ${inWholeSeconds(idle)}`,
+    gaps.length > 0 && `heartbeat did not run for ${formatLasted(idle)}`,
   ]
     .filter(Boolean)
     .join("\n");
 }
 
-/** As `report` rounds it. */
-function inWholeSeconds(length: number): string {
-  return formatDuration(Math.round(length / SECOND) * SECOND);
-}
-
 function describeService({ name, uptime = 1, incidents, downtime, open }: ServiceFigures): string {
-  const down = downtime > 0 ? `down ${inWholeSeconds(downtime)}, ${formatShare(uptime)} up` : "no downtime";
+  const down = downtime > 0 ? `down ${formatLasted(downtime)}, ${formatShare(uptime)} up` : "no downtime";
   return `${name}: ${plural(incidents, "incident")}, ${down}${open ? `, still ${open}` : ""}`;
 }

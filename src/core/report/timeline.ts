@@ -6,7 +6,7 @@ import { ofKind } from "../model/events.ts";
 import { foldLog } from "../model/history.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import { type DeliveryStatus, type Unsent, withDeliveryStatus } from "./delivery-status.ts";
+import { type DeliveryStatus, type Unsent, unsentWorthTelling, withDeliveryStatus } from "./delivery-status.ts";
 
 const NOT_AS_LOGGED = ["notice", "span", "runs", "watched", "unwatched"] as const;
 type ShownEvent = Exclude<Event, { kind: (typeof NOT_AS_LOGGED)[number] }>;
@@ -42,12 +42,12 @@ export function timelineOf(
   ].sort((a, b) => a.at - b.at);
 }
 
-function noticeEvents({ at, notice, deliveries, unsent }: DeliveryStatus): TimelineEvent[] {
+function noticeEvents(entry: DeliveryStatus): TimelineEvent[] {
+  const { at, notice, deliveries } = entry;
   const event = { kind: "notice", at, name: notice.name, notice } as const;
-  const worthTelling = unsent.filter(({ reason }) => deliveries.length === 0 || reason !== "not routed");
   const each = [
     ...deliveries.map((delivery) => ({ ...event, at: delivery.at, sentTo: delivery.channel })),
-    ...worthTelling.map((one) => ({ ...event, unsent: one })),
+    ...unsentWorthTelling(entry).map((one) => ({ ...event, unsent: one })),
   ];
   return each.length > 0 ? each : [event];
 }

@@ -17,7 +17,6 @@ import { takeLenientSnapshot } from "./lenient-snapshot.ts";
 
 export interface StatusReading {
   snapshot: StoreSnapshot;
-  rows: Row[];
   overview: Overview;
   /** What is wrong with the config or the state, which does not keep us from reading the records. */
   warning?: Fault[];
@@ -25,8 +24,7 @@ export interface StatusReading {
 
 export function readStatus(paths: Paths, names: string[] = []): StatusReading {
   const { snapshot, warning } = takeLenientSnapshot(paths);
-  const overview = readOverview(snapshot, names);
-  return { snapshot, warning, overview, rows: overview.entries.map(({ row }) => row) };
+  return { snapshot, warning, overview: readOverview(snapshot, names) };
 }
 
 /** Of the named services. With no name, of all. */
@@ -38,7 +36,6 @@ export function readOverview(snapshot: StoreSnapshot, names: string[] = []): Ove
   const only = names.length > 0 ? new Set(names.flatMap(meant).map(({ name }) => name)) : undefined;
   const own = rowNamed(SELF);
   return overviewOf(snapshot, {
-    host: snapshot.config.host,
     rows: only ? all.filter(({ name }) => only.has(name)) : all,
     only,
     lastRun: own?.record?.lastRun ?? snapshot.state.lastRun,

@@ -11,6 +11,7 @@ import { hasVariable } from "../../config/variables.ts";
 import { warningsAbout } from "../../config/warnings.ts";
 import { isTimed } from "../../core/model/config.ts";
 import { errorOf } from "../../core/model/run.ts";
+import { healthOf } from "../../core/report/health.ts";
 import { isEnabled, isSpent, nextDue } from "../../core/schedule/due.ts";
 import { type Task, toTriggerCondition } from "../../output/task-json.ts";
 import { resultsReader } from "../../store/runs.ts";
@@ -19,6 +20,7 @@ import type { Fault } from "../../text/faults.ts";
 import { isTable, type Table } from "../../text/json.ts";
 import { findCheck } from "../store-access/lookup.ts";
 import { type StoreSnapshot, takeSnapshot } from "../store-access/snapshot.ts";
+import { classifyCheck } from "./classify-records.ts";
 
 export interface FoundCheck {
   snapshot: StoreSnapshot;
@@ -92,7 +94,8 @@ export function isProbeKey({ type }: Check, key: string): boolean {
 }
 
 function stateOfTask(snapshot: StoreSnapshot, check: Check): Task["state"] {
-  const { streak, check: own } = snapshot.state.services.get(check.id) ?? {};
+  const service = snapshot.state.services.get(check.id);
+  const { streak, check: own } = service ?? {};
   const last = own?.last;
   const failures = last?.status === "failed" ? (streak?.count ?? 1) : 0;
   // A call counts as an error from its start, in case it never ends.
@@ -100,6 +103,7 @@ function stateOfTask(snapshot: StoreSnapshot, check: Check): Task["state"] {
   const agentError = agentErrors > 0 ? resultsReader(snapshot.dir)(check.id, 1).map(errorOf)[0] : undefined;
   const next = own?.wake ? snapshot.now : nextDue(snapshot, check);
   return {
+    health: healthOf(snapshot, check.id, classifyCheck(snapshot, check), service),
     next_due_ms: isEnabled(snapshot, check) && Number.isFinite(next) ? next : null,
     last_probe_at_ms: last?.at ?? null,
     last_probe_result: last ? (last.value ?? last.message) : null,

@@ -12,9 +12,9 @@ import type { PlannedNotice } from "../../core/notify/planned.ts";
 import { whyNoIncident } from "../../core/report/health.ts";
 import type { ClaimedAction } from "../../core/services/actions.ts";
 import type { Message } from "../../output/message.ts";
+import { recallNoIncident } from "../../output/no-incident.ts";
 import type { Simulation } from "../../output/simulation.ts";
-import { describeUnsentReason, recallNoIncident } from "../../output/unsent.ts";
-import { describeWait } from "../../output/waits.ts";
+import { describeUnsent, whyPending } from "../../output/waits.ts";
 import type { PlannedOutage, Scenario } from "./scenario.ts";
 
 interface Sighting {
@@ -92,7 +92,7 @@ export class Transcript {
           name: service.name,
           channel,
           kind: notice.kind,
-          reason: whyUnsent(snapshot, one),
+          reason: whyPending(snapshot, one),
         });
       waiting.add(key);
     }
@@ -143,18 +143,13 @@ function isAsBad(status: Status, outage: PlannedOutage): boolean {
   return status === "failed" || status === outage.status;
 }
 
-function whyUnsent(snapshot: Snapshot, { service, channel, wait }: PlannedNotice): string {
-  if (wait) return `held ${describeWait(snapshot, service, wait)}`;
-  return `not delivered (${snapshot.state.channels.get(channel)?.refusal?.error ?? "it goes with the next run"})`;
-}
-
 function whyUntold(snapshot: Snapshot, service: Service, pending: PlannedNotice[]): string {
   const alert = pending.find((one) => one.service.id === service.id && one.about);
-  if (alert) return `its alert for ${alert.channel} was ${whyUnsent(snapshot, alert)}`;
+  if (alert) return `its alert for ${alert.channel} was ${whyPending(snapshot, alert)}`;
   if (!service.incident) return recallNoIncident(snapshot, service, whyNoIncident(snapshot, service));
   const reasons = snapshot.config.channels.map((channel) => {
     const reason = exclusionOf(snapshot, service, channel) ?? "superseded";
-    return `not sent to ${channel.name}: ${describeUnsentReason(reason)}`;
+    return describeUnsent(snapshot, { channel: channel.name, reason });
   });
   return reasons.join("; ");
 }

@@ -15,10 +15,6 @@ export function shown(text: string): string {
   return NOT_PLAIN.test(text) ? oneLine(text) : text;
 }
 
-export function pad(text: string, width: number): string {
-  return text + " ".repeat(Math.max(0, width - widthOf(text)));
-}
-
 /** With an ellipsis where text is missing. */
 export function clip(text: string, width: number): string {
   if (widthOf(text) <= width) return text;

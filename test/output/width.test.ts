@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { clip, clipAtWord, widthOf, wrap } from "../../src/output/columns.ts";
+import { clip, clipAtWord, widthOf, wrap } from "../../src/output/width.ts";
 
 test.each([
   ["web", 3],
