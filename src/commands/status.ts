@@ -6,7 +6,7 @@ import { nagiosUnknown, renderNagios } from "../output/nagios.ts";
 import { overviewJson } from "../output/status-json.ts";
 import { plainStyle, terminalStyle } from "../output/style.ts";
 import { choice, text } from "../schema/fields.ts";
-import { writeReport } from "../store/report-file.ts";
+import { writeReport } from "../store/replace.ts";
 import { describeFileError, resolvePath } from "../system/files.ts";
 import { print, terminalWidth } from "../system/terminal.ts";
 import { describeError } from "../text/errors.ts";

@@ -2,17 +2,14 @@
 import * as v from "valibot";
 import { Alias } from "../core/model/service.ts";
 import { parseJson } from "../text/json.ts";
-import { readPrivate, writePrivate } from "./folder.ts";
+import { readOptional, writePrivate } from "./folder.ts";
 
 const FILE = "aliases.json";
 
 /** The state has the same, so a file that cannot be read must not stop a run. */
 export function readAliases(dir: string): Alias[] {
-  try {
-    return v.parse(v.array(Alias), parseJson(readPrivate(dir, FILE) ?? "[]"));
-  } catch {
-    return [];
-  }
+  const aliases = parseJson(readOptional(dir, FILE) || "[]");
+  return v.is(v.array(Alias), aliases) ? aliases : [];
 }
 
 /** Only under the lock. */

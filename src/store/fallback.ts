@@ -2,15 +2,14 @@
  * A full or read-only disk is when a monitor is needed most. The state then goes on, as it is, in a folder elsewhere.
  * That may fail too, so the fallback moves on through its places; of the copies that it leaves, the latest counts.
  */
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import type { State } from "../core/model/state.ts";
-import { highestSequence } from "../core/notify/latest-state.ts";
 import { ensurePrivatePlace, fallbackPlaces, isPrivatePlace } from "./fallback-places.ts";
 import { ensureFolder } from "./folder.ts";
 import { readEvents } from "./log/read.ts";
 import { addToLog } from "./log/write.ts";
 import { stateFolder, statePath } from "./state-file.ts";
-import type { Fallback, StateStore } from "./store.ts";
+import type { Fallback, Stamps, StateStore } from "./store.ts";
 
 /** `key` tells it from the other fallbacks of this user. */
 export function fallbackOf(dir: string, key = dir): Fallback {
@@ -52,6 +51,41 @@ export function fallbackOf(dir: string, key = dir): Fallback {
         addToLog(dir, readEvents(path));
         rmSync(path, { recursive: true, force: true });
       }
+    },
+  };
+}
+
+/** On a tie, the first. */
+function highestSequence(copies: (State | undefined)[]): State | undefined {
+  return copies.filter((copy) => copy !== undefined).sort((a, b) => b.sequence - a.sequence)[0];
+}
+
+/** Empty files whose times are all that they say. A disk or a tmpfs with no free block still takes them. */
+export function stampsOf(dir: string): Stamps {
+  const pathOf = (place: string, name: string): string => `${place}/sent-${name}`;
+
+  /** A place that fails is passed over: without a stamp a notice is repeated, and nothing is lost. */
+  function inEachPlace<T>(action: (place: string) => T): T[] {
+    return fallbackPlaces(dir).flatMap((place) => {
+      try {
+        return [action(place)];
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  return {
+    read(name) {
+      const times = inEachPlace((place) => (isPrivatePlace(place) ? statSync(pathOf(place, name)).mtimeMs : 0));
+      return Math.max(0, ...times) || undefined;
+    },
+    set(name, at) {
+      inEachPlace((place) => {
+        mkdirSync(ensurePrivatePlace(place), { recursive: true, mode: 0o700 });
+        writeFileSync(pathOf(place, name), "");
+        utimesSync(pathOf(place, name), new Date(at), new Date(at));
+      });
     },
   };
 }

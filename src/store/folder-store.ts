@@ -1,12 +1,11 @@
 import { readAliases, writeAliases } from "./aliases.ts";
-import { fallbackOf } from "./fallback.ts";
+import { fallbackOf, stampsOf } from "./fallback.ts";
 import { sweepDrafts } from "./folder.ts";
 import { saveLastGood } from "./last-good.ts";
 import { readPast } from "./log/read.ts";
 import { tidyLog } from "./log/write.ts";
-import { listRecords, readRecord, readThresholds, removeRecord, writeRecord } from "./records.ts";
+import { listRecords, readRecord, readThresholds, writeRecord } from "./records.ts";
 import { readRuns } from "./runs.ts";
-import { stampsOf } from "./stamps.ts";
 import { stateFolder } from "./state-file.ts";
 import type { Store } from "./store.ts";
 
@@ -20,7 +19,7 @@ export function folderStore(dir: string): Store {
     crashFallback: fallbackOf(dir, `${dir}/.state/last-resort`),
     listRecords: () => listRecords(dir),
     readRecord: (name) => readRecord(dir, name),
-    writeRecord: (name, record) => (record ? writeRecord(dir, name, record) : removeRecord(dir, name)),
+    writeRecord: (name, record) => writeRecord(dir, name, record),
     readThresholds: () => readThresholds(dir),
     readRuns: (id, limit) => readRuns(dir, id, limit),
     readPast: (since) => readPast(dir, since, (_, until) => until > since),

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, rmSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { makeFolder, readRegularFile, resolvePath, unlessMissing } from "../system/files.ts";
@@ -42,6 +42,23 @@ export function readPrivate(dir: string, name: string): string | undefined {
   return asOwner(dir, () => unlessMissing(() => readRegularFile(privatePath(dir, name)).toString()));
 }
 
+/** For a file that one can do without: one that cannot be read is none. */
+export function readOptional(dir: string, name: string): string {
+  try {
+    return readPrivate(dir, name) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+export function statPrivate(dir: string, name: string): Stats | undefined {
+  return asOwner(dir, () => statSync(privatePath(dir, name), { throwIfNoEntry: false }));
+}
+
+export function removePrivate(dir: string, name: string): void {
+  asOwner(dir, () => rmSync(privatePath(dir, name), { recursive: true, force: true }));
+}
+
 export function writePrivate(dir: string, name: string, text: string | Uint8Array, { sync = false } = {}): void {
   const draft = draftPath(dir);
   asOwner(dir, () => replaceFile(privatePath(dir, name), text, { draft, mode: 0o600, sync }));
@@ -51,6 +68,6 @@ export function writePrivate(dir: string, name: string, text: string | Uint8Arra
 export function sweepDrafts(dir: string): void {
   for (const name of asOwner(dir, () => readdirSync(privatePath(dir)))) {
     const owner = /^draft-(.+)/.exec(name)?.[1];
-    if (owner && !isAlive(owner)) asOwner(dir, () => rmSync(privatePath(dir, name), { recursive: true, force: true }));
+    if (owner && !isAlive(owner)) removePrivate(dir, name);
   }
 }

@@ -1,5 +1,5 @@
 /** When `install` last changed the schedule. A crontab does not tell, and until a tick has passed no run is missing. */
-import { ensureFolder, readPrivate, writePrivate } from "./folder.ts";
+import { ensureFolder, readOptional, writePrivate } from "./folder.ts";
 
 export function noteInstalled(dir: string, at: number): void {
   ensureFolder(dir);
@@ -7,9 +7,5 @@ export function noteInstalled(dir: string, at: number): void {
 }
 
 export function installedAt(dir: string): number | undefined {
-  try {
-    return Number(readPrivate(dir, "installed")) || undefined;
-  } catch {
-    return undefined;
-  }
+  return Number(readOptional(dir, "installed")) || undefined;
 }

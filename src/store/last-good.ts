@@ -1,23 +1,20 @@
 /** The last text of each config that was valid, unexpanded, for a run to fall back on. */
 import { dirname } from "node:path";
+import * as v from "valibot";
 import { otherOwnerOf } from "../system/owner.ts";
-import { isTable, parseJson, toJson } from "../text/json.ts";
+import { parseJson, toJson } from "../text/json.ts";
 import { fingerprint } from "../text/text.ts";
-import { privatePath, readPrivate, writePrivate } from "./folder.ts";
+import { privatePath, readOptional, writePrivate } from "./folder.ts";
 
-export interface Source {
-  path: string;
-  text: string;
-}
+const Source = v.object({ path: v.string(), text: v.string() });
+export type Source = v.InferOutput<typeof Source>;
 
 const fileOf = (config: string): string => `config-${fingerprint(config)}.json`;
 
 export function readLastGood(dir: string, config: string): Source[] | undefined {
   if (!mayKeep(dir, config)) return undefined;
-  const sources = parseJson(readText(dir, config));
-  const isSource = (source: unknown): source is Source =>
-    isTable(source) && typeof source.path === "string" && typeof source.text === "string";
-  return Array.isArray(sources) && sources.every(isSource) ? sources : undefined;
+  const sources = parseJson(readOptional(dir, fileOf(config)));
+  return v.is(v.array(Source), sources) ? sources : undefined;
 }
 
 export function saveLastGood(dir: string, config: string, sources: Source[]): void {
@@ -28,12 +25,4 @@ export function saveLastGood(dir: string, config: string, sources: Source[]): vo
 function mayKeep(dir: string, config: string): boolean {
   const user = otherOwnerOf(privatePath(dir));
   return !user || user.uid === otherOwnerOf(dirname(config))?.uid;
-}
-
-function readText(dir: string, config: string): string {
-  try {
-    return readPrivate(dir, fileOf(config)) ?? "";
-  } catch {
-    return "";
-  }
 }

@@ -8,14 +8,16 @@ import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } f
 import { join } from "node:path";
 import { pause, stopwatch } from "../system/clock.ts";
 import { isMissing, unlessMissing } from "../system/files.ts";
-import { isAlive, ownIdentity } from "../system/identity.ts";
+import { identityOf, isAlive, ownIdentity } from "../system/identity.ts";
 import { errorCode } from "../text/errors.ts";
+import { fingerprint } from "../text/text.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
+import { ensurePrivatePlace, placeUnder } from "./fallback-places.ts";
 import { asOwner, draftPath, ensureFolder, privatePath } from "./folder.ts";
 
 const FREE = "free";
 
-export class LockedError extends Error {}
+class LockedError extends Error {}
 
 /** Takes the lock, and returns the function that releases it. Hold it only for synchronous work. */
 export function takeLock(dir: string, patience = 30 * SECOND, name = "lock"): () => void {
@@ -40,10 +42,23 @@ export function takeLock(dir: string, patience = 30 * SECOND, name = "lock"): ()
   return () => asOwner(dir, () => renameSync(mine, join(lock, FREE)));
 }
 
-/** Hands a lock that we hold to another process. */
-export function passLock(dir: string, name: string, identity: string): void {
+/**
+ * The lock of `exec --no-overlap`. It is never released: it is free once the process that it is named for has ended.
+ *
+ * `undefined` while another copy has it. Otherwise it returns the function that passes the lock to the job's process,
+ * which may outlive ours. A job that has no folder of its own is locked in /tmp, which cron and a terminal agree on.
+ */
+export function lockJob(key: string, ownFolder: string | undefined): ((pid: number) => void) | undefined {
+  const dir = ownFolder ?? ensurePrivatePlace(placeUnder("/tmp", "jobs"));
+  const name = `job-${fingerprint(key)}`;
+  try {
+    takeLock(dir, 0, name);
+  } catch (error) {
+    if (error instanceof LockedError) return undefined;
+    throw error;
+  }
   const lock = privatePath(dir, name);
-  asOwner(dir, () => renameSync(join(lock, ownIdentity()), join(lock, identity)));
+  return (pid) => asOwner(dir, () => renameSync(join(lock, ownIdentity()), join(lock, identityOf(pid))));
 }
 
 /** A name that another program has added to, as in "… (1)", still tells of its holder. */

@@ -3,10 +3,7 @@ import { appendFileSync, closeSync, constants, fsyncSync, openSync } from "node:
 import * as v from "valibot";
 import { describeFileError, readFileFrom, unlessMissing } from "../system/files.ts";
 import { parseJson } from "../text/json.ts";
-import { asOwner, privatePath, writePrivate } from "./folder.ts";
-
-/** Bytes. Few lines are longer. */
-const USUAL_LINE = 512;
+import { asOwner, privatePath } from "./folder.ts";
 
 /** Each line starts with its line break, so that one torn by a crash or a full disk spoils no other. */
 export function asLines(values: unknown[]): string {
@@ -26,26 +23,10 @@ export function append(dir: string, file: string, values: unknown[], { sync = fa
   }
 }
 
-export function rewrite(dir: string, file: string, values: unknown[]): void {
-  writePrivate(dir, file, asLines(values));
-}
-
-/** For a `limit`, it reads only as much of the file's end as that takes. */
-export function read<T>(dir: string, file: string, Line: v.GenericSchema, limit = Infinity): T[] {
-  for (let length = Math.max(1, limit) * USUAL_LINE; ; length *= 4) {
-    const bytes = readBytes(dir, file, -length);
-    const values = parseLines<T>(bytes.toString().split("\n"), Line, limit);
-    if (values.length >= limit || bytes.length < length) return values;
-  }
-}
-
-export function parseLines<T>(lines: string[], Line: v.GenericSchema, limit = Infinity): T[] {
-  const values: T[] = [];
-  for (let line = lines.pop(); line !== undefined && values.length < limit; line = lines.pop()) {
-    const value = line && parseJson(line);
-    if (v.is(Line, value)) values.push(value as T);
-  }
-  return values.reverse();
+/** A line that is torn, or does not fit the schema, is passed over. */
+export function read<S extends v.GenericSchema>(dir: string, file: string, Line: S): v.InferInput<S>[] {
+  const lines = readBytes(dir, file).toString().split("\n").filter(Boolean);
+  return lines.map((line) => parseJson(line)).filter((value) => v.is(Line, value));
 }
 
 /** A negative `start` counts from the end. A file that is not there is empty. */

@@ -59,15 +59,15 @@ function hasDied(dir: string, owner: string): boolean {
   return !hasNoPid(owner) && !isAlive(owner) && !hasPendingReport(dir, owner);
 }
 
-export function writeRecord(dir: string, name: string, record: ServiceRecord): void {
-  const draft = draftPath(dir);
+/** `undefined` removes it. */
+export function writeRecord(dir: string, name: string, record: ServiceRecord | undefined): void {
+  const [path, draft] = [pathOf(dir, name), draftPath(dir)];
   // Those who pass through the folder to its inbox could read a record by its name.
   const mode = findInbox(dir) ? 0o600 : undefined;
-  asOwner(dir, () => replaceFile(pathOf(dir, name), formatRecord(name, record), { draft, mode }));
-}
-
-export function removeRecord(dir: string, name: string): void {
-  asOwner(dir, () => rmSync(pathOf(dir, name), { force: true }));
+  asOwner(dir, () => {
+    if (record) replaceFile(path, formatRecord(name, record), { draft, mode });
+    else rmSync(path, { force: true });
+  });
 }
 
 export interface Thresholds {

@@ -2,16 +2,17 @@
  * The history of each service is one file. A line added to a file costs a block of the disk, so new lines wait in a
  * buffer that all services share, and are filed when it is full. A crash may leave a line twice: readers take it once.
  */
-import { rmSync, statSync } from "node:fs";
+
 import * as v from "valibot";
 import type { Journal } from "../core/model/history.ts";
 import { ResultRun, Run } from "../core/model/run.ts";
 import { type Point, pointsOf } from "../core/report/trend.ts";
+import { groupBy } from "../text/group.ts";
 import { parseJson } from "../text/json.ts";
 import { fingerprint } from "../text/text.ts";
-import { asOwner, privatePath, writePrivate } from "./folder.ts";
-import { append, asLines, read, readBytes, rewrite } from "./log-file.ts";
-import { earlierFiles, upgradeRun } from "./migrations/runs.ts";
+import { removePrivate, statPrivate, writePrivate } from "./folder.ts";
+import { append, asLines, read, readBytes } from "./log-file.ts";
+import { earlierFile, upgradeRun } from "./migrations/runs.ts";
 import { keepThinned, readThinned } from "./trends.ts";
 
 const RUNS_KEPT = 1000;
@@ -74,7 +75,7 @@ function* linesOf(dir: string, buffer: Buffer, id: string, expected: number): Ge
     const end = buffer.indexOf("\n", start + 1);
     yield buffer.toString("utf8", start + opening.length, (end < 0 ? buffer.length : end) - "]".length);
   }
-  for (const file of [ownFile(id), ...earlierFiles(id)]) yield* linesFromEnd(dir, file, expected);
+  for (const file of [ownFile(id), earlierFile(id)]) yield* linesFromEnd(dir, file, expected);
 }
 
 /** Where it has to read further back, it starts again from the end. */
@@ -88,22 +89,22 @@ function* linesFromEnd(dir: string, file: string, expected: number): Generator<s
 
 /** The runs of a service whose file takes none stay where they are, and hold up no others. */
 function emptyBuffer(dir: string): void {
-  const byService = new Map<string, unknown[]>();
-  for (const [id, run] of read<[string, unknown]>(dir, BUFFER, BufferLine)) {
-    if (!byService.has(id)) byService.set(id, []);
-    byService.get(id)?.push(run);
-  }
+  const byService = groupBy(read(dir, BUFFER, BufferLine), ([id]) => id);
   const failures: unknown[] = [];
-  const left = [...byService].flatMap(([id, runs]) => {
+  const left = [...byService].flatMap(([id, lines]) => {
     try {
-      fileRuns(dir, id, runs);
+      fileRuns(
+        dir,
+        id,
+        lines.map(([, run]) => run),
+      );
       return [];
     } catch (error) {
       failures.push(error);
-      return runs.slice(-RUNS_KEPT).map((run) => [id, run]);
+      return lines.slice(-RUNS_KEPT);
     }
   });
-  rewrite(dir, BUFFER, left);
+  writePrivate(dir, BUFFER, asLines(left));
   if (failures.length > 0) throw failures[0];
 }
 
@@ -118,14 +119,14 @@ function fileRuns(dir: string, id: string, runs: unknown[]): void {
 function trim(dir: string, id: string): void {
   const lines = [...new Set(linesFromEnd(dir, ownFile(id), Infinity))].filter((line) => parseJson(line) !== undefined);
   if (lines.length <= RUNS_KEPT) return;
-  const earlier = earlierFiles(id).flatMap((file) => [...linesFromEnd(dir, file, Infinity)]);
+  const earlier = linesFromEnd(dir, earlierFile(id), Infinity);
   const leaving = takeNewest([...lines.slice(RUNS_KEPT), ...earlier], ResultRun, Infinity);
   const timeOf = (line = ""): number => takeNewest([line], Run, 1)[0]?.at ?? 0;
   keepThinned(dir, id, pointsOf(leaving), { oldest: timeOf(lines[RUNS_KEPT - 1]), newest: timeOf(lines[0]) });
   writePrivate(dir, ownFile(id), `\n${lines.slice(0, RUNS_KEPT).reverse().join("\n")}`, { sync: true });
-  for (const file of earlierFiles(id)) asOwner(dir, () => rmSync(privatePath(dir, file), { force: true }));
+  removePrivate(dir, earlierFile(id));
 }
 
 function sizeOf(dir: string, file: string): number {
-  return asOwner(dir, () => statSync(privatePath(dir, file), { throwIfNoEntry: false }))?.size ?? 0;
+  return statPrivate(dir, file)?.size ?? 0;
 }

@@ -3,7 +3,7 @@ import { emptyState, type State } from "../core/model/state.ts";
 import { now } from "../system/clock.ts";
 import { describeFileError, readRegularFile, unlessMissing } from "../system/files.ts";
 import { gunzip, gzip } from "../system/runtime.ts";
-import { asOwner, privatePath, readPrivate, writePrivate } from "./folder.ts";
+import { asOwner, privatePath, readPrivate, removePrivate, writePrivate } from "./folder.ts";
 import { takeLock } from "./lock.ts";
 import { commitStaged, stageEvents } from "./log/write.ts";
 import { appendRuns } from "./runs.ts";
@@ -22,7 +22,7 @@ export function stateFolder(dir: string): StateStore {
   /** The file's text as it was opened, and the last text that is known to be sound. */
   let [opened, sound]: (string | undefined)[] = [];
 
-  function read(): { text?: string; state?: State; version?: number; isSpare?: boolean; isDamaged: boolean } {
+  function read(): ReturnType<typeof parseStateOrSpare> & { text?: string } {
     const text = readPrivate(dir, FILE);
     if (text === undefined) return { isDamaged: false };
     return { text, ...parseStateOrSpare(text, text === sound, readSpare) };
@@ -43,7 +43,7 @@ export function stateFolder(dir: string): StateStore {
     try {
       writePrivate(dir, SPARE, gzip(text));
     } catch {
-      asOwner(dir, () => rmSync(privatePath(dir, SPARE), { force: true, recursive: true }));
+      removePrivate(dir, SPARE);
     }
   }
 

@@ -20,9 +20,7 @@ const StoredState = v.object({
 const ChannelEntry = v.tuple([v.string(), ChannelState]);
 const AgentEntry = v.tuple([v.string(), AgentState]);
 
-export class NewerStateError extends Error {}
-
-export interface ParsedState {
+interface ParsedState {
   state: State;
   /** The version that it was stored in. */
   version: number;
@@ -44,7 +42,7 @@ export function parseState(text: string, isTrusted = false): ParsedState | undef
   const { version, usual, ...fields } = file;
   if (typeof version !== "number" || !Number.isInteger(version) || version < 1) return undefined;
   if (version > VERSION) {
-    throw new NewerStateError(
+    throw new Error(
       `it is of version ${version}, from a newer heartbeat; this one reads version ${VERSION}. Please upgrade`,
     );
   }

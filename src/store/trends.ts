@@ -38,5 +38,5 @@ export function keepThinned(dir: string, id: string, leaving: Point[], kept: { o
 }
 
 function readPoints(dir: string, file: string): Point[] {
-  return [...new Map(read<Point>(dir, file, Point).map((point) => [`${point}`, point])).values()];
+  return [...new Map(read(dir, file, Point).map((point) => [`${point}`, point])).values()];
 }

@@ -109,3 +109,19 @@ test("a resolve that has to wait, since nothing can be stored, does not make a r
   }));
   expect(posts).toBe(1);
 });
+
+test("events that the disk had no room for reach the log when it has, though the fallback went on meanwhile", async () => {
+  const hook = await receiver();
+  const home = scratchHome(switchable("web") + hook.toml());
+  await home.cli(["run"], minute(0));
+  const [log, lock] = ["log", "lock"].map((name) => `${home.dir}/.state/${name}`);
+  rmSync(log, { recursive: true });
+  home.write(log, "");
+  await home.cli(["mute", "web", "--for", "1h"], minute(1));
+  rmSync(lock, { recursive: true });
+  home.write(lock, "");
+  await home.cli(["run"], minute(2));
+  for (const path of [log, lock]) rmSync(path);
+  await home.cli(["run"], minute(3));
+  expect((await home.json(["log", "web"], minute(4))).events).toMatchObject([{ kind: "mute" }]);
+});

@@ -8,11 +8,6 @@ export function latestState(own: State | undefined, fallback: State | undefined)
   return fallback.sequence > own.sequence ? withCountsOf(own, fallback) : own;
 }
 
-/** On a tie, the first. */
-export function highestSequence(copies: (State | undefined)[]): State | undefined {
-  return copies.filter((copy) => copy !== undefined).sort((a, b) => b.sequence - a.sequence)[0];
-}
-
 /** Only the own folder counts attempts and calls, and a run that could not see the fallback may have added some. */
 function withCountsOf(own: State, fallback: State): State {
   const services = new Map(fallback.services);

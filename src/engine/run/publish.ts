@@ -1,5 +1,5 @@
 /** `metrics_file` and the status pages, which each run writes last. */
-import { writeReport } from "../../store/report-file.ts";
+import { writeReport } from "../../store/replace.ts";
 import { now } from "../../system/clock.ts";
 import { tryWrite } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";

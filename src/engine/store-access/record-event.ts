@@ -8,7 +8,7 @@ import { describeSlowness, RUNS_COMPARED } from "../../core/model/slow-runs.ts";
 import { withEvent } from "../../core/services/job-events.ts";
 import { findInbox } from "../../store/inbox.ts";
 import { unlessUnreadable } from "../../store/log-file.ts";
-import { type Reading, readRecord, readThresholds, removeRecord, writeRecord } from "../../store/records.ts";
+import { type Reading, readRecord, readThresholds, writeRecord } from "../../store/records.ts";
 import { appendRuns, readRuns } from "../../store/runs.ts";
 import { userName } from "../../system/accounts.ts";
 import { describeOutput } from "../../system/command.ts";
@@ -73,7 +73,7 @@ export function cleanEvent(config: Pick<FullConfig, "redact">, event: JobEvent):
   };
 }
 
-function fromBody(event: EndEvent, body: string, excerpt: ReturnType<typeof excerpter>): EndEvent {
+function fromBody(event: EndEvent, body: string, excerpt: (text: string) => string): EndEvent {
   const detail = [event.detail, describeOutput({ stdout: body, stderr: "" }, excerpt)].filter(Boolean).join(": ");
   return { ...event, detail, output: body, evidence: { stdout: body } };
 }
@@ -109,7 +109,7 @@ export function recordEvent(
   if (event.type === "end") logRun(dir, event, record);
   if (reading.record?.kind === "job") return false;
   // A clash with a check has ended, and the record from that time would go stale.
-  if (isOpenTo(readRecord(dir, besideCheck(name)), uid)) removeRecord(dir, besideCheck(name));
+  if (isOpenTo(readRecord(dir, besideCheck(name)), uid)) writeRecord(dir, besideCheck(name), undefined);
   return true;
 }
 

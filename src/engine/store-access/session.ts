@@ -123,10 +123,12 @@ function transactIn<T>(
     noteUnsentReasons(tx);
     logMaintenanceWindows(tx);
     logWhatWasWatched(tx);
+    // If the state cannot be saved, that is already reported, and other failed writes add nothing.
+    const failedWrites = tx.canCount ? session.failedWrites : new Set<string>();
     // The state goes last. A crash before it repeats the work; a crash after it would leave the rest undone for good.
-    writeBesideState(session, tx, store);
+    writeBesideState(session, tx, store, failedWrites);
     saving(() => store.saveState(state));
-    tryWrite(tx.canCount ? session.failedWrites : new Set(), "the history", () => store.commitLog?.(state));
+    tryWrite(failedWrites, "the history", () => store.commitLog?.(state));
     for (const action of tx.afterSave) action();
     return result;
   } finally {
@@ -153,6 +155,8 @@ function openOwnState({ storage: { store }, failedWrites }: Session): State {
   const state = latestState(own, copy) ?? freshState();
   if (!copy) return state;
   state.damage ??= own?.damage;
+  // The disk may have filled up between the own state and its events, and only that state names them.
+  if (own) tryWrite(failedWrites, "the history", () => store.commitLog?.(own));
   store.saveState(state);
   tryWrite(failedWrites, "the history", () => store.fallback?.handOver());
   return state;
@@ -197,11 +201,13 @@ export function followConfig(tx: StoreTransaction): void {
   }
 }
 
-function writeBesideState(session: Session, tx: StoreTransaction, place: StateStore): void {
-  const { storage, loaded } = session;
+function writeBesideState(
+  { storage, loaded }: Session,
+  tx: StoreTransaction,
+  place: StateStore,
+  failedWrites: Set<string>,
+): void {
   const { config, records, journal, canCount } = tx;
-  // If the state cannot be saved, that is already reported, and other failed writes add nothing.
-  const failedWrites = canCount ? session.failedWrites : new Set<string>();
   for (const [name, record] of records)
     tryWrite(failedWrites, `the record of "${name}"`, () => storage.store.writeRecord(name, record));
   tryWrite(failedWrites, "the history", () => place.appendLogs(journal, tx.state));

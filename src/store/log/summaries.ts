@@ -2,15 +2,14 @@
  * Beside each day of the log is a summary of what uptime needs of it, with no messages, and with a flapping service's
  * incidents added up by the half hour. It says how many bytes of the day it covers, and can always be made anew.
  */
-import { statSync } from "node:fs";
 import type { Event } from "../../core/model/events.ts";
 import { OUTAGES_LISTED } from "../../core/report/days.ts";
 import { type NeedsDetail, type Past, type PastSpan, pastOf } from "../../core/report/past.ts";
 import { groupBy } from "../../text/group.ts";
 import { parseJson } from "../../text/json.ts";
 import { DAY, MINUTE } from "../../time/duration.ts";
-import { asOwner, privatePath, writePrivate } from "../folder.ts";
-import { readBytes, unlessUnreadable } from "../log-file.ts";
+import { readOptional, statPrivate, writePrivate } from "../folder.ts";
+import { readBytes } from "../log-file.ts";
 import { fileOf, listDays, parseEvents, readDay } from "./days.ts";
 
 const UPTIME_KINDS = ["span", "runs", "watched", "unwatched", "failed", "degraded"] as const;
@@ -48,8 +47,7 @@ export function readPastOfDay(dir: string, day: number, needsDetail: NeedsDetail
 
 /** For the days that have grown since they were last summarized. Only under the lock. */
 export function summarizeDays(dir: string): void {
-  const changedAt = (file: string): number =>
-    asOwner(dir, () => statSync(privatePath(dir, file), { throwIfNoEntry: false }))?.mtimeMs ?? 0;
+  const changedAt = (file: string): number => statPrivate(dir, file)?.mtimeMs ?? 0;
   for (const day of listDays(dir)) {
     if (changedAt(fileOf(day, "summary")) > changedAt(fileOf(day))) continue;
     const bytes = readBytes(dir, fileOf(day));
@@ -104,7 +102,7 @@ function addUpFlapping({ spans, coverage }: Required<Past>, events: Event[]): Pa
 }
 
 function readSummary(dir: string, day: number): Summary | undefined {
-  const [text = ""] = unlessUnreadable(() => [readBytes(dir, fileOf(day, "summary")).toString()]);
+  const text = readOptional(dir, fileOf(day, "summary"));
   const summary = (text ? parseJson(text) : undefined) as Summary | undefined;
   if (!summary) return undefined;
   const { bytes, coverage, service, name, incident, status, since, length, watchedSince, count } = summary;

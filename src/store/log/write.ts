@@ -2,13 +2,13 @@
  * What a transaction has to log is staged before its state is saved, and reaches the log after. The state names the
  * batch that it goes with, so after a kill the next transaction knows whether that batch happened.
  */
-import { rmSync, truncateSync } from "node:fs";
+import { truncateSync } from "node:fs";
 import * as v from "valibot";
 import { Event } from "../../core/model/events.ts";
 import { HISTORY_SPAN } from "../../core/model/history.ts";
 import type { State } from "../../core/model/state.ts";
 import { parseJson } from "../../text/json.ts";
-import { asOwner, privatePath } from "../folder.ts";
+import { asOwner, privatePath, removePrivate } from "../folder.ts";
 import { append, readBytes } from "../log-file.ts";
 import { migrateOldLogs } from "../migrations/old-logs.ts";
 import { appendEvents, dayOf, fileOf, listDays } from "./days.ts";
@@ -54,8 +54,7 @@ export function addToLog(dir: string, events: Event[]): void {
 export function tidyLog(dir: string, now: number): void {
   migrateOldLogs(dir);
   for (const day of listDays(dir).filter((day) => day < dayOf(now - HISTORY_SPAN))) {
-    for (const file of [fileOf(day, "summary"), fileOf(day)])
-      asOwner(dir, () => rmSync(privatePath(dir, file), { force: true }));
+    for (const file of [fileOf(day, "summary"), fileOf(day)]) removePrivate(dir, file);
   }
   summarizeDays(dir);
 }

@@ -41,8 +41,8 @@ export function readAllOld(dir: string): Event[] {
 }
 
 export function readOldLogs(dir: string): Event[] {
-  const spans = read<Span>(dir, SPANS, Span);
-  const notices = read<v.InferOutput<typeof OldNotice>>(dir, NOTICES, OldNotice).map(
+  const spans = read(dir, SPANS, Span);
+  const notices = read(dir, NOTICES, OldNotice).map(
     ({ outlook, ...line }): EventOf<"notice"> => ({ kind: "notice", ...line, unsentReasons: outlook }),
   );
   const arisen = notices.filter(({ channel, notice }) => !channel && ["failing", "recovered"].includes(notice.kind));

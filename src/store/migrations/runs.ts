@@ -4,8 +4,8 @@
  */
 import { isTable, type Table } from "../../text/json.ts";
 
-/** Files that hold a service's runs from before those in its own. They go when that is next trimmed. */
-export const earlierFiles = (id: string): string[] => [`runs/${id}.older`];
+/** It holds a service's runs from before those in its own file, and goes when that is next trimmed. */
+export const earlierFile = (id: string): string => `runs/${id}.older`;
 
 /** A line had Aleph's fields, and release 2 left out the usual values. */
 export function upgradeRun(line: unknown): unknown {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { emptyState } from "../../../src/core/model/state.ts";
-import { highestSequence, latestState } from "../../../src/core/notify/latest-state.ts";
+import { latestState } from "../../../src/core/notify/latest-state.ts";
 
 const copy = (origin, sequence, ...services) => ({
   ...emptyState(origin),
@@ -10,7 +10,8 @@ const copy = (origin, sequence, ...services) => ({
 
 test("of the copies of one state the latest counts, and on a tie the one in its own folder", () => {
   const [own, earlier, same, later] = [5, 4, 5, 6].map((sequence) => copy("a", sequence));
-  expect(latestState(own, highestSequence([earlier, undefined, later]))).toEqual(later);
+  expect(latestState(own, later)).toEqual(later);
+  expect(latestState(own, earlier)).toBe(own);
   expect(latestState(own, same)).toBe(own);
   expect(latestState(own, undefined)).toBe(own);
   expect(latestState(undefined, earlier)).toBe(earlier);
