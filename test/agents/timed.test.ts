@@ -159,7 +159,25 @@ test("a cooldown limits the calls of a changed trigger, and the agent is shown t
     w.home.write("value", `v${Math.min(at, 20)}`);
     await w.runs(at);
   }
-  expect(w.prompts).toEqual([expect.anything(), expect.stringMatching(/before it changed.*\nv0\n.*\nv20\n/s)]);
+  expect(w.prompts).toEqual([expect.anything(), expect.stringMatching(/before it changed.*\nv0\n.*\nv20\n.*\nv10\n/s)]);
+});
+
+test.each([
+  ["is back to the old one", "v0", /\nv0\n\(before that, the newest first\)\nv1\n/],
+  ["cannot be read", undefined, /\nv1\n/],
+])("a value seen in a cooldown is passed on when that ends, though it then %s", async (_name, then, shown) => {
+  const w = live(shell("v", "cat value", 'trigger = "changed"\nagent = "main"\ncooldown_minutes = 30\nevery = "20m"'));
+  w.home.write("value", "v0");
+  await w.runs(0);
+  const path = w.home.write("value", "v1");
+  await w.runs(20, 25);
+  if (then) w.home.write("value", then);
+  else rmSync(path);
+  expect(w.prompts).toHaveLength(1);
+  await w.runs(30);
+  expect(w.prompts.slice(1)).toEqual([expect.stringMatching(shown)]);
+  await w.runs(50, 70);
+  expect(w.prompts).toHaveLength(2);
 });
 
 test("a timeout counts as the call before did, and a cost of 0 is told once", async () => {

@@ -6,7 +6,7 @@ import type { ActionReport, Notice } from "../model/notice.ts";
 import type { ActionAttempt, Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { LastAlert } from "../model/subscription.ts";
-import { failuresToGo } from "./proof.ts";
+import { failuresToGo, isAfterLastAttempt } from "./proof.ts";
 
 export interface ActionStatus extends Action {
   /** The attempts that are recent enough to count toward the limit. */
@@ -38,9 +38,10 @@ export function isFailing({ incident, streak }: Service): boolean {
 }
 
 /** Whether a failing service has failed anew since that attempt. A probe during a restart proves nothing. */
-export function hasFailedSince({ check, incident, resultAt, streak }: Service, last?: ActionAttempt): boolean {
+export function hasFailedSince(service: Service, last?: ActionAttempt): boolean {
+  const { check, incident, resultAt, streak } = service;
   if (!last) return true;
-  if (check && (resultAt ?? 0) < (last.end?.at ?? Infinity)) return false;
+  if (check && !isAfterLastAttempt(service, resultAt)) return false;
   const { answers } = last;
   return last.incident !== incident?.id || answers?.resultAt !== resultAt || answers?.count !== streak?.count;
 }

@@ -10,10 +10,14 @@ const [FAILED, OTHER] = ["x", "."];
 export function noteProof(service: Service, own: CheckState, result: Result, at: number, counts: boolean): void {
   const { status, inconclusive, proves = status === "ok" || inconclusive ? undefined : "failure" } = result;
   own.proves = proves;
-  const last = service.action?.attempts.at(-1);
-  const isAfterAttempt = !last || at >= (last.end?.at ?? Infinity);
-  if (!counts || !isAfterAttempt || (status !== "ok" && proves !== "failure")) return;
+  if (!counts || !isAfterLastAttempt(service, at) || (status !== "ok" && proves !== "failure")) return;
   own.sinceAttempt = `${own.sinceAttempt ?? ""}${status === "ok" ? OTHER : FAILED}`.slice(-MOST_RESULTS);
+}
+
+/** For a probe of the run that started at `at`. The run that made the attempt began its probes before that ended. */
+export function isAfterLastAttempt({ action }: Service, at = 0): boolean {
+  const last = action?.attempts.at(-1);
+  return !last || at > (last.end?.at ?? Infinity);
 }
 
 /** Whether the check works, and has found a failure in what it reads: a match in a log. That opens no incident. */

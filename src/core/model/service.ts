@@ -81,6 +81,8 @@ const CheckState = v.object({
       passed: v.optional(text),
       /** For an agent and `changed`: the value that was last passed on. */
       shown: v.optional(text),
+      /** The values that it has taken during a cooldown, the newest first. */
+      held: v.optional(listOf(text)),
     }),
   ),
   pending: v.optional(PendingCall),

@@ -9,6 +9,9 @@ import type { CheckState } from "./service.ts";
 
 const WORDS = ["always", "non-empty", "changed", "failed"] as const;
 
+/** In characters. Beyond this the oldest values are dropped. */
+const MOST_HELD = 20_000;
+
 export type Trigger = (typeof WORDS)[number] | Condition;
 export type TriggerMemory = NonNullable<CheckState["trigger"]>;
 
@@ -53,6 +56,19 @@ export function pullTrigger(
   const isOther = memory.value !== undefined && seen !== memory.value;
   const fires = result.news !== undefined || isOther || hasPassed(cooldown, memory.firedAt, now);
   return { fires, memory: { ...(fires ? { firedAt: now } : memory), value: seen } };
+}
+
+/** The memory, with a `changed` value that has to wait for the cooldown. */
+export function withHeld(memory: TriggerMemory, value: string): TriggerMemory {
+  const held = [value, ...(memory.held ?? []).filter((other) => other !== value)];
+  while (held.length > 1 && held.join("\n").length > MOST_HELD) held.pop();
+  return { ...memory, held };
+}
+
+/** When the values that wait for a cooldown are to be passed on, or `Infinity` if none do. */
+export function heldUntil(policy: { cooldown?: number }, memory: TriggerMemory | undefined, now: number): number {
+  if (!memory?.held) return Infinity;
+  return isCoolingDown(policy, memory, now) ? (memory.firedAt ?? now) + (policy.cooldown ?? 0) : now;
 }
 
 /** Whether a cooldown that the user has set keeps a `changed` trigger from calling its agent again. */

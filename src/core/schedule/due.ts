@@ -9,6 +9,7 @@ import { backOffAfter } from "../model/attempts.ts";
 import { type CheckConfig, isInActiveHours, isTimed } from "../model/config.ts";
 import type { CheckState, Service } from "../model/service.ts";
 import { type Snapshot, tickOf } from "../model/snapshot.ts";
+import { heldUntil } from "../model/trigger.ts";
 import { isOlder, NEXT, neededForAlert, neededOfDependency, neededToDecide } from "./needed.ts";
 import { isIntervalOver } from "./pace.ts";
 import { pendingCall, retryAt } from "./retries.ts";
@@ -51,6 +52,7 @@ function decideOne(snapshot: Snapshot, check: CheckConfig, force: boolean, await
   if (force) return { due: true, reason: "forced" };
   if (!isInActiveHours(check, snapshot.now, snapshot.config.zone)) return { due: false, reason: "active hours" };
   if (check.isLimited && isBackingOff(snapshot, check)) return { due: false, reason: "back-off" };
+  if (heldUntil(check.policy, own?.trigger, snapshot.now) <= snapshot.now) return { due: true, reason: "retry" };
   if (check.at !== undefined || check.waitsForSchedule) {
     if (dueAt(snapshot, check) <= snapshot.now) return { due: true, reason: "schedule" };
     return extraProbe(snapshot, check, awaited) ?? { due: false, reason: "schedule" };
@@ -146,7 +148,12 @@ export function isBackingOff(snapshot: Snapshot, check: CheckConfig): boolean {
 
 /** The earliest time at which a run would probe it, or `Infinity`. */
 export function nextDue(snapshot: Snapshot, check: CheckConfig): number {
-  const due = Math.max(snapshot.now, dueAt(snapshot, check), check.isLimited ? backOffEnd(snapshot, check) : -Infinity);
+  const held = heldUntil(check.policy, stateOf(snapshot, check)?.trigger, snapshot.now);
+  const due = Math.max(
+    snapshot.now,
+    Math.min(dueAt(snapshot, check), held),
+    check.isLimited ? backOffEnd(snapshot, check) : -Infinity,
+  );
   return Math.min(whenActive(snapshot, check, due), Math.max(snapshot.now, retryAt(snapshot, check)));
 }
 

@@ -8,7 +8,7 @@ import { muteOn } from "../../core/incidents/mutes.ts";
 import { cooldownOf, isTimed } from "../../core/model/config.ts";
 import type { Proof, Result } from "../../core/model/result.ts";
 import type { OwedCall } from "../../core/model/service.ts";
-import { isCoolingDown, pullTrigger, type TriggerMemory } from "../../core/model/trigger.ts";
+import { isCoolingDown, pullTrigger, type TriggerMemory, withHeld } from "../../core/model/trigger.ts";
 import { together, unreadNews } from "../../core/notify/news.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { refusalIn } from "../../system/http/error-answer.ts";
@@ -35,6 +35,8 @@ export interface Outcome {
   fired: boolean;
   /** The trigger has fired on the same value as it last did. */
   isUnchanged?: boolean;
+  /** The values that have waited for a cooldown, with any that this probe has added. */
+  released?: string;
   triggerMemory?: TriggerMemory;
   call?: AgentCall;
   /** Set where the call is due at a set time. */
@@ -113,37 +115,48 @@ function judge(
   const makesNews = !check.unusable && check.type.makesNews?.(check.keys) === true;
   // What is not passed on as news is not acted on either.
   const proves = result.status === "ok" ? undefined : result.proves;
-  // An extra probe for an alert, or one during a mute or a cooldown, leaves any news for a later probe to find.
-  if (reason === "recheck" || waitsOutMute(snapshot, claimed, result) || waitsOutCooldown(claimed, result)) {
-    const memo = makesNews ? undefined : result.memo;
-    return { fired: false, result: cleanResult(config, { ...result, news: undefined, memo, proves }) };
-  }
+  const withoutNews = (memo: unknown): Result => cleanResult(config, { ...result, news: undefined, memo, proves });
+  const isCooling = waitsOutCooldown(claimed, result);
+  // What a probe finds by its memo is still there for a later one, as after an extra probe for an alert or a mute.
+  if (reason === "recheck" || waitsOutMute(snapshot, claimed, result) || (isCooling && result.news !== undefined))
+    return { fired: false, result: withoutNews(makesNews ? undefined : result.memo) };
   const hasNews = result.news !== undefined;
   const isFresh = hasNews && !isLimited;
-  if (!trigger) return { fired: hasNews, isFresh, result: cleanResult(config, result) };
+  const { held = [], ...remembered } = before.trigger ?? {};
+  if (!trigger) {
+    const triggerMemory = held.length > 0 ? remembered : undefined;
+    return { fired: hasNews, isFresh, triggerMemory, result: cleanResult(config, result) };
+  }
 
-  const cooldown = cooldownOf(policy);
   const { fires, memory } = pullTrigger(trigger, {
     result,
-    memory: before.trigger ?? {},
-    cooldown,
+    memory: remembered,
+    cooldown: cooldownOf(policy),
     now: at,
     matches: matchWithinASecond,
     makesNews,
   });
-  const fired = fires || reason === "wake";
+  const seen = subjectOf(check, result);
+  const kept = (value: string): string => keepEnds(clean(config, value), OLD_VALUE_KEPT);
+  if (isCooling) {
+    const triggerMemory = fires ? withHeld({ ...before.trigger, value: memory.value }, kept(seen)) : undefined;
+    return { fired: false, triggerMemory, result: withoutNews(result.memo) };
+  }
+  const fired = fires || reason === "wake" || held.length > 0;
+  const [latest = seen, ...earlier] = fires ? [seen, ...held] : held;
+  const subject = earlier.length > 0 ? [latest, "(before that, the newest first)", ...earlier].join("\n") : latest;
   const isFilteredOut = !fired && typeof trigger === "object";
-  const news = isFilteredOut ? undefined : (result.news ?? (fired ? subjectOf(check, result) : undefined));
-  const passed = fired && check.agent ? fingerprint(subjectOf(check, result)) : memory.passed;
-  const isUnchanged = fired && !isFresh && reason !== "wake" && !isTimed(check) && passed === before.trigger?.passed;
-  const showsChange = fired && check.agent && trigger === "changed" && !isFresh;
-  const shown = showsChange ? keepEnds(clean(config, subjectOf(check, result)), OLD_VALUE_KEPT) : memory.shown;
-  const triggerMemory = { ...memory, passed, shown };
+  const news = isFilteredOut ? undefined : (result.news ?? (fired ? subject : undefined));
+  const passed = fired && check.agent ? fingerprint(latest) : memory.passed;
+  const isAskedFor = reason === "wake" || isTimed(check);
+  const isUnchanged = fired && !isFresh && !isAskedFor && held.length === 0 && passed === remembered.passed;
+  const shown = fired && check.agent && trigger === "changed" && !isFresh ? kept(latest) : memory.shown;
   return {
     fired,
     isFresh,
     isUnchanged,
-    triggerMemory,
+    released: held.length > 0 ? clean(config, subject) : undefined,
+    triggerMemory: { ...memory, passed, shown, ...(held.length > 0 && { firedAt: at }) },
     result: cleanResult(config, { ...result, news, ...(isFilteredOut && { proves }) }),
   };
 }
@@ -204,7 +217,7 @@ export async function callAgent(
   const unread = (why: string): Outcome =>
     conclude({ news: isUnchanged ? undefined : unreadNews(excerpter(config)(why), result.news ?? "") });
 
-  const seen = subjectOf(check, result);
+  const seen = outcome.released ?? subjectOf(check, result);
   const data =
     claimed.before.pending && outcome.owed
       ? together(together(outcome.owed.news, claimed.before.pending.aside), seen)

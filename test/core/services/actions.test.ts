@@ -198,7 +198,7 @@ test("the attempt of a run that died stays counted", async () => {
   const w = world(web()).set("failed", "web");
   await slowAttempt(w);
   await w.until("09:10");
-  expect(w.attempts).toEqual(["09:01 web 2", "09:02 web 3"]);
+  expect(w.attempts).toEqual(["09:02 web 2", "09:03 web 3"]);
 });
 
 test("a check that fails only because its runs are ended gets no attempt", async () => {

@@ -76,7 +76,7 @@ export async function runOnce(host: Host, run: Run) {
         return { ok, ending: `exit ${ok ? 0 : 1}`, stdout: "", stderr: "" };
       },
       async callAgent({ agent, prompt }) {
-        const [words, service = "inbox"] = prompt.match(/^errand-(\w+)\./) ?? [prompt.match(/value-\d+\./g)?.at(-1)];
+        const [words, service = "inbox"] = prompt.match(/^errand-(\w+)\./) ?? [prompt.match(/value-\d+\./g)?.join(" ")];
         const fails = host.agents[agent.id] === "fails";
         process.wait().actions.push({ agent: agent.id, service, fails });
         return fails ? { text: "", error: "the agent failed" } : { text: `Look at ${words}` };

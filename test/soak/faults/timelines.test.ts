@@ -109,6 +109,22 @@ test.each(
       [becomes("backup", "flaky")],
       ...idle(2),
     ),
+    "a probe that runs beside a fix that was asked for does not count toward the next attempt": story(
+      { services: [check("web", { failAfter: 2, onFail: { count: 3, span: DAY } })] },
+      [fails],
+      [],
+      [{ type: "fix", id: "web" }],
+      ...idle(3),
+    ),
+    "a value is told that comes while a wrong clock makes a cooldown seem to last": story(
+      { callsPerDay: 3, services: [check("inbox", { kind: "trigger", cooldown: 10 * MINUTE })] },
+      [becomes("inbox", "changing")],
+      [],
+      [{ type: "gap", length: 30 * MINUTE }, ...wrongClock(730)],
+      [],
+      [{ type: "calm" }],
+      ...idle(15),
+    ),
     "a renamed channel that still refuses is no new fault": story(setup, [fails, answers("phone", "503")], ...idle(4), [
       renamePhone,
     ]),
