@@ -54,20 +54,18 @@ test.each([briefing, reminder])("what falls in a mute comes after it, and says w
   expect([w.news(), w.prompts.length]).toEqual([["Here it is\n(this was for 09:05)"], 1]);
 });
 
-test.each([briefing, reminder])(
-  "what is due while the state cannot be saved is named once, and comes later",
-  async (toml) => {
-    const w = live(toml);
-    const lock = w.home.write(`${w.home.dir}/.state/lock`, "");
-    await w.runs(0, 5, 10, 15);
-    const named = w.accepted.map(({ message }) => message.includes('"check-in" is due'));
-    expect([named, w.prompts]).toEqual([[false, true], []]);
-    rmSync(lock);
-    w.agent = () => "Here it is";
-    await w.runs(20);
-    expect(w.news()).toEqual(["Here it is\n(this was for 09:05)"]);
-  },
-);
+test.each([
+  [briefing, "Brief me."],
+  [reminder, "Call Dana."],
+])("what is due while the state cannot be saved comes as it was written, and costs no call", async (toml, prompt) => {
+  const w = live(toml);
+  await w.runs(0);
+  const lock = `${w.home.dir}/.state/lock`;
+  rmSync(lock, { recursive: true, force: true });
+  w.home.write(lock, "");
+  await w.runs(1, 5, 6, 7);
+  expect([w.news(), w.prompts]).toEqual([[`(not read by the agent: the state cannot be saved)\n${prompt}`], []]);
+});
 
 function withEvent() {
   const w = live('[[checks]]\nname = "cal"\ntype = "agenda"\nsource = "a.ics"\nremind_before = "20m"\nagent = "main"');
@@ -85,6 +83,13 @@ test("an event's reminder is tried again, and HEARTBEAT_OK does not cancel it", 
     expect.stringMatching(/Coming up.*Bring the card/s),
   ]);
   expect(w.news()).toEqual([expect.stringMatching(/^Coming up.*Dentist"$/)]);
+});
+
+test("an event's reminder comes while the state cannot be saved", async () => {
+  const w = withEvent();
+  w.home.write(`${w.home.dir}/.state/lock`, "");
+  await w.runs(5, 10, 15, 20);
+  expect([w.news(), w.prompts]).toEqual([[expect.stringMatching(/cannot be saved\)\nComing up.*Dentist"$/)], []]);
 });
 
 test("an event that is over after a mute is not coming up", async () => {

@@ -35,14 +35,14 @@ test("the ordinary rules go on in the fallback, and the state takes over what wa
   expect(await w.set("ok", "web").until("09:20")).toEqual(["09:16 recovered web"]);
 });
 
-test("queued news waits until the state can be saved", async () => {
+test("queued news goes once while the state cannot be saved", async () => {
   const { w, disk } = withFallback(check("web") + channel("ops"));
   await w.until("09:00");
   w.news("web", "version 2");
   disk.isFull = true;
-  expect(await w.until("09:05")).toEqual(["09:01 failing heartbeat"]);
+  expect(await w.until("09:05")).toEqual(["09:01 failing heartbeat", "09:01 news web"]);
   disk.isFull = false;
-  expect(await w.until("09:10")).toEqual(["09:06 news web", "09:06 recovered heartbeat"]);
+  expect(await w.until("09:10")).toEqual(["09:06 recovered heartbeat"]);
 });
 
 test("a run by hand shares cron's fallback folder, which is handed over with its history", async () => {

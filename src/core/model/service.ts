@@ -38,7 +38,7 @@ const CheckState = v.object({
   probed: v.optional(text),
   /** For a check that waits for its schedule: the times of this schedule count from `since`. */
   armed: v.optional(v.object({ schedule: text, since: time })),
-  /** The `at` for which it has run. */
+  /** The time of its `at` or `schedule` for which it last ran. A step of the clock does not move it. */
   ranFor: v.optional(time),
   last: v.optional(
     v.object({

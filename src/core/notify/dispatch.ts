@@ -46,9 +46,7 @@ export function claimBatches<C extends ChannelConfig>(
 }
 
 /** Some notices wait until the state can keep that they were sent. */
-function canBeNoted({ canCount, canRemember }: Transaction, { role }: PlannedNotice): boolean {
-  // A fallback may be gone after a reboot, and the news would come twice.
-  if (role === "news") return canCount;
+function canBeNoted({ canRemember }: Transaction, { role }: PlannedNotice): boolean {
   // Later runs would not know of the all-clear, and so would send no alert for the next failure. Each would
   // announce an acknowledgement anew.
   return (role !== "all-clear" && role !== "ack") || canRemember;

@@ -80,6 +80,6 @@ function planNews(snapshot: Snapshot, channel: ChannelConfig): PlannedNotice[] {
     const service = snapshot.state.services.get(id);
     if (!service || !isOurs(snapshot.config, service) || !isNewsFor(news, service, channel.name)) return [];
     const wait = news.isAnswer ? undefined : holdOn(snapshot, service, channel);
-    return [{ role: "news", service, channel: channel.name, notice, wait }];
+    return [{ role: "news", service, channel: channel.name, notice, wait, events: outdated?.news }];
   });
 }

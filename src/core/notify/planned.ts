@@ -46,6 +46,8 @@ export interface PlannedNotice {
   about?: Incident;
   /** The serials of what the channel knows of once it accepts this alert, or that of the acknowledgement. */
   items?: number[];
+  /** For a reminder: the events that it is of, in words that stay the same from run to run. */
+  events?: string;
   /** Absent when the notice is to be sent now. */
   wait?: Wait;
   /** The notice is not to be sent. It is only recorded as settled. */

@@ -14,13 +14,13 @@ import { openAlert, subscriptionOf } from "./subscription.ts";
 export type ReadStamp = (name: string) => number | undefined;
 
 /** The same from run to run while the trouble is, and while the channel is told nothing that a state records. */
-export function stampOf({ service, role, notice }: PlannedNotice, { name, address }: ChannelConfig): string {
+export function stampOf({ service, role, notice, events }: PlannedNotice, { name, address }: ChannelConfig): string {
   const subscription = subscriptionOf(service, name);
   const items = service.items?.flatMap(({ key, status, goneAt }) => (goneAt === undefined ? key + status : []));
   // It holds no time of an alert, which each run moves anew after a step of the clock.
   const { about, kind, status, reminders } = subscription.lastAlert ?? {};
   const told = [about, kind, status, reminders, openAlert(subscription) !== undefined, subscription.missedAt];
-  return fingerprint(JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort(), told]));
+  return fingerprint(JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort(), told, events]));
 }
 
 /** Whether the channel accepted the same within the cooldown. Alertmanager must hear it on every run all the same. */

@@ -126,7 +126,7 @@ function dueAt(snapshot: Snapshot, check: CheckConfig): number {
   const { startedAt: last, armed, ranFor, pending } = stateOf(snapshot, check) ?? {};
   if (check.at !== undefined) return ranFor === check.at || pending?.due === check.at ? Infinity : check.at;
   if (check.waitsForSchedule)
-    return dueAfter(snapshot, check, Math.max(last ?? 0, armed?.since ?? last ?? snapshot.now));
+    return dueAfter(snapshot, check, Math.max(last ?? 0, ranFor ?? 0, armed?.since ?? last ?? snapshot.now));
   return last === undefined || elapsed(last, snapshot.now) === Infinity ? -Infinity : dueAfter(snapshot, check, last);
 }
 

@@ -75,25 +75,24 @@ export function finishCheck(tx: StoreTransaction, outcome: Outcome): void {
     return;
   }
 
-  // What it found, or was to ask its agent, is left for a run that can save: the check stays due until then.
-  if (!tx.canCount && (outcome.fired || call)) own.claim = undefined;
-  else {
-    const result = settleOwed(tx, service, outcome);
-    remember(own, outcome, reply);
-    if (reply && check.trigger === "failed" && service.incident) service.incident.diagnosed = true;
-    const run = tellNews(tx, service, own, { ...outcome, result }, describeRun(tx, outcome, reply));
-    finishClaim(own, claimed);
-    tx.journal.runs.push({ id: check.id, run });
-  }
+  const result = settleOwed(tx, service, outcome);
+  remember(own, outcome, reply);
+  if (reply && check.trigger === "failed" && service.incident) service.incident.diagnosed = true;
+  const run = tellNews(tx, service, own, { ...outcome, result }, describeRun(tx, outcome, reply));
+  finishClaim(own, claimed);
+  tx.journal.runs.push({ id: check.id, run });
   tx.records.set(recordNameOf(check), recordOf(tx, check));
 }
 
 /** Saves the memo and the trigger's memory, so that the same news is not found again. */
-function remember(own: CheckState, { claimed: { check, at }, result, triggerMemory }: Outcome, reply?: Reply): void {
+function remember(own: CheckState, outcome: Outcome, reply?: Reply): void {
+  const { claimed, result, triggerMemory, owed } = outcome;
+  const { check, at } = claimed;
   if (result.memo !== undefined) own.memo = result.memo;
   if (triggerMemory) own.trigger = triggerMemory;
   if (reply && reply.error === undefined) Object.assign(own, { backoff: undefined, answeredAt: at });
   if (check.at !== undefined && check.at <= at && own.pending?.due !== check.at) own.ranFor = check.at;
+  if (check.waitsForSchedule && owed) own.ranFor = Math.max(owed.due, own.ranFor ?? 0);
 }
 
 /** The check was changed, turned off or deleted during the call, perhaps by the agent. The reply goes where it would have. */

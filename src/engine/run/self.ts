@@ -18,7 +18,6 @@ import { asSentence, plural } from "../../text/text.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import { type Session, type StoreTransaction, transact, tryWrite } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import { heldReminders } from "./timed.ts";
 import type { Tick, World } from "./world.ts";
 
 const CANNOT_PROBE = "runs do not finish their checks; give a run more time than its checks' timeouts";
@@ -40,7 +39,6 @@ export function faultsOf({ session, trouble }: Tick, snapshot: StoreSnapshot): O
   const unreported = snapshot.config.reportsToHub && snapshot.state.unreported;
   return [
     ...ownFaults(session, trouble.damage),
-    ...(session.unsaved === undefined ? [] : heldReminders(snapshot).map(steadyFault)),
     ...[...trouble.faults].map(steadyFault),
     ...(unreported ? [{ key: HUB_FAULT, lines: [unreported] }] : []),
     ...(probeHealth(snapshot) === "failing" ? [steadyFault(CANNOT_PROBE)] : []),

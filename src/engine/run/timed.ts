@@ -2,12 +2,10 @@
 
 import type { Check } from "../../config/model.ts";
 import { muteOn } from "../../core/incidents/mutes.ts";
-import { isInActiveHours } from "../../core/model/config.ts";
 import type { Result } from "../../core/model/result.ts";
 import type { OwedCall, Service } from "../../core/model/service.ts";
 import { type Snapshot, tickOf } from "../../core/model/snapshot.ts";
 import { newsTakers, together, unreadNews } from "../../core/notify/news.ts";
-import { isEnabled, timeDue } from "../../core/schedule/due.ts";
 import { hasHadLastTry, pendingCall } from "../../core/schedule/retries.ts";
 import { type ClaimedCheck, noteResult } from "../../core/services/claims.ts";
 import { nextScheduled } from "../../time/cron.ts";
@@ -26,17 +24,6 @@ export function owedByCheckIn({ config, now }: StoreSnapshot, claimed: ClaimedCh
   if (agent?.prompt !== undefined) return { due, news: cleanNews(config, agent.prompt) };
   const comesAgain = schedule !== undefined && nextScheduled(schedule, now, config.zone) <= now + grace;
   return comesAgain ? undefined : { due, news: "It is time to go through the checklist." };
-}
-
-/** For a run that cannot save the state, and so makes no call. Its alert goes to all channels, so no prompt is quoted. */
-export function heldReminders(snapshot: StoreSnapshot): string[] {
-  const { config, state, now } = snapshot;
-  return [...config.checks.values()].flatMap((check) => {
-    const isErrand = check.isLimited && check.agent?.prompt !== undefined && !check.waitsForChange;
-    if (!isErrand || timeDue(snapshot, check) === undefined || !isEnabled(snapshot, check)) return [];
-    if (!isInActiveHours(check, now, config.zone) || muteOn(snapshot, state.services.get(check.id) ?? {})) return [];
-    return `"${check.name}" is due, and waits until the state can be saved`;
-  });
 }
 
 /** For any other check. What an earlier probe found, and no agent has judged yet, goes with what this one found. */

@@ -104,8 +104,9 @@ export class UnderWay {
   async wait({ snapshot, claims, attempts, batches }: NewWork): Promise<void> {
     const waits: Promise<void>[] = [];
     if (attempts.length > 0) waits.push(this.#waitAtMost(ATTEMPT_TIMEOUT, this.#attempts));
-    const awaited = this.#probes.size > 0 ? this.#probes : this.#calls;
-    if (attempts.length === 0 || claims.length > 0) waits.push(this.#waitAtMost(this.#patience(snapshot), awaited));
+    // An answer that has been paid for is stored at once, since a probe that hangs may get the run killed.
+    if (attempts.length === 0 || claims.length > 0)
+      waits.push(this.#waitAtMost(this.#patience(snapshot), this.#probes, this.#calls));
     await Promise.all(waits);
     const hasMoreToDo =
       this.isOverdue || this.#finished.length + this.#queue.length + attempts.length + batches.length > 0;
@@ -167,12 +168,13 @@ export class UnderWay {
     return Math.min(limit, this.#hasJustBegunChecks && mayBeKilled ? SHORT_COLLECT_TIMEOUT : usual);
   }
 
-  /** The work goes on either way. */
-  async #waitAtMost(limit: number, underWay: Map<Promise<void>, unknown>): Promise<void> {
-    if (underWay.size === 0) return;
+  /** Until all the work of one of these kinds has ended. It goes on either way. */
+  async #waitAtMost(limit: number, ...kinds: Map<Promise<void>, unknown>[]): Promise<void> {
+    const ends = kinds.filter(({ size }) => size > 0).map((kind) => Promise.all(kind.keys()));
+    if (ends.length === 0) return;
     await new Promise<void>((resolve) => {
       const cancel = this.#world.clock.after(limit, resolve);
-      void Promise.all(underWay.keys()).then(() => resolve(cancel()));
+      void Promise.race(ends).then(() => resolve(cancel()));
     });
   }
 

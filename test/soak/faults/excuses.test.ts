@@ -170,17 +170,6 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
       ...idle(5),
     ),
   ],
-  "a trigger's cooldown": [
-    "of the values in a cooldown, only the latest is told",
-    story(
-      { services: [check("feed", { kind: "trigger", cooldown: 5 * MINUTE })] },
-      [],
-      [becomes("feed", "changing")],
-      ...idle(3),
-      [becomes("feed", "ok"), { type: "calm" }],
-      ...idle(10),
-    ),
-  ],
   "a rota under a wrong clock": [
     "a turn that began in a gap waits while the clock is wrong",
     story(

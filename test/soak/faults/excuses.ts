@@ -41,7 +41,6 @@ export const CLAUSES = {
   "a page lost its ack": UNCHANGED,
   "a late trigger": MUST_TELL,
   "trouble that returns": MUST_TELL,
-  "a trigger's cooldown": ASKED_FOR,
   "a rota under a wrong clock": ASKED_FOR,
   "a hold under a wrong clock": OUTLIVES,
   "a hold keeps its length": OUTLIVES,

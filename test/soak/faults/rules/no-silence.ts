@@ -182,12 +182,6 @@ function* newsIsTold(runs: Moment[], id: string) {
     .slice(0, -TICKS_ALLOWED)
     .filter((run) => !run.killed && run.disk === "sound" && !run.muted.includes(id))) {
     const { value } = run.results.find((result) => result.id === id) ?? {};
-    // A cooldown that is set passes on only the latest value, which the first probe after it finds.
-    const { cooldown = 0 } = run.truth[id].service;
-    const isRecent = (other: Moment) => run.at - run.clockError - (other.at - other.clockError) < cooldown;
-    const sawOther = ({ results }: Moment) => results.some((one) => one.id === id && one.value && one.value !== value);
-    const isCooling = cooldown > 0 && runs.slice(0, run.number).filter(isRecent).some(sawOther);
-    if (isCooling && allows(run, "a trigger's cooldown")) continue;
     if (value && !news.some(({ notice }) => notice.text.includes(value)))
       yield { run, text: `nobody ever heard of ${value}` };
   }
