@@ -138,7 +138,8 @@ const WrongClock = v.object({
   steady: count,
   /** The first time that was guessed since a clock was last believed. */
   firstGuess: time,
-  isOver: flag,
+  /** When another clock was believed. */
+  endedAt: v.optional(time),
 });
 export type WrongClock = v.InferOutput<typeof WrongClock>;
 

@@ -7,7 +7,8 @@ import { formatNear, type Zone } from "../../time/zone.ts";
 import type { Expectation } from "../model/config.ts";
 import type { JobRunner, ServiceRecord } from "../model/record.ts";
 import type { Status } from "../model/result.ts";
-import type { Gap, SetBack, WrongClock } from "../model/state.ts";
+import type { Gap } from "../model/state.ts";
+import { type ClockHistory, dated } from "./clock-steps.ts";
 import { DEFAULT_GRACE, nextTurn, turnAfterStart } from "./job-clock.ts";
 
 /** The first that fits wins, and rows come in this order. */
@@ -63,13 +64,9 @@ export interface Row {
   graceUntil?: number;
 }
 
-export interface Timing {
-  now: number;
+export interface Timing extends ClockHistory {
   zone: Zone;
-  tick: number;
   gap?: Gap;
-  setBack?: SetBack;
-  wrongClock?: WrongClock;
 }
 
 export function isWell({ class: found, isAwaited }: Row): boolean {
@@ -80,7 +77,7 @@ export function classify(facts: ServiceFacts, timing: Timing): Row {
   const { name, record, error, dead = [] } = facts;
   const { now, zone } = timing;
   const expectation = expectationOf(facts, timing);
-  const lastRun = dated(record?.lastRun, timing);
+  const lastRun = record?.lastRun === undefined ? undefined : dated(record.lastRun, timing);
   const isAwaited = !record || isOnlyRegistered(record);
   const anchor = lastRun ?? record?.running?.[0]?.since ?? (isAwaited ? (facts.expectedSince ?? now) : now);
   const { threshold, expected, isAge } = allowance(expectation, anchor, record, timing);
@@ -147,17 +144,6 @@ export function overrunning(facts: ServiceFacts, timing: Timing): JobRunner[] {
       !dead.includes(runner) &&
       now - (dated(runner.since, timing) ?? now) > runtimeLimit(expectationOf(facts, timing), runner),
   );
-}
-
-/** A record's time on today's clock. One that lies ahead has none, unless our own clock showed it and was set back. */
-function dated(time: number | undefined, { now, tick, setBack, wrongClock }: Timing): number | undefined {
-  if (time === undefined) return undefined;
-  // The time that a clock was ahead by comes in the end.
-  const isOff = wrongClock && (wrongClock.lag > 0 || time > now + CLOCK_TOLERANCE);
-  if (isOff && time >= wrongClock.since - tick && time <= wrongClock.until + tick)
-    return Math.min(time + wrongClock.lag, now);
-  if (time <= now + CLOCK_TOLERANCE) return time;
-  return setBack && time <= setBack.from ? setBack.to : undefined;
 }
 
 /** What the latest gap in runs means for a service that is past its deadline. It excuses none that was late before. */

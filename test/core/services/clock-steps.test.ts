@@ -112,3 +112,37 @@ test("a clock that is years ahead and then years behind renews no limit", async 
   }
   expect([w.attempts.length, calls(w)]).toEqual([3, 1]);
 });
+
+test("a clock that steps back and returns makes no outage longer", async () => {
+  const w = await inTrouble();
+  w.now -= 2 * HOUR;
+  await w.until("08:15");
+  w.now += 2 * HOUR;
+  await w.set("ok", "web").until("10:16");
+  const { since, until } = w.accepted.findLast(({ kind }) => kind === "recovered");
+  expect(until - since).toBe(16 * MINUTE);
+});
+
+test("a mute from before a gap and a wrong clock does not outlast the gap", async () => {
+  const w = world(CONFIG);
+  await w.until("09:05");
+  w.now += MINUTE;
+  w.transact((tx) => addMute(tx, [tx.state.services.get("db")], { since: tx.now, until: tx.now + 10 * MINUTE }));
+  w.now += HOUR - 4000 * DAY;
+  await w.run();
+  w.now += 4000 * DAY;
+  expect(await w.set("failed", "db").until("10:08")).toEqual(["10:07 failing db"]);
+});
+
+test("a job's report from a gap that a wrong clock hides is no fault, nor is it after a step back", async () => {
+  const w = world(`[settings]\ntick = "1m"\n[[services]]\nname = "backup"\nmax_age = "1h"\n`);
+  const report = (lastRun) => w.store.writeRecord("backup", { kind: "job", status: "ok", detail: "", lastRun });
+  report(w.now);
+  await w.until("09:05");
+  w.now += 9 * HOUR;
+  report(w.now);
+  w.now -= 4000 * DAY;
+  expect(await w.run()).toEqual([]);
+  w.now += 4000 * DAY - 20 * MINUTE;
+  expect(await w.until("19:10")).toEqual(["19:06 failing backup"]);
+});

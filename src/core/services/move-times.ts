@@ -1,0 +1,60 @@
+/** Moves the state's times when the clock is corrected. clock-steps.ts says which, and by how much. */
+import { HOUR } from "../../time/duration.ts";
+import { localDay } from "../../time/zone.ts";
+import type { Snapshot } from "../model/snapshot.ts";
+import type { State } from "../model/state.ts";
+
+/** A stored number that is larger is a time. */
+const LARGEST_COUNT = 1e11;
+/** What a check type remembers, a time that the user named, and what another host said. */
+const NO_READINGS = ["stamp", "threshold", "memo", "ranFor", "due", "outdated"];
+
+export type ClockReader = Pick<Snapshot, "config"> & { state: State };
+type Hold = { since: number; until?: number };
+
+/** The mutes and the one-off maintenance that were given a length. */
+export function holdsIn({ services, muteAll, maintenance = [] }: State): Hold[] {
+  const mutes = [muteAll, ...[...services.values()].map(({ mute }) => mute)].filter((mute) => mute !== undefined);
+  return [...mutes, ...maintenance.filter(({ planned }) => !planned)];
+}
+
+/** Moves what happened in that time, and the ends of these holds. The checks are due as after any gap in runs. */
+export function moveAhead(
+  { config, state }: ClockReader,
+  { from, to }: { from: number; to: number },
+  by: number,
+  holds: Hold[],
+): void {
+  const isMoved = (time: number): boolean => time >= from && time <= to;
+  const day = localDay(to + by, config.zone);
+  for (const [id, agent] of state.agents) {
+    const calls = agent.recent.filter(({ at }) => isMoved(at)).length;
+    if (calls > 0 && agent.day !== day) state.agents.set(id, { ...agent, day, calls });
+  }
+  for (const hold of holds) if (hold.until && hold.until > to) hold.until += by;
+  const checks = [...state.services.values()].map(({ check }) => check);
+  mapTimes([state.services, state.agents, holds], (time) => (isMoved(time) ? time + by : time), new Set(checks));
+}
+
+/** Moves every time from `from` on. Time that the clock will show again is not yet covered by runs. */
+export function moveBack(state: State, clock: number, from: number, by: number): void {
+  const { coverage, gap } = state;
+  const moved = (time: number): number => (time >= from ? time - by : time);
+  if (gap && gap.until >= from) state.gap = undefined;
+  mapTimes(state, moved, new Set([coverage, state.wrongClock]));
+  state.coverage = coverage.filter(([first]) => first <= clock).map(([first, last]) => [first, Math.min(last, clock)]);
+  const [first = 0] = coverage.at(-1) ?? [];
+  const [, reached = 0] = state.coverage.at(-1) ?? [];
+  if (first > clock && moved(first) > reached + HOUR) state.coverage.push([moved(first), state.lastRun ?? clock]);
+}
+
+/** It passes over what is in `seen`. Planned maintenance keeps the times that the user named. */
+function mapTimes(value: unknown, map: (time: number) => number, seen: Set<unknown>): void {
+  if (typeof value !== "object" || value === null || seen.has(value) || ("planned" in value && value.planned)) return;
+  seen.add(value);
+  for (const [key, field] of Object.entries(value instanceof Map ? [...value.values()] : value)) {
+    if (NO_READINGS.includes(key)) continue;
+    if (typeof field !== "number") mapTimes(field, map, seen);
+    else if (field >= LARGEST_COUNT && map(field) !== field) Object.assign(value, { [key]: map(field) });
+  }
+}
