@@ -67,6 +67,8 @@ const CheckState = v.object({
       call: v.optional(v.object({ agent: text, news: v.optional(text) })),
     }),
   ),
+  /** Until its first result after an absence: how many results in a row were bad before that. */
+  badBefore: v.optional(count),
   /** How many runs in a row have claimed it and left no result. */
   abandoned: v.optional(count),
   wake: v.optional(v.object({ count, reason: v.optional(text) })),

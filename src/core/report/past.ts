@@ -141,7 +141,8 @@ function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan
     const next = logged[index + 1];
     // When the state began to know it again, if it had forgotten it.
     const knownAgain = next?.watchedSince ?? known?.watchedSince ?? (isStateLost ? snapshot.now : span.until);
-    if (span.isOpen && (next?.incident === span.incident || knownAgain <= span.since)) return;
+    const goesOn = (): boolean => logged.slice(index + 1).some(({ incident }) => incident === span.incident);
+    if (span.isOpen && (knownAgain <= span.since || goesOn())) return;
     // A state that has known the service ever since has ended the span itself, if under another clock.
     if (span.isOpen && known && (known.incident?.id === span.incident || known.watchedSince <= span.since)) return;
     const lastsOn = span.isOpen || (span.status === "unwatched" && span.since === span.until);

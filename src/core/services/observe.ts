@@ -3,6 +3,7 @@
 import { DAY } from "../../time/duration.ts";
 import { closeIncident, type IncidentEnd, type Observation, takeObservation } from "../incidents/incidents.ts";
 import { logSpans } from "../model/events.ts";
+import type { Status } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
 import { applyTo, applyToAll } from "../notify/subscription.ts";
@@ -14,7 +15,7 @@ export function observe(tx: Transaction, service: Service, observation: Observat
   // Days in which nobody looked, or by which the clock leapt, are no part of an incident that they ended.
   const isLeap = gap && gap.until - gap.since > DAY && observation.status !== service.incident?.status;
   const seenAt = isLeap ? gap.since + tickOf(tx) : observation.seenAt;
-  if (!service.streak && observation.status !== "ok") logTimeUnseen(tx, service, seenAt ?? observation.at);
+  if (!service.streak) resume(tx, service, observation.status, seenAt ?? observation.at);
   const failedSince = service.incident?.status === "failed" ? service.incident.statusSince : undefined;
   passOn(tx, service, takeObservation(tx, service, { ...observation, seenAt }));
   const { incident } = service;
@@ -23,11 +24,15 @@ export function observe(tx: Transaction, service: Service, observation: Observat
     if (minStatus === "failed") applyTo(service, name, { type: "failure eased", incident, since: failedSince });
 }
 
-/** A service whose first result is bad was not up while it waited for that, so an earlier outage goes on. */
-function logTimeUnseen(tx: Transaction, service: Service, until: number): void {
-  const { id, name, ending, resultAt = 0, watchedSince } = service;
+/** If the first result after an absence is bad, the earlier trouble goes on: the service was not seen to be up. */
+function resume(tx: Transaction, service: Service, status: Status, until: number): void {
+  const { id, name, check, ending, resultAt = 0, watchedSince } = service;
+  const count = check?.badBefore;
+  if (check) check.badBefore = undefined;
+  if (status === "ok") return;
+  if (count) service.streak = { status, count, since: until };
   const wasCutOff = ending?.unwatched && resultAt <= ending.at;
-  const since = wasCutOff ? ending.at : resultAt === 0 && service.check ? watchedSince : until;
+  const since = wasCutOff ? ending.at : resultAt === 0 && check ? watchedSince : until;
   if (since < until) logSpans(tx, [{ service: id, name, status: "unwatched", since, until, message: "" }]);
 }
 

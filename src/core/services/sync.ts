@@ -89,15 +89,13 @@ export function watch(tx: Transaction, id: string, name = id): Service {
 export function unwatch(tx: Transaction, service: Service, why: string): void {
   if (service.unwatchedSince !== undefined) return;
   abandonIncident(tx, service, why);
-  Object.assign(service, {
-    unwatchedSince: tx.now,
-    streak: undefined,
-    tally: undefined,
-    seen: undefined,
-    items: undefined,
-  });
+  const { check, streak } = service;
+  // A check goes on counting towards `fail_after` when it is back. A job's runs are counted again from its record.
+  if (check && streak && streak.status !== "ok") check.badBefore = streak.count;
+  if (!check) service.tally = undefined;
+  Object.assign(service, { unwatchedSince: tx.now, streak: undefined, seen: undefined, items: undefined });
   const stale = { claim: undefined, wake: undefined, pending: undefined, startedAt: undefined, last: undefined };
-  if (service.check) Object.assign(service.check, stale);
+  if (check) Object.assign(check, stale);
 }
 
 /** A service that is gone keeps its subscriptions until every channel has had its last notice. */

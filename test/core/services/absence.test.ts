@@ -31,6 +31,18 @@ test("it keeps its count of restarts", async () => {
   expect(w.attempts).toHaveLength(3);
 });
 
+test.each(["3", '"3 of 5"'])(
+  "it keeps its count towards fail_after = %s, and the absence is no downtime",
+  async (limit) => {
+    const config = other + check("web", `fail_after = ${limit}`);
+    const w = world(config).set("failed", "web");
+    await w.until("09:01");
+    await leaveOut(w, config, "09:10");
+    expect(await w.until("09:11")).toEqual(["09:11 failing web"]);
+    expect(w.state.services.get("web").incident.since).toBe(w.now);
+  },
+);
+
 test("a check that has had its one run does not have it again", async () => {
   const config = other + check("once", 'at = "2031-04-07 09:01"');
   const w = world(config);
