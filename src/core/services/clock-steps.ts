@@ -8,7 +8,7 @@
 import { CLOCK_TOLERANCE, DAY, HOUR, MINUTE, SECOND } from "../../time/duration.ts";
 import { INTERVALS_KEPT, tickOf } from "../model/snapshot.ts";
 import type { State, WrongClock } from "../model/state.ts";
-import { type ClockReader, holdsIn, moveAhead, moveBack } from "./move-times.ts";
+import { type ClockReader, moveBack, moveGuesses, undoMoveBack } from "./move-times.ts";
 
 /** Stored times come from our own clock, so they get less leeway than those of other writers. */
 const SMALLEST_STEP = 30 * SECOND;
@@ -96,12 +96,11 @@ function timeAt(reader: ClockReader, reading: Reading): number {
 
   if (doubt) state.wrongClock = next.since === doubt.since ? undefined : { ...doubt, endedAt: clock };
   if (regained && state.setBack) {
-    moveAhead(reader, { from: state.setBack.to - regained, to: latest + SMALLEST_STEP }, regained, holdsIn(state));
+    undoMoveBack(reader, state.setBack.to - regained, latest + SMALLEST_STEP, regained);
     state.setBack.by = undefined;
   } else if (doubt && clock > expected + SMALLEST_STEP) {
-    // Nothing tells whether the extra time passed before or after the guessed runs. What they did counts as recent.
-    const holds = holdsIn(state).filter(({ since }) => since >= doubt.firstGuess);
-    moveAhead(reader, { from: doubt.firstGuess, to: latest + SMALLEST_STEP }, clock - expected, holds);
+    // Nothing tells whether the extra time passed before or after the guessed runs.
+    moveGuesses(reader, doubt.firstGuess, latest + SMALLEST_STEP, clock - expected);
   } else if (clock < latest - SMALLEST_STEP) stepBack(reader, reading);
   return clock;
 }

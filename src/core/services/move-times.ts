@@ -13,27 +13,37 @@ export type ClockReader = Pick<Snapshot, "config"> & { state: State };
 type Hold = { since: number; until?: number };
 
 /** The mutes and the one-off maintenance that were given a length. */
-export function holdsIn({ services, muteAll, maintenance = [] }: State): Hold[] {
+function holdsIn({ services, muteAll, maintenance = [] }: State): Hold[] {
   const mutes = [muteAll, ...[...services.values()].map(({ mute }) => mute)].filter((mute) => mute !== undefined);
   return [...mutes, ...maintenance.filter(({ planned }) => !planned)];
 }
 
-/** Moves what happened in that time, and the ends of these holds. The checks are due as after any gap in runs. */
-export function moveAhead(
-  { config, state }: ClockReader,
-  { from, to }: { from: number; to: number },
-  by: number,
-  holds: Hold[],
-): void {
+/** What the guessed runs did, from `from` to `to`, counts as recent, so that no notice or attempt is repeated early. */
+export function moveGuesses(reader: ClockReader, from: number, to: number, by: number): void {
+  for (const hold of holdsIn(reader.state)) if (hold.since >= from) prolong(hold, to, by);
+  moveAhead(reader, from, to, by, NO_READINGS);
+}
+
+/** Undoes `moveBack`. The leap may be a gap in runs after all, so it makes no alert wait longer for a cooldown. */
+export function undoMoveBack(reader: ClockReader, from: number, to: number, by: number): void {
+  for (const hold of holdsIn(reader.state)) prolong(hold, to, by);
+  moveAhead(reader, from, to, by, [...NO_READINGS, "missedAt", "worsenedAt"]);
+}
+
+function prolong(hold: Hold, latest: number, by: number): void {
+  if (hold.until && hold.until > latest) hold.until += by;
+}
+
+/** The checks' own times stay, so they are due as after any gap in runs. */
+function moveAhead({ config, state }: ClockReader, from: number, to: number, by: number, keptKeys: string[]): void {
   const isMoved = (time: number): boolean => time >= from && time <= to;
   const day = localDay(to + by, config.zone);
   for (const [id, agent] of state.agents) {
     const calls = agent.recent.filter(({ at }) => isMoved(at)).length;
     if (calls > 0 && agent.day !== day) state.agents.set(id, { ...agent, day, calls });
   }
-  for (const hold of holds) if (hold.until && hold.until > to) hold.until += by;
-  const checks = [...state.services.values()].map(({ check }) => check);
-  mapTimes([state.services, state.agents, holds], (time) => (isMoved(time) ? time + by : time), new Set(checks));
+  const kept = new Set([...keptKeys, "check"]);
+  mapTimes([state.services, state.agents, holdsIn(state)], (time) => (isMoved(time) ? time + by : time), kept);
 }
 
 /** Moves every time from `from` on. Time that the clock will show again is not yet covered by runs. */
@@ -41,20 +51,20 @@ export function moveBack(state: State, clock: number, from: number, by: number):
   const { coverage, gap } = state;
   const moved = (time: number): number => (time >= from ? time - by : time);
   if (gap && gap.until >= from) state.gap = undefined;
-  mapTimes(state, moved, new Set([coverage, state.wrongClock]));
+  mapTimes(state, moved, new Set([...NO_READINGS, "coverage", "wrongClock"]));
   state.coverage = coverage.filter(([first]) => first <= clock).map(([first, last]) => [first, Math.min(last, clock)]);
   const [first = 0] = coverage.at(-1) ?? [];
   const [, reached = 0] = state.coverage.at(-1) ?? [];
   if (first > clock && moved(first) > reached + HOUR) state.coverage.push([moved(first), state.lastRun ?? clock]);
 }
 
-/** It passes over what is in `seen`. Planned maintenance keeps the times that the user named. */
-function mapTimes(value: unknown, map: (time: number) => number, seen: Set<unknown>): void {
+/** Each once, though it be in two places. Planned maintenance keeps the times that the user named. */
+function mapTimes(value: unknown, map: (time: number) => number, keptKeys: Set<string>, seen = new Set()): void {
   if (typeof value !== "object" || value === null || seen.has(value) || ("planned" in value && value.planned)) return;
   seen.add(value);
   for (const [key, field] of Object.entries(value instanceof Map ? [...value.values()] : value)) {
-    if (NO_READINGS.includes(key)) continue;
-    if (typeof field !== "number") mapTimes(field, map, seen);
+    if (keptKeys.has(key)) continue;
+    if (typeof field !== "number") mapTimes(field, map, keptKeys, seen);
     else if (field >= LARGEST_COUNT && map(field) !== field) Object.assign(value, { [key]: map(field) });
   }
 }

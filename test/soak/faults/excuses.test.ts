@@ -207,8 +207,8 @@ const TIMELINES: Record<Excuse, [name: string, Scenario]> = {
     ),
   ],
   "a report from the future": [
-    "a step back that a gap and a wrong clock hide leaves a report that cannot be placed",
-    story({ services: [job("backup")] }, ...idle(2), [gap(9 * HOUR), inThePast], [step(-10)], ...idle(2)),
+    "a step back before the first run leaves a report that cannot be placed",
+    story({ services: [job("backup")] }, [step(-10)], ...idle(2)),
   ],
   "time shown twice": [
     "an outage through a step back is in the log once",

@@ -119,7 +119,7 @@ function follower(id: string) {
       const mayBeStale = run.job.age >= MAX_AGE;
       if (run.job.isGarbled || (mayBeStale && (!sleptThrough || run.job.age - passed >= MAX_AGE))) suspect(true);
       // With no earlier run to go by, a report from the future cannot be put down to a step of the clock.
-      const hasRunToGoBy = before && isRemembered(before) && !(before.clockError !== 0 && had(before, "gap"));
+      const hasRunToGoBy = before && isRemembered(before);
       if (run.job.age < 0 && !hasRunToGoBy && allows(run, "a report from the future")) suspect(true);
       if (run.job.isGarbled || (isStale && !inGrace)) sure = "failed";
       if (run.job.isGarbled) fewestBad = 0;
