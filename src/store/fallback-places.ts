@@ -10,7 +10,7 @@ export function fallbackPlaces(dir: string): string[] {
 }
 
 export function placeUnder(base: string, name: string): string {
-  return join(base, `heartbeat-${process.getuid?.()}`, name);
+  return join(base, `heartbeat-${process.geteuid?.()}`, name);
 }
 
 /** Makes the folder that holds it, and throws unless that is ours alone. */
@@ -23,5 +23,5 @@ export function ensurePrivatePlace(place: string): string {
 /** Anyone can make a folder of our name in /tmp, and could then silence us. */
 export function isPrivatePlace(place: string): boolean {
   const stats = lstatSync(dirname(place));
-  return stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0;
+  return stats.isDirectory() && stats.uid === process.geteuid?.() && (stats.mode & 0o077) === 0;
 }

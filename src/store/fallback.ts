@@ -5,26 +5,33 @@
 import { existsSync, mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import type { State } from "../core/model/state.ts";
 import { ensurePrivatePlace, fallbackPlaces, isPrivatePlace } from "./fallback-places.ts";
-import { ensureFolder } from "./folder.ts";
+import { asOwner, ensureFolder } from "./folder.ts";
 import { readEvents } from "./log/read.ts";
 import { addToLog } from "./log/write.ts";
 import { stateFolder, statePath } from "./state-file.ts";
 import type { Fallback, Stamps, StateStore } from "./store.ts";
 
-/** `key` tells it from the other fallbacks of this user. */
+/**
+ * `key` tells it from the folder's other fallback. Root uses that of the folder's owner, and with the owner's ids, or
+ * each would miss what the other has done.
+ */
 export function fallbackOf(dir: string, key = dir): Fallback {
-  const places = fallbackPlaces(key).map((path) => ({ path, folder: stateFolder(path) }));
-  const existing = (): typeof places => places.filter(({ path }) => existsSync(path) && isPrivatePlace(path));
-  const peekState = (): State | undefined => highestSequence(existing().map(({ folder }) => folder.peekState()));
+  const places = asOwner(dir, () => fallbackPlaces(key)).map((path) => ({ path, folder: stateFolder(path) }));
+  const inEach = <T>(action: (place: (typeof places)[number]) => T): T[] =>
+    asOwner(dir, () => places.filter(({ path }) => existsSync(path) && isPrivatePlace(path)).map(action));
+  const peekState = (): State | undefined => highestSequence(inEach(({ folder }) => folder.peekState()));
+  const commitLog = (saved: State): void => void inEach(({ folder }) => folder.commitLog?.(saved));
 
   function inFirstThatWorks<T>(action: (folder: StateStore) => T): T {
     let failure: unknown;
     // One that is in use comes first. cron has no XDG_RUNTIME_DIR, and would never see what a run by hand left there.
-    const inUse = existing().filter(({ path }) => existsSync(statePath(path)));
+    const inUse = inEach((place) => (existsSync(statePath(place.path)) ? [place] : [])).flat();
     for (const { path, folder } of new Set([...inUse, ...places])) {
       try {
-        ensureFolder(ensurePrivatePlace(path));
-        return action(folder);
+        return asOwner(dir, () => {
+          ensureFolder(ensurePrivatePlace(path));
+          return action(folder);
+        });
       } catch (error) {
         failure = error;
       }
@@ -32,12 +39,11 @@ export function fallbackOf(dir: string, key = dir): Fallback {
     throw failure;
   }
 
-  function commitLog(saved: State): void {
-    for (const { folder } of existing()) folder.commitLog?.(saved);
-  }
-
   return {
-    lock: () => inFirstThatWorks((folder) => folder.lock()),
+    lock() {
+      const unlock = inFirstThatWorks((folder) => folder.lock());
+      return () => asOwner(dir, unlock);
+    },
     openState: () => highestSequence([inFirstThatWorks((folder) => folder.openState()), peekState()]),
     peekState,
     saveState: (state) => inFirstThatWorks((folder) => folder.saveState(state)),
@@ -47,10 +53,10 @@ export function fallbackOf(dir: string, key = dir): Fallback {
     handOver() {
       const saved = peekState();
       if (saved) commitLog(saved);
-      for (const { path } of existing()) {
+      inEach(({ path }) => {
         addToLog(dir, readEvents(path));
         rmSync(path, { recursive: true, force: true });
-      }
+      });
     },
   };
 }

@@ -1,9 +1,9 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, lchownSync, lstatSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { shell } from "../support/configs.ts";
-import { scratchHome } from "../support/home.ts";
+import { copyBuild, LAUNCHER, scratchHome } from "../support/home.ts";
 
 const USER = 54_321;
 
@@ -62,4 +62,37 @@ test("no copy of root's own config is kept in a user's folder", async () => {
   expect((await roots.cli(["run", "--dir", home.dir])).code).toBe(0);
   const kept = ["lock", "log", "log-staged.jsonl", "runs", "runs.jsonl", "state.json", "state.spare.json.gz"];
   expect(readdirSync(`${home.dir}/.state`).sort()).toEqual(kept);
+});
+
+test("a mute by root outlasts the fallback that the user's runs went on in", async () => {
+  const home = usersHome();
+  const [program, ...script] = [...LAUNCHER.slice(0, -1), copyBuild(home.home)];
+  const asUser = (...words) =>
+    spawnSync(program, [...script, ...words], {
+      uid: USER,
+      gid: USER,
+      env: home.env,
+      cwd: home.home,
+      encoding: "utf8",
+    });
+  asUser("run");
+  const lock = `${home.dir}/.state/lock`;
+  rmSync(lock, { recursive: true });
+  home.write(lock, "");
+  expect(asUser("run", "--force").status).toBe(1);
+  rmSync(lock);
+  expect(await home.cli(["mute", "who", "--for", "1h"])).toMatchObject({ code: 0 });
+  asUser("run");
+  expect(asUser("explain", "who").stdout).toContain("held by a mute");
+});
+
+test("the fallback that root makes for a user's folder is the user's", async () => {
+  const home = usersHome();
+  await home.cli(["run"]);
+  home.write(`${home.dir}/.state/state.json`, '{"version":99}');
+  await home.cli(["run"]);
+  const place = `${home.home}/heartbeat-${USER}`;
+  const files = readdirSync(place, { recursive: true });
+  expect(files).toContainEqual(expect.stringMatching(/state\.json$/));
+  expect(files.filter((file) => lstatSync(join(place, file)).uid !== USER)).toEqual([]);
 });
