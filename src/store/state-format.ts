@@ -4,9 +4,15 @@ import * as v from "valibot";
 import { Service } from "../core/model/service.ts";
 import { AgentState, ChannelState, News, type State, StateHeader } from "../core/model/state.ts";
 import { isTable, parseJson, type Table } from "../text/json.ts";
-import { MIGRATIONS } from "./migrations/index.ts";
+import { toVersion2 } from "./migrations/version-2.ts";
+import { toVersion3 } from "./migrations/version-3.ts";
 import { usualFields, withoutUsual, withUsual } from "./usual-fields.ts";
 
+/**
+ * From each released version of the state to the next: the first takes version 1 to 2. A migration passes on what it
+ * does not recognise, for the schema to judge. `fixtures/release-*` hold what each release stored.
+ */
+const MIGRATIONS: ((state: Table) => Table)[] = [toVersion2, toVersion3];
 export const VERSION = MIGRATIONS.length + 1;
 
 const anyList = v.array(v.unknown());

@@ -38,34 +38,20 @@ export function findCheck(config: FullConfig, wanted: string, dir?: string): Che
   const check = checkNamed(config, wanted);
   if (check) return check;
   const name = JSON.stringify(wanted);
+  const refuse = (why: string): Error => new NotFoundError("check", wanted, [], why);
   // Only the services of a hub's hosts have a slash in their names.
   if (/^[^/]+\/[^/]+$/.test(wanted))
-    throw new NotFoundError(
-      "check",
-      wanted,
-      [],
-      `there is no check named ${name} here: for a host's check, run the command on that host`,
-    );
+    throw refuse(`there is no check named ${name} here: for a host's check, run the command on that host`);
   const isRecorded = dir !== undefined && wanted !== SELF && listRecords(dir).includes(wanted);
   if (config.jobs.has(wanted) || (isRecorded && readRecord(dir, wanted).record?.kind !== "check"))
-    throw new NotFoundError(
-      "check",
-      wanted,
-      [],
-      `${name} is a job, not a check: "heartbeat explain" and "heartbeat runs" show it`,
-    );
-  throw new NotFoundError(
-    "check",
-    wanted,
-    [...config.checks.values()].map(({ name }) => name),
-  );
+    throw refuse(`${name} is a job, not a check: "heartbeat explain" and "heartbeat runs" show it`);
+  throw new NotFoundError("check", wanted, checkNames(config));
 }
 
+const checkNames = ({ checks }: FullConfig): string[] => [...checks.values()].map(({ name }) => name);
+
 /** A check, a job, or heartbeat itself. */
-export function findService(
-  { config, state, dir }: StoreSnapshot,
-  wanted: string,
-): { id: string; name: string; check?: Check } {
+export function findService({ config, state, dir }: StoreSnapshot, wanted: string): Found & { check?: Check } {
   const check = checkNamed(config, wanted);
   if (check) return { id: check.id, name: check.name, check };
   const watched = [...state.services.values()].filter(({ unwatchedSince }) => unwatchedSince === undefined);
@@ -73,10 +59,7 @@ export function findService(
   if (known) return { id: known.id, name: known.name };
   const names = [SELF, ...config.jobs.keys(), ...listRecords(dir)];
   if (names.includes(wanted)) return { id: wanted, name: wanted };
-  throw new NotFoundError("check or service", wanted, [
-    ...names,
-    ...[...config.checks.values()].map(({ name }) => name),
-  ]);
+  throw new NotFoundError("check or service", wanted, [...names, ...checkNames(config)]);
 }
 
 /** One that is no longer there, by its id or its last name. Of several that had one name, the last to go. */

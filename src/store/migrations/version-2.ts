@@ -1,5 +1,5 @@
 import { isTable, type Table } from "../../text/json.ts";
-import { each, renamed } from "./tables.ts";
+import { each, eachValue, renamed } from "./tables.ts";
 
 export function toVersion2(state: Table): Table {
   const services = each(state.services, ({ links, config, incident, check, ...service }) => ({
@@ -9,9 +9,7 @@ export function toVersion2(state: Table): Table {
     incident: renamed(incident, "turns", "revision"),
     subscriptions: each(links, toSubscription),
   }));
-  const channels = Array.isArray(state.channels)
-    ? state.channels.map((pair) => (Array.isArray(pair) ? [pair[0], renamed(pair[1], "lease", "claim")] : pair))
-    : state.channels;
+  const channels = eachValue(state.channels, (channel) => renamed(channel, "lease", "claim"));
   return { ...state, services, channels };
 }
 
