@@ -8,7 +8,7 @@
 import { CLOCK_TOLERANCE, DAY, HOUR, MINUTE, SECOND } from "../../time/duration.ts";
 import { INTERVALS_KEPT, tickOf } from "../model/snapshot.ts";
 import type { State, WrongClock } from "../model/state.ts";
-import { type ClockReader, moveBack, moveGuesses, undoMoveBack } from "./move-times.ts";
+import { type ClockReader, moveAhead, moveBack } from "./move-times.ts";
 
 /** Stored times come from our own clock, so they get less leeway than those of other writers. */
 const SMALLEST_STEP = 30 * SECOND;
@@ -95,12 +95,13 @@ function timeAt(reader: ClockReader, reading: Reading): number {
   if (doubt && clock < latest && latest - clock <= tickOf(reader)) return latest;
 
   if (doubt) state.wrongClock = next.since === doubt.since ? undefined : { ...doubt, endedAt: clock };
+  const to = latest + SMALLEST_STEP;
   if (regained && state.setBack) {
-    undoMoveBack(reader, state.setBack.to - regained, latest + SMALLEST_STEP, regained);
+    moveAhead(reader, { from: state.setBack.to - regained, to, holdsFrom: 0 }, regained);
     state.setBack.by = undefined;
   } else if (doubt && clock > expected + SMALLEST_STEP) {
     // Nothing tells whether the extra time passed before or after the guessed runs.
-    moveGuesses(reader, doubt.firstGuess, latest + SMALLEST_STEP, clock - expected);
+    moveAhead(reader, { from: doubt.firstGuess, to }, clock - expected);
   } else if (clock < latest - SMALLEST_STEP) stepBack(reader, reading);
   return clock;
 }

@@ -8,6 +8,9 @@ import type { State } from "../model/state.ts";
 const LARGEST_COUNT = 1e11;
 /** What a check type remembers, a time that the user named, and what another host said. */
 const NO_READINGS = ["stamp", "threshold", "memo", "ranFor", "due", "outdated"];
+const NOT_BACK = new Set([...NO_READINGS, "coverage", "wrongClock"]);
+/** A step ahead may be a gap in runs after all. So the checks are due, and no new failure waits longer for a cooldown. */
+const NOT_AHEAD = new Set([...NO_READINGS, "check", "missedAt", "worsenedAt"]);
 
 export type ClockReader = Pick<Snapshot, "config"> & { state: State };
 type Hold = { since: number; until?: number };
@@ -18,32 +21,23 @@ function holdsIn({ services, muteAll, maintenance = [] }: State): Hold[] {
   return [...mutes, ...maintenance.filter(({ planned }) => !planned)];
 }
 
-/** What the guessed runs did, from `from` to `to`, counts as recent, so that no notice or attempt is repeated early. */
-export function moveGuesses(reader: ClockReader, from: number, to: number, by: number): void {
-  for (const hold of holdsIn(reader.state)) if (hold.since >= from) prolong(hold, to, by);
-  moveAhead(reader, from, to, by, NO_READINGS);
-}
-
-/** Undoes `moveBack`. The leap may be a gap in runs after all, so it makes no alert wait longer for a cooldown. */
-export function undoMoveBack(reader: ClockReader, from: number, to: number, by: number): void {
-  for (const hold of holdsIn(reader.state)) prolong(hold, to, by);
-  moveAhead(reader, from, to, by, [...NO_READINGS, "missedAt", "worsenedAt"]);
-}
-
-function prolong(hold: Hold, latest: number, by: number): void {
-  if (hold.until && hold.until > latest) hold.until += by;
-}
-
-/** The checks' own times stay, so they are due as after any gap in runs. */
-function moveAhead({ config, state }: ClockReader, from: number, to: number, by: number, keptKeys: string[]): void {
+/**
+ * What happened from `from` to `to` counts as recent, so that no reminder or attempt comes early, and the holds that
+ * began since `holdsFrom` keep their length.
+ */
+export function moveAhead(
+  { config, state }: ClockReader,
+  { from, to, holdsFrom = from }: { from: number; to: number; holdsFrom?: number },
+  by: number,
+): void {
+  for (const hold of holdsIn(state)) if (hold.since >= holdsFrom && hold.until && hold.until > to) hold.until += by;
   const isMoved = (time: number): boolean => time >= from && time <= to;
   const day = localDay(to + by, config.zone);
   for (const [id, agent] of state.agents) {
     const calls = agent.recent.filter(({ at }) => isMoved(at)).length;
     if (calls > 0 && agent.day !== day) state.agents.set(id, { ...agent, day, calls });
   }
-  const kept = new Set([...keptKeys, "check"]);
-  mapTimes([state.services, state.agents, holdsIn(state)], (time) => (isMoved(time) ? time + by : time), kept);
+  mapTimes([state.services, state.agents, holdsIn(state)], (time) => (isMoved(time) ? time + by : time), NOT_AHEAD);
 }
 
 /** Moves every time from `from` on. Time that the clock will show again is not yet covered by runs. */
@@ -51,7 +45,7 @@ export function moveBack(state: State, clock: number, from: number, by: number):
   const { coverage, gap } = state;
   const moved = (time: number): number => (time >= from ? time - by : time);
   if (gap && gap.until >= from) state.gap = undefined;
-  mapTimes(state, moved, new Set([...NO_READINGS, "coverage", "wrongClock"]));
+  mapTimes(state, moved, NOT_BACK);
   state.coverage = coverage.filter(([first]) => first <= clock).map(([first, last]) => [first, Math.min(last, clock)]);
   const [first = 0] = coverage.at(-1) ?? [];
   const [, reached = 0] = state.coverage.at(-1) ?? [];

@@ -3,6 +3,7 @@ import { addMaintenance } from "../../../src/core/incidents/ad-hoc-maintenance.t
 import { addMute } from "../../../src/core/incidents/mutes.ts";
 import { agentToday, countCall } from "../../../src/core/model/budget.ts";
 import { readClock } from "../../../src/core/services/clock-steps.ts";
+import { withExpectation, withReport } from "../../../src/core/services/jobs.ts";
 import { DAY, HOUR, MINUTE } from "../../../src/time/duration.ts";
 import { check, world } from "../../support/world.ts";
 
@@ -132,6 +133,23 @@ test("a mute from before a gap and a wrong clock does not outlast the gap", asyn
   await w.run();
   w.now += 4000 * DAY;
   expect(await w.set("failed", "db").until("10:08")).toEqual(["10:07 failing db"]);
+});
+
+test("a gap after a wrong clock does not begin the cooldown of a missed failure again", async () => {
+  const w = world(`[settings]\ntick = "1m"\n[[services]]\nname = "backup"\nmax_age = "1d"\n`);
+  function failBriefly() {
+    for (const status of ["failed", "ok"]) {
+      const record = withExpectation(w.store.readRecord("backup").record, {});
+      w.store.writeRecord("backup", withReport(record, { status, detail: "" }, [], w.now));
+    }
+  }
+  await w.until("09:05");
+  w.now += 730 * DAY;
+  failBriefly();
+  expect(await w.run()).toEqual(["09:05 missed backup"]);
+  w.now += 9 * HOUR - 730 * DAY;
+  failBriefly();
+  expect(await w.run()).toEqual(["18:05 missed backup"]);
 });
 
 test("a job's report from a gap that a wrong clock hides is no fault, nor is it after a step back", async () => {
