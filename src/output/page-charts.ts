@@ -10,14 +10,12 @@ import { formatMeasure } from "./trend.ts";
 
 const NO_DATA: Uptime = { ok: 0, degraded: 0, failed: 0 };
 
-export function describeUptime(uptimes: Uptime[]): string {
-  const sum = (key: keyof Uptime): number => uptimes.reduce((total, uptime) => total + uptime[key], 0);
-  const share = shareUp({ ok: sum("ok"), degraded: sum("degraded"), failed: sum("failed") });
+export function describeUptime(uptime = NO_DATA): string {
+  const share = shareUp(uptime);
   return share === undefined ? "no data" : `${formatShare(share)} uptime`;
 }
 
-export function uptimeBars(days: Day[], uptimes: Uptime[]): Markup {
-  const verdict = describeUptime(uptimes);
+export function uptimeBars(days: Day[], uptimes: Uptime[], verdict: string): Markup {
   return html`<figure class="uptime">
     <div class="bars" role="img" aria-label="${verdict} in ${DAYS_SHOWN} days">${days.map((day, index) => bar(day, uptimes[index] ?? NO_DATA))}</div>
     <figcaption><span>${DAYS_SHOWN} days ago</span><b>${verdict}</b><span>today</span></figcaption>

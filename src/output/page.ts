@@ -5,7 +5,7 @@ import type { ResultRun } from "../core/model/run.ts";
 import type { Service } from "../core/model/service.ts";
 import { type Snapshot, tickOf } from "../core/model/snapshot.ts";
 
-import { DAYS_SHOWN, OUTAGES_LISTED, type RecentHistory } from "../core/report/days.ts";
+import { DAYS_SHOWN, type RecentHistory } from "../core/report/days.ts";
 import { HEALTHS, type Health, isTrouble } from "../core/report/health.ts";
 import type { Listing, PageContent } from "../core/report/page.ts";
 
@@ -135,32 +135,26 @@ function services(page: PageView): Markup {
 
 function serviceItem(page: PageView, listing: Listing, isCharted: boolean): Markup {
   const { title, health, lasted, row, service } = listing;
-  const uptimes = service ? page.history.uptimes(service) : [];
-  const remarks = [
-    lasted !== undefined && `for ${formatRoughly(lasted)}`,
-    !isCharted && service && describeUptime(uptimes),
-  ];
+  const { history } = page;
+  const uptime = describeUptime(service && history.uptime(service));
+  const remarks = [lasted !== undefined && `for ${formatRoughly(lasted)}`, !isCharted && service && uptime];
   // A bare `beat` has no duration to plot.
   const runs =
     isCharted && service && row?.record?.duration !== undefined ? page.latestRuns(service, RUNS_PLOTTED) : [];
   return html`<li>
     <div class="head"><h3>${title}</h3>${state(health, wordFor(page, listing))}<small>${remarks.filter(Boolean).join(", ")}</small></div>
     ${message(page, health === "maintenance" ? "" : (listing.shown?.reason ?? ""))}
-    ${isCharted && html`<div class="charts">${uptimeBars(page.history.days, uptimes)}${(page.details && valuePlot(runs)) || latencyPlot(runs)}</div>`}
+    ${isCharted && html`<div class="charts">${uptimeBars(history.days, service ? history.uptimes(service) : [], uptime)}${(page.details && valuePlot(runs)) || latencyPlot(runs)}</div>`}
   </li>`;
 }
 
 function incidents(page: PageView): Markup {
-  const each = page.listings.flatMap((listing) =>
-    listing.service ? [{ listing, ...page.history.outages(listing.service) }] : [],
-  );
-  const count = each.reduce((sum, { count }) => sum + count, 0);
-  const isOpen = ({ until }: Outage): number => Number(until === undefined);
-  const items = each
-    .flatMap(({ listing, latest }) => latest.map((outage) => ({ listing, outage })))
-    .sort(({ outage: a }, { outage: b }) => isOpen(b) - isOpen(a) || b.since - a.since)
-    .slice(0, OUTAGES_LISTED)
-    .map(({ listing, outage }) => incidentItem(page, listing, outage));
+  const listings = new Map(page.listings.flatMap((listing) => (listing.service ? [[listing.service, listing]] : [])));
+  const { latest, count } = page.history.outages([...listings.keys()]);
+  const items = latest.map(({ service, outage }) => {
+    const listing = listings.get(service);
+    return listing && incidentItem(page, listing, outage);
+  });
   const shown = count > items.length ? `the latest ${items.length} of ${count}` : count;
   return html`<section id="incidents">
     <div class="title"><h2>Recent incidents</h2>${count > 0 && html`<p>${shown} in ${DAYS_SHOWN} days</p>`}</div>

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { emptyConfig } from "../../src/config/load.ts";
 import { spanEvent } from "../../src/core/model/events.ts";
 import { emptyState } from "../../src/core/model/state.ts";
+import { latestOutages } from "../../src/core/report/days.ts";
 import { historyOf } from "../../src/core/report/uptime.ts";
 import { readHistory } from "../../src/engine/report/status.ts";
 import { readRecentHistory } from "../../src/engine/report/status-page.ts";
@@ -31,8 +32,8 @@ function host(zone = "Europe/Berlin") {
   };
   const shown = () => {
     const { uptimes, outages, messageOf } = readRecentHistory(snapshot);
-    const { latest, count } = outages(service);
-    const worded = latest.map((outage) => ({ ...outage, message: messageOf(service, outage) }));
+    const { latest, count } = outages([service]);
+    const worded = latest.toReversed().map(({ outage }) => ({ ...outage, message: messageOf(service, outage) }));
     return { uptimes: uptimes(service), latest: worded, count };
   };
   /** From all that was logged, with no file. */
@@ -95,6 +96,27 @@ test.each(["Europe/Berlin", "Asia/Kathmandu"])("flapping is added up, and change
   expect(shown()).toEqual({ ...expected(), count: 300 });
   const lastMonth = (history) => history.uptime(service, snapshot.now - 30 * DAY, snapshot.now);
   expect(lastMonth(readHistory(snapshot))).toEqual(lastMonth(whole()));
+});
+
+test("of many services, the latest outages are listed, after one that still lasts", () => {
+  const { snapshot } = host();
+  const services = Array.from({ length: 40 }, (_, index) => ({ id: `s${index}`, watchedSince: 0, streak: {} }));
+  const spans = services.flatMap(({ id }, index) =>
+    [1, 2].map((turn) => {
+      const since = START - (index + 1) * HOUR - turn * MINUTE;
+      return { service: id, name: id, incident: `${since}`, status: "failed", since, until: since + 1, message: "" };
+    }),
+  );
+  services[39].incident = {
+    id: "open",
+    status: "failed",
+    since: START - 39.5 * HOUR,
+    statusSince: START - 39.5 * HOUR,
+  };
+  snapshot.state.services = new Map(services.map((service) => [service.id, service]));
+  const { latest, count } = latestOutages(historyOf(snapshot, { spans }), services, START - 9 * DAY);
+  expect(count).toBe(81);
+  expect(latest.map(({ service }) => service.id).join(" ")).toBe("s39 s0 s0 s1 s1 s2 s2 s3 s3 s4 s4 s5 s5 s6 s6");
 });
 
 test("a day that has its summary is not read for a page's figures", () => {

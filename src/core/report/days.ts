@@ -3,7 +3,7 @@ import { DAY } from "../../time/duration.ts";
 import { fromWall, localDay } from "../../time/zone.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { Outage, Uptime } from "./uptime.ts";
+import type { History, Outage, Uptime } from "./uptime.ts";
 
 export const DAYS_SHOWN = 90;
 export const OUTAGES_LISTED = 15;
@@ -15,13 +15,21 @@ export interface Day {
   to: number;
 }
 
+export interface LatestOutages {
+  /** Those that last come first, and then the newest. */
+  latest: { service: Service; outage: Outage }[];
+  /** How many there were in all. */
+  count: number;
+}
+
 /** The days shown, as a page reads them. */
 export interface RecentHistory {
   days: Day[];
   /** One for each day. */
   uptimes(service: Service): Uptime[];
-  /** The latest, oldest first, and how many there were in all. */
-  outages(service: Service): { latest: Outage[]; count: number };
+  /** Of all the days together. */
+  uptime(service: Service): Uptime;
+  outages(services: Service[]): LatestOutages;
   /** It may have to be looked up in the log, so ask only for those that are shown. */
   messageOf(service: Service, outage: Outage): string;
 }
@@ -34,4 +42,19 @@ export function daysShown({ now, config: { zone } }: Snapshot): Day[] {
     from,
     to: starts[index + 1] ?? now,
   }));
+}
+
+/** They are found among the services whose own last outage ranks highest, so the outages of the rest are only counted. */
+export function latestOutages(history: History, services: Service[], from: number): LatestOutages {
+  const isOpen = ({ until }: Outage): number => Number(until === undefined);
+  const counted = services.map((service) => ({ service, ...history.countOutages(service, from) }));
+  const latest = counted
+    .filter(({ count }) => count > 0)
+    .sort((a, b) => Number(!!b.service.incident) - Number(!!a.service.incident) || b.lastSince - a.lastSince)
+    .slice(0, OUTAGES_LISTED)
+    .flatMap(({ service }) => history.outages(service).map((outage) => ({ service, outage })))
+    .filter(({ outage: { until = Infinity } }) => until >= from)
+    .sort(({ outage: a }, { outage: b }) => isOpen(b) - isOpen(a) || b.since - a.since)
+    .slice(0, OUTAGES_LISTED);
+  return { latest, count: counted.reduce((sum, { count }) => sum + count, 0) };
 }

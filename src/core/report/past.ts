@@ -133,11 +133,10 @@ export function livesOf(snapshot: Snapshot, { spans }: Past): Map<string, Life> 
 }
 
 function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan[]): Life[] {
-  const inOrder = (a: Span, b: Span): number => a.since - b.since || a.until - b.until;
   const spans: PastSpan[] = [];
   const isStateLost = snapshot.state.services.size === 0;
   let watchedSince = known?.watchedSince ?? Infinity;
-  logged.sort(inOrder).forEach((span, index) => {
+  inOrder(logged).forEach((span, index) => {
     const next = logged[index + 1];
     // When the state began to know it again, if it had forgotten it.
     const knownAgain = next?.watchedSince ?? known?.watchedSince ?? (isStateLost ? snapshot.now : span.until);
@@ -153,7 +152,13 @@ function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan
   const service = known ?? forgottenService(spans, watchedSince);
   if (!service) return [];
   const present = [...presentSpans(snapshot, service), ...unknownSpans(snapshot, service, snapshot.now)];
-  return [{ service, watchedSince, spans: joinOutages([...spans, ...present].sort(inOrder)) }];
+  return [{ service, watchedSince, spans: joinOutages(inOrder(spans.concat(present))) }];
+}
+
+/** They mostly come in order, and to see that costs far less than a sort. */
+function inOrder(spans: PastSpan[]): PastSpan[] {
+  const compare = (a: Span, b: Span): number => a.since - b.since || a.until - b.until;
+  return spans.every((span, index) => compare(spans[index - 1] ?? span, span) <= 0) ? spans : spans.sort(compare);
 }
 
 function forgottenService(spans: Span[], watchedSince: number): Service | undefined {

@@ -28,6 +28,8 @@ export interface History {
   downtimes(service: Service, from: number, to: number): number[];
   /** The oldest first. */
   outages(service: Service): Outage[];
+  /** Of those that reach beyond that time, without the cost of making them. `lastSince` is the start of the last. */
+  countOutages(service: Service, from: number): { count: number; lastSince: number };
 }
 
 /** A whole incident, with the worst status that it had and the last words for that. */
@@ -50,6 +52,7 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
   const covered = { ...snapshot, state: { ...snapshot.state, coverage: coverageOf(snapshot, past) } };
   const lookedUntil = timeLooked(covered);
   const lives = livesOf(snapshot, past);
+  const spansOf = ({ id }: Service): PastSpan[] => lives.get(id)?.spans ?? [];
   let cursor = { spans: [] as Span[], from: 0, index: 0 };
   /** A page asks for one day after another, so the search goes on where the last one ended. */
   function firstReaching(spans: Span[], from: number): number {
@@ -58,8 +61,8 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
     cursor = { spans, from, index };
     return index;
   }
-  /** The period in pieces, each with the time in it that somebody looked. A piece with no span was ok. */
-  function* pieces(service: Service, from: number, to: number): Generator<{ span?: Span; length: number }> {
+  /** Takes the period in pieces, each with the time in it that somebody looked. A piece with no span was ok. */
+  function eachPiece(service: Service, from: number, to: number, take: (length: number, span?: Span) => void): void {
     const { spans = [], watchedSince = service.watchedSince } = lives.get(service.id) ?? {};
     const wasSeen = service.streak || service.resultAt !== undefined || watchedSince < service.watchedSince;
     if (!wasSeen) return;
@@ -74,31 +77,32 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
       const span = spans[index];
       if (!span || span.since >= to) break;
       if (span.until <= from && span.since < from) continue;
-      yield { length: advance(span.since) };
-      yield { span, length: advance(span.until) };
+      take(advance(span.since));
+      take(advance(span.until), span);
     }
-    yield { length: advance(to) };
+    take(advance(to));
   }
   return {
     services: [...lives.values()].map(({ service }) => service),
     gaps: gapsInRuns(covered),
     uptime(service, from, to) {
       const uptime = { ok: 0, degraded: 0, failed: 0 };
-      for (const { span, length } of pieces(service, from, to)) {
+      eachPiece(service, from, to, (length, span) => {
         const status = span?.status ?? "ok";
         if (status !== "unwatched") uptime[status === "maintenance" ? "ok" : status] += length;
-      }
+      });
       return uptime;
     },
     downtimes(service, from, to) {
       const byIncident = new Map<string | undefined, number>();
-      for (const { span, length } of pieces(service, from, to)) {
-        if (span?.status !== "failed" && span?.status !== "degraded") continue;
+      eachPiece(service, from, to, (length, span) => {
+        if (span?.status !== "failed" && span?.status !== "degraded") return;
         byIncident.set(span.incident, (byIncident.get(span.incident) ?? 0) + (span.status === "failed" ? length : 0));
-      }
+      });
       return [...byIncident.values()];
     },
-    outages: (service) => [...outagesById(service, lives.get(service.id)?.spans ?? [], lookedUntil).values()],
+    outages: (service) => outagesOf(service, spansOf(service), lookedUntil),
+    countOutages: (service, from) => countOutages(spansOf(service), from),
   };
 }
 
@@ -144,11 +148,7 @@ function timeLooked(snapshot: Snapshot): TimeLooked {
 }
 
 /** The spans must be in order of their start. */
-function outagesById(
-  { name, incident: open }: Service,
-  spans: PastSpan[],
-  lookedUntil: TimeLooked,
-): Map<string | undefined, Outage> {
+function outagesOf({ name, incident: open }: Service, spans: PastSpan[], lookedUntil: TimeLooked): Outage[] {
   const outages = new Map<string | undefined, Outage>();
   let reached = -Infinity;
   for (const { incident, status, since, until, message, count } of spans) {
@@ -164,5 +164,23 @@ function outagesById(
     outage.until = open && incident === open.id ? undefined : until;
     outages.set(incident, outage);
   }
-  return outages;
+  return [...outages.values()];
+}
+
+function countOutages(spans: PastSpan[], from: number): { count: number; lastSince: number } {
+  let [count, lastSince, isCounted] = [0, -Infinity, false];
+  let last: PastSpan | undefined;
+  for (const span of spans) {
+    if (span.status !== "failed" && span.status !== "degraded") continue;
+    if (!last || last.incident !== span.incident) {
+      lastSince = span.since;
+      isCounted = false;
+    }
+    if (!isCounted && span.until >= from) {
+      count += span.count ?? 1;
+      isCounted = true;
+    }
+    last = span;
+  }
+  return { count, lastSince };
 }

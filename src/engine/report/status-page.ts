@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import type { PageConfig } from "../../core/model/config.ts";
 import { ofKind, type Span } from "../../core/model/events.ts";
-import { daysShown, OUTAGES_LISTED, type RecentHistory } from "../../core/report/days.ts";
+import { daysShown, latestOutages, type RecentHistory } from "../../core/report/days.ts";
 import type { Overview } from "../../core/report/overview.ts";
 import { pageContent } from "../../core/report/page.ts";
 import { renderPage } from "../../output/page.ts";
@@ -52,10 +52,8 @@ export function readRecentHistory(snapshot: StoreSnapshot): RecentHistory {
   return {
     days,
     uptimes: (service) => days.map(({ from, to }) => history.uptime(service, from, to)),
-    outages(service) {
-      const all = history.outages(service).filter(({ until = Infinity }) => until >= start);
-      return { latest: all.slice(-OUTAGES_LISTED), count: all.reduce((sum, { count = 1 }) => sum + count, 0) };
-    },
+    uptime: (service) => history.uptime(service, start, snapshot.now),
+    outages: (services) => latestOutages(history, services, start),
     messageOf({ id }, { message, status, since, until = snapshot.now }) {
       const isOwn = (span: Span): boolean =>
         span.service === id && span.status === status && span.since >= since && span.until <= until;
