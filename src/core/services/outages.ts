@@ -18,5 +18,6 @@ export function joinOutages<S extends Span>(spans: S[]): S[] {
       outageOf.set(span.incident, outageOf.get(later.incident) ?? later.incident);
     later = span;
   }
+  if (outageOf.size === 0) return spans;
   return spans.map((span) => (outageOf.has(span.incident) ? { ...span, incident: outageOf.get(span.incident) } : span));
 }
