@@ -45,7 +45,7 @@ export const simulate = defineCommand({
     const scenario = readScenario(config, flags, now());
     const simulation = await engine.simulate(withoutSpent(paths, config, scenario.from), scenario, swap);
     if (json) printJson(simulationJson(simulation));
-    else print(renderSimulation(simulation, terminalStyle()));
+    else print(await renderSimulation(simulation, terminalStyle()));
     return 0;
   },
 });

@@ -7,6 +7,7 @@ import type { Table } from "../text/json.ts";
 import { formatUtc } from "../time/zone.ts";
 import { ackJson } from "./ack.ts";
 import { actionStatusJson } from "./actions.ts";
+import { usageJson } from "./cost.ts";
 import { renderExplanation } from "./explanation.ts";
 import { periodJson } from "./maintenance.ts";
 import { waitEnd } from "./waits.ts";
@@ -49,16 +50,7 @@ export function explanationJson(explanation: Explanation): Table {
       error: refusal?.error ?? null,
       replies: replies && { failed_polls: replies.failures, error: replies.error ?? null },
     })),
-    agent: agent
-      ? {
-          id: agent.id,
-          calls_today: agent.today.calls,
-          max_calls_per_day: agent.cap,
-          tokens_today: agent.today.tokens,
-          cost_usd_today: agent.today.cost,
-          capped: agent.capped,
-        }
-      : null,
+    agent: agent ? { ...usageJson(agent), capped: agent.capped } : null,
     on_fail: action
       ? {
           command: action.command,

@@ -91,7 +91,7 @@ function describeHealing({ service, policy, health }: Explanation): string {
 
 function describeAgent({ agent }: Explanation): string | undefined {
   if (!agent) return undefined;
-  const { calls, tokens, cost } = agent.today;
+  const { calls, tokens, cost } = agent;
   const price = cost ? `, ${formatCost(cost)}` : "";
   const spent = tokens ? ` (${plural(tokens, "token")}${price})` : "";
   const capped = agent.capped ? ` There is no call before midnight: ${agent.capped}.` : "";

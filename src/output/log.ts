@@ -8,10 +8,10 @@ import { formatLasted } from "../time/duration.ts";
 import type { Stretch } from "../time/window.ts";
 import { formatNear, formatUtc, toWall, type Zone, zoneName } from "../time/zone.ts";
 import type { Style } from "./style.ts";
-import { alignColumns, column, widthTaken } from "./table.ts";
+import { alignColumns, column, hanging } from "./table.ts";
 import { describeUnsent } from "./waits.ts";
 
-export interface LogRow {
+interface LogRow {
   at: number;
   /** `*` for all services. */
   name: string;
@@ -87,8 +87,7 @@ export async function renderLog(rows: LogRow[], zone: Zone, style: Style): Promi
     column(["EVENT", ...rows.map(({ kind }) => (colours[kind] ?? String)(kind))]),
   ];
   const [head, ...leads] = await alignColumns(columns);
-  const newLine = `\n${" ".repeat(widthTaken(columns))}`;
-  const lines = rows.map(({ text }, index) => (leads[index] + printable(text).replaceAll("\n", newLine)).trimEnd());
+  const lines = rows.map(({ text }, index) => hanging(leads[index], printable(text)));
   return [style.dim(`${head}DETAIL`), ...lines].join("\n");
 }
 

@@ -198,24 +198,9 @@ export function messageJson(message: Message): Table {
   };
 }
 
-export function noticeJson({
-  id,
-  incident = "",
-  kind,
-  name,
-  status,
-  message,
-  since,
-  until,
-  count,
-  duration,
-  holding,
-  ack,
-  action,
-  notActing,
-  heldNotes,
-  note,
-}: Notice): Table {
+export function noticeJson(notice: Notice): Table {
+  const { id, incident = "", kind, name, status, message, since, until, count, duration } = notice;
+  const { holding, ack, action, notActing, heldNotes, note } = notice;
   const ended = until !== undefined && {
     until: formatUtc(until),
     duration_seconds: wholeSeconds(duration ?? until - since),

@@ -4,7 +4,7 @@ import type { ResultRun } from "../core/model/run.ts";
 import { DAYS_SHOWN, type Day } from "../core/report/days.ts";
 import { formatShare, shareUp, type Uptime } from "../core/report/uptime.ts";
 import { plural } from "../text/text.ts";
-import { formatDuration, formatLasted, HOUR, MINUTE, SECOND } from "../time/duration.ts";
+import { formatLasted, HOUR, MINUTE } from "../time/duration.ts";
 import { html, type Markup } from "./html.ts";
 import { formatMeasure } from "./trend.ts";
 
@@ -97,6 +97,5 @@ function curve(runs: ResultRun[], level: (run: ResultRun) => number, summary: st
 }
 
 function latency(ms: number): string {
-  if (ms < SECOND) return `${Math.round(ms)} ms`;
-  return ms < MINUTE ? `${(ms / SECOND).toFixed(1)} s` : formatDuration(ms);
+  return formatMeasure({ amount: Math.round(ms), unit: "ms" });
 }

@@ -6,15 +6,20 @@ import { formatDuration } from "../time/duration.ts";
 import { formatLocal, formatNear, formatUtc, type Zone, zoneName } from "../time/zone.ts";
 import { type Message, noticeJson, renderMessage } from "./message.ts";
 import type { Style } from "./style.ts";
+import { alignColumns, column, hanging } from "./table.ts";
 import { NOTICE_WORDS } from "./waits.ts";
 
-export interface Simulation {
+export interface Simulation extends SimulatedEvents {
   from: number;
   until: number;
   tick: number;
   zone: Zone;
   /** How many were rehearsed. */
   outages: number;
+  untold: { name: string; status: Trouble; since: number; until: number; reason: string }[];
+}
+
+export interface SimulatedEvents {
   /** Those that a channel accepted. */
   messages: { channel: string; message: Message }[];
   /** The attempts of `on_fail`. */
@@ -26,10 +31,9 @@ export interface Simulation {
   duties: { at: number; channel: string; until: number }[];
   /** Each time that a notice began to wait. `reason` finishes the sentence "It is …". */
   held: { at: number; name: string; channel: string; kind: NoticeKind; reason: string }[];
-  untold: { name: string; status: Trouble; since: number; until: number; reason: string }[];
 }
 
-export function renderSimulation(simulation: Simulation, style: Style): string {
+export async function renderSimulation(simulation: Simulation, style: Style): Promise<string> {
   const { from, until, tick, zone, messages, held } = simulation;
   const events = [
     ...simulation.duties.map(({ at, channel, until }) => {
@@ -49,11 +53,11 @@ export function renderSimulation(simulation: Simulation, style: Style): string {
       return { at, channel: "ack", text: `${oneLine(name)}: ${acknowledged ? "acknowledged" : "no incident is open"}` };
     }),
   ].sort((a, b) => a.at - b.at);
-  const width = events.reduce((widest, { channel }) => Math.max(widest, channel.length), 0);
-  const lines = events.map(({ at, channel, text }) => {
-    const margin = `${formatLocal(at, zone)}  ${oneLine(channel).padEnd(width)}  `;
-    return margin + text.replaceAll("\n", `\n${" ".repeat(margin.length)}`);
-  });
+  const leads = await alignColumns([
+    column(events.map(({ at }) => formatLocal(at, zone))),
+    column(events.map(({ channel }) => oneLine(channel))),
+  ]);
+  const lines = events.map(({ text }, index) => hanging(leads[index], text));
   const period = `From ${formatLocal(from, zone)} to ${formatLocal(until, zone)} (${zoneName(zone)})`;
   return [`${period}, with a run every ${formatDuration(tick)}.`, lines.join("\n"), conclude(simulation)]
     .filter(Boolean)
@@ -71,17 +75,8 @@ function conclude({ zone, outages, messages, calls, untold }: Simulation): strin
   return [`${sent} No alert is sent for:`, ...lines].join("\n");
 }
 
-export function simulationJson({
-  from,
-  until,
-  actions,
-  calls,
-  acks,
-  duties,
-  messages,
-  held,
-  untold,
-}: Simulation): Table {
+export function simulationJson(simulation: Simulation): Table {
+  const { from, until, actions, calls, acks, duties, messages, held, untold } = simulation;
   return {
     from: formatUtc(from),
     until: formatUtc(until),

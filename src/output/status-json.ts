@@ -11,6 +11,7 @@ import { formatUtc } from "../time/zone.ts";
 import { ackJson } from "./ack.ts";
 import { actionStatusJson } from "./actions.ts";
 import { countClasses } from "./classes.ts";
+import { usageJson } from "./cost.ts";
 import { periodJson } from "./maintenance.ts";
 import { waitEnd } from "./waits.ts";
 
@@ -60,13 +61,7 @@ export function overviewJson(overview: Overview, history: History): Table {
       held_until: formatUtc(waitEnd(snapshot, service, wait)),
     })),
     undelivered: overview.undelivered.map(({ channel, notices, error = "" }) => ({ channel, notices, error })),
-    agents: overview.agents.map(({ id, calls, cap, tokens, cost }) => ({
-      id,
-      calls_today: calls,
-      max_calls_per_day: cap,
-      tokens_today: tokens,
-      cost_usd_today: cost,
-    })),
+    agents: overview.agents.map(usageJson),
   };
 }
 

@@ -61,6 +61,11 @@ export async function alignColumns(columns: Column[]): Promise<string[]> {
   return `${table}`.split("\n").map((line) => line + GAP);
 }
 
+/** A line of `alignColumns` with a last cell of several lines, which stand under its first. */
+export function hanging(lead: string | undefined, text: string): string {
+  return `${lead}${text.replaceAll("\n", () => `\n${" ".repeat(widthOf(lead ?? ""))}`)}`.trimEnd();
+}
+
 /** Most cells of a column are alike, so each is measured once. */
 function padded({ cells, width, isRight }: Column): string[] {
   const known = new Map<string, string>();

@@ -15,7 +15,7 @@ export interface Day {
   to: number;
 }
 
-export interface LatestOutages {
+interface LatestOutages {
   /** Those that last come first, and then the newest. */
   latest: { service: Service; outage: Outage }[];
   /** How many there were in all. */

@@ -3,12 +3,12 @@
 import { type ActionStatus, actionStatus, isFailing } from "../incidents/actions.ts";
 import { type Hold, holdOn } from "../incidents/holds.ts";
 import { type Exclusion, exclusionOf } from "../incidents/routing.ts";
-import { agentToday, type Caps, capReached } from "../model/budget.ts";
+import { type Caps, capReached } from "../model/budget.ts";
 import { type ChannelConfig, type CheckConfig, type Policy, policyOf } from "../model/config.ts";
 import type { Evidence } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { AgentState, ChannelState } from "../model/state.ts";
+import type { ChannelState } from "../model/state.ts";
 import type { Subscription } from "../model/subscription.ts";
 import { backOffUnderWay } from "../notify/channels.ts";
 import { plan } from "../notify/plan.ts";
@@ -19,6 +19,7 @@ import { type DueDecision, decideDue, nextDue } from "../schedule/due.ts";
 import { type ActionWait, actionWait } from "../services/actions.ts";
 import type { Row } from "../services/classify.ts";
 import { type Health, healthOf, type NoIncident, type ServiceStatus, statusOf, whyNoIncident } from "./health.ts";
+import { type AgentUsage, usageOf } from "./overview.ts";
 
 export interface Explanation {
   snapshot: Snapshot;
@@ -37,7 +38,7 @@ export interface Explanation {
   evidence?: Evidence;
   action?: ActionExplanation;
   channels: ChannelStatus[];
-  agent?: { id: string; cap: number; today: AgentState; capped?: string };
+  agent?: AgentUsage & { capped?: string };
 }
 
 export interface ActionExplanation extends ActionStatus {
@@ -91,9 +92,7 @@ export function explainService(
       retryAt: backOffUnderWay(snapshot, channel)?.until,
     })),
     agent: use && {
-      id: use.agent.id,
-      cap: use.agent.maxCallsPerDay,
-      today: agentToday(snapshot, use.agent.id),
+      ...usageOf(snapshot, use.agent),
       capped: capReached(snapshot, use.agent, service, use.maxCallsPerDay)?.words,
     },
   };

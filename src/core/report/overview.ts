@@ -1,5 +1,6 @@
 /** All that a status report says, whatever its format: the rows, and what the state knows around them. */
 
+import { agentToday, type Caps, capReached } from "../model/budget.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { refusingChannels } from "../notify/channels.ts";
@@ -45,6 +46,12 @@ export interface AgentUsage {
   /** US dollars. */
   cost: number;
   isCapped: boolean;
+}
+
+export function usageOf(snapshot: Snapshot, agent: Caps): AgentUsage {
+  const { calls, tokens, cost } = agentToday(snapshot, agent.id);
+  const isCapped = capReached(snapshot, agent) !== undefined;
+  return { id: agent.id, calls, cap: agent.maxCallsPerDay, tokens, cost, isCapped };
 }
 
 type Sight = Pick<Overview, "lastRun" | "stopped" | "agents"> & { rows: Row[]; only?: Set<string> };

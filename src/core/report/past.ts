@@ -115,7 +115,7 @@ function joinStretches(stretches: (readonly [number, number])[]): [number, numbe
   return joined;
 }
 
-export interface Life {
+interface Life {
   service: Service;
   watchedSince: number;
   /** Those that have ended and those that have not, in order of their start. */

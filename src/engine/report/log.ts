@@ -10,7 +10,7 @@ import { isGlob } from "../../text/patterns.ts";
 import type { Stretch } from "../../time/window.ts";
 import { findService, NotFoundError } from "../store-access/lookup.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import { asNextRunFinds } from "./next-run.ts";
+import { asNextRunFinds } from "./lenient-snapshot.ts";
 
 interface Identity {
   id: string;

@@ -4,8 +4,7 @@ import { type DeliveryStatus, withDeliveryStatus } from "../../core/report/deliv
 import { readNotices } from "../../store/log/read.ts";
 import { openSession, storageAt, transact } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import { takeLenientSnapshot } from "./lenient-snapshot.ts";
-import { asNextRunFinds } from "./next-run.ts";
+import { asNextRunFinds, takeLenientSnapshot } from "./lenient-snapshot.ts";
 
 interface Notifications {
   /** The oldest first. */

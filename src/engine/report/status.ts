@@ -1,8 +1,7 @@
 import type { Paths } from "../../config/load.ts";
 import { agentsOf } from "../../config/model.ts";
-import { agentToday, capReached } from "../../core/model/budget.ts";
 import { SELF } from "../../core/model/config.ts";
-import { type AgentUsage, type Overview, overviewOf } from "../../core/report/overview.ts";
+import { type AgentUsage, type Overview, overviewOf, usageOf } from "../../core/report/overview.ts";
 import type { NeedsDetail } from "../../core/report/past.ts";
 import { type History, historyOf, RECENT_DAYS } from "../../core/report/uptime.ts";
 import type { Row } from "../../core/services/classify.ts";
@@ -64,10 +63,7 @@ function agentsInUse(snapshot: StoreSnapshot, only: Set<string> | undefined): Ag
       (only?.has(name) ?? true) ? agentsOf(agent).map(({ id }) => id) : [],
     ),
   );
-  return [...agents.values()].flatMap((agent) => {
-    const { id, maxCallsPerDay: cap } = agent;
-    const isCapped = capReached(snapshot, agent) !== undefined;
-    const { calls, tokens, cost } = agentToday(snapshot, id);
-    return asked.has(id) || (!only && calls > 0) ? [{ id, calls, cap, tokens, cost, isCapped }] : [];
-  });
+  return [...agents.values()]
+    .map((agent) => usageOf(snapshot, agent))
+    .filter(({ id, calls }) => asked.has(id) || (!only && calls > 0));
 }

@@ -29,7 +29,7 @@ export interface Scenario {
   acks: PlannedAck[];
 }
 
-export interface PlannedAck {
+interface PlannedAck {
   name: string;
   at: number;
   for?: number;

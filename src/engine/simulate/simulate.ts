@@ -1,6 +1,7 @@
 /** Rehearses outages: the real tick, again and again, in a virtual world. */
 
 import type { Channel, Check, FullConfig } from "../../config/model.ts";
+import { acknowledge } from "../../core/incidents/acks.ts";
 import type { DeliveryResult } from "../../core/model/notice.ts";
 import type { Result } from "../../core/model/result.ts";
 import { emptyState, type State } from "../../core/model/state.ts";
@@ -12,9 +13,10 @@ import { elapsed } from "../../time/duration.ts";
 import { probe as realProbe } from "../run/real-world.ts";
 import { tick } from "../run/tick.ts";
 import type { Probed, World } from "../run/world.ts";
+import { findService } from "../store-access/lookup.ts";
+import { openSession, transact } from "../store-access/session.ts";
 import { type Scenario, stretchAt } from "./scenario.ts";
 import { Transcript } from "./transcript.ts";
-import { makeAcks } from "./virtual-acks.ts";
 import { virtualJobs } from "./virtual-jobs.ts";
 import { virtualWorld } from "./virtual-world.ts";
 
@@ -66,8 +68,12 @@ export async function simulate(written: FullConfig, scenario: Scenario, swap?: S
     for (const attempt of attempts) transcript.noteAttempt(attempt);
     transcript.noteRun(snapshot);
     // One at the very time of a run comes after it, so that it can answer that run's alert.
-    const acks = scenario.acks.filter(({ at }) => at >= now && at < now + scenario.tick);
-    transcript.noteAcks(makeAcks(world, acks));
+    for (const { name, at, for: length } of scenario.acks.filter(({ at }) => at >= now && at < now + scenario.tick)) {
+      const acknowledged = transact(openSession(world), (tx) =>
+        acknowledge(tx, findService(tx, name).id, { for: length }),
+      );
+      transcript.events.acks.push({ name, at, acknowledged });
+    }
   }
   return transcript.finish(config);
 }

@@ -13,7 +13,7 @@ import { whyNoIncident } from "../../core/report/health.ts";
 import type { ClaimedAction } from "../../core/services/actions.ts";
 import type { Message } from "../../output/message.ts";
 import { recallNoIncident } from "../../output/no-incident.ts";
-import type { Simulation } from "../../output/simulation.ts";
+import type { SimulatedEvents, Simulation } from "../../output/simulation.ts";
 import { describeUnsent, whyPending } from "../../output/waits.ts";
 import type { PlannedOutage, Scenario } from "./scenario.ts";
 
@@ -29,12 +29,7 @@ interface Sighting {
 
 export class Transcript {
   readonly #scenario: Scenario;
-  readonly #messages: Simulation["messages"] = [];
-  readonly #actions: Simulation["actions"] = [];
-  readonly #calls: Simulation["calls"] = [];
-  readonly #acks: Simulation["acks"] = [];
-  readonly #duties: Simulation["duties"] = [];
-  readonly #held: Simulation["held"] = [];
+  readonly events: SimulatedEvents = { messages: [], actions: [], calls: [], acks: [], duties: [], held: [] };
   readonly #sightings = new Map<PlannedOutage, Sighting>();
   /** The waits of the last run, so that each is noted only as it begins. */
   #waiting = new Set<string>();
@@ -48,7 +43,7 @@ export class Transcript {
   }
 
   noteMessage(channel: string, message: Message): void {
-    this.#messages.push({ channel, message });
+    this.events.messages.push({ channel, message });
     for (const { kind, name, status, count, since, until = message.sentAt } of message.notices) {
       // An all-clear that counts several outages tells of those that had no alert of their own.
       const isSummary = kind === "recovered" && count !== undefined;
@@ -61,23 +56,19 @@ export class Transcript {
   }
 
   noteAttempt({ name, attempt: { at, number, command } }: ClaimedAction): void {
-    this.#actions.push({ at, name, attempt: number, command });
+    this.events.actions.push({ at, name, attempt: number, command });
   }
 
   noteCall(name: string, run: Run): void {
     const agent = run.kind === "attempt" ? undefined : run.call?.agent;
-    if (agent !== undefined) this.#calls.push({ at: run.at, name, agent });
-  }
-
-  noteAcks(acks: Simulation["acks"]): void {
-    this.#acks.push(...acks);
+    if (agent !== undefined) this.events.calls.push({ at: run.at, name, agent });
   }
 
   noteRun(snapshot: Snapshot): void {
     const { rota } = snapshot.config;
-    if (rota && snapshot.now >= (this.#duties.at(-1)?.until ?? -Infinity)) {
+    if (rota && snapshot.now >= (this.events.duties.at(-1)?.until ?? -Infinity)) {
       const { channel, until } = dutyAt(snapshot, rota);
-      this.#duties.push({ at: snapshot.now, channel, until });
+      this.events.duties.push({ at: snapshot.now, channel, until });
     }
     const pending = plan(snapshot).filter(({ silent }) => !silent);
     const waiting = new Set<string>();
@@ -87,7 +78,7 @@ export class Transcript {
       if (notice.kind === "reminder") continue;
       const key = JSON.stringify([service.id, channel, notice.kind, wait?.reason]);
       if (!this.#waiting.has(key) && !waiting.has(key))
-        this.#held.push({
+        this.events.held.push({
           at: snapshot.now,
           name: service.name,
           channel,
@@ -115,21 +106,7 @@ export class Transcript {
       const isCovered = outages.some((other) => covers(other, outage) && this.#sightings.get(other)?.isTold);
       return isTold || isCovered ? [] : [{ ...outage, reason }];
     });
-    const { zone } = config;
-    return {
-      from,
-      until,
-      tick,
-      zone,
-      outages: outages.length,
-      messages: this.#messages,
-      actions: this.#actions,
-      calls: this.#calls,
-      acks: this.#acks,
-      duties: this.#duties,
-      held: this.#held,
-      untold,
-    };
+    return { ...this.events, from, until, tick, zone: config.zone, outages: outages.length, untold };
   }
 }
 
