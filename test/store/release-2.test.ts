@@ -13,7 +13,9 @@ async function expectAllToBeRead(release) {
   expect(failed.sort()).toEqual(["backup", "db", "heartbeat", "muted", "worker"]);
   expect([disabled, agents[0].calls_today]).toEqual([["paused"], 1]);
   expect((await json("runs", "web")).runs.map(({ status }) => status)).toEqual(["ok", "failed", "ok"]);
-  expect((await json("report", "web")).services).toMatchObject([{ incidents: 1, downtime_seconds: 300 }]);
+  // The two runs were five minutes apart, give or take their start-up, and downtime is rounded down.
+  const downtime = expect.toBeOneOf([299, 300]);
+  expect((await json("report", "web")).services).toMatchObject([{ incidents: 1, downtime_seconds: downtime }]);
   expect((await json("get", "api")).task.editable).toBe(true);
   for (const [name, words] of Object.entries({ db: "on it", api: "new disks", muted: "migration" }))
     expect((await cli("explain", name)).stdout).toContain(words);
