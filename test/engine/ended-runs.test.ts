@@ -32,13 +32,13 @@ test("an outage that takes one run five minutes to find is a few messages", asyn
   const [start, waiting, sentAt] = [w.now, [], []];
   let age = 0;
   await w.run(({ send }) => ({
-    // Each time that the run waits, 15 s pass and one more probe times out.
+    // Time passes as the run waits, and every 15 s one more probe times out.
     clock: {
       now: () => start + age,
       stopwatch: () => () => age,
       after(ms, action) {
         age += ms;
-        waiting.shift()({ result: { status: "failed", message: "timed out" }, duration: ms });
+        if (age % 15_000 === 0) waiting.shift()({ result: { status: "failed", message: "timed out" }, duration: age });
         const timer = setImmediate(action);
         return () => clearImmediate(timer);
       },

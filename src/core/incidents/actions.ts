@@ -83,12 +83,16 @@ export function reportAction(
   const { command, number, at, end, request, byHand } = onFail.last;
   const isOpen = until === undefined;
   const pausedUntil = isOpen && isFailing(service) ? onFail.limitedUntil : undefined;
-  if ((at < since && pausedUntil === undefined) || (!isOpen && onFail.last.incident === service.incident?.id))
+  const gaveUpAt = isOpen && isGivingUpUntold(service, last) ? service.incident?.gaveUp?.at : undefined;
+  // An alert that is sent because of the giving up has to say so, however old the last attempt seems.
+  if (
+    (at < since && (pausedUntil ?? gaveUpAt) === undefined) ||
+    (!isOpen && onFail.last.incident === service.incident?.id)
+  )
     return undefined;
   // An attempt that failed is not what ended the trouble, and its error would read as the end of the story.
   const didNotHelp = kind === "recovered" && end !== undefined && !onFail.last.ok;
   if (didNotHelp && last && last.at >= end.at) return undefined;
   const outcome = (didNotHelp && end.ending) || end?.outcome;
-  const gaveUpAt = isOpen && isGivingUpUntold(service, last) ? service.incident?.gaveUp?.at : undefined;
   return { command, number, limit: onFail.limit, at, by: request?.by, byHand, outcome, pausedUntil, gaveUpAt };
 }

@@ -20,7 +20,7 @@ export interface ItemChanges {
   hasGrown: boolean;
 }
 
-/** An item that has gone is remembered for a cooldown. If it comes back before then, it is not new. */
+/** An item that has gone is remembered until runs have missed it for a cooldown. If it comes back before, it is not new. */
 export function trackItems(
   tx: Transaction,
   service: Service,
@@ -30,7 +30,7 @@ export function trackItems(
   if (!result.items && !service.items) return changes;
   const memory = policyOf(tx.config, service.id).cooldown || DEFAULT_COOLDOWN;
   const remembered = (service.items ?? []).filter(
-    ({ goneAt }) => goneAt === undefined || !hasPassed(memory, goneAt, tx.now),
+    ({ goneAt }) => goneAt === undefined || !hasPassed(memory, Math.max(goneAt, tx.state.gap?.until ?? 0), tx.now),
   );
   const absent = new Map(remembered.map((item) => [`${item.status} ${item.key}`, item]));
   // A result that names none, as when the probe timed out, is a trouble of its own.

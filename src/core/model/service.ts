@@ -153,8 +153,8 @@ export const Service = v.object({
   unwatchedSince: v.optional(time),
   /** The start of the run that saw its latest result. */
   resultAt: v.optional(time),
-  /** Tells the job's last counted run from the next. */
-  seen: v.optional(v.object({ mark: text, runs: count })),
+  /** Tells the job's last counted run from the next, and by its `oldest` streak one record from the next. */
+  seen: v.optional(v.object({ mark: text, runs: count, oldest: v.optional(text) })),
   /** Results in a row that were all ok, or all not. */
   streak: v.optional(v.object({ status: Status, count, since: time })),
   /** The initials of its latest results, the newest last. */

@@ -1,3 +1,4 @@
+import { afterOf } from "../incidents/escalation.ts";
 import { holdOn, isToldAfter } from "../incidents/holds.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import type { Service } from "../model/service.ts";
@@ -7,12 +8,15 @@ import { applyTo, openAlert, subscriptionOf } from "./subscription.ts";
 
 /**
  * A job can fail and recover between two runs. This marks such an incident as owed, so that it is sent as `missed`.
- * PagerDuty and Alertmanager get a trigger, and then its resolve.
+ * PagerDuty and Alertmanager get a trigger, and then its resolve. The holds are those of the time `at` which it failed.
  */
-export function oweBetweenTicks(tx: Transaction, service: Service): void {
+export function oweBetweenTicks(tx: Transaction, service: Service, at = tx.now): void {
+  const then = { ...tx, now: at };
   for (const channel of tx.config.channels) {
-    const hold = holdOn(tx, service, channel);
-    if (!hold || (channel.style === "messages" && isToldAfter(tx, hold))) owe(tx, service, channel);
+    const hold = holdOn(then, service, channel);
+    if (hold && !(channel.style === "messages" && isToldAfter(tx, hold))) continue;
+    // Whoever has come on duty since hears of it too: the one before may have left.
+    owe(afterOf(tx, service, channel) ? then : tx, service, channel);
   }
 }
 

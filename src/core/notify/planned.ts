@@ -95,8 +95,9 @@ export function unescalated(snapshot: Snapshot, service: Service, channel: Chann
   return until === undefined ? undefined : { reason: "escalation", until, byRota };
 }
 
+/** An alert does not wait again for a check that has left a run without a result, since it may do so in every run. */
 export function freshProbe(snapshot: Snapshot, of: Service, needed: number): Wait | undefined {
-  return isAwaited(snapshot, of, needed) ? { reason: "fresh probe", of } : undefined;
+  return !of.check?.abandoned && isAwaited(snapshot, of, needed) ? { reason: "fresh probe", of } : undefined;
 }
 
 /** An escalation that is not due, a hold, or the need for a fresh result. */
@@ -113,9 +114,9 @@ export function heldBack(
   if (waitsUntil > snapshot.now) return { reason: "other hosts", until: waitsUntil };
   // A check that is back in the config has yet to show how it is.
   const isBack = notice.unwatched && service.check?.claim && !service.check.last;
-  if (isBack && notice.kind === "recovered") return { reason: "fresh probe", of: service };
-  if (!about)
-    return notice.kind === "recovered" ? freshProbe(snapshot, service, neededToDecide(snapshot, service)) : undefined;
+  if (notice.kind === "recovered" && (isBack || isAwaited(snapshot, service, neededToDecide(snapshot, service))))
+    return { reason: "fresh probe", of: service };
+  if (!about) return undefined;
   const own = freshProbe(snapshot, service, neededForAlert(snapshot, service, channel));
   if (own || notice.kind === "reminder") return own;
   return dependenciesOf(snapshot, service)

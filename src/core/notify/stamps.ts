@@ -19,8 +19,12 @@ export function stampOf({ service, role, notice, events }: PlannedNotice, { name
   const items = service.items?.flatMap(({ key, status, goneAt }) => (goneAt === undefined ? key + status : []));
   // It holds no time of an alert, which each run moves anew after a step of the clock.
   const { about, kind, status, reminders } = subscription.lastAlert ?? {};
-  const told = [about, kind, status, reminders, openAlert(subscription) !== undefined, subscription.missedAt];
-  return fingerprint(JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort(), told, events]));
+  // A reminder earlier in the run must not make an alert look new.
+  const step = notice.kind === "reminder" && [kind, reminders];
+  const told = [about, status, step, openAlert(subscription) !== undefined, subscription.missedAt];
+  return fingerprint(
+    JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort() ?? [], told, events]),
+  );
 }
 
 /** Whether the channel accepted the same within the cooldown. Alertmanager must hear it on every run all the same. */

@@ -8,7 +8,7 @@
 import { CLOCK_TOLERANCE, DAY, HOUR, MINUTE, SECOND } from "../../time/duration.ts";
 import { INTERVALS_KEPT, tickOf } from "../model/snapshot.ts";
 import type { State, WrongClock } from "../model/state.ts";
-import { type ClockReader, moveAhead, moveBack } from "./move-times.ts";
+import { type ClockReader, holdsIn, moveAhead, moveBack } from "./move-times.ts";
 
 /** Stored times come from our own clock, so they get less leeway than those of other writers. */
 const SMALLEST_STEP = 30 * SECOND;
@@ -91,8 +91,8 @@ function timeAt(reader: ClockReader, reading: Reading): number {
     state.wrongClock = next;
     return clock + next.lag;
   }
-  // The guess was only a little ahead, so the time waits for the clock.
-  if (doubt && clock < latest && latest - clock <= tickOf(reader)) return latest;
+  // The guess was ahead by less than the tick that it assumed, so the time waits for the clock.
+  if (doubt && clock < latest && latest - clock < tickOf(reader)) return latest;
 
   if (doubt) state.wrongClock = next.since === doubt.since ? undefined : { ...doubt, endedAt: clock };
   const to = latest + SMALLEST_STEP;
@@ -113,7 +113,8 @@ function doubtAfter(reader: ClockReader, { clock, latest, expected, doubt }: Rea
     return { ...doubt, until: clock, steady };
   }
   // It is later than any time that was really read, so that the two can be told apart.
-  const guess = Math.max(expected, latest + 1);
+  const holds = holdsIn(reader.state).filter(({ since }) => since <= latest + SMALLEST_STEP);
+  const guess = holds.reduce((guess, { since }) => Math.max(guess, since + 1), Math.max(expected, latest + 1));
   return { since: clock, until: clock, steady: 0, lag: guess - clock, firstGuess: doubt?.firstGuess ?? guess };
 }
 

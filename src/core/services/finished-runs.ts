@@ -24,7 +24,7 @@ export function observeRuns(tx: Transaction, service: Service, runs: FinishedRun
     const earliest = service.incident?.statusSince ?? service.ending?.at ?? 0;
     const then = { ...tx, now: Math.min(Math.max(at, earliest), tx.now) };
     observe(then, service, { at: tickStart, seenAt: then.now, status, message, items: [], results: 1 });
-    if (status !== "ok" && index < lastOk) oweBetweenTicks(then, service);
+    if (status !== "ok" && index < lastOk) oweBetweenTicks(tx, service, then.now);
   }
 }
 
@@ -51,11 +51,14 @@ export function lastRuns(streaks: Streak[], count: number, lastLook = 0): Finish
 /** How many runs a record has gained since the last look, which this one then becomes. Only ours count theirs. */
 export function takeNewRuns(service: Service, record: ServiceRecord | undefined): number {
   if (record?.lastRun === undefined) return 0;
-  const { lastRun, status, runs = 0 } = record;
-  const { mark: seenMark, runs: seenRuns = 0 } = service.seen ?? {};
+  const { lastRun, status, runs = 0, streaks = [] } = record;
+  const { mark: seenMark, runs: seenRuns = 0, oldest: seenOldest } = service.seen ?? {};
   const mark = `${lastRun} ${status} ${runs}`;
   if (mark === seenMark) return 0;
-  service.seen = { mark, runs };
-  // A record that was removed counts from one again.
-  return Math.max(1, runs < seenRuns ? runs : runs - seenRuns);
+  const oldest = streaks[0] && `${streaks[0].since}`;
+  service.seen = { mark, runs, oldest };
+  // A record that was removed or garbled counts from one again, and may have passed the old count by now.
+  const hasAllRuns = streaks.reduce((sum, streak) => sum + streak.runs, 0) === runs;
+  const isAnother = runs < seenRuns || (hasAllRuns && oldest !== (seenOldest ?? oldest));
+  return Math.max(1, isAnother ? runs : runs - seenRuns);
 }

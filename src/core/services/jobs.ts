@@ -28,7 +28,8 @@ export function observeJobs(tx: Transaction, rows: Row[], at: number): void {
     if (hasGrace && row.class !== "failed") continue;
     const { status, message } = statusOf(row);
     // To stop running is a fault of its own, which an acknowledgement of the failure does not cover.
-    const stopped = hasGrace ? undefined : row.stopped;
+    const hadStopped = service.items?.some(({ goneAt }) => goneAt === undefined);
+    const stopped = hasGrace && !hadStopped ? undefined : row.stopped;
     observe(tx, service, {
       at,
       seenAt: tx.now,

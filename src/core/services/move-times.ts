@@ -16,7 +16,7 @@ export type ClockReader = Pick<Snapshot, "config"> & { state: State };
 type Hold = { since: number; until?: number };
 
 /** The mutes and the one-off maintenance that were given a length. */
-function holdsIn({ services, muteAll, maintenance = [] }: State): Hold[] {
+export function holdsIn({ services, muteAll, maintenance = [] }: State): Hold[] {
   const mutes = [muteAll, ...[...services.values()].map(({ mute }) => mute)].filter((mute) => mute !== undefined);
   return [...mutes, ...maintenance.filter(({ planned }) => !planned)];
 }

@@ -60,6 +60,7 @@ export class UnderWay {
   /** The calls that wait for results to be stored. */
   #queue: Call[] = [];
   #hasJustBegunChecks = false;
+  #hasUnsavedTrouble = false;
   #stopListening?: () => void;
 
   constructor(world: World, session: Session, onResult?: (outcome: Outcome) => void) {
@@ -105,8 +106,7 @@ export class UnderWay {
     const waits: Promise<void>[] = [];
     if (attempts.length > 0) waits.push(this.#waitAtMost(ATTEMPT_TIMEOUT, this.#attempts));
     // An answer that has been paid for is stored at once, since a probe that hangs may get the run killed.
-    if (attempts.length === 0 || claims.length > 0)
-      waits.push(this.#waitAtMost(this.#patience(snapshot), this.#probes, this.#calls));
+    if (attempts.length === 0 || claims.length > 0) waits.push(this.#collect(this.#patience(snapshot)));
     await Promise.all(waits);
     const hasMoreToDo =
       this.isOverdue || this.#finished.length + this.#queue.length + attempts.length + batches.length > 0;
@@ -118,6 +118,7 @@ export class UnderWay {
   }
 
   takeFinished(): Change[] {
+    this.#hasUnsavedTrouble = false;
     return this.#finished.splice(0);
   }
 
@@ -131,6 +132,7 @@ export class UnderWay {
   async #probe(snapshot: StoreSnapshot, claimed: ClaimedCheck<Check>): Promise<void> {
     const outcome = withOwedNews(snapshot, await runCheck(this.#world, snapshot, claimed));
     this.add((tx) => storeResult(tx, outcome));
+    this.#hasUnsavedTrouble ||= outcome.result.status !== "ok";
     if (wakesAgent(outcome)) this.#queue.push(triggerCall(outcome, this.#onResult));
     else {
       this.add((tx) => finishCheck(tx, outcome));
@@ -168,6 +170,16 @@ export class UnderWay {
     return Math.min(limit, this.#hasJustBegunChecks && mayBeKilled ? SHORT_COLLECT_TIMEOUT : usual);
   }
 
+  /** SIGKILL gives no warning, so trouble that was seen is saved while the run waits for its other results. */
+  async #collect(limit: number): Promise<void> {
+    const kinds = [this.#probes, this.#calls].filter(({ size }) => size > 0);
+    const isPending = (): boolean => kinds.length > 0 && kinds.every(({ size }) => size > 0);
+    for (let left = limit; left > 0 && isPending(); left -= SHORT_COLLECT_TIMEOUT) {
+      if (left < limit && this.#hasUnsavedTrouble) this.#keepFinished();
+      await this.#waitAtMost(Math.min(left, SHORT_COLLECT_TIMEOUT), ...kinds);
+    }
+  }
+
   /** Until all the work of one of these kinds has ended. It goes on either way. */
   async #waitAtMost(limit: number, ...kinds: Map<Promise<void>, unknown>[]): Promise<void> {
     const ends = kinds.filter(({ size }) => size > 0).map((kind) => Promise.all(kind.keys()));
@@ -178,7 +190,7 @@ export class UnderWay {
     });
   }
 
-  /** When a signal ends the run. The next run sends the alerts and takes over the other checks. */
+  /** Saves what has finished, and sends nothing. If the run is ended, the next sends the alerts and takes over the rest. */
   #keepFinished(): void {
     const finished = this.takeFinished();
     transact(this.#session, (tx) => {
