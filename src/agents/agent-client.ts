@@ -1,5 +1,5 @@
+import type { AgentToday } from "../core/model/budget.ts";
 import type { AgentFinding } from "../core/model/service.ts";
-import type { AgentState } from "../core/model/state.ts";
 import { firstOf, TimeoutError, withDeadline } from "../system/deadline.ts";
 import { describeError } from "../text/errors.ts";
 import { printable } from "../text/text.ts";
@@ -14,7 +14,7 @@ export interface AgentClient {
   ackMaxChars: number;
   /** From `context` and `include`, redacted. */
   background: Attachment[];
-  today: AgentState;
+  today: AgentToday;
   /** When the check last ran, and what the agent found for it lately. */
   lastRan?: number;
   findings: AgentFinding[];

@@ -72,8 +72,8 @@ async function tryStore(stateDir: string): Promise<SelfTest> {
 }
 
 function countFailures({ today }: AgentClient): SelfTest {
-  const succeeded = today.recent.filter(({ ok }) => ok === true).length;
-  const failed = today.recent.filter(({ ok }) => ok === false).length;
+  const succeeded = today.lastHour.filter(({ ok }) => ok === true).length;
+  const failed = today.lastHour.filter(({ ok }) => ok === false).length;
   const note = `agent calls in the last hour: ${failed} failed, ${succeeded} succeeded`;
   return { step: "failure rate", ok: failed === 0 || failed < succeeded, note };
 }

@@ -1,7 +1,7 @@
 /** What people are told of `on_fail`. */
 
 import type { ActionStatus } from "../core/incidents/actions.ts";
-import type { Limit } from "../core/model/attempts.ts";
+import type { Limit } from "../core/model/config.ts";
 import type { ActionReport } from "../core/model/notice.ts";
 import type { ActionAttempt } from "../core/model/service.ts";
 import type { Table } from "../text/json.ts";

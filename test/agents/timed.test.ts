@@ -67,6 +67,20 @@ test.each([
   expect([w.news(), w.prompts]).toEqual([[`(not read by the agent: the state cannot be saved)\n${prompt}`], []]);
 });
 
+test("a reminder whose call failed is given once, though the clock steps back before its time", async () => {
+  const w = live(reminder);
+  w.agent = () => (w.prompts.length === 1 ? DOWN : "Call her");
+  await w.runs(0, 5, 1, 2, 3, 4, 5, 6, 7);
+  expect([w.news(), w.prompts.length]).toEqual([["Call her"], 2]);
+});
+
+test("a step back of the clock does not repeat a briefing", async () => {
+  const w = live(briefing);
+  w.agent = () => "Sunny";
+  await w.runs(0, 5, 10, 1, 5, 10);
+  expect(w.news()).toEqual(["Sunny"]);
+});
+
 function withEvent() {
   const w = live('[[checks]]\nname = "cal"\ntype = "agenda"\nsource = "a.ics"\nremind_before = "20m"\nagent = "main"');
   const event = "UID:1\nSUMMARY:Dentist\nDESCRIPTION:Bring the card\nDTSTART:20310407T093000Z\nDTEND:20310407T100000Z";

@@ -159,7 +159,7 @@ describe("after one run with the clock two years ahead", () => {
 
   test("an agent's calls of the day are still counted", async () => {
     const host = await started("");
-    const call = () => host.transact((tx) => countCall(tx, "main", "token"));
+    const call = () => host.transact((tx) => countCall(tx, "main", "web", { token: "call", at: tx.now, ok: true }));
     call();
     await leap(host, () => call() ?? {});
     expect(agentToday(host.snapshot(), "main").calls).toBe(2);

@@ -127,7 +127,7 @@ export function homeAfterAQuarter() {
   for (const batch of claimBatches(tx, "run", () => 0))
     recordDelivery(tx, batch, { accepted: batch.planned.map(({ notice }) => notice) }, "run");
   for (const call of ["a", "b", "c", "d", "e", "f"]) {
-    countCall(tx, "main", "website", { owner: "run", token: call, deadline: END });
+    countCall(tx, "main", "website", { owner: "run", token: call, at: tx.now, timeout: 0 });
     settleCall(tx, "main", call, true, { tokens: 3140, cost: 0.021 });
   }
   for (const check of checks) writeRecord(home.dir, check.name, recordOf(tx, check));

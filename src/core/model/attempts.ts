@@ -1,21 +1,29 @@
 /**
- * What costs money or changes the host is a limited action: a call to an agent, or a check's `on_fail`. Each attempt is
- * counted, and the count is saved, before it starts. So no crash and no overlapping run lets it pass its limit.
+ * What costs money or changes the host is a limited action: a call to an agent, or a service's `on_fail`. Each keeps a
+ * list of its attempts. One is added, and the list is saved, before it starts. So no crash and no overlapping run lets
+ * it pass its limit.
  */
 import { InputError } from "../../text/errors.ts";
 import { elapsed, MINUTE, parseDuration } from "../../time/duration.ts";
+import type { Limit } from "./config.ts";
+import type { Attempt } from "./service.ts";
+import { newId, type Transaction } from "./snapshot.ts";
 
-/** `ok` is absent while the attempt runs, and if its end was never recorded. */
-interface Attempt {
-  at: number;
-  token: string;
-  ok?: boolean;
+/** How long after its timeout a live run may take to note the end of an attempt. */
+const TIME_TO_REPORT = 2 * MINUTE;
+
+export function newAttempt(tx: Transaction, owner: string, timeout: number): Attempt {
+  if (!tx.canCount) throw new Error("an attempt was begun that cannot be counted");
+  return { token: newId(tx), at: tx.now, owner, timeout };
 }
 
-/** At most `count` attempts in any stretch of time of the length `span`. */
-export interface Limit {
-  count: number;
-  span: number;
+/** Whether its end will never be noted, because its run is dead or stuck. It stays counted. */
+export function isCutOff(
+  { ok, at, timeout, owner }: Attempt,
+  now: number,
+  isAlive: (owner: string) => boolean,
+): boolean {
+  return ok === undefined && (at + timeout + TIME_TO_REPORT < now || !isAlive(owner));
 }
 
 const MOST_ATTEMPTS = 100;
@@ -30,12 +38,13 @@ export function parseLimit(text: string): Limit {
   return limit;
 }
 
-export function attemptsWithin<A extends Attempt>(span: number, attempts: readonly A[], now: number): A[] {
+export function attemptsWithin<A extends Pick<Attempt, "at">>(span: number, attempts: readonly A[], now: number): A[] {
   return attempts.filter(({ at }) => elapsed(at, now) < span);
 }
 
 /** While the limit is reached: when it will allow another attempt. */
 export function limitedUntil({ count, span }: Limit, attempts: readonly Attempt[], now: number): number | undefined {
+  if (count === 0) return Infinity;
   const blocking = attemptsWithin(span, attempts, now).at(-count);
   return blocking && blocking.at + span;
 }

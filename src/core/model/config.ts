@@ -3,7 +3,6 @@
 import { HOUR } from "../../time/duration.ts";
 import { inWindows, type Window } from "../../time/window.ts";
 import type { Zone } from "../../time/zone.ts";
-import type { Limit } from "./attempts.ts";
 import type { DeliveryStyle } from "./notice.ts";
 import type { RuntimeLimit } from "./slow-runs.ts";
 import type { Trigger } from "./trigger.ts";
@@ -70,6 +69,12 @@ export interface Policy {
   action?: Action;
   /** The user's words for whoever gets an alert. */
   note?: string;
+}
+
+/** At most `count` attempts in any stretch of time of the length `span`. */
+export interface Limit {
+  count: number;
+  span: number;
 }
 
 /** `on_fail`. */

@@ -98,10 +98,20 @@ const CheckState = v.object({
 });
 export type CheckState = v.InferOutput<typeof CheckState>;
 
-/** One start of `on_fail`, by the run `owner`. */
-const ActionAttempt = v.object({
+/** One start of a limited action, by the run `owner`. See attempts.ts. */
+export const Attempt = v.object({
   token: text,
   at: time,
+  owner: text,
+  timeout: count,
+  /** Absent until it has ended. */
+  ok: flag,
+});
+export type Attempt = Readonly<v.InferOutput<typeof Attempt>>;
+
+/** One start of `on_fail`. */
+const ActionAttempt = v.object({
+  ...Attempt.entries,
   /** Its place among those that counted toward the limit when it began. */
   number: count,
   /** The program, without its arguments. */
@@ -116,9 +126,6 @@ const ActionAttempt = v.object({
   byHand: flag,
   /** `on_fail` gave up after it. */
   gaveUp: flag,
-  owner: text,
-  timeout: count,
-  ok: flag,
   /** `ending` is the outcome without what the command printed. */
   end: v.optional(v.object({ at: time, outcome: text, ending: v.optional(text) })),
 });

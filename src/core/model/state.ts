@@ -7,7 +7,7 @@
 import * as v from "valibot";
 import { Notice } from "./notice.ts";
 import { ReplyState } from "./reply.ts";
-import { Claim, Mute, Outdated, type Service } from "./service.ts";
+import { Attempt, Claim, Mute, Outdated, type Service } from "./service.ts";
 import { count, flag, listOf, text, time } from "./stored-fields.ts";
 
 /** A period of maintenance that is not in the config. */
@@ -63,24 +63,18 @@ export const ChannelState = v.object({
 });
 export type ChannelState = v.InferOutput<typeof ChannelState>;
 
+/** One call to an agent, for the service `by`. */
+const CallAttempt = v.object({ ...Attempt.entries, by: text, tokens: v.optional(count), cost: v.optional(count) });
+export type CallAttempt = Readonly<v.InferOutput<typeof CallAttempt>>;
+
 export const AgentState = v.object({
-  /** The local day that the totals are for. */
-  day: count,
-  calls: count,
-  tokens: count,
-  cost: count,
-  capTold: flag,
-  /** The same, for each service that has called it. */
-  callers: v.optional(listOf(v.object({ id: text, calls: count, capTold: flag }))),
-  /** The totals of the day that was counted before this one, in case the clock goes back to it. */
-  earlier: v.optional(v.object({ day: count, calls: count, tokens: v.optional(count), cost: v.optional(count) })),
-  /** The calls of the last hour. One that never ended has no `ok`. */
-  recent: listOf(v.object({ at: time, token: text, ok: flag, owner: v.optional(text), deadline: v.optional(time) })),
+  /** Its calls of the last two days on which there were any. */
+  attempts: listOf(CallAttempt),
+  /** When the user was told that a cap was reached: the agent's, or that of the service `of`. */
+  capsTold: v.optional(listOf(v.object({ at: time, of: v.optional(text) }))),
   lastSuccess: v.optional(time),
   /** Its latest calls that failed in a row. */
   errors: v.optional(count),
-  /** What its last call that reported any usage cost. */
-  usual: v.optional(v.object({ tokens: count, cost: count })),
   /** The user has been told that it reports a cost of 0. */
   isFreeTold: flag,
 });

@@ -18,7 +18,7 @@ function withCountsOf(own: State, fallback: State): State {
   }
   const agents = new Map(fallback.agents);
   for (const [id, agent] of own.agents)
-    if (agent.recent.at(-1)?.token !== agents.get(id)?.recent.at(-1)?.token) agents.set(id, agent);
+    if (agent.attempts.at(-1)?.token !== agents.get(id)?.attempts.at(-1)?.token) agents.set(id, agent);
   return { ...fallback, services, agents };
 }
 

@@ -159,8 +159,9 @@ export function nextDue(snapshot: Snapshot, check: CheckConfig): number {
 
 /** The set time that a probe of the check would be for, if one has come. */
 export function timeDue(snapshot: Snapshot, check: CheckConfig): number | undefined {
-  const due = pendingCall(snapshot, check)?.due ?? (isTimed(check) ? dueAt(snapshot, check) : Infinity);
-  return Number.isFinite(due) && due <= snapshot.now ? due : undefined;
+  const due = isTimed(check) ? dueAt(snapshot, check) : Infinity;
+  // A call that is pending stays due, though the clock is set back to before its time.
+  return pendingCall(snapshot, check)?.due ?? (Number.isFinite(due) && due <= snapshot.now ? due : undefined);
 }
 
 /** Whether it is a reminder that has been given. */

@@ -1,12 +1,12 @@
 /** Taking over what a dead or overdue run has left: its probes, calls, attempts, deliveries and maintenance. */
 
 import { endAbandonedMaintenance } from "../incidents/ad-hoc-maintenance.ts";
-import { settleCall } from "../model/budget.ts";
+import { endCutOffCalls } from "../model/budget.ts";
 import type { CheckConfig } from "../model/config.ts";
 import type { CheckState, Claim, Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { addNews, unreadNews } from "../notify/news.ts";
-import { endAbandonedAttempts } from "./actions.ts";
+import { endCutOffAttempts } from "./actions.ts";
 import { noteResult } from "./claims.ts";
 import { isSteady } from "./coverage.ts";
 import { tellOverrunMaintenance } from "./overrun-maintenance.ts";
@@ -26,7 +26,8 @@ export interface Interruption {
 export function releaseAbandoned(tx: Transaction, isAlive: (owner: string) => boolean): Interruption[] {
   const { config, state, now } = tx;
   const isAbandoned = ({ owner, deadline }: Omit<Claim, "token">): boolean => deadline < now || !isAlive(owner);
-  endAbandonedAttempts(tx, isAbandoned);
+  endCutOffAttempts(tx, isAlive);
+  endCutOffCalls(tx, isAlive);
   endAbandonedMaintenance(tx, isAlive);
   tellOverrunMaintenance(tx);
   for (const channel of state.channels.values()) {
@@ -46,7 +47,6 @@ export function releaseAbandoned(tx: Transaction, isAlive: (owner: string) => bo
       return error === undefined ? [] : [{ check, token, error, inCall: false }];
     }
     const error = `heartbeat was stopped during a call to agent "${call.agent}"`;
-    settleCall(tx, call.agent, token, false);
     // What was due at a set time is tried again.
     if (own.pending) return [{ check, token, error, inCall: true }];
     if (call.news === undefined)

@@ -1,6 +1,5 @@
 /** When `on_fail` runs, and what is noted of each attempt. It is a limited action: see model/attempts.ts. */
 
-import { MINUTE } from "../../time/duration.ts";
 import { ackOn } from "../incidents/acks.ts";
 import {
   type ActionStatus,
@@ -15,12 +14,12 @@ import { failingNotice } from "../incidents/incidents.ts";
 import { inMaintenance } from "../incidents/maintenance.ts";
 import { muteOn } from "../incidents/mutes.ts";
 import { failuresToGo, hasFoundFailure } from "../incidents/proof.ts";
-import { type Limit, withEnd } from "../model/attempts.ts";
-import { isOurs, policyOf } from "../model/config.ts";
+import { isCutOff, withEnd } from "../model/attempts.ts";
+import { isOurs, type Limit, policyOf } from "../model/config.ts";
 import { attemptEvent, logEvent, logNotice } from "../model/events.ts";
 import type { Evidence } from "../model/result.ts";
 import { attemptRun } from "../model/run.ts";
-import type { ActionAttempt, Claim, Service } from "../model/service.ts";
+import type { ActionAttempt, Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { oweAtOnce } from "../notify/between-ticks.ts";
 import { addAnswer } from "../notify/news.ts";
@@ -29,9 +28,6 @@ import { neededOfDependency } from "../schedule/needed.ts";
 import { beginAttempt, type ClaimedAction, claimRequests } from "./fixes.ts";
 
 export type { ClaimedAction };
-
-/** How long after its timeout a live run may take to note the end of an attempt. */
-const TIME_TO_REPORT = 2 * MINUTE;
 
 /** Every reason for which `on_fail` does not run on a service that is failing. */
 export type ActionWait =
@@ -185,12 +181,10 @@ export function endAttempt(tx: Transaction, id: string, attempt: ActionAttempt, 
   tx.journal.runs.push({ id, run });
 }
 
-/** Ends the attempts whose runs are dead or stuck. They stay counted. */
-export function endAbandonedAttempts(tx: Transaction, isAbandoned: (claim: Omit<Claim, "token">) => boolean): void {
+export function endCutOffAttempts(tx: Transaction, isAlive: (owner: string) => boolean): void {
   for (const service of tx.state.services.values()) {
     const last = service.action?.attempts.at(-1);
-    if (!last || last.end || !isAbandoned({ owner: last.owner, deadline: last.at + last.timeout + TIME_TO_REPORT }))
-      continue;
+    if (!last || last.end || !isCutOff(last, tx.now, isAlive)) continue;
     const outcome = "heartbeat was stopped before it ended";
     endAttempt(tx, service.id, last, { ok: false, outcome, duration: 0 });
     if (last.request?.channel) addAnswer(tx, service, `the fix may not have run: ${outcome}`, last.request.channel);

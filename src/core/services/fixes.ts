@@ -4,10 +4,11 @@ import { programName } from "../../text/shell.ts";
 import { formatNear } from "../../time/zone.ts";
 import { type ActionStatus, actionStatus, countedAttempts } from "../incidents/actions.ts";
 import { hasFoundFailure } from "../incidents/proof.ts";
+import { newAttempt } from "../model/attempts.ts";
 import { type Action, isOurs } from "../model/config.ts";
 import type { FixRequest } from "../model/incident.ts";
 import type { ActionAttempt, Service } from "../model/service.ts";
-import { newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
+import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { addAnswer } from "../notify/news.ts";
 
 /** An attempt that is counted, and is now to be made. */
@@ -29,20 +30,18 @@ export function beginAttempt(
   tx: Transaction,
   service: Service,
   onFail: ActionStatus,
-  { show, ...starter }: Starter,
+  { show, owner, ...asked }: Starter,
 ): ClaimedAction {
   const { check } = service;
   const incident = hasFoundFailure(service) ? undefined : service.incident;
   const { command, timeout, limit, attempts } = onFail;
   const attempt = {
-    token: newId(tx),
-    at: tx.now,
+    ...newAttempt(tx, owner, timeout),
     number: attempts.length + 1,
     command: show(programName(command)),
     incident: incident?.id,
     answers: { resultAt: service.resultAt, count: service.streak?.count },
-    timeout,
-    ...starter,
+    ...asked,
   };
   // They are dropped by number and not by age, so that a run with its clock far ahead forgets none that count.
   service.action = { attempts: [...countedAttempts(service).slice(-limit.count), attempt] };

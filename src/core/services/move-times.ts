@@ -1,6 +1,5 @@
 /** Moves the state's times when the clock is corrected. clock-steps.ts says which, and by how much. */
 import { HOUR } from "../../time/duration.ts";
-import { localDay } from "../../time/zone.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import type { State } from "../model/state.ts";
 
@@ -26,17 +25,12 @@ export function holdsIn({ services, muteAll, maintenance = [] }: State): Hold[] 
  * began since `holdsFrom` keep their length.
  */
 export function moveAhead(
-  { config, state }: ClockReader,
+  { state }: ClockReader,
   { from, to, holdsFrom = from }: { from: number; to: number; holdsFrom?: number },
   by: number,
 ): void {
   for (const hold of holdsIn(state)) if (hold.since >= holdsFrom && hold.until && hold.until > to) hold.until += by;
   const isMoved = (time: number): boolean => time >= from && time <= to;
-  const day = localDay(to + by, config.zone);
-  for (const [id, agent] of state.agents) {
-    const calls = agent.recent.filter(({ at }) => isMoved(at)).length;
-    if (calls > 0 && agent.day !== day) state.agents.set(id, { ...agent, day, calls });
-  }
   mapTimes([state.services, state.agents, holdsIn(state)], (time) => (isMoved(time) ? time + by : time), NOT_AHEAD);
 }
 

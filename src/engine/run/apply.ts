@@ -91,7 +91,7 @@ function remember(own: CheckState, outcome: Outcome, reply?: Reply): void {
   if (result.memo !== undefined) own.memo = result.memo;
   if (triggerMemory) own.trigger = triggerMemory;
   if (reply && reply.error === undefined) Object.assign(own, { backoff: undefined, answeredAt: at });
-  if (check.at !== undefined && check.at <= at && own.pending?.due !== check.at) own.ranFor = check.at;
+  if (check.at !== undefined && check.at <= (owed?.due ?? at) && own.pending?.due !== check.at) own.ranFor = check.at;
   if (check.waitsForSchedule && owed) own.ranFor = Math.max(owed.due, own.ranFor ?? 0);
 }
 

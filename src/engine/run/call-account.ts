@@ -4,14 +4,14 @@ import type { NotCalled } from "../../agents/agent-client.ts";
 import type { Reply } from "../../agents/runner.ts";
 import type { AgentUse, Check } from "../../config/model.ts";
 import { muteOn } from "../../core/incidents/mutes.ts";
-import { announceCap, capReached, countCall, mustWait, settleCall } from "../../core/model/budget.ts";
-import type { OwedCall, Service } from "../../core/model/service.ts";
+import { newAttempt } from "../../core/model/attempts.ts";
+import { announceCap, capReached, countCall, endCutOffCalls, mustWait, settleCall } from "../../core/model/budget.ts";
+import type { Attempt, OwedCall, Service } from "../../core/model/service.ts";
 import { addNews } from "../../core/notify/news.ts";
 import { isBackingOff } from "../../core/schedule/due.ts";
 import { hasHadLastTry, pendingCall, withTry } from "../../core/schedule/retries.ts";
 import { type ClaimedCheck, extendClaims, findClaimed, useWakes } from "../../core/services/claims.ts";
 import { describeError } from "../../text/errors.ts";
-import { MINUTE } from "../../time/duration.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { openSession, type Session, type StoreTransaction, transact } from "../store-access/session.ts";
 import type { World } from "./world.ts";
@@ -26,7 +26,6 @@ export interface Account {
 
 /** Who makes a call. */
 interface Caller {
-  token: string;
   /** The user is at the terminal, so no mute applies and no notice is sent. */
   isByHand?: boolean;
   /** Its service, or why it no longer wants the call. `isFirst` is false for a fallback. */
@@ -50,9 +49,8 @@ export function checkAccount(
   claimed: ClaimedCheck<Check>,
   { news, owed }: { news?: string; owed?: OwedCall },
 ): Account {
-  const { check, token, reason, at } = claimed;
+  const { check, reason, at } = claimed;
   return account(world, session, {
-    token,
     find(tx, agent, isFirst) {
       const isAskedFor = reason === "wake" || reason === "forced";
       if (isFirst && !owed && !isAskedFor && isBackingOff(tx, check))
@@ -72,13 +70,8 @@ export function checkAccount(
   });
 }
 
-export function diagnosisAccount(
-  world: World,
-  session: Session,
-  { id, token, incident }: { id: string; token: string; incident: string },
-): Account {
+export function diagnosisAccount(world: World, session: Session, id: string, incident: string): Account {
   return account(world, session, {
-    token,
     find({ state }) {
       const service = state.services.get(id);
       return service?.incident?.id === incident ? service : "the incident is over";
@@ -88,37 +81,35 @@ export function diagnosisAccount(
 
 /** For `heartbeat check`, which stores nothing but the count. */
 export function accountByHand(world: World, { id }: Check): Account {
-  const counted = (): Account =>
-    account(world, openSession(world), {
-      token: world.identity(),
-      isByHand: true,
-      find: ({ state }) => state.services.get(id) ?? "the check was changed meanwhile",
-    });
+  const counted = account(world, openSession(world), {
+    isByHand: true,
+    find: ({ state }) => state.services.get(id) ?? "the check was changed meanwhile",
+  });
   return {
+    ...counted,
     reserve(use) {
       try {
-        return counted().reserve(use);
+        return counted.reserve(use);
       } catch (error) {
         return { notCalled: `the call cannot be counted: ${describeError(error)}` };
       }
     },
-    settle: (...end) => counted().settle(...end),
   };
 }
 
 function account(world: World, session: Session, caller: Caller): Account {
-  const { token, isByHand } = caller;
+  const { isByHand } = caller;
   const owner = world.identity();
-  let isFirst = true;
+  /** Of the latest attempt that was counted. */
+  let token: string | undefined;
 
-  function reserve(
-    tx: StoreTransaction,
-    { agent, fallbacks: [next], maxCallsPerDay }: AgentUse,
-  ): NotCalled | undefined {
+  function reserve(tx: StoreTransaction, { agent, fallbacks: [next], maxCallsPerDay }: AgentUse): NotCalled | Attempt {
+    const isFirst = token === undefined;
     if (!tx.canCount) return { notCalled: "the state cannot be saved" };
     const service = caller.find(tx, agent.id, isFirst);
     if (typeof service === "string") return { notCalled: service };
     if (!isByHand && muteOn(tx, service)) return { notCalled: `"${service.name}" is muted` };
+    endCutOffCalls(tx, world.isAlive);
     const cap = capReached(tx, agent, service, maxCallsPerDay);
     if (cap) {
       const then = next ? `agent "${next.id}" is asked until midnight` : "there is no call before midnight";
@@ -127,32 +118,34 @@ function account(world: World, session: Session, caller: Caller): Account {
     }
     const withAgent = [...tx.config.checks.values()].filter((check) => check.agent).map(({ id }) => id);
     extendClaims(tx, withAgent, owner, agent.timeout);
-    if (mustWait(tx, agent, world.isAlive)) return BUSY;
-    countCall(tx, agent.id, service.id, { owner, token, deadline: tx.now + agent.timeout + MINUTE });
+    if (mustWait(tx, agent)) return BUSY;
+    const attempt = newAttempt(tx, owner, agent.timeout);
+    countCall(tx, agent.id, service.id, attempt);
     caller.begin?.(tx, service, agent.id, isFirst);
-    return undefined;
+    return attempt;
   }
 
   function settle(tx: StoreTransaction, { agent, fallbacks: [next] }: AgentUse, reply: Reply, isCutOff: boolean): void {
-    const today = settleCall(tx, agent.id, token, reply.error === undefined, isCutOff ? undefined : reply);
+    const stored = settleCall(tx, agent.id, token ?? "", reply.error === undefined, isCutOff ? undefined : reply);
     const service = caller.find(tx, agent.id, false);
     if (isByHand || typeof service === "string") return;
     const tell = (words: string): void => void addNews(tx, service, `agent "${agent.id}" ${words}`);
-    if (next && today.errors === ERRORS_TOLD)
+    if (next && stored.errors === ERRORS_TOLD)
       tell(`keeps failing, so agent "${next.id}" is asked in its place: ${excerpter(tx.config)(reply.error ?? "")}`);
     if (reply.error !== undefined || agent.maxCostPerDay === undefined) return;
-    if (reply.cost === 0 && !today.isFreeTold)
+    if (reply.cost === 0 && !stored.isFreeTold)
       tell(
         'reports a cost of $0, so "max_cost_per_day" does not limit it. Set "max_calls_per_day" or "max_tokens_per_day"',
       );
-    today.isFreeTold = reply.cost === 0 || undefined;
+    stored.isFreeTold = reply.cost === 0 || undefined;
   }
 
   return {
     reserve(use) {
-      const refusal = transact(session, (tx) => reserve(tx, use));
-      isFirst &&= refusal !== undefined;
-      return refusal;
+      const outcome = transact(session, (tx) => reserve(tx, use));
+      if ("notCalled" in outcome) return outcome;
+      token = outcome.token;
+      return undefined;
     },
     settle: (...end) => transact(session, (tx) => settle(tx, ...end)),
   };

@@ -42,7 +42,7 @@ export async function diagnose(world: World, session: Session, id: string): Prom
       now,
       zone: config.zone,
     });
-    const account = diagnosisAccount(world, session, { id, token, incident: incident.id });
+    const account = diagnosisAccount(world, session, id, incident.id);
     const ask = (): Promise<AgentCall> => makeCall(world, snapshot, use, account, prompt);
     call = await onceFree(world, ask, ({ answer }) => answer);
     news = newsOf(config, call, use, raw);

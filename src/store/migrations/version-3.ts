@@ -1,4 +1,5 @@
 import { isTable, type Table } from "../../text/json.ts";
+import { DAY } from "../../time/duration.ts";
 import { each, eachValue } from "./tables.ts";
 
 export function toVersion3({ outlets, ...state }: Table): Table {
@@ -6,7 +7,8 @@ export function toVersion3({ outlets, ...state }: Table): Table {
   const newSerial = (): unknown => (typeof sequence === "number" ? ++sequence : undefined);
   const services = each(state.services, (service) => moveGivingUp(dropProbeFlags(service), newSerial));
   const channels = eachValue(state.channels, partBackOff);
-  return { ...state, sequence, routing: outlets, intervals: intervalsOf(state), services, channels };
+  const agents = eachValue(state.agents, listCalls);
+  return { ...state, sequence, agents, routing: outlets, intervals: intervalsOf(state), services, channels };
 }
 
 /** The tick was the time between the last two runs. That holds on where they came steadily. */
@@ -47,6 +49,27 @@ function moveGivingUp(service: Table, newSerial: () => unknown): Table {
       return { ...subscription, lastAlert: { ...alert, items: [alert.items ?? [], serial].flat() } };
     }),
   };
+}
+
+/** An agent had the day's totals, and a list of the last hour's calls alone. The others get the time of the first there. */
+function listCalls(agent: unknown): unknown {
+  if (!isTable(agent) || !Array.isArray(agent.recent)) return agent;
+  const { day, calls, tokens, cost, capTold, lastSuccess, recent } = agent;
+  const callers = (Array.isArray(agent.callers) ? agent.callers : []).filter(isTable);
+  const known = recent.filter(isTable);
+  const at = known[0]?.at ?? lastSuccess ?? (Number(day) + 0.5) * DAY;
+  const unlisted = Array.from({ length: Number(calls) - known.length }, (_, index) => ({
+    at,
+    token: `${index}`,
+    ok: true,
+  }));
+  const owners = callers.flatMap(({ id, calls }) => Array<unknown>(Number(calls) || 0).fill(id));
+  const attempts = [...unlisted, ...known].map(({ at, token, ok = false }, index, all) => ({
+    ...{ at, token, ok, owner: "", timeout: 0, by: owners.at(index - all.length) ?? "" },
+    ...(index === all.length - 1 && calls !== 0 && { tokens, cost }),
+  }));
+  const capsTold = [{ capTold, id: undefined }, ...callers].filter(({ capTold }) => capTold);
+  return { attempts, capsTold: capsTold.map(({ id }) => ({ at: known.at(-1)?.at ?? at, of: id })), lastSuccess };
 }
 
 /** A channel's back-off was a part of its refusal. */

@@ -33,8 +33,8 @@ test("an attempt or a call that was saved while another run went on in a fallbac
   const action = { attempts: [{ token: "first" }] };
   own.services.set("web", { id: "web", recent: "f", action });
   fallback.services.set("web", { id: "web", recent: "ff" });
-  own.agents.set("main", { calls: 2, recent: [{ token: "second" }] });
-  fallback.agents.set("main", { calls: 1, recent: [{ token: "first" }] });
-  expect(latestState(own, fallback).agents.get("main").calls).toBe(2);
+  own.agents.set("main", { attempts: [{ token: "second" }] });
+  fallback.agents.set("main", { attempts: [{ token: "first" }] });
+  expect(latestState(own, fallback).agents.get("main").attempts).toEqual([{ token: "second" }]);
   expect(latestState(own, fallback).services.get("web")).toEqual({ id: "web", recent: "ff", action });
 });

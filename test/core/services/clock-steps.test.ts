@@ -17,7 +17,7 @@ async function inTrouble() {
   w.transact((tx) => {
     addMute(tx, [tx.state.services.get("muted")], { since: tx.now, until: tx.now + 30 * MINUTE });
     addMaintenance(tx, ["mended"], { since: tx.now, until: tx.now + 40 * MINUTE });
-    countCall(tx, "main", "web", { token: "call" });
+    countCall(tx, "main", "web", { token: "call", at: tx.now, ok: true });
   });
   await w.set("failed", "muted", "mended").until("10:10");
   expect(w.attempts).toHaveLength(3);
@@ -95,7 +95,7 @@ test("a clock that steps back and returns ends no hold early, and renews no limi
 test("a call under a wrong clock counts for the day that it turns out to be", async () => {
   const w = await inTrouble();
   w.now += 731 * DAY;
-  w.transact((tx) => countCall(tx, "main", "web", { token: "second" }));
+  w.transact((tx) => countCall(tx, "main", "web", { token: "second", at: tx.now, ok: true }));
   w.now -= 730 * DAY;
   expect(calls(w)).toBe(1);
 });

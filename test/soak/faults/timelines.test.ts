@@ -122,7 +122,7 @@ test.each(
       [],
       [{ type: "gap", length: 30 * MINUTE }, ...wrongClock(730)],
       [],
-      [{ type: "calm" }],
+      [becomes("inbox", "ok"), { type: "calm" }],
       ...idle(15),
     ),
     "an alert that a mute has held does not wait for a check that hangs in every run": story(
