@@ -108,6 +108,19 @@ test("the same check in two folders has two services and two records, also after
   expect(webs).toMatchObject([{ incidents: 1, downtime_seconds: 1800 }, { incidents: 0 }]);
 });
 
+test("a config that was copied and then deleted leaves no incident open", async () => {
+  const { runs, write, path, json } = host(TICK + check("web", "", "false"));
+  const copy = write("copy.toml", TICK + check("web", "", "false"));
+  await runs("09:00");
+  await runs("09:10", "--config", copy);
+  rmSync(path("heartbeat.toml"));
+  expect(await runs("09:20", "--config", copy)).toBe("");
+  expect(await runs("2031-04-08T09:10", "--config", copy)).toMatch(/web.*no longer watched/);
+  expect(await runs("2031-04-08T09:20", "--config", copy)).toBe("");
+  const { services } = await json(["status", "--config", copy], at("2031-04-08T09:20"));
+  expect(services).toMatchObject([{ service: "web", status: "failed" }, { service: "heartbeat" }]);
+});
+
 test.each(["", "enabled = false"])("a renamed check keeps its history through a lost state: %s", async (keys) => {
   const { runs, write, dir, json } = host(TICK + check("web"));
   const down = write("down", "");

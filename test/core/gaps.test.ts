@@ -1,7 +1,7 @@
 // A host that sleeps, and a clock that steps either way.
 import { describe, expect, test } from "vitest";
 import { agentToday, countCall } from "../../src/core/model/budget.ts";
-import { withExpectation, withReport } from "../../src/core/services/jobs.ts";
+import { withExpectation, withReport } from "../../src/core/services/job-events.ts";
 import { DAY, HOUR, MINUTE } from "../../src/time/duration.ts";
 import { check, world } from "../support/world.ts";
 

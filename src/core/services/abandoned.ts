@@ -1,15 +1,18 @@
 /** Taking over what a dead or overdue run has left: its probes, calls, attempts, deliveries and maintenance. */
 
-import { endAbandonedMaintenance } from "../incidents/ad-hoc-maintenance.ts";
+import { groupBy } from "../../text/group.ts";
+import { listSome } from "../../text/text.ts";
+import { formatDuration } from "../../time/duration.ts";
+import { endAbandonedMaintenance, endOwnedMaintenance } from "../incidents/ad-hoc-maintenance.ts";
 import { endCutOffCalls } from "../model/budget.ts";
-import type { CheckConfig } from "../model/config.ts";
+import { type CheckConfig, SELF } from "../model/config.ts";
 import type { CheckState, Claim, Service } from "../model/service.ts";
 import type { Snapshot, Transaction } from "../model/snapshot.ts";
 import { addNews, unreadNews } from "../notify/news.ts";
 import { endCutOffAttempts } from "./actions.ts";
 import { noteResult } from "./claims.ts";
 import { isSteady } from "./coverage.ts";
-import { tellOverrunMaintenance } from "./overrun-maintenance.ts";
+import { watch } from "./sync.ts";
 
 /** A check that this many runs in a row have left without a result has failed. */
 const MOST_ABANDONED = 3;
@@ -54,6 +57,19 @@ export function releaseAbandoned(tx: Transaction, isAlive: (owner: string) => bo
     else addNews(tx, service, unreadNews(error, call.news), check.target);
     return [{ check, token, error, inCall: true }];
   });
+}
+
+/** A command under `maintenance` that is alive and outlasts its period may hang, and nothing else would say so. */
+function tellOverrunMaintenance(tx: Transaction): void {
+  const over = tx.state.maintenance?.filter(({ owner, until = Infinity }) => owner && until <= tx.now) ?? [];
+  if (!tx.canCount) return;
+  for (const [owner, periods] of groupBy(over, ({ owner = "" }) => owner)) {
+    const names = periods.map(({ service: id }) => (id ? (tx.state.services.get(id)?.name ?? id) : "all services"));
+    const lasted = formatDuration(Math.max(...periods.map(({ since, until = since }) => until - since)));
+    const ended = `the maintenance of ${listSome(names)} ended after ${lasted}`;
+    addNews(tx, watch(tx, SELF), `${ended}, but its command is still running. Failures are reported again.`);
+    endOwnedMaintenance(tx, owner);
+  }
 }
 
 /** Returns why the check has failed, if it now has. */

@@ -3,10 +3,12 @@
  * A service belongs to one config: the same keys in another file may well look at something else.
  */
 
+import { groupBy } from "../../text/group.ts";
 import { fingerprint } from "../../text/text.ts";
+import { DAY } from "../../time/duration.ts";
 import type { CheckConfig } from "../model/config.ts";
 import { type Alias, recordNameOf, type Service } from "../model/service.ts";
-import type { DeepReadonly, Snapshot } from "../model/snapshot.ts";
+import type { DeepReadonly, Snapshot, Transaction } from "../model/snapshot.ts";
 
 type Stored = Alias & DeepReadonly<Pick<Service, "check" | "formerCheck">>;
 
@@ -74,6 +76,19 @@ function renamedFrom({ likeness }: CheckConfig, added: CheckConfig[], removed: S
   const alike = justRemoved.length > 0 ? justRemoved : absent;
   const isClear = alike.length === 1 && added.filter((check) => check.likeness === likeness).length === 1;
   return isClear ? alike[0] : undefined;
+}
+
+/**
+ * A config that is gone and has had no result for a day has left its checks behind, as when it was copied and then
+ * deleted. They become this config's, which ends their incidents as it would for any check that was removed.
+ */
+export function adoptLeftovers({ config, state, now }: Transaction, isGone: (path: string) => boolean): void {
+  if (config.suspended) return;
+  const foreign = [...state.services.values()].filter(({ id, check }) => check && !config.checks.has(id));
+  for (const [path, services] of groupBy(foreign, ({ configPath = config.path }) => configPath)) {
+    const isIdle = services.every(({ resultAt, watchedSince }) => now - (resultAt ?? watchedSince) > DAY);
+    if (isIdle && isGone(path)) for (const service of services) service.configPath = config.path;
+  }
 }
 
 /** The aliases as they now stand. One whose service the state does not know is left for its config's next run. */

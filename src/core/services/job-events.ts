@@ -1,30 +1,37 @@
 /** What each event of a job does to its record. */
+
+import { cut } from "../../text/text.ts";
 import { AT_BOOT } from "../../time/cron.ts";
 import { CLOCK_TOLERANCE, MINUTE, SECOND } from "../../time/duration.ts";
 import { formatNear, type Zone } from "../../time/zone.ts";
+import type { Expectation } from "../model/config.ts";
 import type { EndEvent, JobEvent } from "../model/job-event.ts";
-import { hasNoPid, type JobRunner, runWithoutPid, type ServiceRecord } from "../model/record.ts";
+import {
+  hasNoPid,
+  type JobRunner,
+  runWithoutPid,
+  type ServiceRecord,
+  STREAKS_KEPT,
+  type Streak,
+} from "../model/record.ts";
+import type { Status } from "../model/result.ts";
 import { expectationOf, overrunning, type ServiceFacts } from "./classify.ts";
 import { nextTurn } from "./job-clock.ts";
-import { withExpectation, withReport, withStart } from "./jobs.ts";
 
 /** Anyone with the ping key can start any number. The oldest, which are the first to be overdue, are kept. */
 const MOST_RUNS_WITHOUT_PID = 100;
 /** A start with no id that follows another this soon is the same one, sent again. */
 const RESENT_WITHIN = 50 * SECOND;
 
-/** `undefined` where the event leaves nothing to record. */
-export function withEvent(known: ServiceFacts, event: JobEvent, zone: Zone): ServiceRecord | undefined {
-  // A `log` or a `skip` alone would create a job that has never run.
-  if (!known.record && (event.type === "log" || event.type === "skip")) return undefined;
-  if (known.record && event.type === "end" && isResent(known.record, event)) return undefined;
-  return change({ ...known, record: withExpectation(known.record, event.expectation ?? {}) }, event, zone);
-}
-
 type Known = ServiceFacts & { record: ServiceRecord };
 
-function change(known: Known, event: JobEvent, zone: Zone): ServiceRecord {
-  const { record } = known;
+/** `undefined` where the event leaves nothing to record. */
+export function withEvent(facts: ServiceFacts, event: JobEvent, zone: Zone): ServiceRecord | undefined {
+  // A `log` or a `skip` alone would create a job that has never run.
+  if (!facts.record && (event.type === "log" || event.type === "skip")) return undefined;
+  if (facts.record && event.type === "end" && isResent(facts.record, event)) return undefined;
+  const record = withExpectation(facts.record, event.expectation ?? {});
+  const known = { ...facts, record };
   switch (event.type) {
     case "start":
       return isRedundant(record, event)
@@ -121,4 +128,66 @@ function isEndedBy(started: string, ended: string): boolean {
 function withLoss(record: ServiceRecord, lost: JobRunner[], since: number, at: number, zone: Zone): ServiceRecord {
   const detail = `the run that started at ${formatNear(since, at, zone)} never reported its end`;
   return withReport(record, { status: "failed", detail }, lost, at);
+}
+
+interface JobReport extends Pick<ServiceRecord, "detail" | "duration" | "exitCode" | "output"> {
+  status: Status;
+}
+
+const STREAK_DETAIL_LENGTH = 500;
+
+const BLANK: ServiceRecord = { status: "", detail: "" };
+
+/** A job's record with the expectation that `exec` or `beat` was given. Given none, it keeps the one it had. */
+export function withExpectation(record: ServiceRecord = BLANK, given: Expectation): ServiceRecord {
+  const isNew = given.maxAge !== undefined || given.schedule !== undefined;
+  const { maxAge, schedule } = isNew ? given : record;
+  const { grace, timezone } = isNew ? given : record;
+  return {
+    ...record,
+    kind: "job",
+    maxAge,
+    schedule,
+    grace: given.grace ?? grace,
+    timezone: given.timezone ?? timezone,
+  };
+}
+
+/** A start is no run, and clears no failure. An earlier copy that died unreported becomes a failed run. */
+export function withStart(record: ServiceRecord, runner: JobRunner, dead: JobRunner[]): ServiceRecord {
+  const died = { status: "failed", detail: "an earlier run died without reporting" } as const;
+  const before = dead[0] ? withReport(record, died, dead, dead[0].since) : record;
+  return { ...before, startedAt: runner.since, running: [...(before.running ?? []), runner] };
+}
+
+export function withReport(record: ServiceRecord, report: JobReport, ended: JobRunner[], now: number): ServiceRecord {
+  const isOk = report.status === "ok";
+  const continues = record.status !== "" && (record.status === "ok") === isOk;
+  return {
+    ...record,
+    ...{ duration: undefined, exitCode: undefined, output: undefined },
+    ...report,
+    lastRun: now,
+    lastSuccess: isOk ? now : record.lastSuccess,
+    nextExpected: nextReport(record, now),
+    running: record.running?.filter(
+      (one) => !ended.some(({ owner, since }) => one.owner === owner && one.since === since),
+    ),
+    runs: (record.runs ?? 0) + 1,
+    inARow: continues ? (record.inARow ?? 0) + 1 : 1,
+    streaks: withRun(record.streaks ?? [], report, now),
+  };
+}
+
+function withRun(streaks: Streak[], { status, detail }: JobReport, now: number): Streak[] {
+  const last = streaks.at(-1);
+  const run = { status, runs: 1, since: now, until: now, detail: cut(detail, STREAK_DETAIL_LENGTH) };
+  if (last?.status !== status) return [...streaks, run].slice(-STREAKS_KEPT);
+  return streaks.with(-1, { ...run, runs: last.runs + 1, since: last.since });
+}
+
+/** When a job that has just reported should next do so, if that is known. */
+function nextReport(record: ServiceRecord, now: number): number | undefined {
+  const next = record.schedule === undefined ? now + (record.maxAge ?? Infinity) : nextTurn(record, now);
+  return next === Infinity ? undefined : next;
 }

@@ -1,16 +1,14 @@
-/** Jobs and other writers: what a start or a report does to a record, and what a run makes of the records. */
+/** What a tick makes of the records of jobs and other writers. Each finished run is a result, as a check's probe is. */
 
-import { cut } from "../../text/text.ts";
 import { DAY } from "../../time/duration.ts";
 import { formatNear } from "../../time/zone.ts";
-import { type Expectation, policyOf, SELF } from "../model/config.ts";
-import { type JobRunner, type ServiceRecord, STREAKS_KEPT, type Streak, THRESHOLDS } from "../model/record.ts";
+import { policyOf, SELF } from "../model/config.ts";
+import { type ServiceRecord, type Streak, THRESHOLDS } from "../model/record.ts";
 import type { Status } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
+import { oweBetweenTicks } from "../notify/between-ticks.ts";
 import { type Row, statusOfClass } from "./classify.ts";
-import { type FinishedRun, lastRuns, observeRuns, takeNewRuns } from "./finished-runs.ts";
-import { nextTurn } from "./job-clock.ts";
 import { observe } from "./observe.ts";
 import { unwatch, watch } from "./sync.ts";
 
@@ -91,64 +89,58 @@ function newRuns({ now, state }: Transaction, service: Service, row: Row): Finis
   return lastRuns(recent, count, state.previousRun).filter(({ status }) => status !== "ok" || !staysOpen);
 }
 
-interface JobReport extends Pick<ServiceRecord, "detail" | "duration" | "exitCode" | "output"> {
+interface FinishedRun {
+  at: number;
   status: Status;
+  message: string;
 }
 
-const STREAK_DETAIL_LENGTH = 500;
+/** A longer streak would change nothing, and anyone may write any number into a record. */
+const LONGEST_STREAK = 1000;
 
-const BLANK: ServiceRecord = { status: "", detail: "" };
-
-/** A job's record with the expectation that `exec` or `beat` was given. Given none, it keeps the one it had. */
-export function withExpectation(record: ServiceRecord = BLANK, given: Expectation): ServiceRecord {
-  const isNew = given.maxAge !== undefined || given.schedule !== undefined;
-  const { maxAge, schedule } = isNew ? given : record;
-  const { grace, timezone } = isNew ? given : record;
-  return {
-    ...record,
-    kind: "job",
-    maxAge,
-    schedule,
-    grace: given.grace ?? grace,
-    timezone: given.timezone ?? timezone,
-  };
+/** Takes the runs, oldest first, each under the holds of its own time. `tickStart` is that of the tick that found them. */
+function observeRuns(tx: Transaction, service: Service, runs: FinishedRun[], tickStart: number): void {
+  const lastOk = runs.findLastIndex(({ status }) => status === "ok");
+  for (const [index, { at, status, message }] of runs.entries()) {
+    // The job's clock may differ from ours, and nothing may end before it began.
+    const earliest = service.incident?.statusSince ?? service.ending?.at ?? 0;
+    const then = { ...tx, now: Math.min(Math.max(at, earliest), tx.now) };
+    observe(then, service, { at: tickStart, seenAt: then.now, status, message, items: [], results: 1 });
+    if (status !== "ok" && index < lastOk) oweBetweenTicks(tx, service, then.now);
+  }
 }
 
-/** A start is no run, and clears no failure. An earlier copy that died unreported becomes a failed run. */
-export function withStart(record: ServiceRecord, runner: JobRunner, dead: JobRunner[]): ServiceRecord {
-  const died = { status: "failed", detail: "an earlier run died without reporting" } as const;
-  const before = dead[0] ? withReport(record, died, dead, dead[0].since) : record;
-  return { ...before, startedAt: runner.since, running: [...(before.running ?? []), runner] };
+/**
+ * The last `count` runs of these streaks, which all came after `lastLook`. Of the runs within one, only the times of the
+ * first and the last are known. A success of unknown time is dated as early as it can be, so no outage is overstated.
+ */
+function lastRuns(streaks: Streak[], count: number, lastLook = 0): FinishedRun[] {
+  let left = count;
+  const newestFirst = streaks.toReversed().map(({ status, runs, since, until, detail }) => {
+    const taken = Math.max(0, Math.min(runs, left));
+    left -= taken;
+    const earliest = taken === runs ? since : taken === 1 ? until : Math.min(Math.max(since, lastLook), until);
+    return Array.from({ length: Math.min(taken, LONGEST_STREAK) }, (_, index) => ({
+      at: status === "ok" || (index === 0 && taken === runs) ? earliest : until,
+      status,
+      message:
+        detail || (status === "ok" ? "it has reported" : `it reports a ${status === "failed" ? "failure" : "warning"}`),
+    }));
+  });
+  return newestFirst.reverse().flat();
 }
 
-export function withReport(record: ServiceRecord, report: JobReport, ended: JobRunner[], now: number): ServiceRecord {
-  const isOk = report.status === "ok";
-  const continues = record.status !== "" && (record.status === "ok") === isOk;
-  return {
-    ...record,
-    ...{ duration: undefined, exitCode: undefined, output: undefined },
-    ...report,
-    lastRun: now,
-    lastSuccess: isOk ? now : record.lastSuccess,
-    nextExpected: nextReport(record, now),
-    running: record.running?.filter(
-      (one) => !ended.some(({ owner, since }) => one.owner === owner && one.since === since),
-    ),
-    runs: (record.runs ?? 0) + 1,
-    inARow: continues ? (record.inARow ?? 0) + 1 : 1,
-    streaks: withRun(record.streaks ?? [], report, now),
-  };
-}
-
-function withRun(streaks: Streak[], { status, detail }: JobReport, now: number): Streak[] {
-  const last = streaks.at(-1);
-  const run = { status, runs: 1, since: now, until: now, detail: cut(detail, STREAK_DETAIL_LENGTH) };
-  if (last?.status !== status) return [...streaks, run].slice(-STREAKS_KEPT);
-  return streaks.with(-1, { ...run, runs: last.runs + 1, since: last.since });
-}
-
-/** When a job that has just reported should next do so, if that is known. */
-function nextReport(record: ServiceRecord, now: number): number | undefined {
-  const next = record.schedule === undefined ? now + (record.maxAge ?? Infinity) : nextTurn(record, now);
-  return next === Infinity ? undefined : next;
+/** How many runs a record has gained since the last look, which this one then becomes. Only ours count theirs. */
+function takeNewRuns(service: Service, record: ServiceRecord | undefined): number {
+  if (record?.lastRun === undefined) return 0;
+  const { lastRun, status, runs = 0, streaks = [] } = record;
+  const { mark: seenMark, runs: seenRuns = 0, oldest: seenOldest } = service.seen ?? {};
+  const mark = `${lastRun} ${status} ${runs}`;
+  if (mark === seenMark) return 0;
+  const oldest = streaks[0] && `${streaks[0].since}`;
+  service.seen = { mark, runs, oldest };
+  // A record that was removed or garbled counts from one again, and may have passed the old count by now.
+  const hasAllRuns = streaks.reduce((sum, streak) => sum + streak.runs, 0) === runs;
+  const isAnother = runs < seenRuns || (hasAllRuns && oldest !== (seenOldest ?? oldest));
+  return Math.max(1, isAnother ? runs : runs - seenRuns);
 }

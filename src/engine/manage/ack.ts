@@ -5,7 +5,7 @@ import { oneLine } from "../../text/text.ts";
 import { formatNear } from "../../time/zone.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { findServices } from "../store-access/lookup.ts";
-import { openSession, storageAt, transact } from "../store-access/session.ts";
+import { transactAt } from "../store-access/session.ts";
 
 export interface AckChange {
   name: string;
@@ -18,7 +18,7 @@ export interface AckChange {
 
 /** Acknowledges the open incidents among these services, or with `undo` lifts that. It throws if none has one. */
 export function ack(paths: Paths, wanted: string[], request: AckRequest & { undo?: boolean }): AckChange[] {
-  return transact(openSession(storageAt(paths)), (tx) => {
+  return transactAt(paths, (tx) => {
     const [by, note] = [request.by, request.note].map((words) => words && oneLine(excerpter(tx.config)(words)));
     const named = findServices(tx, wanted);
     const changes = named.flatMap(({ id, name }) => {

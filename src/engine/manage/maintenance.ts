@@ -12,7 +12,7 @@ import { HOUR } from "../../time/duration.ts";
 import type { Zone } from "../../time/zone.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import { findServices, NotFoundError } from "../store-access/lookup.ts";
-import { openSession, type StoreTransaction, storageAt, transact } from "../store-access/session.ts";
+import { type StoreTransaction, transactAt } from "../store-access/session.ts";
 import { type HoldFlags, readPeriod } from "./period.ts";
 
 /** Without `--for`: a command that hangs must not hide failures for good. */
@@ -109,7 +109,7 @@ function subjectsOf({ now, config }: StoreTransaction, services: { name: string 
 }
 
 function change<T>(paths: Paths, step: (tx: StoreTransaction) => T): T {
-  return transact(openSession(storageAt(paths)), (tx) => {
+  return transactAt(paths, (tx) => {
     endAbandonedMaintenance(tx, isAlive);
     return step(tx);
   });

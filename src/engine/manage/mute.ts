@@ -5,7 +5,7 @@ import { serviceOf } from "../../core/services/sync.ts";
 import type { Zone } from "../../time/zone.ts";
 import { excerpter } from "../store-access/clean.ts";
 import { findServices } from "../store-access/lookup.ts";
-import { openSession, storageAt, transact } from "../store-access/session.ts";
+import { transactAt } from "../store-access/session.ts";
 import { type HoldFlags, readPeriod } from "./period.ts";
 
 export interface Muting {
@@ -19,7 +19,7 @@ export interface Muting {
 
 /** Without names it mutes all services. */
 export function mute(paths: Paths, wanted: string[], request: HoldFlags & { reason?: string }): Muting {
-  return transact(openSession(storageAt(paths)), (tx) => {
+  return transactAt(paths, (tx) => {
     const { config, now } = tx;
     const { until = now } = readPeriod(tx, request);
     const mute = { since: now, until, reason: request.reason && excerpter(config)(request.reason) };
@@ -33,7 +33,7 @@ export function mute(paths: Paths, wanted: string[], request: HoldFlags & { reas
 
 /** Without names it lifts every mute. With them, a mute of all stays. */
 export function unmute(paths: Paths, wanted: string[]): Muting {
-  return transact(openSession(storageAt(paths)), (tx) => {
+  return transactAt(paths, (tx) => {
     const { config, now } = tx;
     const found = findServices(tx, wanted);
     const ids = found.map(({ id }) => id);

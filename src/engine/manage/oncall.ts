@@ -5,7 +5,7 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import { InputError } from "../../text/errors.ts";
 import type { Zone } from "../../time/zone.ts";
 import { NotFoundError } from "../store-access/lookup.ts";
-import { openSession, storageAt, transact } from "../store-access/session.ts";
+import { transactAt } from "../store-access/session.ts";
 import { takeSnapshot } from "../store-access/snapshot.ts";
 import { type HoldFlags, readPeriod } from "./period.ts";
 
@@ -20,7 +20,7 @@ export function showDuties(paths: Paths): Duties {
 }
 
 export function swap(paths: Paths, channel: string, flags: HoldFlags): Duties {
-  return transact(openSession(storageAt(paths)), (tx) => {
+  return transactAt(paths, (tx) => {
     const { channels } = rotaOf(tx);
     if (!channels.includes(channel)) throw new NotFoundError("channel of the rota", channel, channels);
     const { until } = readPeriod(tx, flags);
@@ -31,7 +31,7 @@ export function swap(paths: Paths, channel: string, flags: HoldFlags): Duties {
 }
 
 export function unswap(paths: Paths): Duties {
-  return transact(openSession(storageAt(paths)), (tx) => {
+  return transactAt(paths, (tx) => {
     const isEnded = rotaOf(tx) && endSwap(tx);
     if (!isEnded) throw new Error("there is no swap to end");
     return dutiesOf(tx);

@@ -1,7 +1,7 @@
 /** The jobs of a simulation. One with a schedule reports at its times, and any other before every run. */
 import type { Config } from "../../core/model/config.ts";
 import type { Result } from "../../core/model/result.ts";
-import { withExpectation, withReport } from "../../core/services/jobs.ts";
+import { withExpectation, withReport } from "../../core/services/job-events.ts";
 import type { Store } from "../../store/store.ts";
 import { nextScheduled } from "../../time/cron.ts";
 

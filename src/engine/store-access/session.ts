@@ -15,6 +15,7 @@ import { noteUnsentReasons } from "../../core/notify/unsent-reasons.ts";
 import { logAfterLostState, logWhatWasWatched } from "../../core/report/past.ts";
 import { recordOf } from "../../core/services/claims.ts";
 import { followClock } from "../../core/services/clock-steps.ts";
+import { adoptLeftovers } from "../../core/services/identity.ts";
 import { syncServices } from "../../core/services/sync.ts";
 import { folderStore } from "../../store/folder-store.ts";
 import { memoryState, memoryStore } from "../../store/memory-store.ts";
@@ -23,7 +24,7 @@ import type { StateStore, Store } from "../../store/store.ts";
 import { type Clock, systemClock } from "../../system/clock.ts";
 import { describeFileError } from "../../system/files.ts";
 import { peekLatestState, type StoreSnapshot } from "./snapshot.ts";
-import { keepAliases, withStoredIds } from "./stored-ids.ts";
+import { isGone, keepAliases, withStoredIds } from "./stored-ids.ts";
 
 /** All that transactions touch. */
 export interface Storage {
@@ -107,6 +108,11 @@ export function transact<T>(session: Session, change: (tx: StoreTransaction) => 
   throw new Error(session.unsaved);
 }
 
+/** A command's one transaction. */
+export function transactAt<T>(paths: Paths, change: (tx: StoreTransaction) => T): T {
+  return transact(openSession(storageAt(paths)), change);
+}
+
 function transactIn<T>(
   { store, ...abilities }: Session["stores"][number],
   session: Session,
@@ -187,6 +193,7 @@ function begin(session: Session, state: State, abilities: Abilities): StoreTrans
     records: new Map(),
     afterSave: [],
   };
+  adoptLeftovers(tx, isGone);
   followConfig(tx);
   return tx;
 }

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Check, FullConfig, JobEntry } from "../../config/model.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
@@ -15,7 +15,7 @@ export function withStoredIds(
     config.jobs.has(name) || (store.readRecord(name).record?.kind ?? "check") !== "check";
   const others = new Map([[config.path, false]]);
   const isOtherConfig = (path: string): boolean => {
-    if (!others.has(path)) others.set(path, ![undefined, placeOf(config.path)].includes(placeOf(path)));
+    if (!others.has(path)) others.set(path, !isGone(path) && placeOf(path) !== placeOf(config.path));
     return others.get(path) === true;
   };
   const aliases = store.aliases?.read() ?? [];
@@ -43,12 +43,21 @@ export function withStoredIds(
   };
 }
 
+/** A file that cannot be looked at may well be there. */
+export function isGone(config: string): boolean {
+  try {
+    return statSync(config, { throwIfNoEntry: false }) === undefined;
+  } catch {
+    return false;
+  }
+}
+
 /** Two paths are one config if they lead to the same file, and its relative paths start in the same folder. */
-function placeOf(config: string): string | undefined {
+function placeOf(config: string): string {
   try {
     return `${realpathSync(dirname(config))}\0${realpathSync(config)}`;
   } catch {
-    return undefined;
+    return config;
   }
 }
 

@@ -1,6 +1,6 @@
 /** Gives each imported job a record, so that one which never starts becomes late. */
 import { userInfo } from "node:os";
-import { withExpectation } from "../../core/services/jobs.ts";
+import { withExpectation } from "../../core/services/job-events.ts";
 import { takeLock } from "../../store/lock.ts";
 import { readRecord, writeRecord } from "../../store/records.ts";
 import { userId } from "../../system/accounts.ts";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { acknowledge } from "../../../src/core/incidents/acks.ts";
-import { withReport } from "../../../src/core/services/jobs.ts";
+import { withReport } from "../../../src/core/services/job-events.ts";
 import { channel, check, world } from "../../support/world.ts";
 
 const EVERY_RUN = "interval_minutes = 0";

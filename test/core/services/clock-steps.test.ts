@@ -3,7 +3,7 @@ import { addMaintenance } from "../../../src/core/incidents/ad-hoc-maintenance.t
 import { addMute } from "../../../src/core/incidents/mutes.ts";
 import { agentToday, countCall } from "../../../src/core/model/budget.ts";
 import { readClock } from "../../../src/core/services/clock-steps.ts";
-import { withExpectation, withReport } from "../../../src/core/services/jobs.ts";
+import { withExpectation, withReport } from "../../../src/core/services/job-events.ts";
 import { DAY, HOUR, MINUTE } from "../../../src/time/duration.ts";
 import { check, world } from "../../support/world.ts";
 

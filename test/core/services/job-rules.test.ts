@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { formatRecord, parseRecord, runWithoutPid } from "../../../src/core/model/record.ts";
-import { withEvent } from "../../../src/core/services/job-events.ts";
-import { withExpectation } from "../../../src/core/services/jobs.ts";
+import { withEvent, withExpectation } from "../../../src/core/services/job-events.ts";
 import { HOUR, MINUTE, SECOND } from "../../../src/time/duration.ts";
 import { world } from "../../support/world.ts";
 

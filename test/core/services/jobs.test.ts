@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { formatRecord, parseRecord } from "../../../src/core/model/record.ts";
-import { withExpectation, withReport, withStart } from "../../../src/core/services/jobs.ts";
+import { withExpectation, withReport, withStart } from "../../../src/core/services/job-events.ts";
 import { HOUR, MINUTE } from "../../../src/time/duration.ts";
 import { world } from "../../support/world.ts";
 

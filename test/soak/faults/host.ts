@@ -3,7 +3,7 @@ import { formatRecord } from "../../../src/core/model/record.ts";
 import { pastOf } from "../../../src/core/report/past.ts";
 import { historyOf } from "../../../src/core/report/uptime.ts";
 import { readClock } from "../../../src/core/services/clock-steps.ts";
-import { withExpectation, withReport } from "../../../src/core/services/jobs.ts";
+import { withExpectation, withReport } from "../../../src/core/services/job-events.ts";
 import { openSession, transact } from "../../../src/engine/store-access/session.ts";
 import { peekLatestState } from "../../../src/engine/store-access/snapshot.ts";
 import { ConfigError } from "../../../src/text/faults.ts";
