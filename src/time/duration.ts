@@ -32,22 +32,22 @@ export function parseDuration(text: string): number {
   return Math.round(total);
 }
 
-const SPOKEN: [string, number][] = [
-  ["d", DAY],
-  ["h", HOUR],
-  ["min", MINUTE],
-  ["s", SECOND],
-  ["ms", 1],
+const SPOKEN = [
+  { name: "d", size: DAY },
+  { name: "h", size: HOUR },
+  { name: "min", size: MINUTE },
+  { name: "s", size: SECOND },
+  { name: "ms", size: 1 },
 ];
 
 /** "5 h 12 min": the largest unit, and the next if it is not zero. `parseDuration` reads it back. */
 export function formatDuration(ms: number, units = 2): string {
   let rest = Math.max(0, Math.round(ms));
-  const first = SPOKEN.findIndex(([, size]) => rest >= size);
+  const first = SPOKEN.findIndex(({ size }) => rest >= size);
   if (first === -1) return "0 s";
   if (units === 2 && rest >= SECOND && rest < MINUTE) return `${Math.floor(rest / 10) / 100} s`;
   const parts: string[] = [];
-  for (const [name, size] of SPOKEN.slice(first, first + units)) {
+  for (const { name, size } of SPOKEN.slice(first, first + units)) {
     if (rest >= size) parts.push(`${Math.floor(rest / size)} ${name}`);
     rest %= size;
   }

@@ -58,8 +58,8 @@ export function logWhatWasWatched(tx: Transaction): void {
 export function logAfterLostState(tx: Transaction, past: Past, lastRun = 0): void {
   const { now } = tx;
   const forgetful = { ...tx, state: { ...tx.state, services: new Map() } };
-  for (const [service, life] of livesOf(forgetful, past)) {
-    const { name } = life.service;
+  for (const life of livesOf(forgetful, past).all()) {
+    const { id: service, name } = life.service;
     const lasting = life.spans.filter(({ until, watchedSince, isOpen }) => until === now && (isOpen || watchedSince));
     for (const { isOpen: _, ...span } of lasting) logSpans(tx, [{ ...span, watchedSince: life.watchedSince }]);
     logEvent(tx, { kind: "watched", at: now, service, name, since: life.watchedSince });
@@ -122,17 +122,25 @@ interface Life {
   spans: PastSpan[];
 }
 
-/** By id, each service that the state or the log knows. */
-export function livesOf(snapshot: Snapshot, { spans }: Past): Map<string, Life> {
-  const { services } = snapshot.state;
-  const logged = groupBy(spans, ({ service }) => service);
-  const ids = new Set([...services.keys(), ...logged.keys()]);
-  return new Map(
-    [...ids].flatMap((id) => lifeOf(snapshot, services.get(id), logged.get(id) ?? []).map((life) => [id, life])),
-  );
+interface Lives {
+  of(id: string): Life | undefined;
+  /** Of each service that the state or the log knows. */
+  all(): Life[];
 }
 
-function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan[]): Life[] {
+/** Each is put together when it is first asked for. */
+export function livesOf(snapshot: Snapshot, { spans }: Past): Lives {
+  const { services } = snapshot.state;
+  const logged = groupBy(spans, ({ service }) => service);
+  const made = new Map<string, Life | undefined>();
+  function of(id: string): Life | undefined {
+    if (!made.has(id)) made.set(id, lifeOf(snapshot, services.get(id), logged.get(id) ?? []));
+    return made.get(id);
+  }
+  return { of, all: () => [...new Set([...services.keys(), ...logged.keys()])].flatMap((id) => of(id) ?? []) };
+}
+
+function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan[]): Life | undefined {
   const spans: PastSpan[] = [];
   const isStateLost = snapshot.state.services.size === 0;
   let watchedSince = known?.watchedSince ?? Infinity;
@@ -150,9 +158,9 @@ function lifeOf(snapshot: Snapshot, known: Service | undefined, logged: PastSpan
     watchedSince = Math.min(watchedSince, span.watchedSince ?? (isEarlierLife ? span.since : Infinity));
   });
   const service = known ?? forgottenService(spans, watchedSince);
-  if (!service) return [];
+  if (!service) return undefined;
   const present = [...presentSpans(snapshot, service), ...unknownSpans(snapshot, service, snapshot.now)];
-  return [{ service, watchedSince, spans: joinOutages(inOrder(spans.concat(present))) }];
+  return { service, watchedSince, spans: joinOutages(inOrder(spans.concat(present))) };
 }
 
 /** They mostly come in order, and to see that costs far less than a sort. */

@@ -52,7 +52,7 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
   const covered = { ...snapshot, state: { ...snapshot.state, coverage: coverageOf(snapshot, past) } };
   const lookedUntil = timeLooked(covered);
   const lives = livesOf(snapshot, past);
-  const spansOf = ({ id }: Service): PastSpan[] => lives.get(id)?.spans ?? [];
+  const spansOf = ({ id }: Service): PastSpan[] => lives.of(id)?.spans ?? [];
   let cursor = { spans: [] as Span[], from: 0, index: 0 };
   /** A page asks for one day after another, so the search goes on where the last one ended. */
   function firstReaching(spans: Span[], from: number): number {
@@ -63,7 +63,7 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
   }
   /** Takes the period in pieces, each with the time in it that somebody looked. A piece with no span was ok. */
   function eachPiece(service: Service, from: number, to: number, take: (length: number, span?: Span) => void): void {
-    const { spans = [], watchedSince = service.watchedSince } = lives.get(service.id) ?? {};
+    const { spans = [], watchedSince = service.watchedSince } = lives.of(service.id) ?? {};
     const wasSeen = service.streak || service.resultAt !== undefined || watchedSince < service.watchedSince;
     if (!wasSeen) return;
     // Each moment is counted once, though a crash may have logged a span twice.
@@ -83,7 +83,9 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
     take(advance(to));
   }
   return {
-    services: [...lives.values()].map(({ service }) => service),
+    get services() {
+      return lives.all().map(({ service }) => service);
+    },
     gaps: gapsInRuns(covered),
     uptime(service, from, to) {
       const uptime = { ok: 0, degraded: 0, failed: 0 };
@@ -136,7 +138,8 @@ function timeLooked(snapshot: Snapshot): TimeLooked {
     [reached, before] = [end, before + end - start];
   }
   return (at) => {
-    let [low, high] = [0, stretches.length];
+    let low = 0;
+    let high = stretches.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((stretches[middle]?.start ?? 0) <= at) low = middle + 1;
@@ -168,9 +171,12 @@ function outagesOf({ name, incident: open }: Service, spans: PastSpan[], lookedU
 }
 
 function countOutages(spans: PastSpan[], from: number): { count: number; lastSince: number } {
-  let [count, lastSince, isCounted] = [0, -Infinity, false];
+  let [count, lastSince, reached, isCounted] = [0, -Infinity, -Infinity, false];
   let last: PastSpan | undefined;
   for (const span of spans) {
+    // An outage has no ok time in it. That is far quicker to see than another id.
+    if (span.since > reached) last = undefined;
+    reached = Math.max(reached, span.until);
     if (span.status !== "failed" && span.status !== "degraded") continue;
     if (!last || last.incident !== span.incident) {
       lastSince = span.since;

@@ -14,7 +14,7 @@ export function joinOutages<S extends Span>(spans: S[]): S[] {
   const outageOf = new Map<string | undefined, string | undefined>();
   let later: Span | undefined;
   for (const span of spans.filter(({ incident }) => incident !== undefined).reverse()) {
-    if (later && later.incident !== span.incident && isUnseen(span.until, later.since))
+    if (later && isUnseen(span.until, later.since) && later.incident !== span.incident)
       outageOf.set(span.incident, outageOf.get(later.incident) ?? later.incident);
     later = span;
   }

@@ -1,6 +1,6 @@
 /** Reading the log. Each of these throws an `UnreadableHistoryError` where it is there and cannot be read. */
 import { type Event, type EventOf, ofKind } from "../../core/model/events.ts";
-import { type NeedsDetail, type Past, pastOf, stretchesIn } from "../../core/report/past.ts";
+import { type NeedsDetail, type Past, type PastSpan, pastOf, stretchesIn } from "../../core/report/past.ts";
 import { readAllOld, readOldLogs } from "../migrations/old-logs.ts";
 import { dayOf, listDays, readDay, type Wanted } from "./days.ts";
 import { readPastOfDay } from "./summaries.ts";
@@ -53,5 +53,7 @@ export function readPast(dir: string, since: number, needsDetail: NeedsDetail): 
     if (day < dayOf(start)) break;
   }
   parts.push(pastOf(readOldLogs(dir)));
-  return { spans: parts.flatMap(({ spans }) => spans), coverage: parts.flatMap(({ coverage }) => coverage) };
+  // Over a hundred thousand spans, `flatMap` is many times slower.
+  const spans = ([] as PastSpan[]).concat(...parts.map((part) => part.spans));
+  return { spans, coverage: parts.flatMap(({ coverage }) => coverage) };
 }

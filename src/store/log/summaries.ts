@@ -113,7 +113,8 @@ function readSummary(dir: string, day: number): Summary | undefined {
 
 function spansOf(summary: Summary, day: number): PastSpan[] {
   return summary.service.map((service, index) => {
-    const [since, length] = [day * DAY + (summary.since[index] ?? 0), summary.length[index] ?? 0];
+    const since = day * DAY + (summary.since[index] ?? 0);
+    const length = summary.length[index] ?? 0;
     return {
       service,
       name: summary.name[index] || service,
