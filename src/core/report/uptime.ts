@@ -68,10 +68,12 @@ export function historyOf(snapshot: Snapshot, past: Past): History {
     if (!wasSeen) return;
     // Each moment is counted once, though a crash may have logged a span twice.
     let reached = Math.max(from, watchedSince);
+    let looked = lookedUntil(reached);
     const advance = (until: number): number => {
-      const start = reached;
-      reached = Math.max(start, Math.min(until, to));
-      return reached === start ? 0 : lookedUntil(reached) - lookedUntil(start);
+      const before = looked;
+      reached = Math.max(reached, Math.min(until, to));
+      looked = lookedUntil(reached);
+      return looked - before;
     };
     for (let index = firstReaching(spans, from); index < spans.length; index++) {
       const span = spans[index];
