@@ -1,7 +1,7 @@
 /** What `run` prints for a person, or as JSON. A run from cron prints neither, and does not load this. */
 
 import { plan } from "../core/notify/plan.ts";
-import { isOwed, type PlannedNotice } from "../core/notify/planned.ts";
+import { isHeld, isOwed, type PlannedNotice } from "../core/notify/planned.ts";
 import type { TickReport } from "../engine/run/close.ts";
 import type { Outcome } from "../engine/run/run-check.ts";
 import { describeNotice, noticeJson } from "../output/message.ts";
@@ -32,9 +32,12 @@ export function summarise(report: TickReport, outcomes: Outcome[], dryRun: boole
     if (dryRun) lines.push(...accepted.map((notice) => `Would send to ${channel}: ${describeNotice(notice, when)}`));
     else if (accepted.length > 0) lines.push(`Sent ${plural(accepted.length, "notice")} to ${channel}.`);
   }
-  for (const { service, channel, notice, wait } of pending(report, dryRun)) {
+  for (const one of pending(report, dryRun)) {
+    const { service, channel, notice, wait } = one;
     const why = wait && describeWait(snapshot, service, wait);
-    if (why) lines.push(`The ${notice.kind} notice of ${service.name} for ${channel} is held ${why}.`);
+    // To the user, the reminder that follows a further break is word of that failure.
+    const kind = notice.kind === "reminder" && isHeld(one) ? "failing" : notice.kind;
+    if (why) lines.push(`The ${kind} notice of ${service.name} for ${channel} is held ${why}.`);
   }
   return [...lines, ...(dryRun ? ["This was a dry run: nothing was stored or sent."] : [])].join("\n");
 }

@@ -103,8 +103,16 @@ export function describeNotice(notice: Notice, sending: Sending, length = Infini
     .map(
       ([text, alike]) => `Note on ${listSome(alike.map(({ name }) => oneLine(name)))}: ${cut(oneLine(text), length)}`,
     );
-  const more = [describeActionIn(notice, sending, length), advice, ...held].filter(Boolean);
+  const more = [describeDamping(notice, sending), describeActionIn(notice, sending, length), advice, ...held].filter(
+    Boolean,
+  );
   return more.length > 0 ? [asSentence(event), ...more].join(" ") : event;
+}
+
+function describeDamping({ dampedUntil }: Notice, { sentAt, zone }: Sending): string | undefined {
+  if (dampedUntil === undefined) return undefined;
+  const end = formatNear(dampedUntil, sentAt, zone);
+  return `Unless it gets worse, further changes are held back until ${end}, when you are told how it stands.`;
 }
 
 export function describeActionIn(

@@ -60,7 +60,7 @@ export function describeWait(snapshot: Snapshot, service: Service, wait: Wait): 
     case "other hosts":
       return `for the next reports of other hosts, at most${until}`;
     case "cooldown":
-      return `by the cooldown${until}`;
+      return `by the cooldown${until}${wait.isFlapping ? ", because the service is flapping" : ""}`;
     case "escalation":
       return `by ${wait.byRota ? "the rota" : `the channel's "after"`}${until}`;
     case "ack":

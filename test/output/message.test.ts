@@ -9,6 +9,10 @@ test.each([
   [{ status: "degraded" }, "root-disk degraded: 93% full (since 09:25)"],
   [{ holding: ["db", "api"] }, "root-disk failed: 93% full (since 09:25; holding alerts for db, api)"],
   [{ kind: "reminder", since: NOW - 90_000_000 }, "root-disk still failing: 93% full (since Fri 08:30, for 1 d 1 h)"],
+  [
+    { kind: "flapping", dampedUntil: NOW + 3_600_000 },
+    "root-disk flapping, failed again: 93% full (since 09:25). Unless it gets worse, further changes are held back until 10:30, when you are told how it stands.",
+  ],
   [{ kind: "flapping" }, "root-disk flapping, failed again: 93% full (since 09:25)"],
   [
     { kind: "missed", until: NOW, count: 2 },

@@ -17,7 +17,7 @@ import {
 import type { Status } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
-import { oweBetweenTicks } from "../notify/between-ticks.ts";
+import { oweBetweenTicks } from "../notify/owed.ts";
 import { observe } from "../services/observe.ts";
 import { unwatch, watch } from "../services/sync.ts";
 import { silentFrom, unknownSpans } from "./rows.ts";

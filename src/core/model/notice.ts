@@ -42,6 +42,8 @@ export const Notice = v.object({
   failedSince: v.optional(Instant),
   /** For a pager that has the incident open: it is worse or no longer acknowledged, so someone is to be paged again. */
   replaces: v.optional(v.boolean()),
+  /** For `flapping`: until when further changes are held back. */
+  dampedUntil: v.optional(Instant),
   /** When it was over, for `recovered` and `missed`. */
   until: v.optional(Instant),
   /** How many incidents a `missed` stands for, or a `recovered` if several. */

@@ -6,58 +6,53 @@ import { isGivingUpUntold } from "../incidents/actions.ts";
 import { failingNotice } from "../incidents/incidents.ts";
 import { leadingWith, untoldItems } from "../incidents/items.ts";
 import { onDutySince } from "../incidents/rota.ts";
-import { type ChannelConfig, cooldownOf, DEFAULT_COOLDOWN, policyOf } from "../model/config.ts";
+import { cooldownOf, DEFAULT_COOLDOWN, policyOf } from "../model/config.ts";
 import type { Incident } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { LastAlert, Subscription } from "../model/subscription.ts";
+import type { LastAlert } from "../model/subscription.ts";
 import {
   allClearNotice,
   type Decide,
   type Decided,
   heldBack,
-  incidentFor,
-  isOver,
   missedNotice,
+  type Subject,
   untoldAck,
   type Wait,
 } from "./planned.ts";
-import { openAlert } from "./subscription.ts";
 
-export const decideMessages: Decide = (snapshot, service, channel, subscription) => {
-  const incident = incidentFor(snapshot, service, channel);
-  const open = openAlert(subscription);
+export const decideMessages: Decide = (snapshot, subject) => {
+  const { service, subscription, incident, ended } = subject;
   const decided: Decided[] = [];
   if (subscription.missed)
     decided.push({
       role: "missed",
       notice: missedNotice(service, subscription.missed),
-      wait: missedWait(snapshot, service, subscription),
+      wait: missedWait(snapshot, subject),
     });
-  if (incident)
-    decided.push({ role: "alert", about: incident, ...alert(snapshot, service, channel, incident, subscription) });
-  else if (open && isOver(service, channel)) decided.push(allClear(snapshot, service, open));
-  const withWait = (one: Decided): Decided => ({ ...one, wait: heldBack(snapshot, service, channel, one) ?? one.wait });
+  if (incident) decided.push({ role: "alert", about: incident, ...alert(snapshot, subject, incident) });
+  if (ended) decided.push(allClear(snapshot, service, ended));
+  const withWait = (one: Decided): Decided => ({ ...one, wait: heldBack(snapshot, subject, one) ?? one.wait });
   const all = decided.map(withWait);
   const hasAlert = subscription.phase === "alerted" || all.some(({ about, wait }) => about && !wait);
-  const ack = incident && hasAlert && untoldAck(snapshot, service, subscription);
+  const ack = hasAlert && untoldAck(snapshot, subject);
   return ack ? [...all, withWait(ack)] : all;
 };
 
 /** A job, or a service of another host, can fail and recover between any two ticks, which a check cannot. */
-function missedWait(snapshot: Snapshot, service: Service, { missedAt }: Subscription): Wait | undefined {
+function missedWait(snapshot: Snapshot, { service, subscription: { missedAt } }: Subject): Wait | undefined {
   if (!(service.seen ?? service.remote) || missedAt === undefined) return undefined;
-  return coolingDown(snapshot, { at: missedAt }, cooldownOf(policyOf(snapshot.config, service.id)));
+  return coolingDown(snapshot, missedAt, cooldownOf(policyOf(snapshot.config, service.id)));
 }
 
 function alert(
   snapshot: Snapshot,
-  service: Service,
-  channel: ChannelConfig,
+  { service, channel, subscription }: Subject,
   incident: Incident,
-  { phase, lastAlert: last }: Subscription,
 ): Pick<Decided, "notice" | "wait"> {
+  const { phase, lastAlert: last } = subscription;
   const failing = failingNotice(service, incident);
   if (phase === "untold") return { notice: failing };
   const policy = policyOf(snapshot.config, service.id);
@@ -68,14 +63,15 @@ function alert(
     isGivingUpUntold(service, last) ||
     (last.status === "degraded" && incident.status === "failed" && hasPassed(cooldown, last.worsenedAt, snapshot.now));
 
+  const flapping = { kind: "flapping", dampedUntil: cooldown > 0 ? snapshot.now + cooldown : undefined } as const;
   if (phase === "cleared" || phase === "lapsed") {
-    const wait = coolingDown(snapshot, last, cooldown);
-    if (wait && phase === "cleared") return { notice: { ...failing, kind: "flapping" } };
+    const wait = coolingDown(snapshot, last.at, cooldown);
+    if (wait && phase === "cleared") return { notice: { ...failing, ...flapping } };
     return { notice: failing, wait: hasWorsened ? undefined : wait };
   }
   const known = { ...failing, incident: last.incident };
   if (hasWorsened) return { notice: leadingWith(untold, known) };
-  if (phase === "clearing") return { notice: { ...known, kind: "flapping" } };
+  if (phase === "clearing") return { notice: { ...known, ...flapping } };
   const count = (last.about === incident.id ? last.reminders : 0) + 1;
   const notice: Notice = { ...known, id: `${failing.id}.r${count}`, kind: "reminder" };
   // Whoever comes on duty hears of what is open, even if they once knew of it or someone has taken it.
@@ -89,7 +85,9 @@ function alert(
   const hasNewResult = (service.resultAt ?? 0) > last.at;
   const gap = cooldown === 0 && !hasNewResult ? undefined : policy.cooldown;
   const isJob = service.seen !== undefined || snapshot.config.jobs.has(service.id);
-  return { notice, wait: coolingDown(snapshot, last, gap ?? slowingGap(last, incident, isJob && !hasNewResult)) };
+  const wait = coolingDown(snapshot, last.at, gap ?? slowingGap(last, incident, isJob && !hasNewResult));
+  const isFlapping = last.kind === "flapping" && last.about !== incident.id;
+  return { notice, wait: wait && isFlapping ? { ...wait, isFlapping } : wait };
 }
 
 /**
@@ -104,12 +102,13 @@ function slowingGap(last: LastAlert, incident: Incident, isIdleJob: boolean): nu
 
 function allClear(snapshot: Snapshot, service: Service, last: LastAlert): Decided {
   const notice = allClearNotice(snapshot, service, last);
-  if (!snapshot.config.recoveryNotices) return { role: "all-clear", notice, silent: true };
+  if (!snapshot.config.recoveryNotices) return { role: "all-clear", notice, silent: "recovery_notices" };
   const cooldown = cooldownOf(policyOf(snapshot.config, service.id));
-  const isUnsteady = last.kind === "flapping" && service.unwatchedSince === undefined;
-  return { role: "all-clear", notice, wait: isUnsteady ? coolingDown(snapshot, last, cooldown) : undefined };
+  const isFlapping = last.kind === "flapping" && service.unwatchedSince === undefined;
+  const wait = isFlapping ? coolingDown(snapshot, last.at, cooldown) : undefined;
+  return { role: "all-clear", notice, wait: wait && { ...wait, isFlapping } };
 }
 
-function coolingDown({ now }: Snapshot, { at }: { at: number }, length: number): Wait | undefined {
+function coolingDown({ now }: Snapshot, at: number, length: number): (Wait & { reason: "cooldown" }) | undefined {
   return length === 0 || hasPassed(length, at, now) ? undefined : { reason: "cooldown", until: at + length };
 }

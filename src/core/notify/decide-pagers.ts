@@ -8,9 +8,7 @@ import { holdOn } from "../incidents/holds.ts";
 import { failingNotice, recoveredNotice } from "../incidents/incidents.ts";
 import { leadingWith, untoldItems } from "../incidents/items.ts";
 import type { Notice } from "../model/notice.ts";
-import type { Service } from "../model/service.ts";
 import type { Snapshot } from "../model/snapshot.ts";
-import type { Subscription } from "../model/subscription.ts";
 import { neededForAlert } from "../schedule/needed.ts";
 import {
   allClearNotice,
@@ -18,46 +16,46 @@ import {
   type Decided,
   freshProbe,
   heldBack,
-  incidentFor,
-  isOver,
   missedNotice,
+  type Subject,
   unescalated,
   untoldAck,
 } from "./planned.ts";
 import { openAlert } from "./subscription.ts";
 
 /** One trigger for each incident, and another each time that it gets worse or loses its acknowledgement, once nothing holds it. */
-export const decidePager: Decide = (snapshot, service, channel, subscription) => {
-  const resolves = decideResolves(snapshot, service, channel, subscription);
-  const incident = incidentFor(snapshot, service, channel);
-  const untold = untoldItems(service, channel, openAlert(subscription));
-  const isWorse =
-    untold.length > 0 || (openAlert(subscription)?.status === "degraded" && incident?.status === "failed");
-  const replaces = isWorse || isLeftAcknowledged(snapshot, service, subscription);
-  const isKnown = subscription.phase === "alerted" && !replaces && !isGivingUpUntold(service, subscription.lastAlert);
-  const ack = incident && isKnown && untoldAck(snapshot, service, subscription);
-  if (!incident || isKnown) return ack ? [...resolves, ack] : resolves;
+export const decidePager: Decide = (snapshot, subject) => {
+  const { service, channel, subscription, incident } = subject;
+  const resolves = decideResolves(snapshot, subject);
+  if (!incident) return resolves;
+  const open = openAlert(subscription);
+  const untold = untoldItems(service, channel, open);
+  const isWorse = untold.length > 0 || (open?.status === "degraded" && incident.status === "failed");
+  const replaces = isWorse || (open && isLeftAcknowledged(snapshot, subject));
+  if (subscription.phase === "alerted" && !replaces && !isGivingUpUntold(service, open)) {
+    const ack = untoldAck(snapshot, subject);
+    return ack ? [...resolves, ack] : resolves;
+  }
   const trigger: Decided = {
     role: "alert",
     notice: { ...leadingWith(untold, failingNotice(service, incident)), ...(replaces && { replaces }) },
     about: incident,
   };
-  const wait = heldBack(snapshot, service, channel, trigger);
+  const wait = heldBack(snapshot, subject, trigger);
   // A trigger that is sent takes over the earlier page. One that is held may never be sent, so the resolve stays owed.
-  if (wait && !openAlert(subscription)) return [{ ...trigger, wait }];
-  return [...resolves, { ...trigger, wait }];
+  return [...(wait && !open ? [] : resolves), { ...trigger, wait }];
 };
 
 /** A pager cannot be told that an acknowledgement has ended, and pages nobody while it has one. */
-function isLeftAcknowledged(snapshot: Snapshot, service: Service, subscription: Subscription): boolean {
-  if (!openAlert(subscription) || subscription.ackTold === undefined || ackOn(snapshot, service)) return false;
+function isLeftAcknowledged(snapshot: Snapshot, { service, subscription }: Subject): boolean {
+  if (subscription.ackTold === undefined || ackOn(snapshot, service)) return false;
   return service.incident?.ack?.lapsesIn !== subscription.channel;
 }
 
 /** Every open incident that is old enough, on every run, whatever the holds. */
-export const decideRepeat: Decide = (snapshot, service, channel, subscription) => {
-  const resolves = decideResolves(snapshot, service, channel, subscription);
-  const incident = incidentFor(snapshot, service, channel);
+export const decideRepeat: Decide = (snapshot, subject) => {
+  const { service, channel, subscription, incident } = subject;
+  const resolves = decideResolves(snapshot, subject);
   if (!incident) return resolves;
   const kind = openAlert(subscription)?.about === incident.id ? "reminder" : "failing";
   const wait =
@@ -68,16 +66,15 @@ export const decideRepeat: Decide = (snapshot, service, channel, subscription) =
   return [...resolves, { role: "alert", notice: { ...failingNotice(service, incident), kind }, about: incident, wait }];
 };
 
-/** For a pager that has left the config. */
-export const decideLastResolve: Decide = (snapshot, service, _channel, subscription) => {
+/** For a channel that has left the config. Only a pager has anything to close. */
+export const decideLastResolve: Decide = (snapshot, { service, channel, subscription }) => {
   const open = openAlert(subscription);
-  if (!open) return [];
+  if (!open || channel.style !== "pager") return [];
   const ending = { incident: open.about, at: snapshot.now, message: "its channel was removed", unwatched: true };
   return [{ role: "all-clear", notice: { ...recoveredNotice(service, open, ending), name: open.name } }];
 };
 
-const decideResolves: Decide = (snapshot, service, channel, subscription) => {
-  const incident = incidentFor(snapshot, service, channel);
+const decideResolves: Decide = (snapshot, { service, channel, subscription, incident, ended }) => {
   const open = openAlert(subscription);
   const resolves: Decided[] = [];
   if (subscription.missed?.needsTrigger && !incident && !open) {
@@ -87,12 +84,9 @@ const decideResolves: Decide = (snapshot, service, channel, subscription) => {
   } else if (subscription.missed) {
     // A trigger that got no answer may have arrived all the same.
     const notice: Notice = { ...missedNotice(service, subscription.missed), kind: "recovered", status: "ok" };
-    resolves.push({ role: "missed", notice, silent: Boolean(incident ?? open) });
+    resolves.push({ role: "missed", notice, silent: incident || open ? "superseded" : undefined });
   }
-  if (!incident && open && isOver(service, channel))
-    resolves.push({
-      role: "all-clear",
-      notice: { ...allClearNotice(snapshot, service, open), name: open.name },
-    });
+  if (ended)
+    resolves.push({ role: "all-clear", notice: { ...allClearNotice(snapshot, service, ended), name: ended.name } });
   return resolves;
 };

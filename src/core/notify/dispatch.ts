@@ -4,7 +4,7 @@ import { isToldAfter, isUrgent } from "../incidents/holds.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import { logNotice } from "../model/events.ts";
 import type { DeliveryResult, Notice, NoticeKind } from "../model/notice.ts";
-import type { Snapshot, Transaction } from "../model/snapshot.ts";
+import { type Snapshot, type Transaction, tickOf } from "../model/snapshot.ts";
 import { channelState, noteAnswer, notePending, rejectedBy } from "./channels.ts";
 import { reachableChannels } from "./farewell.ts";
 import { noteNewsAccepted } from "./news.ts";
@@ -43,6 +43,21 @@ export function claimBatches<C extends ChannelConfig>(
       if (one.role === "all-clear" || one.notice.replaces) note(tx, one, { type: "all-clear sent" });
     return [{ channel, planned: ready }];
   });
+}
+
+/**
+ * Whether a run with probes under way sends now. Each pause is as long as the run had lasted, and at most a tick, so that
+ * one outage makes only a few messages. Both times count from the start of the run.
+ */
+export function isTimeToSend(
+  snapshot: Snapshot,
+  run: string,
+  { age, lastSentAt }: Record<"age" | "lastSentAt", number>,
+): boolean {
+  if (age - lastSentAt >= Math.min(lastSentAt, tickOf(snapshot))) return true;
+  return plan(snapshot, run).some(
+    (one) => isReady(one) && one.notice.kind !== "reminder" && isUrgent(snapshot, one.service),
+  );
 }
 
 /** Some notices wait until the state can keep that they were sent. */

@@ -22,7 +22,7 @@ export function reachableChannels<C extends ChannelConfig>(config: Routed<C>): C
 }
 
 /** While any pager remains, it may have the same key, and a resolve could close its page. */
-export function departingPagers<C extends ChannelConfig>({ channels, former }: Routed<C>): C[] {
+function departingPagers<C extends ChannelConfig>({ channels, former }: Routed<C>): C[] {
   if (!former || channels.some(({ style }) => style === "pager")) return [];
   return former.channels.filter(({ name, style }) => style === "pager" && !channels.some((one) => one.name === name));
 }

@@ -6,29 +6,21 @@ import { reportAction, reportNotActing } from "../incidents/actions.ts";
 import { holdOn, servicesHeldBy } from "../incidents/holds.ts";
 import { knownAfterAlert } from "../incidents/items.ts";
 import { type ChannelConfig, isOurs, policyOf } from "../model/config.ts";
-import type { DeliveryStyle } from "../model/notice.ts";
 import type { Snapshot } from "../model/snapshot.ts";
 import { channelWait } from "./channels.ts";
-import { decideMessages } from "./decide-messages.ts";
-import { decideLastResolve, decidePager, decideRepeat } from "./decide-pagers.ts";
-import { departingPagers, reachableChannels } from "./farewell.ts";
+import { decide } from "./decide.ts";
+import { reachableChannels } from "./farewell.ts";
 import { isNewsFor } from "./news.ts";
-import type { Decide, PlannedNotice } from "./planned.ts";
+import type { PlannedNotice } from "./planned.ts";
 import { subscriptionOf } from "./subscription.ts";
-
-const DECIDE: Record<DeliveryStyle, Decide> = { messages: decideMessages, pager: decidePager, repeat: decideRepeat };
 
 /**
  * `run` names the run that asks. Without it, this is the plan of a run that would start now. A notice that `canSend`
  * refuses is left out before `channelWait` is asked, or it would cause one post after another to Alertmanager.
  */
 export function plan(snapshot: Snapshot, run?: string, canSend = (_one: PlannedNotice) => true): PlannedNotice[] {
-  const { config } = snapshot;
-  return reachableChannels(config).flatMap((channel) => {
-    const last = departingPagers(config).includes(channel) ? decideLastResolve : undefined;
-    const decide = config.channels.includes(channel) ? DECIDE[channel.style] : last;
-    const incidents = decide ? planIncidents(snapshot, channel, decide) : [];
-    const planned = [...incidents, ...planNews(snapshot, channel)].filter(canSend);
+  return reachableChannels(snapshot.config).flatMap((channel) => {
+    const planned = [...planIncidents(snapshot, channel), ...planNews(snapshot, channel)].filter(canSend);
     const ready = planned.filter(isReady);
     const wait = ready.length > 0 ? channelWait(snapshot, channel, ready, run) : undefined;
     for (const one of ready) one.wait = wait;
@@ -41,7 +33,7 @@ export function isReady({ wait, silent }: PlannedNotice): boolean {
   return !wait && !silent;
 }
 
-function planIncidents(snapshot: Snapshot, channel: ChannelConfig, decide: Decide): PlannedNotice[] {
+function planIncidents(snapshot: Snapshot, channel: ChannelConfig): PlannedNotice[] {
   const heldBy = servicesHeldBy(snapshot, channel);
   const planned: PlannedNotice[] = [];
   for (const service of snapshot.state.services.values()) {
@@ -50,7 +42,7 @@ function planIncidents(snapshot: Snapshot, channel: ChannelConfig, decide: Decid
     const heldNotes = holding ? notesOf(snapshot, new Set(holding)) : [];
     const { action, note = service.remote?.note } = policyOf(snapshot.config, service.id);
     const subscription = subscriptionOf(service, channel.name);
-    for (const decided of decide(snapshot, service, channel, subscription)) {
+    for (const decided of decide(snapshot, service, channel).notices) {
       if (decided.about) decided.items = knownAfterAlert(service, subscription.lastAlert);
       if (subscription.alias) decided.notice.alias = subscription.alias;
       planned.push({ ...decided, service, channel: channel.name });

@@ -4,7 +4,6 @@ import { ackOn } from "../incidents/acks.ts";
 import { afterOf, escalationTime } from "../incidents/escalation.ts";
 import { dependenciesOf, type Hold, holdOn, mayHold } from "../incidents/holds.ts";
 import { recoveredNotice } from "../incidents/incidents.ts";
-import { exclusionOf } from "../incidents/routing.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import type { Incident } from "../model/incident.ts";
 import type { Notice } from "../model/notice.ts";
@@ -19,7 +18,8 @@ import { openAlert, plusIncident, subscriptionOf } from "./subscription.ts";
 export type Wait =
   | Hold
   | ChannelWait
-  | { reason: "cooldown"; until: number }
+  /** With `isFlapping`, it holds back a change that came after the channel was told that the service flaps. */
+  | { reason: "cooldown"; until: number; isFlapping?: boolean }
   /** The incident has not yet lasted the channel's `after`. */
   | { reason: "escalation"; until: number; byRota?: boolean }
   | { reason: "ack" }
@@ -50,8 +50,8 @@ export interface PlannedNotice {
   events?: string;
   /** Absent when the notice is to be sent now. */
   wait?: Wait;
-  /** The notice is not to be sent. It is only recorded as settled. */
-  silent?: boolean;
+  /** Why the notice is not to be sent at all. It is only recorded as settled. */
+  silent?: "recovery_notices" | "superseded";
 }
 
 /** Whether the notice is due, and waits for nothing but its channel. */
@@ -59,30 +59,27 @@ export function isOwed({ wait, silent }: PlannedNotice): boolean {
   return !silent && (!wait || wait.reason === "back-off" || wait.reason === "sending" || wait.reason === "next run");
 }
 
-/** Whether a rule keeps it back. Reminders are left out, since every open incident has one waiting. */
+/** Whether a rule keeps it back. Reminders of known trouble are left out, since every open incident has one waiting. */
 export function isHeld(one: PlannedNotice): one is PlannedNotice & { wait: Wait } {
-  return !one.silent && !isOwed(one) && one.notice.kind !== "reminder";
+  const { silent, notice, wait } = one;
+  return !silent && !isOwed(one) && (notice.kind !== "reminder" || (wait?.reason === "cooldown" && !!wait.isFlapping));
 }
 
 export type Decided = Omit<PlannedNotice, "service" | "channel">;
 
-/** Compares the present with what the channel was told. */
-export type Decide = (
-  snapshot: Snapshot,
-  service: Service,
-  channel: ChannelConfig,
-  subscription: Subscription,
-) => Decided[];
-
-/** The open incident, if it is for this channel to hear of. */
-export function incidentFor(snapshot: Snapshot, service: Service, channel: ChannelConfig): Incident | undefined {
-  return exclusionOf(snapshot, service, channel) ? undefined : service.incident;
+/** One service, as it stands for one channel. */
+export interface Subject {
+  service: Service;
+  channel: ChannelConfig;
+  subscription: Subscription;
+  /** The open incident, if it is for this channel to hear of. */
+  incident?: Incident;
+  /** The channel's open alert, if for this channel that trouble is over. */
+  ended?: LastAlert;
 }
 
-/** To a channel that hears only of failures, a failure that eases to degraded is over. */
-export function isOver({ incident }: Service, { minStatus }: ChannelConfig): boolean {
-  return !incident || (incident.status === "degraded" && minStatus === "failed");
-}
+/** The notices that one delivery style makes of a subject. */
+export type Decide = (snapshot: Snapshot, subject: Subject) => Decided[];
 
 /** Why the open incident is not for a channel with `after`, or not yet. Once it has heard, it is like any other. */
 export function unescalated(snapshot: Snapshot, service: Service, channel: ChannelConfig): Wait | undefined {
@@ -103,8 +100,7 @@ export function freshProbe(snapshot: Snapshot, of: Service, needed: number): Wai
 /** An escalation that is not due, a hold, or the need for a fresh result. */
 export function heldBack(
   snapshot: Snapshot,
-  service: Service,
-  channel: ChannelConfig,
+  { service, channel }: Subject,
   { notice, about, silent }: Decided,
 ): Wait | undefined {
   if (silent) return undefined;
@@ -126,8 +122,8 @@ export function heldBack(
 }
 
 /** Word of the acknowledgement that is in force, for a channel that has the alert and has yet to hear of that. */
-export function untoldAck(snapshot: Snapshot, service: Service, subscription: Subscription): Decided | undefined {
-  const { incident, name } = service;
+export function untoldAck(snapshot: Snapshot, { service, subscription, incident }: Subject): Decided | undefined {
+  const { name } = service;
   const { serial, by, until, note = "" } = ackOn(snapshot, service) ?? {};
   if (!incident || serial === undefined || serial === subscription.ackTold) return undefined;
   const { id, status, since } = incident;

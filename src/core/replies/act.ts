@@ -10,7 +10,7 @@ import { type Command, type Heard, parseCommand, type Ticket } from "../model/re
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
 import { addAnswer } from "../notify/news.ts";
-import { openAlert, subscriptionOf } from "../notify/subscription.ts";
+import { applyTo, openAlert, subscriptionOf } from "../notify/subscription.ts";
 import { askForFix } from "../services/fixes.ts";
 import { watch } from "../services/sync.ts";
 import { BUTTON_LIFE, isPaged, noteSource, type Poll, REMEMBERED, replyState, sourceOf } from "./offers.ts";
@@ -49,10 +49,7 @@ function takePagerAck(tx: Transaction, { channel, ...ack }: Extract<Reply, { kin
   const left = (ack.until ?? 0) - tx.now;
   acknowledge(tx, service.id, { by: ack.by ?? channel, for: left > 0 ? left : undefined });
   if (incident.ack && left > 0) incident.ack.lapsesIn = channel;
-  const serial = incident.ack?.serial;
-  service.subscriptions = service.subscriptions.map((one) =>
-    one.channel === channel ? { ...one, ackTold: serial } : one,
-  );
+  applyTo(service, channel, { type: "ack accepted", serial: incident.ack?.serial });
 }
 
 /** One reply, as it bears on each service. */

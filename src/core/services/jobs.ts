@@ -7,7 +7,7 @@ import { type ServiceRecord, type Streak, THRESHOLDS } from "../model/record.ts"
 import type { Status } from "../model/result.ts";
 import type { Service } from "../model/service.ts";
 import type { Transaction } from "../model/snapshot.ts";
-import { oweBetweenTicks } from "../notify/between-ticks.ts";
+import { oweBetweenTicks } from "../notify/owed.ts";
 import { type Row, statusOfClass } from "./classify.ts";
 import { observe } from "./observe.ts";
 import { unwatch, watch } from "./sync.ts";

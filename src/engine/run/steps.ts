@@ -3,7 +3,7 @@
 import type { Check } from "../../config/model.ts";
 import { endBackOffs } from "../../core/notify/channels.ts";
 import { dueDiagnoses } from "../../core/notify/diagnoses.ts";
-import { queueResolvesAfterStateLoss } from "../../core/notify/lost-state.ts";
+import { queueResolvesAfterStateLoss } from "../../core/notify/owed.ts";
 import { answerRechecks } from "../../core/replies/rechecks.ts";
 import { queueSummaries } from "../../core/report/summary.ts";
 import { awaitedChecks, decideDue } from "../../core/schedule/due.ts";

@@ -7,7 +7,7 @@
 
 import type { Channel, Check } from "../../config/model.ts";
 import type { State } from "../../core/model/state.ts";
-import { isTimeToSend } from "../../core/notify/long-runs.ts";
+import { isTimeToSend } from "../../core/notify/dispatch.ts";
 import { isAnswerable, type Poll } from "../../core/replies/offers.ts";
 import { probeHealth } from "../../core/services/abandoned.ts";
 import { type ClaimedAction, claimActions, noteGivingUp } from "../../core/services/actions.ts";

@@ -1,12 +1,12 @@
 /** What happens in a simulation, as it happens, and in the end which outages nobody was told of. */
 
 import { dutyAt } from "../../core/incidents/rota.ts";
-import { exclusionOf } from "../../core/incidents/routing.ts";
 import type { Config } from "../../core/model/config.ts";
 import type { Status } from "../../core/model/result.ts";
 import type { Run } from "../../core/model/run.ts";
 import type { Service } from "../../core/model/service.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
+import { decide } from "../../core/notify/decide.ts";
 import { plan } from "../../core/notify/plan.ts";
 import type { PlannedNotice } from "../../core/notify/planned.ts";
 import { whyNoIncident } from "../../core/report/health.ts";
@@ -125,7 +125,7 @@ function whyUntold(snapshot: Snapshot, service: Service, pending: PlannedNotice[
   if (alert) return `its alert for ${alert.channel} was ${whyPending(snapshot, alert)}`;
   if (!service.incident) return recallNoIncident(snapshot, service, whyNoIncident(snapshot, service));
   const reasons = snapshot.config.channels.map((channel) => {
-    const reason = exclusionOf(snapshot, service, channel) ?? "superseded";
+    const reason = decide(snapshot, service, channel).noAlert;
     return describeUnsent(snapshot, { channel: channel.name, reason });
   });
   return reasons.join("; ");

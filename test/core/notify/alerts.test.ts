@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { plan } from "../../../src/core/notify/plan.ts";
+import { isHeld } from "../../../src/core/notify/planned.ts";
 import { channel, check, world } from "../../support/world.ts";
 
 const settings = (keys) => `[settings]\ntimezone = "UTC"\n${keys}\n`;
@@ -92,6 +94,25 @@ describe("flapping", () => {
     expect(await w.until("10:30")).toEqual(["10:02 reminder web"]);
     expect(await w.set("ok", "web").until("10:32")).toEqual(["10:31 recovered web"]);
     expect(new Set(w.accepted.slice(2).map(({ incident }) => incident)).size).toBe(1);
+  });
+
+  test("the notice says until when changes are held back, and each later one is shown as held", async () => {
+    const w = web();
+    const held = () =>
+      plan(w.snapshot())
+        .filter(isHeld)
+        .map(({ notice, wait }) => [notice.status, wait]);
+    await flap(w, 3);
+    const until = w.now + 3_600_000;
+    expect(w.accepted[2].dampedUntil).toBe(until);
+    expect(held()).toEqual([]);
+    for (const [status, time] of [
+      ["ok", "09:03"],
+      ["failed", "09:04"],
+    ]) {
+      await w.set(status, "web").until(time);
+      expect(held()).toEqual([[status, { reason: "cooldown", until, isFlapping: true }]]);
+    }
   });
 
   test("a relapse after the cooldown is a new failure", async () => {

@@ -1,9 +1,13 @@
+/** What a channel is owed that no plan would find: trouble that is over by then, or that the state has lost. */
+
 import { afterOf } from "../incidents/escalation.ts";
 import { holdOn, isToldAfter } from "../incidents/holds.ts";
+import { exclusionOf } from "../incidents/routing.ts";
 import type { ChannelConfig } from "../model/config.ts";
-import type { Service } from "../model/service.ts";
-import type { Transaction } from "../model/snapshot.ts";
-import { incidentFor, unescalated } from "./planned.ts";
+import type { ServiceRecord } from "../model/record.ts";
+import { recordNameOf, type Service } from "../model/service.ts";
+import { newId, type Transaction } from "../model/snapshot.ts";
+import { unescalated } from "./planned.ts";
 import { applyTo, openAlert, subscriptionOf } from "./subscription.ts";
 
 /**
@@ -28,8 +32,31 @@ export function oweAtOnce(tx: Transaction, service: Service): void {
 }
 
 function owe(tx: Transaction, service: Service, channel: ChannelConfig): void {
-  const incident = incidentFor(tx, service, channel);
+  const { incident } = service;
   const needsTrigger = channel.style !== "messages" || undefined;
-  if (incident && !unescalated(tx, service, channel))
+  if (incident && !exclusionOf(tx, service, channel) && !unescalated(tx, service, channel))
     applyTo(service, channel.name, { type: "owed", incident, needsTrigger });
+}
+
+/** With the state lost, only the records tell what a pager may have open. Each gets a resolve unless it still fails. */
+export function queueResolvesAfterStateLoss(
+  tx: Transaction,
+  recordOf: (name: string) => ServiceRecord | undefined,
+): void {
+  const pagers = tx.config.channels.filter(({ style }) => style === "pager");
+  for (const service of tx.state.services.values()) {
+    // The state still has its entry.
+    if (service.streak) continue;
+    const { status, detail = "", lastRun = tx.now } = recordOf(recordNameOf(service)) ?? {};
+    if (status !== "failed" && status !== "degraded") continue;
+    const missed = {
+      incident: newId(tx),
+      status,
+      message: detail,
+      count: 1,
+      since: lastRun,
+      until: tx.now,
+    } as const;
+    for (const { name } of pagers) applyTo(service, name, { type: "forgotten", missed });
+  }
 }
