@@ -6,9 +6,9 @@
  *    age. So no duration grows, and no hold or limit ends early. Any other step ahead is a gap in runs.
  */
 import { CLOCK_TOLERANCE, DAY, HOUR, MINUTE, SECOND } from "../../time/duration.ts";
-import { INTERVALS_KEPT, tickOf } from "../model/snapshot.ts";
+import { INTERVALS_KEPT, type Snapshot, tickOf } from "../model/snapshot.ts";
 import type { State, WrongClock } from "../model/state.ts";
-import { type ClockReader, holdsIn, moveAhead, moveBack } from "./move-times.ts";
+import { holdsIn, moveAhead, moveBack } from "./move-times.ts";
 
 /** Stored times come from our own clock, so they get less leeway than those of other writers. */
 const SMALLEST_STEP = 30 * SECOND;
@@ -23,6 +23,8 @@ export interface ClockHistory extends Pick<State, "setBack" | "wrongClock"> {
   now: number;
   tick: number;
 }
+
+type ClockReader = Pick<Snapshot, "config"> & { state: State };
 
 interface Reading {
   clock: number;
@@ -97,11 +99,11 @@ function timeAt(reader: ClockReader, reading: Reading): number {
   if (doubt) state.wrongClock = next.since === doubt.since ? undefined : { ...doubt, endedAt: clock };
   const to = latest + SMALLEST_STEP;
   if (regained && state.setBack) {
-    moveAhead(reader, { from: state.setBack.to - regained, to, holdsFrom: 0 }, regained);
+    moveAhead(state, { from: state.setBack.to - regained, to, holdsFrom: 0 }, regained);
     state.setBack.by = undefined;
   } else if (doubt && clock > expected + SMALLEST_STEP) {
     // Nothing tells whether the extra time passed before or after the guessed runs.
-    moveAhead(reader, { from: doubt.firstGuess, to }, clock - expected);
+    moveAhead(state, { from: doubt.firstGuess, to }, clock - expected);
   } else if (clock < latest - SMALLEST_STEP) stepBack(reader, reading);
   return clock;
 }

@@ -1,6 +1,5 @@
 /** Moves the state's times when the clock is corrected. clock-steps.ts says which, and by how much. */
 import { HOUR } from "../../time/duration.ts";
-import type { Snapshot } from "../model/snapshot.ts";
 import type { State } from "../model/state.ts";
 
 /** A stored number that is larger is a time. */
@@ -11,7 +10,6 @@ const NOT_BACK = new Set([...NO_READINGS, "coverage", "wrongClock"]);
 /** A step ahead may be a gap in runs after all. So the checks are due, and no new failure waits longer for a cooldown. */
 const NOT_AHEAD = new Set([...NO_READINGS, "check", "missedAt", "worsenedAt"]);
 
-export type ClockReader = Pick<Snapshot, "config"> & { state: State };
 type Hold = { since: number; until?: number };
 
 /** The mutes and the one-off maintenance that were given a length. */
@@ -25,7 +23,7 @@ export function holdsIn({ services, muteAll, maintenance = [] }: State): Hold[] 
  * began since `holdsFrom` keep their length.
  */
 export function moveAhead(
-  { state }: ClockReader,
+  state: State,
   { from, to, holdsFrom = from }: { from: number; to: number; holdsFrom?: number },
   by: number,
 ): void {
