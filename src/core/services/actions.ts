@@ -27,8 +27,6 @@ import { isAwaited } from "../schedule/due.ts";
 import { neededOfDependency } from "../schedule/needed.ts";
 import { beginAttempt, type ClaimedAction, claimRequests } from "./fixes.ts";
 
-export type { ClaimedAction };
-
 /** Every reason for which `on_fail` does not run on a service that is failing. */
 export type ActionWait =
   | Hold

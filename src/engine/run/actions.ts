@@ -1,7 +1,8 @@
 /** One attempt of `on_fail`. */
 
 import { addAnswer } from "../../core/notify/news.ts";
-import { type ActionEnd, type ClaimedAction, endAttempt } from "../../core/services/actions.ts";
+import { type ActionEnd, endAttempt } from "../../core/services/actions.ts";
+import type { ClaimedAction } from "../../core/services/fixes.ts";
 import { describeAction } from "../../output/actions.ts";
 import { describeOutput, type Output } from "../../system/command.ts";
 import { formatNear } from "../../time/zone.ts";

@@ -2,13 +2,12 @@
 
 import { readReply } from "../../agents/reply.ts";
 import type { Reply } from "../../agents/runner.ts";
-import { holdOn } from "../../core/incidents/holds.ts";
-import { isTimed, policyOf } from "../../core/model/config.ts";
+import { isTimed } from "../../core/model/config.ts";
 import type { Notice } from "../../core/model/notice.ts";
 import { type Call, type DiagnosisRun, type ResultRun, resultRun } from "../../core/model/run.ts";
 import { type CheckState, recordNameOf, type Service } from "../../core/model/service.ts";
 import { addFinding } from "../../core/notify/findings.ts";
-import { addNews, newsTakers } from "../../core/notify/news.ts";
+import { addNews } from "../../core/notify/news.ts";
 import type { Interruption } from "../../core/services/abandoned.ts";
 import {
   findClaimed,
@@ -21,47 +20,31 @@ import {
 import { serviceOf } from "../../core/services/sync.ts";
 import { excerpter, MESSAGE_LENGTH } from "../store-access/clean.ts";
 import type { StoreTransaction } from "../store-access/session.ts";
-import { type AgentCall, failureOfCall } from "./call-agent.ts";
+import type { AgentCall } from "./call-agent.ts";
 import { type Outcome, wakesAgent } from "./run-check.ts";
 import { settleOwed } from "./timed.ts";
 
+/** Whether a result is to bring no incident nearer. */
+type IsUncounted = (tx: StoreTransaction, service: Service, outcome: Outcome) => boolean;
+
+const isUnconfirmed: IsUncounted = (tx, service, { claimed: { check, at }, result }) =>
+  check.type.pool === "network" && needsConfirming(tx, service, result, at);
+
 /** What a probe saw goes to the check's state, its incident and its record. No agent is waited for. */
-export function storeResult(tx: StoreTransaction, outcome: Outcome): void {
+export function storeResult(tx: StoreTransaction, outcome: Outcome, isUncounted = isUnconfirmed): void {
   const { claimed, result, duration, isFresh } = outcome;
   const { service, own } = findClaimed(tx, claimed) ?? {};
   if (!service || !own) return;
   const { check, at } = claimed;
-  const isUnconfirmed = check.type.pool === "network" && !check.isLimited && needsConfirming(tx, service, result, at);
-  const isToldOtherwise = check.isLimited && isAgentsFailureTold(tx, own, outcome);
   // The message may quote a reply, or what is meant for the `target` alone, and an all-clear goes to all channels.
   const isQuoted = (check.target ?? "last") !== "last" || (check.isPersonal && result.news !== undefined);
   const isPrivate = result.status === "ok" && !result.inconclusive && isQuoted;
   noteResult(tx, service, own, result, at, duration, {
-    ...((isUnconfirmed || isToldOtherwise) && { results: 0 }),
+    ...(isUncounted(tx, service, outcome) && { results: 0 }),
     ...(isPrivate && { message: "it works again" }),
   });
   own.shared = check.isContext ? sharedAfter(own.shared, result, at, isFresh) : undefined;
   if (wakesAgent(outcome)) tx.records.set(recordNameOf(check), recordOf(tx, check));
-}
-
-/**
- * A broken agent is one incident. A check that fails with it opens none while another's reaches the same channels, nor
- * where the user gets the plain prompt and the reason.
- */
-function isAgentsFailureTold(tx: StoreTransaction, own: CheckState, { claimed, result, call, owed }: Outcome): boolean {
-  const { id, agent: use, policy, target } = claimed.check;
-  const agent = use?.agent.id ?? "";
-  if (!result.inconclusive)
-    own.brokenAgent = result.status === "failed" && tx.state.agents.get(agent)?.errors ? agent : undefined;
-  if (owed && call && failureOfCall(call.answer) !== undefined && newsTakers(tx.config, id, target).length > 0)
-    return true;
-  if (own.brokenAgent === undefined) return false;
-  return [...tx.state.services.values()].some((other) => {
-    if (other.id === id || !other.incident || other.check?.brokenAgent !== agent) return false;
-    const { channels, urgent } = policyOf(tx.config, other.id);
-    const reachesAll = !channels || policy.channels?.every((name) => channels.includes(name));
-    return reachesAll && (urgent || !policy.urgent) && (holdOn(tx, other)?.reason ?? "quiet hours") === "quiet hours";
-  });
 }
 
 /** Follows `storeResult` and any call: the news is queued, the run goes into the history, and the check is free again. */
@@ -149,10 +132,7 @@ function describeRun(
   if (fired) run.fired = true;
   if (!call) return run;
   if (!reply) return { ...run, notCalled: "notCalled" in call.answer ? call.answer.notCalled : undefined };
-
-  // Where the probe itself makes the call, its time is counted once, as the agent's.
-  const probing = claimed.check.isLimited ? Math.max(0, duration - call.duration) : duration;
-  return { ...run, duration: probing, call: describeCall(tx, reply, call) };
+  return { ...run, call: describeCall(tx, reply, call) };
 }
 
 export function describeCall({ config }: StoreTransaction, reply: Reply, { agent, duration }: AgentCall): Call {

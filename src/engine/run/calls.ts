@@ -7,8 +7,10 @@ import type { Session, StoreTransaction } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { finishCheck, storeResult } from "./apply.ts";
 import { checkAccount } from "./call-account.ts";
+import { callAgent } from "./call-for-trigger.ts";
+import { isAgentsFailureTold, runCheckIn } from "./check-in.ts";
 import { diagnose } from "./diagnose.ts";
-import { callAgent, type Outcome, runCheckIn } from "./run-check.ts";
+import type { Outcome } from "./run-check.ts";
 import { owedByCheckIn } from "./timed.ts";
 import type { World } from "./world.ts";
 
@@ -51,8 +53,9 @@ export function checkInCall(claimed: ClaimedCheck<Check>, onResult?: OnResult): 
       const outcome = { ...(await runCheckIn(world, snapshot, claimed, account)), owed };
       onResult?.(outcome);
       return (tx) => {
-        storeResult(tx, outcome);
-        finishCheck(tx, outcome);
+        storeResult(tx, outcome, isAgentsFailureTold);
+        // The history counts the call's time once, as the agent's.
+        finishCheck(tx, { ...outcome, duration: Math.max(0, outcome.duration - (outcome.call?.duration ?? 0)) });
       };
     },
   };

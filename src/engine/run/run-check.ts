@@ -1,26 +1,18 @@
-/** One run of one check: the probe, then its trigger and its agent. It stores nothing. */
-
-import { describeFailure } from "../../agents/attachments.ts";
-import { failurePrompt, MOST_DATA, triggerPrompt } from "../../agents/prompt.ts";
-import { describeRefusedTools, readReply } from "../../agents/reply.ts";
 import type { Check } from "../../config/model.ts";
 import { muteOn } from "../../core/incidents/mutes.ts";
 import { cooldownOf, isTimed } from "../../core/model/config.ts";
 import type { Proof, Result } from "../../core/model/result.ts";
 import type { OwedCall } from "../../core/model/service.ts";
 import { isCoolingDown, pullTrigger, type TriggerMemory, withHeld } from "../../core/model/trigger.ts";
-import { together, unreadNews } from "../../core/notify/news.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { refusalIn } from "../../system/http/error-answer.ts";
 import { matchWithinASecond } from "../../system/pattern.ts";
 import { describeError } from "../../text/errors.ts";
 import { fingerprint, keepEnds } from "../../text/text.ts";
-import { clean, cleanNews, cleanResult, excerpter } from "../store-access/clean.ts";
+import { clean, cleanResult } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import type { Account } from "./call-account.ts";
-import { type AgentCall, type CheckAgentClient, failureOfCall, onceFree, openAgentClient } from "./call-agent.ts";
-import { recentRuns } from "./recent-runs.ts";
-import type { Probed, World } from "./world.ts";
+import type { AgentCall } from "./call-agent.ts";
+import type { World } from "./world.ts";
 
 const OLD_VALUE_KEPT = 4000;
 
@@ -43,54 +35,18 @@ export interface Outcome {
   owed?: OwedCall;
 }
 
-/** For a check whose probe is the call. */
-export async function runCheckIn(
-  world: World,
-  snapshot: StoreSnapshot,
-  claimed: ClaimedCheck<Check>,
-  account: Account,
-): Promise<Outcome> {
-  const { agent } = claimed.check;
-  return runCheck(world, snapshot, claimed, agent && (await openAgentClient(world, snapshot, claimed, agent, account)));
-}
-
-export async function runCheck(
-  world: World,
-  snapshot: StoreSnapshot,
-  claimed: ClaimedCheck<Check>,
-  line?: CheckAgentClient,
-): Promise<Outcome> {
+export async function runCheck(world: World, snapshot: StoreSnapshot, claimed: ClaimedCheck<Check>): Promise<Outcome> {
   const { unusable } = claimed.check;
   let duration = 0;
   try {
-    if (unusable) return { claimed, duration, ...judge(snapshot, claimed, toFailure(unusable, "nothing")) };
-    const probed = await (line ? probeWithAgent(world, snapshot, claimed, line) : world.probe(snapshot, claimed));
+    const probed = unusable
+      ? { result: toFailure(unusable, "nothing"), duration }
+      : await world.probe(snapshot, claimed);
     duration = probed.duration;
-    const outcome = { claimed, duration, call: line?.call, ...judge(snapshot, claimed, probed.result) };
-    const hasSeenChange = claimed.check.waitsForChange && line?.call && failureOfCall(line.call.answer) === undefined;
-    return hasSeenChange ? { ...outcome, triggerMemory: { value: line.gist, firedAt: claimed.at } } : outcome;
+    return { claimed, duration, ...judge(snapshot, claimed, probed.result) };
   } catch (error) {
-    return {
-      claimed,
-      duration,
-      call: line?.call,
-      fired: false,
-      result: cleanResult(snapshot.config, toFailure(error, "nothing")),
-    };
+    return { claimed, duration, fired: false, result: cleanResult(snapshot.config, toFailure(error, "nothing")) };
   }
-}
-
-function probeWithAgent(
-  world: World,
-  snapshot: StoreSnapshot,
-  claimed: ClaimedCheck<Check>,
-  line: CheckAgentClient,
-): Promise<Probed> {
-  const probe = (): Promise<Probed> => {
-    line.call = undefined;
-    return world.probe(snapshot, claimed, line);
-  };
-  return onceFree(world, probe, () => line.call?.answer);
 }
 
 export function toFailure(error: unknown, proves?: Proof): Result {
@@ -111,7 +67,7 @@ function judge(
 ): Omit<Outcome, "claimed" | "duration"> {
   const { config } = snapshot;
   const { check, before, reason, at } = claimed;
-  const { trigger, policy, isLimited } = check;
+  const { trigger, policy } = check;
   const makesNews = !check.unusable && check.type.makesNews?.(check.keys) === true;
   // What is not passed on as news is not acted on either.
   const proves = result.status === "ok" ? undefined : result.proves;
@@ -120,12 +76,11 @@ function judge(
   // What a probe finds by its memo is still there for a later one, as after an extra probe for an alert or a mute.
   if (reason === "recheck" || waitsOutMute(snapshot, claimed, result) || (isCooling && result.news !== undefined))
     return { fired: false, result: withoutNews(makesNews ? undefined : result.memo) };
-  const hasNews = result.news !== undefined;
-  const isFresh = hasNews && !isLimited;
+  const isFresh = result.news !== undefined;
   const { held = [], ...remembered } = before.trigger ?? {};
   if (!trigger) {
     const triggerMemory = held.length > 0 ? remembered : undefined;
-    return { fired: hasNews, isFresh, triggerMemory, result: cleanResult(config, result) };
+    return { fired: isFresh, isFresh, triggerMemory, result: cleanResult(config, result) };
   }
 
   const { fires, memory } = pullTrigger(trigger, {
@@ -168,7 +123,7 @@ function waitsOutMute(
   { news, outdated }: Result,
 ): boolean {
   // `heartbeat check` has no token, and shows what would happen without the mute.
-  if (!check.agent || check.isLimited || timedFor !== undefined || outdated || token === "") return false;
+  if (!check.agent || timedFor !== undefined || outdated || token === "") return false;
   const isFleeting = news === undefined && (check.trigger === "changed" || check.policy.cooldown === 0);
   return !isFleeting && muteOn(snapshot, snapshot.state.services.get(check.id) ?? {}) !== undefined;
 }
@@ -179,69 +134,10 @@ function waitsOutCooldown({ check, before, reason, at }: ClaimedCheck<Check>, { 
 }
 
 /** What a trigger passes on. */
-function subjectOf({ trigger }: Check, { value, message }: Result): string {
+export function subjectOf({ trigger }: Check, { value, message }: Result): string {
   return trigger === "failed" || value === undefined ? message : value || `(empty: ${message})`;
 }
 
-/** For a failing check that was woken or tried. Any other waits for its incident, in diagnose.ts. */
-function failureOf(snapshot: StoreSnapshot, { claimed: { check, at }, result }: Outcome): string {
-  const { message, evidence, value } = result;
-  const since = snapshot.state.services.get(check.id)?.incident?.since ?? at;
-  return describeFailure(
-    { since, message, evidence, value, runs: recentRuns(snapshot, check.id) },
-    snapshot.config.zone,
-  );
-}
-
-export function wakesAgent({ claimed: { check }, fired }: Outcome): boolean {
-  return fired && check.agent !== undefined && !check.isLimited;
-}
-
-/** Hands what the probe found to the check's agent. If that does not work out, it goes to people as it is, once. */
-export async function callAgent(
-  world: World,
-  snapshot: StoreSnapshot,
-  outcome: Outcome,
-  account: Account,
-): Promise<Outcome> {
-  const { config } = snapshot;
-  const { claimed, result, isFresh, isUnchanged } = outcome;
-  const { check } = claimed;
-  if (!check.agent) return outcome;
-  const line = await openAgentClient(world, snapshot, claimed, check.agent, account);
-  const conclude = (changes: Partial<Result>): Outcome => ({
-    ...outcome,
-    call: line.call,
-    result: { ...result, ...changes },
-  });
-  const unread = (why: string): Outcome =>
-    conclude({ news: isUnchanged ? undefined : unreadNews(excerpter(config)(why), result.news ?? "") });
-
-  const seen = outcome.released ?? subjectOf(check, result);
-  const data =
-    claimed.before.pending && outcome.owed
-      ? together(together(outcome.owed.news, claimed.before.pending.aside), seen)
-      : seen;
-  const { shown } = claimed.before.trigger ?? {};
-  if (shown !== undefined && shown !== data && check.trigger === "changed")
-    line.background.push({ title: `The value of the check "${check.name}" before it changed`, text: shown });
-  // An all-clear for mail that the agent saw only a part of would lose the rest.
-  if (isFresh && data.length > MOST_DATA) return unread("there is too much of it");
-  const moment = { now: world.clock.now(), zone: config.zone };
-  const isFailure = check.trigger === "failed" && result.status === "failed";
-  const prompt = isFailure
-    ? failurePrompt(line, check.name, failureOf(snapshot, outcome), moment)
-    : triggerPrompt(line, check, data, moment);
-  const answer = await onceFree(
-    world,
-    () => line.ask(prompt),
-    (answer) => answer,
-  );
-  if ("notCalled" in answer) return unread(answer.notCalled);
-  if (answer.error !== undefined) return unread(answer.error);
-
-  const { silent, text } = readReply(answer.text, line.ackMaxChars);
-  const refusal = answer.refusedTools?.length ? describeRefusedTools(line.agent.id, answer.refusedTools) : "";
-  const news = [silent ? "" : text, refusal].filter(Boolean).join("\n\n");
-  return conclude({ news: news ? cleanNews(config, news) : undefined });
+export function wakesAgent({ claimed: { check }, fired, call }: Outcome): boolean {
+  return fired && check.agent !== undefined && !call;
 }

@@ -7,8 +7,10 @@ import type { Table } from "../../text/json.ts";
 import { findCheck } from "../store-access/lookup.ts";
 import { type StoreSnapshot, takeSnapshot } from "../store-access/snapshot.ts";
 import { accountByHand } from "./call-account.ts";
+import { callAgent } from "./call-for-trigger.ts";
+import { runCheckIn } from "./check-in.ts";
 import { dryWorld, realWorld } from "./real-world.ts";
-import { callAgent, type Outcome, runCheck, runCheckIn, wakesAgent } from "./run-check.ts";
+import { type Outcome, runCheck, wakesAgent } from "./run-check.ts";
 import { tick } from "./tick.ts";
 
 /** One run of one check, now, that stores nothing but the count of its call. A dry run shows the prompt whether or not the trigger fires. */

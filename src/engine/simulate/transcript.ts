@@ -10,7 +10,7 @@ import { decide } from "../../core/notify/decide.ts";
 import { plan } from "../../core/notify/plan.ts";
 import type { PlannedNotice } from "../../core/notify/planned.ts";
 import { whyNoIncident } from "../../core/report/health.ts";
-import type { ClaimedAction } from "../../core/services/actions.ts";
+import type { ClaimedAction } from "../../core/services/fixes.ts";
 import type { Message } from "../../output/message.ts";
 import { recallNoIncident } from "../../output/no-incident.ts";
 import type { SimulatedEvents, Simulation } from "../../output/simulation.ts";

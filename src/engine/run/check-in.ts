@@ -1,0 +1,66 @@
+/** A check whose probe is a call to an agent. */
+
+import type { Check } from "../../config/model.ts";
+import { holdOn } from "../../core/incidents/holds.ts";
+import { policyOf } from "../../core/model/config.ts";
+import type { Service } from "../../core/model/service.ts";
+import { newsTakers } from "../../core/notify/news.ts";
+import type { ClaimedCheck } from "../../core/services/claims.ts";
+import { cleanResult } from "../store-access/clean.ts";
+import type { StoreTransaction } from "../store-access/session.ts";
+import type { StoreSnapshot } from "../store-access/snapshot.ts";
+import type { Account } from "./call-account.ts";
+import { failureOfCall, onceFree, openAgentClient } from "./call-agent.ts";
+import { type Outcome, runCheck } from "./run-check.ts";
+import type { Probed, World } from "./world.ts";
+
+export async function runCheckIn(
+  world: World,
+  snapshot: StoreSnapshot,
+  claimed: ClaimedCheck<Check>,
+  account: Account,
+): Promise<Outcome> {
+  const { agent, unusable, waitsForChange } = claimed.check;
+  if (!agent || unusable) return runCheck(world, snapshot, claimed);
+  const line = await openAgentClient(world, snapshot, claimed, agent, account);
+  const probe = (): Promise<Probed> => {
+    line.call = undefined;
+    return world.probe(snapshot, claimed, line);
+  };
+  const { result, duration } = await onceFree(world, probe, () => line.call?.answer);
+  const { call, gist } = line;
+  const hasSeenChange = waitsForChange && call && failureOfCall(call.answer) === undefined;
+  return {
+    claimed,
+    duration,
+    call,
+    fired: result.news !== undefined,
+    result: cleanResult(snapshot.config, result),
+    triggerMemory: hasSeenChange ? { value: gist, firedAt: claimed.at } : undefined,
+  };
+}
+
+/**
+ * A broken agent is one incident. A check that fails with it opens none while another's reaches the same channels, nor
+ * where the user gets the plain prompt and the reason.
+ */
+export function isAgentsFailureTold(
+  tx: StoreTransaction,
+  { check: own }: Service,
+  { claimed, result, call, owed }: Outcome,
+): boolean {
+  if (!own) return false;
+  const { id, agent: use, policy, target } = claimed.check;
+  const agent = use?.agent.id ?? "";
+  if (!result.inconclusive)
+    own.brokenAgent = result.status === "failed" && tx.state.agents.get(agent)?.errors ? agent : undefined;
+  if (owed && call && failureOfCall(call.answer) !== undefined && newsTakers(tx.config, id, target).length > 0)
+    return true;
+  if (own.brokenAgent === undefined) return false;
+  return [...tx.state.services.values()].some((other) => {
+    if (other.id === id || !other.incident || other.check?.brokenAgent !== agent) return false;
+    const { channels, urgent } = policyOf(tx.config, other.id);
+    const reachesAll = !channels || policy.channels?.every((name) => channels.includes(name));
+    return reachesAll && (urgent || !policy.urgent) && (holdOn(tx, other)?.reason ?? "quiet hours") === "quiet hours";
+  });
+}
