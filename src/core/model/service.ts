@@ -85,6 +85,8 @@ const CheckState = v.object({
       shown: v.optional(text),
       /** The values that it has taken during a cooldown, the newest first. */
       held: v.optional(listOf(text)),
+      /** The channels that get them if the check is removed or turned off first. */
+      heldFor: v.optional(listOf(text)),
     }),
   ),
   pending: v.optional(PendingCall),

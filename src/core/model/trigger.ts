@@ -65,6 +65,11 @@ export function withHeld(memory: TriggerMemory, value: string): TriggerMemory {
   return { ...memory, held };
 }
 
+/** Values as one text. The newest is first, where no cut can take it. */
+export function describeValues([latest = "", ...earlier]: readonly string[]): string {
+  return earlier.length > 0 ? [latest, "(before that, the newest first)", ...earlier].join("\n") : latest;
+}
+
 /** When the values that wait for a cooldown are to be passed on, or `Infinity` if none do. */
 export function heldUntil(policy: { cooldown?: number }, memory: TriggerMemory | undefined, now: number): number {
   if (!memory?.held) return Infinity;

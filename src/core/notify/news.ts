@@ -97,7 +97,7 @@ function trimQueue(tx: Transaction, channel: string): void {
 }
 
 /** `last` passes over the channels whose last deliveries have failed. What other services send, and where, plays no part. */
-function recipients(snapshot: Snapshot, id: string, target?: string): string[] {
+export function recipients(snapshot: Snapshot, id: string, target?: string): string[] {
   const routed = newsTakers(snapshot.config, id, target);
   const isIdle = (channel: string): boolean =>
     snapshot.config.channels.some(({ name, standby }) => name === channel && standby) && !isHubOutOfReach(snapshot);

@@ -5,8 +5,9 @@ import { type CheckConfig, isOurs } from "../model/config.ts";
 import { logSpans } from "../model/events.ts";
 import { type CheckState, recordNameOf, type Service } from "../model/service.ts";
 import { type Transaction, tickOf } from "../model/snapshot.ts";
+import { describeValues } from "../model/trigger.ts";
 import { followChannels } from "../notify/follow-channels.ts";
-import { rerouteNews } from "../notify/news.ts";
+import { addNews, rerouteNews, unreadNews } from "../notify/news.ts";
 import { openAlert } from "../notify/subscription.ts";
 import { isEnabled } from "../schedule/due.ts";
 import { abandonIncident } from "./observe.ts";
@@ -96,6 +97,10 @@ export function unwatch(tx: Transaction, service: Service, why: string): void {
   Object.assign(service, { unwatchedSince: tx.now, streak: undefined, seen: undefined, items: undefined });
   const stale = { claim: undefined, wake: undefined, pending: undefined, startedAt: undefined, last: undefined };
   if (check) Object.assign(check, stale);
+  if (!check?.trigger?.held) return;
+  const { held, heldFor = [], ...memory } = check.trigger;
+  check.trigger = memory;
+  for (const channel of heldFor) addNews(tx, service, unreadNews(why, describeValues(held)), channel);
 }
 
 /** A service that is gone keeps its subscriptions until every channel has had its last notice. */

@@ -7,7 +7,7 @@ import type { Notice } from "../../core/model/notice.ts";
 import { type Call, type DiagnosisRun, type ResultRun, resultRun } from "../../core/model/run.ts";
 import { type CheckState, recordNameOf, type Service } from "../../core/model/service.ts";
 import { addFinding } from "../../core/notify/findings.ts";
-import { addNews } from "../../core/notify/news.ts";
+import { addNews, recipients } from "../../core/notify/news.ts";
 import type { Interruption } from "../../core/services/abandoned.ts";
 import {
   findClaimed,
@@ -60,6 +60,7 @@ export function finishCheck(tx: StoreTransaction, outcome: Outcome): void {
 
   const result = settleOwed(tx, service, outcome);
   remember(own, outcome, reply);
+  if (own.trigger?.held) own.trigger.heldFor = recipients(tx, check.id, check.target);
   if (reply && check.trigger === "failed" && service.incident) service.incident.diagnosed = true;
   const run = tellNews(tx, service, own, { ...outcome, result }, describeRun(tx, outcome, reply));
   finishClaim(own, claimed);

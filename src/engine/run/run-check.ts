@@ -3,7 +3,7 @@ import { muteOn } from "../../core/incidents/mutes.ts";
 import { cooldownOf, isTimed } from "../../core/model/config.ts";
 import type { Proof, Result } from "../../core/model/result.ts";
 import type { OwedCall } from "../../core/model/service.ts";
-import { isCoolingDown, pullTrigger, type TriggerMemory, withHeld } from "../../core/model/trigger.ts";
+import { describeValues, isCoolingDown, pullTrigger, type TriggerMemory, withHeld } from "../../core/model/trigger.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { refusalIn } from "../../system/http/error-answer.ts";
 import { matchWithinASecond } from "../../system/pattern.ts";
@@ -77,7 +77,7 @@ function judge(
   if (reason === "recheck" || waitsOutMute(snapshot, claimed, result) || (isCooling && result.news !== undefined))
     return { fired: false, result: withoutNews(makesNews ? undefined : result.memo) };
   const isFresh = result.news !== undefined;
-  const { held = [], ...remembered } = before.trigger ?? {};
+  const { held = [], heldFor: _, ...remembered } = before.trigger ?? {};
   if (!trigger) {
     const triggerMemory = held.length > 0 ? remembered : undefined;
     return { fired: isFresh, isFresh, triggerMemory, result: cleanResult(config, result) };
@@ -99,7 +99,7 @@ function judge(
   }
   const fired = fires || reason === "wake" || held.length > 0;
   const [latest = seen, ...earlier] = fires ? [seen, ...held] : held;
-  const subject = earlier.length > 0 ? [latest, "(before that, the newest first)", ...earlier].join("\n") : latest;
+  const subject = describeValues([latest, ...earlier]);
   const isFilteredOut = !fired && typeof trigger === "object";
   const news = isFilteredOut ? undefined : (result.news ?? (fired ? subject : undefined));
   const passed = fired && check.agent ? fingerprint(latest) : memory.passed;

@@ -12,6 +12,7 @@ const { setup } = story({
 });
 const remove = edited("remove web", withService(setup, "web", { removed: true }));
 const renamePhone = edited("rename phone", withChannel(setup, "phone", { isRenamed: true }));
+const cooling = story({ services: [check("web"), check("inbox", { kind: "trigger", cooldown: 10 * MINUTE })] }).setup;
 const stepBack = { type: "clock step", by: -10 * MINUTE };
 const wrongClock = (days: number) => [{ type: "wrong clock", by: days * DAY }];
 
@@ -200,6 +201,13 @@ test.each(
         { type: "gap", length: DAY },
       ],
       ...idle(3),
+    ),
+    "the values that a cooldown holds are told when their check is removed": story(
+      cooling,
+      [becomes("inbox", "changing")],
+      ...idle(2),
+      [edited("remove inbox", withService(cooling, "inbox", { removed: true })), { type: "calm" }],
+      ...idle(15),
     ),
     "a renamed channel that still refuses is no new fault": story(setup, [fails, answers("phone", "503")], ...idle(4), [
       renamePhone,

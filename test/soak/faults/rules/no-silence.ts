@@ -182,6 +182,8 @@ function* newsIsTold(runs: Moment[], id: string) {
     .slice(0, -TICKS_ALLOWED)
     .filter((run) => !run.killed && run.disk === "sound" && !run.muted.includes(id))) {
     const { value } = run.results.find((result) => result.id === id) ?? {};
+    // The scenario ends before the cooldown that holds this value.
+    if (trueTime(last) - trueTime(run) < (run.truth[id].service.cooldown ?? 0)) continue;
     if (value && !news.some(({ notice }) => notice.text.includes(value)))
       yield { run, text: `nobody ever heard of ${value}` };
   }
