@@ -14,10 +14,21 @@ import { describeError } from "../../text/errors.ts";
 import { fingerprint } from "../../text/text.ts";
 import { SECOND } from "../../time/duration.ts";
 import { clean } from "../store-access/clean.ts";
+import type { Session, StoreTransaction } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { gatherBackground } from "./background.ts";
 import { type Account, BUSY } from "./call-account.ts";
 import type { World } from "./world.ts";
+
+/** For a trigger, a check-in or a diagnosis. under-way.ts starts it, and call-account.ts counts it first. */
+export interface QueuedCall {
+  /** The ids of the checks whose results its prompt shows. */
+  context: string[];
+  /** The answer is a check's result. */
+  givesResult?: boolean;
+  /** Returns what the answer does to the state. */
+  make(world: World, session: Session, snapshot: StoreSnapshot): Promise<(tx: StoreTransaction) => void>;
+}
 
 export interface AgentCall {
   /** The id of the one that was asked last. */
@@ -27,7 +38,7 @@ export interface AgentCall {
   duration: number;
 }
 
-export interface CheckAgentClient extends AgentClient {
+interface CheckAgentClient extends AgentClient {
   /** What was asked on it, if anything was. */
   call?: AgentCall;
   /** A fingerprint of its `context` and `include`. */

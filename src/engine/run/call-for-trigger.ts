@@ -7,11 +7,31 @@ import type { Result } from "../../core/model/result.ts";
 import { together, unreadNews } from "../../core/notify/news.ts";
 import { cleanNews, excerpter } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import type { Account } from "./call-account.ts";
+import { finishCheck } from "./apply.ts";
+import { type Account, checkAccount } from "./call-account.ts";
+import type { QueuedCall } from "./call-agent.ts";
 import { onceFree, openAgentClient } from "./call-agent.ts";
 import { recentRuns } from "./recent-runs.ts";
 import { type Outcome, subjectOf } from "./run-check.ts";
 import type { World } from "./world.ts";
+
+/** The check stays claimed and its memo unsaved until the call has ended, so a run that dies before it loses no news. */
+export function triggerCall(probed: Outcome, onResult?: (outcome: Outcome) => void): QueuedCall {
+  const { claimed, result, owed } = probed;
+  return {
+    context: claimed.check.agent?.context ?? [],
+    async make(world, session, snapshot) {
+      const outcome = await callAgent(
+        world,
+        snapshot,
+        probed,
+        checkAccount(world, session, claimed, { news: result.news, owed }),
+      );
+      onResult?.(outcome);
+      return (tx) => finishCheck(tx, outcome);
+    },
+  };
+}
 
 /** Hands what the probe found to the check's agent. If that does not work out, it goes to people as it is, once. */
 export async function callAgent(

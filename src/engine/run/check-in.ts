@@ -9,10 +9,31 @@ import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { cleanResult } from "../store-access/clean.ts";
 import type { StoreTransaction } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
-import type { Account } from "./call-account.ts";
+import { finishCheck, storeResult } from "./apply.ts";
+import { type Account, checkAccount } from "./call-account.ts";
+import type { QueuedCall } from "./call-agent.ts";
 import { failureOfCall, onceFree, openAgentClient } from "./call-agent.ts";
 import { type Outcome, runCheck } from "./run-check.ts";
+import { owedByCheckIn } from "./timed.ts";
 import type { Probed, World } from "./world.ts";
+
+export function checkInCall(claimed: ClaimedCheck<Check>, onResult?: (outcome: Outcome) => void): QueuedCall {
+  return {
+    context: claimed.check.agent?.context ?? [],
+    givesResult: true,
+    async make(world, session, snapshot) {
+      const owed = owedByCheckIn(snapshot, claimed);
+      const account = checkAccount(world, session, claimed, { owed });
+      const outcome = { ...(await runCheckIn(world, snapshot, claimed, account)), owed };
+      onResult?.(outcome);
+      return (tx) => {
+        storeResult(tx, outcome, isAgentsFailureTold);
+        // The history counts the call's time once, as the agent's.
+        finishCheck(tx, { ...outcome, duration: Math.max(0, outcome.duration - (outcome.call?.duration ?? 0)) });
+      };
+    },
+  };
+}
 
 export async function runCheckIn(
   world: World,
@@ -44,7 +65,7 @@ export async function runCheckIn(
  * A broken agent is one incident. A check that fails with it opens none while another's reaches the same channels, nor
  * where the user gets the plain prompt and the reason.
  */
-export function isAgentsFailureTold(
+function isAgentsFailureTold(
   tx: StoreTransaction,
   { check: own }: Service,
   { claimed, result, call, owed }: Outcome,

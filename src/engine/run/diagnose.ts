@@ -1,4 +1,5 @@
 /** Asks a service's agent about its failure, and queues the reply behind the alert. */
+
 import { describeFailure, type Failure } from "../../agents/attachments.ts";
 import { failurePrompt } from "../../agents/prompt.ts";
 import { readReply } from "../../agents/reply.ts";
@@ -11,15 +12,24 @@ import { addDiagnosis, unreadNews } from "../../core/notify/news.ts";
 import { renderEvidence } from "../../output/evidence.ts";
 import { clean, cleanNews, excerpter } from "../store-access/clean.ts";
 import { type Session, type StoreTransaction, transact } from "../store-access/session.ts";
+import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { describeCall, withNews } from "./apply.ts";
 import { gatherBackground } from "./background.ts";
 import { diagnosisAccount } from "./call-account.ts";
+import type { QueuedCall } from "./call-agent.ts";
 import { type AgentCall, makeCall, onceFree } from "./call-agent.ts";
 import { recentRuns } from "./recent-runs.ts";
 import type { World } from "./world.ts";
 
+export function diagnosisCall({ config }: StoreSnapshot, id: string): QueuedCall {
+  return {
+    context: watchedBy(config, id)?.agent?.context ?? [],
+    make: (world, session) => diagnose(world, session, id),
+  };
+}
+
 /** It is taken only when its turn has come, so that a run that dies leaves those that wait to the next. */
-export async function diagnose(world: World, session: Session, id: string): Promise<(tx: StoreTransaction) => void> {
+async function diagnose(world: World, session: Session, id: string): Promise<(tx: StoreTransaction) => void> {
   const taken = transact(session, (tx) => {
     const service = takeDiagnosis(tx, id);
     return service && { snapshot: tx, service, token: newId(tx) };

@@ -15,7 +15,10 @@ import { type Session, type StoreTransaction, transact } from "../store-access/s
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { type MadeAttempt, makeAttempt } from "./actions.ts";
 import { finishCheck, storeResult } from "./apply.ts";
-import { type Call, checkInCall, diagnosisCall, triggerCall } from "./calls.ts";
+import type { QueuedCall } from "./call-agent.ts";
+import { triggerCall } from "./call-for-trigger.ts";
+import { checkInCall } from "./check-in.ts";
+import { diagnosisCall } from "./diagnose.ts";
 import { type Outcome, runCheck, wakesAgent } from "./run-check.ts";
 import { withOwedNews } from "./timed.ts";
 import type { World } from "./world.ts";
@@ -53,12 +56,12 @@ export class UnderWay {
   readonly #onResult?: (outcome: Outcome) => void;
   readonly #probes = new Map<Promise<void>, Check>();
   readonly #attempts = new Map<Promise<void>, ClaimedAction>();
-  readonly #calls = new Map<Promise<void>, Call>();
+  readonly #calls = new Map<Promise<void>, QueuedCall>();
   readonly #inTurn = pool(CALLS_AT_ONCE);
   readonly #finished: Change[] = [];
   readonly #errors: unknown[] = [];
   /** The calls that wait for results to be stored. */
-  #queue: Call[] = [];
+  #queue: QueuedCall[] = [];
   #hasJustBegunChecks = false;
   #hasUnsavedTrouble = false;
   #stopListening?: () => void;
@@ -146,7 +149,7 @@ export class UnderWay {
 
   #startCalls(snapshot: StoreSnapshot): void {
     const pending = new Set([...this.#probes.values()].map(({ id }) => id));
-    const isReady = ({ context }: Call): boolean => !context.some((id) => pending.has(id));
+    const isReady = ({ context }: QueuedCall): boolean => !context.some((id) => pending.has(id));
     for (const call of this.#queue.filter(isReady)) {
       const make = async (): Promise<void> => this.add(await call.make(this.#world, this.#session, snapshot));
       this.#track(this.#calls, call, this.#inTurn(make));
