@@ -27,15 +27,13 @@ function bar({ date, from, to }: Day, { ok, degraded, failed }: Uptime): Markup 
   const known = ok + degraded + failed;
   if (known === 0) return html`<i class="unknown" title="${date}: no data"></i>`;
   const unknown = to - from - known;
-  const parts = [
-    failed > 0 && `failed for ${formatRoughly(failed)}`,
-    degraded > 0 && `degraded for ${formatRoughly(degraded)}`,
-    failed + degraded === 0 && "no incident",
-    unknown >= MINUTE && `no data for ${formatRoughly(unknown)}`,
-  ];
+  let words = failed > 0 ? `failed for ${formatRoughly(failed)}` : "";
+  if (degraded > 0) words += `${words && ", "}degraded for ${formatRoughly(degraded)}`;
+  words ||= "no incident";
+  if (unknown >= MINUTE) words += `, no data for ${formatRoughly(unknown)}`;
   const filled = unknown >= MINUTE && html` style="--known:${Math.max(15, Math.floor((100 * known) / (to - from)))}%"`;
   const status = failed > 0 ? "failed" : degraded > 0 ? "degraded" : "ok";
-  return html`<i class="${status}" title="${date}: ${parts.filter(Boolean).join(", ")}"${filled}></i>`;
+  return html`<i class="${status}" title="${date}: ${words}"${filled}></i>`;
 }
 
 /** A duration with no more precision than its size deserves. */

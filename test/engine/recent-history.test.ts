@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { emptyConfig } from "../../src/config/load.ts";
 import { spanEvent } from "../../src/core/model/events.ts";
 import { emptyState } from "../../src/core/model/state.ts";
-import { latestOutages } from "../../src/core/report/days.ts";
+import { latestOutages, totalsOf } from "../../src/core/report/days.ts";
 import { historyOf } from "../../src/core/report/uptime.ts";
 import { readHistory } from "../../src/engine/report/status.ts";
 import { readRecentHistory } from "../../src/engine/report/status-page.ts";
@@ -114,7 +114,9 @@ test("of many services, the latest outages are listed, after one that still last
     statusSince: START - 39.5 * HOUR,
   };
   snapshot.state.services = new Map(services.map((service) => [service.id, service]));
-  const { latest, count } = latestOutages(historyOf(snapshot, { spans }), services, START - 9 * DAY);
+  const [history, from] = [historyOf(snapshot, { spans }), START - 9 * DAY];
+  const totals = services.map((service) => totalsOf(history, service, from, START));
+  const { latest, count } = latestOutages(history, totals, from);
   expect(count).toBe(81);
   expect(latest.map(({ service }) => service.id).join(" ")).toBe("s39 s0 s0 s1 s1 s2 s2 s3 s3 s4 s4 s5 s5 s6 s6");
 });

@@ -15,6 +15,12 @@ export interface Day {
   to: number;
 }
 
+/** Of one service, for all the days together. Taken in one go, while its spans are in the processor's cache. */
+export interface Totals extends ReturnType<History["countOutages"]> {
+  service: Service;
+  uptime: Uptime;
+}
+
 interface LatestOutages {
   /** Those that last come first, and then the newest. */
   latest: { service: Service; outage: Outage }[];
@@ -44,11 +50,14 @@ export function daysShown({ now, config: { zone } }: Snapshot): Day[] {
   }));
 }
 
-/** They are found among the services whose own last outage ranks highest, so the outages of the rest are only counted. */
-export function latestOutages(history: History, services: Service[], from: number): LatestOutages {
+export function totalsOf(history: History, service: Service, from: number, to: number): Totals {
+  return { service, uptime: history.uptime(service, from, to), ...history.countOutages(service, from) };
+}
+
+/** They are found among the services whose own last outage ranks highest, so the outages of the rest are only totals. */
+export function latestOutages(history: History, totals: Totals[], from: number): LatestOutages {
   const isOpen = ({ until }: Outage): number => Number(until === undefined);
-  const counted = services.map((service) => ({ service, ...history.countOutages(service, from) }));
-  const latest = counted
+  const latest = totals
     .filter(({ count }) => count > 0)
     .sort((a, b) => Number(!!b.service.incident) - Number(!!a.service.incident) || b.lastSince - a.lastSince)
     .slice(0, OUTAGES_LISTED)
@@ -56,5 +65,5 @@ export function latestOutages(history: History, services: Service[], from: numbe
     .filter(({ outage: { until = Infinity } }) => until >= from)
     .sort(({ outage: a }, { outage: b }) => isOpen(b) - isOpen(a) || b.since - a.since)
     .slice(0, OUTAGES_LISTED);
-  return { latest, count: counted.reduce((sum, { count }) => sum + count, 0) };
+  return { latest, count: totals.reduce((sum, { count }) => sum + count, 0) };
 }

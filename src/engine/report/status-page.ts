@@ -1,7 +1,8 @@
 import { hostname } from "node:os";
 import type { PageConfig } from "../../core/model/config.ts";
 import { ofKind, type Span } from "../../core/model/events.ts";
-import { daysShown, latestOutages, type RecentHistory } from "../../core/report/days.ts";
+import type { Service } from "../../core/model/service.ts";
+import { daysShown, latestOutages, type RecentHistory, type Totals, totalsOf } from "../../core/report/days.ts";
 import type { Overview } from "../../core/report/overview.ts";
 import { pageContent } from "../../core/report/page.ts";
 import { renderPage } from "../../output/page.ts";
@@ -49,11 +50,17 @@ export function readRecentHistory(snapshot: StoreSnapshot): RecentHistory {
     read.set(day, spans);
     return spans;
   };
+  const known = new Map<Service, Totals>();
+  const totals = (service: Service): Totals => {
+    const own = known.get(service) ?? totalsOf(history, service, start, snapshot.now);
+    known.set(service, own);
+    return own;
+  };
   return {
     days,
     uptimes: (service) => days.map(({ from, to }) => history.uptime(service, from, to)),
-    uptime: (service) => history.uptime(service, start, snapshot.now),
-    outages: (services) => latestOutages(history, services, start),
+    uptime: (service) => totals(service).uptime,
+    outages: (services) => latestOutages(history, services.map(totals), start),
     messageOf({ id }, { message, status, since, until = snapshot.now }) {
       const isOwn = (span: Span): boolean =>
         span.service === id && span.status === status && span.since >= since && span.until <= until;
