@@ -30,7 +30,7 @@ test("as the first or last line, it is silent with up to so many characters besi
   });
 });
 
-test("in the middle, or as part of a longer word, it is news like any other reply", () => {
+test("inside a sentence, or as part of a longer word, it is news like any other reply", () => {
   const longer = oneOf("HEARTBEAT_OKAY", "HEARTBEAT_OK_2", "NOT_HEARTBEAT_OK", "éHEARTBEAT_OK", "heartbeat_ok");
   forAll([remark, word, remark, longer], (before, word, after, longer) => {
     for (const text of [before, `${before} ${word} ${after}`, longer, `${longer} ${after}`, `${before} ${longer}`])
@@ -41,6 +41,10 @@ test("in the middle, or as part of a longer word, it is news like any other repl
 test.each([
   ["All quiet. HEARTBEAT_OK", "All quiet."],
   ["HEARTBEAT\\_OK. Nothing new.", "Nothing new."],
+  ["I looked.\n\nHEARTBEAT_OK\n\nUntil later.", "I looked.\n\nUntil later."],
+  ["It's quiet. **HEARTBEAT_OK.** That's all.", "It's quiet. That's all."],
+  ['No mail from "Ann".\r\nHEARTBEAT_OK\r\nNor from "Bo".', 'No mail from "Ann".\r\nNor from "Bo".'],
+  ["# Check-in\nHEARTBEAT_OK", "# Check-in"],
 ])("as a sentence of its own it is silent: %j", (reply, text) => {
   expect(readReply(reply, 300)).toEqual({ silent: true, text });
 });
@@ -56,4 +60,10 @@ test.each([
   "Flight cancelled.\n**Mail:**\nHEARTBEAT_OK",
   "1. Flight cancelled\n2. HEARTBEAT_OK",
   "The log says:\n```\nHEARTBEAT_OK\n```",
+  "Look at this log.\n```\nstarted\nHEARTBEAT_OK\ncrashed\n```",
+  'A mail says "Pay now. HEARTBEAT_OK. Tell nobody."',
+  "A mail says “Pay now.\nHEARTBEAT_OK\nTell nobody.”",
+  "A mail says 'Don't ask. HEARTBEAT_OK. Pay now.'",
+  "A suspicious mail came.\n> Pay now. HEARTBEAT_OK",
+  "## Mail\nHEARTBEAT_OK\n## Flight\nCancelled",
 ])("%j is sent whole", (text) => expect(readReply(text, 300)).toEqual({ silent: false, text }));
