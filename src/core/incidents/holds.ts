@@ -24,10 +24,9 @@ export function holdOn(snapshot: Snapshot, service: Service, channel?: ChannelCo
   const mute = muteOn(snapshot, service);
   if (mute) return { reason: "mute", mute };
   const channels = channel ? [channel] : snapshot.config.channels.filter((one) => isRouted(snapshot, service, one));
+  const isHeldBy = channel ? holdsAlert : holds;
   const failed = dependenciesOf(snapshot, service).find((dependency) =>
-    channel
-      ? holdsAlert(snapshot, dependency, service, channel)
-      : channels.some((one) => holds(snapshot, dependency, service, one)),
+    channels.some((one) => isHeldBy(snapshot, dependency, service, one)),
   );
   if (failed) return { reason: "dependency", on: failed };
   const areQuiet = channels.length > 0 && channels.every((one) => isQuiet(snapshot, service, one));
@@ -56,7 +55,7 @@ export function quietBetween(
     : stretchesBetween(quietHoursOf(snapshot, channel), from, to, snapshot.config.zone);
 }
 
-function quietHoursOf({ config }: Pick<Snapshot, "config">, channel: ChannelConfig): Window[] {
+function quietHoursOf({ config }: Snapshot, channel: ChannelConfig): Window[] {
   return channel.quietHours ?? config.quietHours;
 }
 

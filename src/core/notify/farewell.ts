@@ -18,31 +18,23 @@ interface Routed<C> {
 
 /** The channels of the config, and those that are due their last message. */
 export function reachableChannels<C extends ChannelConfig>(config: Routed<C>): C[] {
-  return [...config.channels, ...departingChannels(config), ...departingPagers(config)];
-}
-
-/** While any pager remains, it may have the same key, and a resolve could close its page. */
-function departingPagers<C extends ChannelConfig>({ channels, former }: Routed<C>): C[] {
-  if (!former || channels.some(({ style }) => style === "pager")) return [];
-  return former.channels.filter(({ name, style }) => style === "pager" && !channels.some((one) => one.name === name));
+  return [...config.channels, ...departingChannels(config)];
 }
 
 export function departingChannels<C extends ChannelConfig>({ channels, former }: Routed<C>): C[] {
-  if (!former || channels.some(({ onlyPrints }) => !onlyPrints)) return [];
-  return former.channels.filter(
-    ({ name, onlyPrints, style }) => style === "messages" && !onlyPrints && !channels.some((one) => one.name === name),
-  );
+  return (former?.channels ?? []).filter(({ name, style, onlyPrints }) => {
+    if (channels.some((one) => one.name === name)) return false;
+    // While any pager remains, it may have the same key, and a resolve could close its page.
+    if (style === "pager") return !channels.some((one) => one.style === "pager");
+    return style === "messages" && !onlyPrints && channels.every((one) => one.onlyPrints);
+  });
 }
 
 export function owesFarewell({ config, state, now }: Snapshot): boolean {
-  const hasOpenPage = ({ name }: ChannelConfig): boolean =>
-    [...state.services.values()].some(
-      (service) => !hasPassed(TRIED_FOR, openAlert(subscriptionOf(service, name))?.at, now),
-    );
-  return (
-    departingPagers(config).some(hasOpenPage) ||
-    departingChannels(config).some(({ name }) =>
-      state.news.some(({ to, notice }) => to.includes(name) && !hasPassed(TRIED_FOR, notice.since, now)),
-    )
+  const isRecent = (at?: number): boolean => !hasPassed(TRIED_FOR, at, now);
+  return departingChannels(config).some(({ name, style }) =>
+    style === "pager"
+      ? [...state.services.values()].some((service) => isRecent(openAlert(subscriptionOf(service, name))?.at))
+      : state.news.some(({ to, notice }) => to.includes(name) && isRecent(notice.since)),
   );
 }

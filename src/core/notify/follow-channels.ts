@@ -97,8 +97,8 @@ function keepAliases(service: Service, pagers: ChannelConfig[], { host, labels }
 function queueFarewell(tx: Transaction, before: KnownRouting): void {
   const { path } = tx.config;
   const to = departingChannels(tx.config)
-    .map(({ name }) => name)
-    .filter((name) => before.channels.some((one) => one.name === name));
+    .filter(({ name, style }) => style === "messages" && before.channels.some((one) => one.name === name))
+    .map(({ name }) => name);
   const message = `${path} has no channel left, so alerts now go only to stdout. This is the last message here`;
   if (to.length > 0) logNotice(tx, queueOwnNews(tx, message, to).notice);
 }

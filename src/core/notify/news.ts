@@ -14,6 +14,7 @@ import { hasHeardOf, subscriptionOf } from "./subscription.ts";
 /** Beyond these a channel's queue drops its oldest news, which the notifications log still has. */
 const MOST_QUEUED = 1000;
 const MOST_QUEUED_WHILE_DEAD = 100;
+
 /** Queues news, and returns its notice. `target` is `last`, `none` or a channel; absent, all that take news. */
 export function addNews(
   tx: Transaction,
@@ -124,7 +125,7 @@ export function newsTakers(config: Config, id: string, target?: string): string[
   return takers.filter(({ audience }) => !skipsRooms || audience !== "shared").map(({ name }) => name);
 }
 
-export function noteNewsAccepted({ state }: Pick<Transaction, "state">, { id }: Notice, channel: string): void {
+export function noteNewsAccepted({ state }: Transaction, { id }: Notice, channel: string): void {
   const news = state.news.find(({ notice }) => notice.id === id);
   if (news) Object.assign(news, { to: news.to.filter((name) => name !== channel), delivered: true });
   dropSettledNews(state);

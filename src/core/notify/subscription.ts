@@ -32,14 +32,6 @@ export type SubscriptionEvent =
 
 export function apply(before: Subscription, event: SubscriptionEvent): Subscription {
   const { owed, missed, missedAt, alias, lastAlert } = before;
-  const open = openAlert(before);
-  const unanswered = before.phase === "clearing" ? before.unanswered : 0;
-  const withUnanswered = (unanswered: number): Subscription => {
-    if (!open) return before;
-    const rest = { ...inEveryPhase(before), lastAlert: open };
-    return unanswered > 0 ? { ...rest, phase: "clearing", unanswered } : { ...rest, phase: "alerted" };
-  };
-
   switch (event.type) {
     case "owed":
       return owe(before, event.incident, event.needsTrigger);
@@ -50,7 +42,7 @@ export function apply(before: Subscription, event: SubscriptionEvent): Subscript
     case "forgotten":
       return { ...before, missed: event.missed };
     case "config read":
-      return { ...before, alias: open || owed || missed ? (alias ?? event.alias) : undefined };
+      return { ...before, alias: openAlert(before) || owed || missed ? (alias ?? event.alias) : undefined };
     case "alert accepted":
       return acceptAlert(before, event);
     case "ack accepted":
@@ -64,26 +56,30 @@ export function apply(before: Subscription, event: SubscriptionEvent): Subscript
         missedAt: event.acceptedAt ?? missedAt,
       };
     case "all-clear sent":
-      return withUnanswered(unanswered + 1);
+      return withUnanswered(before, 1);
     case "all-clear rejected":
-      return withUnanswered(unanswered - 1);
+      return withUnanswered(before, -1);
     case "all-clear accepted":
-      return lastAlert ? { ...inEveryPhase(before), lastAlert, phase: "cleared" } : before;
+      return lastAlert ? inPhase(before, "cleared", lastAlert) : before;
     case "all-clear skipped":
-      return lastAlert ? { ...inEveryPhase(before), lastAlert, phase: "lapsed" } : before;
+      return lastAlert ? inPhase(before, "lapsed", lastAlert) : before;
   }
 }
 
-/** What a change of phase keeps. */
-function inEveryPhase({
-  channel,
-  owed,
-  missed,
-  missedAt,
-  ackTold,
-  alias,
-}: Subscription): Omit<Subscription, "phase" | "lastAlert"> {
-  return { channel, owed, missed, missedAt, ackTold, alias };
+/** The subscription in another phase. Only `clearing` has a count. */
+function inPhase(before: Subscription, phase: "alerted" | "cleared" | "lapsed", lastAlert: LastAlert): Subscription {
+  const { channel, owed, missed, missedAt, ackTold, alias } = before;
+  return { channel, owed, missed, missedAt, ackTold, alias, phase, lastAlert };
+}
+
+/** Counts the all-clears that were sent and got no answer. */
+function withUnanswered(before: Subscription, change: number): Subscription {
+  const lastAlert = openAlert(before);
+  if (!lastAlert) return before;
+  const unanswered = (before.phase === "clearing" ? before.unanswered : 0) + change;
+  return unanswered > 0
+    ? { ...before, phase: "clearing", lastAlert, unanswered }
+    : inPhase(before, "alerted", lastAlert);
 }
 
 /** The channel's last alert, unless it has accepted an all-clear since, or was not to get one. */
@@ -119,8 +115,11 @@ function owe(before: Subscription, { id, status, message }: Incident, needsTrigg
 
 function endIncident(before: Subscription, { incident, at, unwatched, previous }: IncidentEnd): Subscription {
   const { owed } = before;
-  const length = Math.max(0, at - incident.since);
-  if (owed?.incident !== incident.id) return { ...countToward(before, length), owed: undefined };
+  if (owed?.incident !== incident.id) {
+    // It is one more of those that the all-clear will stand for.
+    const length = Math.max(0, at - incident.since);
+    return amendAlert({ ...before, owed: undefined }, ({ ended }) => ({ ended: plusIncident(ended, length) }));
+  }
   const needsTrigger = owed.needsTrigger ?? before.missed?.needsTrigger;
   // A pager's trigger is for what it has not been sent yet.
   const earlier = needsTrigger && !before.missed?.needsTrigger ? undefined : before.missed;
@@ -133,9 +132,13 @@ function endIncident(before: Subscription, { incident, at, unwatched, previous }
     unwatched,
     needsTrigger,
   };
-  const after = { ...before, owed: undefined, missed };
-  if (after.phase !== "alerted" && after.phase !== "clearing") return after;
-  return { ...after, lastAlert: { ...after.lastAlert, ending: after.lastAlert.ending ?? previous } };
+  return amendAlert({ ...before, owed: undefined, missed }, () => ({ ending: previous }));
+}
+
+/** Changes what the open alert's all-clear will say, unless its `ending` has settled that. */
+function amendAlert(before: Subscription, change: (open: LastAlert) => Partial<LastAlert>): Subscription {
+  if ((before.phase !== "alerted" && before.phase !== "clearing") || before.lastAlert.ending) return before;
+  return { ...before, lastAlert: { ...before.lastAlert, ...change(before.lastAlert) } };
 }
 
 function endFailure(before: Subscription, { id, revision, statusSince }: Incident, since: number): Subscription {
@@ -153,12 +156,6 @@ function plusMissed(
   const { count = 0, duration = 0, since = start } = earlier ?? {};
   const length = Math.max(0, until - start);
   return { ...plusIncident({ count, duration }, length), latestDuration: length, since, until };
-}
-
-/** Adds an incident to those that the all-clear will stand for. */
-function countToward(before: Subscription, length: number): Subscription {
-  if ((before.phase !== "alerted" && before.phase !== "clearing") || before.lastAlert.ending) return before;
-  return { ...before, lastAlert: { ...before.lastAlert, ended: plusIncident(before.lastAlert.ended, length) } };
 }
 
 export function plusIncident(total: LastAlert["ended"], length: number): { count: number; duration: number } {
@@ -180,9 +177,7 @@ function acceptAlert(
   const hasEnded = missed?.incident === about && missed.easedIn === undefined;
   const hasWorsened = kind === "failing" && last?.status === "degraded" && status === "failed";
   return {
-    ...inEveryPhase(before),
-    phase: "alerted",
-    lastAlert: {
+    ...inPhase(before, "alerted", {
       incident: known.incident,
       name: known.name,
       since: known.since,
@@ -194,7 +189,7 @@ function acceptAlert(
       worsenedAt: hasWorsened ? at : last?.worsenedAt,
       ended: hasEnded && missed.latestDuration !== undefined ? plusIncident(ended, missed.latestDuration) : ended,
       items,
-    },
+    }),
     // A new page is not acknowledged.
     ackTold: open && !notice.replaces ? before.ackTold : undefined,
     owed: owed?.incident === about ? undefined : owed,

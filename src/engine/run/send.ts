@@ -13,7 +13,7 @@ import type { World } from "./world.ts";
 export type ChannelResult = DeliveryResult & { channel: string };
 
 /** What lets a message be answered. */
-export interface Offer {
+interface Offer {
   key: string;
   /** By the ids of the alerts. */
   serials: ReadonlyMap<string, number>;

@@ -4,7 +4,7 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import type { Config } from "../../core/model/config.ts";
 import type { Ticket } from "../../core/model/reply.ts";
 
-export interface Button {
+interface Button {
   words: string;
   ticket: Ticket;
 }

@@ -20,7 +20,7 @@ export interface UnderScheduler {
   lackOfTrust?: string;
 }
 
-export type TestResult = ChannelResult & { type: string; reply?: TestReply };
+type TestResult = ChannelResult & { type: string; reply?: TestReply };
 
 /**
  * Sends a test to one channel or all, by the path that alerts take and as the scheduler will send them. With `onWaiting`,

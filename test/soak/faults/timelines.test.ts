@@ -209,6 +209,18 @@ test.each(
       [edited("remove inbox", withService(cooling, "inbox", { removed: true })), { type: "calm" }],
       ...idle(15),
     ),
+    "a job that has stopped is not paged again after the grace of a second gap": story(
+      {
+        tick: 5 * MINUTE,
+        services: [{ ...job("backup"), cooldown: 10 * MINUTE }],
+        channels: [webhook("pager", { type: "pagerduty" })],
+      },
+      [becomes("backup", "failed")],
+      [becomes("backup", "silent"), { type: "gap", length: DAY }],
+      ...idle(5),
+      [{ type: "gap", length: 30 * MINUTE }],
+      ...idle(7),
+    ),
     "a renamed channel that still refuses is no new fault": story(setup, [fails, answers("phone", "503")], ...idle(4), [
       renamePhone,
     ]),
