@@ -38,8 +38,8 @@ export function claimBatches<C extends ChannelConfig>(
     const ready = inOrder(tx, channel, pending.filter(isReady).filter(goesNow));
     if (ready.length === 0) return [];
     channelState(tx, channel.name).claim = { owner: run, token: run, deadline: tx.now + timeAllowed(channel) };
-    // A trigger that replaces a page may fail after its resolve has arrived.
-    for (const one of ready)
+    // A trigger that replaces a page may fail after its resolve has arrived. An unusable channel is sent nothing.
+    for (const one of channel.unusable ? [] : ready)
       if (one.role === "all-clear" || one.notice.replaces) note(tx, one, { type: "all-clear sent" });
     return [{ channel, planned: ready }];
   });
@@ -76,7 +76,8 @@ export function recordDelivery(
   const accepted = new Set(result.accepted);
   for (const one of planned) {
     if (accepted.has(one.notice)) accept(tx, one, channel);
-    else if (result.rejected && one.role === "all-clear") note(tx, one, { type: "all-clear rejected" });
+    else if (result.rejected && !channel.unusable && one.role === "all-clear")
+      note(tx, one, { type: "all-clear rejected" });
   }
   noteAnswer(tx, channel, planned, result, run);
 }

@@ -10,6 +10,7 @@ const { setup } = story({
   services: [check("web", { hidesId: true }), check("nas")],
   channels: [webhook("chat"), webhook("phone")],
 });
+const { setup: paging } = story({ channels: [webhook("pager", { type: "pagerduty" })] });
 const remove = edited("remove web", withService(setup, "web", { removed: true }));
 const renamePhone = edited("rename phone", withChannel(setup, "phone", { isRenamed: true }));
 const cooling = story({ services: [check("web"), check("inbox", { kind: "trigger", cooldown: 10 * MINUTE })] }).setup;
@@ -220,6 +221,13 @@ test.each(
       ...idle(5),
       [{ type: "gap", length: 30 * MINUTE }],
       ...idle(7),
+    ),
+    "a pager whose address was lost while a failure came and eased is not paged again": story(
+      paging,
+      [becomes("web", "degraded")],
+      [edited("lose the address", withChannel(paging, "pager", { lostAddress: true })), fails],
+      [becomes("web", "degraded")],
+      [edited("mend", paging)],
     ),
     "a renamed channel that still refuses is no new fault": story(setup, [fails, answers("phone", "503")], ...idle(4), [
       renamePhone,
