@@ -1,5 +1,4 @@
 import type { Paths } from "../config/load.ts";
-import { worseRow } from "../core/report/health.ts";
 import { isWell } from "../core/services/classify.ts";
 import { readHistory, readStatus, type StatusReading } from "../engine/report/status.ts";
 import { nagiosUnknown, renderNagios } from "../output/nagios.ts";
@@ -53,7 +52,7 @@ export const status = defineCommand({
 
     const reading = readAndWarn(paths, names);
     const { overview } = reading;
-    const rows = overview.entries.map(worseRow);
+    const rows = overview.entries.map(({ shown }) => shown);
     const { faults = [] } = reading.snapshot;
     const known = faults.length;
     const isEmpty = rows.length + overview.off.length + overview.notYetDue.length === 0;
@@ -87,7 +86,7 @@ async function render({ snapshot, overview }: StatusReading, { format, output, d
 /** A plugin has its own code for trouble of its own: our 1 and 2 would read as WARNING and CRITICAL. */
 function asPlugin(paths: Paths, names: string[], output: string | undefined): number {
   try {
-    const { text, code } = renderNagios(readAndWarn(paths, names).overview.entries.map(worseRow));
+    const { text, code } = renderNagios(readAndWarn(paths, names).overview.entries.map(({ shown }) => shown));
     emit(text, output);
     return code;
   } catch (error) {

@@ -1,7 +1,7 @@
 /** The seven classes, as people read them. */
 
 import type { ServiceStatus } from "../core/report/health.ts";
-import { CLASSES, type Class, type Row, statusOfClass } from "../core/services/classify.ts";
+import { CLASSES, type Class, isWell, type Row, statusOfClass } from "../core/services/classify.ts";
 
 const CLASS_WORDS: Record<Class, string> = {
   parse_error: "unreadable",
@@ -26,9 +26,9 @@ export function statusWord({ health, shown }: ServiceStatus): string {
   return health === "maintenance" ? health : stateWords(shown);
 }
 
-/** What the record says, where that is not how the service stands: "last result failed: HTTP 500". */
-export function describeLastResult({ row, shown }: ServiceStatus): string | undefined {
-  if (row === shown) return undefined;
+/** What the record says, where that is not how the service stands: "last result ok: HTTP 200". */
+export function describeLastResult({ health, row, shown }: ServiceStatus): string | undefined {
+  if (row === shown) return health === "ok" && !isWell(row) ? "no incident yet" : undefined;
   const isResult = row.class === statusOfClass(row.class);
   return `${isResult ? "last result " : ""}${stateWords(row)}${row.reason && `: ${row.reason}`}`;
 }

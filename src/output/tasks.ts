@@ -72,7 +72,9 @@ export function describePace({ interval_ms, options }: Task): string {
 function stateCell({ enabled, state: { health, last_status } }: Task, style: Style): Exclude<Cell, string> {
   if (!enabled) return ["off", style.dim];
   if (last_status === null) return ["new", String];
-  return [health, health === "maintenance" || health === "unknown" ? style.dim : (text) => paint(style, health, text)];
+  if (health === "maintenance" || health === "unknown") return [health, style.dim];
+  const status = health === "ok" ? last_status : health;
+  return [status, (text) => paint(style, status, text)];
 }
 
 function describeLast({ state: { last_probe_at_ms: at } }: Task, now: number): string {

@@ -36,16 +36,17 @@ async function expectEverywhere(home, when, health) {
   expect(views).toEqual(Object.fromEntries(Object.keys(views).map((view) => [view, health])));
 }
 
-test("a failure short of fail_after is ok in every view, and its result is still told", async () => {
+test("a failure short of fail_after opens no incident, but its owner is never shown ok", async () => {
   const { home, run } = watched("fail_after = 2");
   await run(1, minute(0));
-  await expectEverywhere(home, minute(0), "ok");
+  const byIncident = { json: "ok", metrics: "ok", page: "ok", explain: "ok", task: "ok" };
+  expect(await everyView(home, minute(0))).toEqual({ ...byIncident, screen: "failed", list: "failed" });
   expect(await home.cli(["status", "web"], minute(0))).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/\n {4}last result failed: .*said 1/),
+    stdout: expect.stringMatching(/said 1\n {4}no incident yet/),
   });
   expect((await home.json(["status", "web"], minute(0))).services[0].classification).toBe("failed");
-  expect((await home.cli(["explain", "web"], minute(0))).stdout).toMatch(/^web is ok \(last result failed: /);
+  expect((await home.cli(["explain", "web"], minute(0))).stdout).toMatch(/^web has failed: .*\(no incident yet\)/);
 });
 
 test("an incident that waits for recover_after has failed in every view, and in the exit codes", async () => {

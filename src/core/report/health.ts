@@ -15,7 +15,7 @@ export interface ServiceStatus {
   health: Health;
   /** What its record says, which is its last result. The released JSON and metrics give this one. */
   row: Row;
-  /** What people are shown: `row` itself, unless that is better or worse than its health. */
+  /** What its owner is shown: the worse of `row` and its health, so that nothing reads ok that was not seen to work. */
   shown: Row;
   /** Absent until a run has seen it. */
   service?: Service;
@@ -38,23 +38,12 @@ export type NoIncident =
 
 export function statusOf(snapshot: Snapshot, row: Row, service?: Service): ServiceStatus {
   const health = healthOf(snapshot, service?.id ?? row.name, row, service);
-  if (health === "unknown" || health === statusOfClass(row.class) || row.isAwaited)
-    return { health, row, shown: row, service };
-  if (health === "maintenance") return { health, row, shown: isWell(row) || row.isUnknown ? row : asOk(row), service };
-  const shown = health === "ok" ? asOk(row) : { ...row, class: health, reason: service?.incident?.message ?? "" };
+  const isWorse = isTrouble(health) && STATUSES.indexOf(health) > STATUSES.indexOf(statusOfClass(row.class));
+  const shown = isWorse && !row.isAwaited ? { ...row, class: health, reason: service?.incident?.message ?? "" } : row;
   return { health, row, shown, service };
 }
 
-function asOk(row: Row): Row {
-  return { ...row, class: "ok", reason: "" };
-}
-
-/** For exit codes, which are calm only if the service and its last result both are. */
-export function worseRow({ row, shown }: ServiceStatus): Row {
-  return STATUSES.indexOf(statusOfClass(shown.class)) > STATUSES.indexOf(statusOfClass(row.class)) ? shown : row;
-}
-
-export function isTrouble(health: Health): boolean {
+export function isTrouble(health: Health): health is "failed" | "degraded" {
   return health === "failed" || health === "degraded";
 }
 
