@@ -176,7 +176,7 @@ test.each(
     ),
     "with no state, a job that has forgotten an item gets no second reminder": story(
       { tick: 5 * MINUTE, services: [{ ...job("backup"), cooldown: 10 * MINUTE }] },
-      [becomes("backup", "failed")],
+      [becomes("backup", "failed"), { type: "kill", call: 2 }],
       [{ type: "gap", length: DAY }],
       [],
       [{ type: "disk", becomes: "all full" }],
