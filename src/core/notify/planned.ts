@@ -108,9 +108,9 @@ export function heldBack(
   if (wait) return wait;
   const { waitsUntil = 0 } = service.remote ?? {};
   if (waitsUntil > snapshot.now) return { reason: "other hosts", until: waitsUntil };
-  // A check that is back in the config has yet to show how it is.
-  const isBack = notice.unwatched && service.check?.claim && !service.check.last;
-  if (notice.kind === "recovered" && (isBack || isAwaited(snapshot, service, neededToDecide(snapshot, service))))
+  // A probe that is under way may find that it fails again.
+  const isProbed = service.check?.claim !== undefined;
+  if (notice.kind === "recovered" && (isProbed || isAwaited(snapshot, service, neededToDecide(snapshot, service))))
     return { reason: "fresh probe", of: service };
   if (!about) return undefined;
   const own = freshProbe(snapshot, service, neededForAlert(snapshot, service, channel));

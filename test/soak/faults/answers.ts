@@ -1,6 +1,7 @@
 /** Bounds on two things that `truth.ts` follows for a service: its count of bad results, and who has answered it. */
 import { DAY } from "../../../src/time/duration.ts";
-import { had, isRemembered, type Run } from "./history.ts";
+import { allows } from "./excuses.ts";
+import { had, isRemembered, type Run, trueTime } from "./history.ts";
 import type { ServiceSetup } from "./setup.ts";
 
 /** For a `fail_after` such as "2 of 6". */
@@ -44,23 +45,24 @@ export function answerFollower(id: string) {
         run: run.number,
         at: (before ?? run).at,
         length: lengthOf(run, id),
-        isSure: isRemembered(before),
+        isSure: true,
       };
     const hasWorsened = ack?.status === "degraded" && sure === "failed" && isRemembered(run);
     if (!mayBeOpen || hasWorsened) ack = undefined;
-    if (ack) ack.isSure &&= changedIn < ack.run && latest === ack.status;
-    const isClockOff = had(run, "clock step", "wrong clock");
+    if (ack && allows(run, "acknowledged trouble changed")) ack.isSure &&= changedIn < ack.run && latest === ack.status;
+    const isClockOff = had(run, "clock step", "wrong clock") && allows(run, "a hold moves with the clock");
     if (ack && (run.at - ack.at >= ack.length || (isClockOff && ack.length < DAY))) ack.isSure = false;
 
-    if (mayHaveEnded || had(run, "clock step", "wrong clock")) sureSince = undefined;
-    else if (sure && isRemembered(run)) sureSince ??= run.at;
+    if (mayHaveEnded) sureSince = undefined;
+    else if (sure && isRemembered(run)) sureSince ??= trueTime(run);
     if (sureSince === undefined || sure !== "failed") failedSince = undefined;
-    else if (isRemembered(run)) failedSince ??= run.at;
+    else if (isRemembered(run)) failedSince ??= trueTime(run);
+    const now = allows(run, "a hold under a wrong clock") ? run.lastRight : trueTime(run);
     return {
-      failedAge: run.at - (failedSince ?? run.at),
+      failedAge: now - (failedSince ?? now),
       mayBeAcked: Boolean(ack),
       isAcked: Boolean(ack?.isSure),
-      age: run.at - (sureSince ?? run.at),
+      age: now - (sureSince ?? now),
     };
   };
 }

@@ -7,7 +7,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { parseArgs } from "node:util";
 import { judge } from "./judge.ts";
-import { timedScenario, scenario as untimedScenario } from "./scenario.ts";
+import { scenario } from "./scenario.ts";
 
 const SEEDS_SHOWN = 8;
 
@@ -15,7 +15,6 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { jobs: { type: "string", default: "1" }, without: { type: "string" }, timed: { type: "boolean" } },
 });
-const scenario = values.timed ? timedScenario : untimedScenario;
 const [first, last] = (positionals[0] ?? "1-1000").split("-").map(Number);
 const jobs = Number(values.jobs);
 if (!(Number.isInteger(first) && (last === undefined || last >= first) && jobs >= 1)) {

@@ -11,6 +11,12 @@ const MUST_TELL =
   "A failure that passes `fail_after` reaches every working channel that it is routed to within two ticks";
 const CANNOT_DELIVER =
   "While heartbeat cannot probe, save, deliver or report, the service `heartbeat` is not ok, and `deadman_url` gets no success ping";
+const WORKING = "every working channel";
+/** A run that dies, or has nowhere to write, is no tick. */
+const TWO_TICKS = "within two ticks";
+const GRACE = "the short grace after a gap in runs";
+const OVERSTATES = "no duration that overstates";
+const SAW_IT = "A check is ok only if it saw the thing working";
 const OUTLIVES = "History, mutes and counts outlive a config edit, a rename, a torn state file and a wrong clock";
 
 export const CLAUSES = {
@@ -25,9 +31,9 @@ export const CLAUSES = {
   "worse again": DAMPING,
   "a job fails again": DAMPING,
   "back-off": "that channel's back-off",
-  "grace after a gap": "the short grace after a gap in runs",
-  "the channel is down": "every working channel",
-  "the run was cut short": "within two ticks",
+  "grace after a gap": GRACE,
+  "the channel is down": WORKING,
+  "the run was cut short": TWO_TICKS,
   "delivery is in doubt": MUST_TELL,
   "nothing can be saved": MUST_TELL,
   "it failed anew": UNCHANGED,
@@ -41,18 +47,50 @@ export const CLAUSES = {
   "a page lost its ack": UNCHANGED,
   "a late trigger": MUST_TELL,
   "trouble that returns": MUST_TELL,
+  "a trigger's cooldown": ASKED_FOR,
   "a rota under a wrong clock": ASKED_FOR,
   "a hold under a wrong clock": OUTLIVES,
   "a hold keeps its length": OUTLIVES,
   "the ping came first": CANNOT_DELIVER,
   "a recipient is not reached": CANNOT_DELIVER,
   "a report from the future": "what it could not read or did not understand is said",
-  "time shown twice": "no duration that overstates",
+  "time shown twice": OVERSTATES,
   // The cause is then the person, who answers an alert.
   "a fix was asked for": "never because heartbeat could not look",
+  "an attempt was counted and never began": "What costs money or changes the host is counted before it starts",
+  "a result dies with its run": TWO_TICKS,
+  "a count had nowhere to go": TWO_TICKS,
+  "what is over was never saved": TWO_TICKS,
+  "the page was not tried": TWO_TICKS,
+  "a step back delays a probe": GRACE,
+  "nothing can be counted": MUST_TELL,
+  "its own trouble is told late": MUST_TELL,
+  "the one on duty could not answer": MUST_TELL,
+  // It ends an alert that is not sent again.
+  "Alertmanager forgets": MUST_TELL,
+  // With no state, nothing shows whether a value is new.
+  "a value can be kept nowhere": "paced, also when the state cannot be saved",
+  "a success was not saved": SAW_IT,
+  "runs die over a check": SAW_IT,
+  "a garbled record lost its count": "One bad part harms only itself",
+  "a job failed in a hold": ASKED_FOR,
+  "its dependency is in maintenance": ASKED_FOR,
+  "it got worse and is over": DAMPING,
+  "acknowledged trouble changed": UNCHANGED,
+  "a ping at the very same time": UNCHANGED,
+  "a hold moves with the clock": OUTLIVES,
+  "time under a wrong clock": OVERSTATES,
+  "a pager was down while it lasted": WORKING,
+  "its runs still stall": CANNOT_DELIVER,
+  // What shows it is the success ping that does not come.
+  "a dead run says nothing": CANNOT_DELIVER,
+  "one of a cluster is enough": CANNOT_DELIVER,
 };
 
-export type Excuse = keyof typeof CLAUSES;
+/** No clause allows these. Each is a fault of heartbeat, and its timeline fails once that is mended. */
+export const UNMENDED = ["a pager misses what ended in quiet hours"] as const;
+
+export type Excuse = keyof typeof CLAUSES | (typeof UNMENDED)[number];
 
 /** Every use of an excuse asks this. */
 export const allows = (run: { withdrawn?: Excuse }, excuse: Excuse) => run.withdrawn !== excuse;

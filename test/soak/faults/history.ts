@@ -1,5 +1,6 @@
 /** All that the rules may look at: what was so, and what came out of heartbeat. Nothing here is read from its state. */
 import type { Notice } from "../../../src/core/model/notice.ts";
+import { MINUTE } from "../../../src/time/duration.ts";
 import type { DiskCondition, Event, Manner } from "./events.ts";
 import { allows } from "./excuses.ts";
 import { type ChannelSetup, inWindow, isReadByPeople, type ServiceSetup, type Setup } from "./setup.ts";
@@ -78,6 +79,13 @@ export const wasCutShort = (run: Run) => run.killed && had(run, "kill");
 export const trueTime = ({ at, clockError }: Run) => at - clockError;
 
 export const had = (run: Run, ...types: Event["type"][]) => run.events.some(({ type }) => types.includes(type));
+
+/** How far the clock has stepped back since the run before. */
+export const stepBackOf = ({ events }: Run) =>
+  events.reduce((sum, event) => sum + (event.type === "clock step" ? Math.max(0, -event.by) : 0), 0);
+
+/** Runs are dated by their start and take up to 40 s, and a notice gives whole minutes. */
+export const PRECISION = MINUTE;
 
 export const mayBeServiced = (run: Run, { id, maintenance }: ServiceSetup) =>
   (maintenance && inWindow(run.at)) || run.serviced.includes(id);

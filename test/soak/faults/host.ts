@@ -70,7 +70,8 @@ export class Host {
     const results = this.#runJob();
     const serviced = this.operator.serviced(this.now);
     for (const event of events) this.#undergo(event);
-    if (events.some(({ type }) => type === "clock step")) this.operator.doubtPeriods();
+    if (events.some(({ type, by }) => type === "clock step" && by < 0) && allows(this, "a hold moves with the clock"))
+      this.operator.doubtPeriods();
     // Under a wrong clock nothing shows how much time has passed since it was last right.
     if (this.#clockError === 0) this.#lastRight = this.now;
     const truly = this.now - this.#clockError;
@@ -148,9 +149,7 @@ export class Host {
   /** At the time of its report, which a gap or a step of the clock may part from that of the run. */
   #wasJobHeld() {
     const { reportedAt } = this.#job;
-    const { services, channels, quietHours } = this.#setup;
-    const isQuiet = reportedAt !== this.now && (quietHours || channels.some((channel) => channel.quietHours));
-    const hasWindow = isQuiet || services.some(({ id, maintenance }) => id === JOB && maintenance);
+    const hasWindow = this.#setup.services.some(({ id, maintenance }) => id === JOB && maintenance);
     return (
       this.#mutes[JOB] > reportedAt ||
       (hasWindow && inWindow(reportedAt)) ||
@@ -197,7 +196,8 @@ export class Host {
         this.now += event.length;
         break;
       case "clock step":
-        for (const id of Object.keys(this.#mutes)) this.#earliestMuteEnds[id] += Math.min(0, event.by);
+        if (allows(this, "a hold moves with the clock"))
+          for (const id of Object.keys(this.#mutes)) this.#earliestMuteEnds[id] += Math.min(0, event.by);
         if (event.by === -this.#lastStep && event.by > 0 && allows(this, "a hold keeps its length"))
           this.#keepLengths(event.by);
         this.#lastStep = event.by;

@@ -2,7 +2,7 @@
 import type { OldFault } from "./boundary.ts";
 import { isRename, withoutRenames } from "./edits.ts";
 import type { Event, Scenario } from "./events.ts";
-import type { Excuse } from "./excuses.ts";
+import { allows, type Excuse } from "./excuses.ts";
 import type { Run } from "./history.ts";
 import { Host } from "./host.ts";
 import { runOnce } from "./process.ts";
@@ -40,7 +40,11 @@ export async function judge(scenario: Scenario, { fault, without }: { fault?: Ol
   // Another edit beside a rename ends a back-off that the rename alone would keep.
   const isMixed = (step: Event[]) => step.some(isRename) && step.filter(({ type }) => type === "edit").length > 1;
   const hasTwin = events.some(isRename) && !scenario.steps.some(isMixed) && !events.some(({ type }) => type === "kill");
-  const unrenamed = hasTwin ? await play(withoutRenames(scenario), fault) : undefined;
+  const firstSaved = played.find(({ saved }) => saved)?.number ?? Infinity;
+  const isUnknown = played.some(
+    (run) => run.number <= firstSaved && run.events.some(isRename) && allows(run, "nothing can be saved"),
+  );
+  const unrenamed = hasTwin && !isUnknown ? await play(withoutRenames(scenario), fault) : undefined;
   const breaches = Object.entries(RULES).flatMap(([rule, find]) =>
     [...find(runs, { unrenamed })].map(({ run, text }) => ({ rule, run: run.number, text })),
   );

@@ -89,7 +89,7 @@ export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp; story?: Scen
   {
     name: "on_fail runs where its attempt cannot be saved",
     world({ store }, run) {
-      return run.disk === "full" ? { store: { ...store, ...store.fallbacks[0], fallbacks: [] } } : {};
+      return run.disk === "full" ? { store: { ...store, ...store.fallback, fallback: undefined } } : {};
     },
     shows: /Limits hold: on_fail of \w+ was started though no count could be saved/,
   },

@@ -56,7 +56,8 @@ export class Operator {
   }
 
   prolongPeriods(after: number, by: number) {
-    for (const period of this.#periods) if (period.until > after) period.until += by;
+    for (const period of this.#periods)
+      if (period.until > after) Object.assign(period, { until: period.until + by, isSure: false });
   }
 
   /** The services that may be in a one-off maintenance, or that surely are. */

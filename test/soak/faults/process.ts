@@ -141,6 +141,8 @@ class Process {
   #timeLimit: number;
   #signal: string;
   #lastAct?: () => void;
+  #timers: { due: number; action: () => void }[] = [];
+  #idle?: NodeJS.Immediate;
 
   constructor(host: Host, run: Run) {
     this.now = run.at;
@@ -170,20 +172,33 @@ class Process {
       const start = this.now;
       return () => this.now - start;
     },
-    /** Time passes only when there is nothing left to do but wait. */
     after: (ms: number, action: () => void) => {
-      const pass = () => {
-        this.now = Math.min(this.now + ms, this.#run.at + this.#timeLimit);
-        if (this.now === this.#run.at + this.#timeLimit) this.#stop();
-        action();
+      const timer = { due: this.now + ms, action };
+      this.#timers.push(timer);
+      this.#passWhenIdle();
+      return () => {
+        this.#timers = this.#timers.filter((other) => other !== timer);
+        this.#passWhenIdle();
       };
-      // A pool starts its work one turn of the event loop later.
-      let timer = setImmediate(() => {
-        timer = setImmediate(pass);
-      });
-      return () => clearImmediate(timer);
     },
   };
+
+  /** Time passes only when there is nothing left to do but wait, and then up to the timer that is due first. */
+  #passWhenIdle() {
+    clearImmediate(this.#idle);
+    if (this.#timers.length === 0) return;
+    // A pool starts its work one turn of the event loop later.
+    this.#idle = setImmediate(() => {
+      this.#idle = setImmediate(() => {
+        const { due, action } = this.#timers.sort((a, b) => a.due - b.due).shift();
+        const limit = this.#run.at + this.#timeLimit;
+        this.now = Math.min(due, limit);
+        if (this.now === limit) this.#stop();
+        this.#passWhenIdle();
+        action();
+      });
+    });
+  }
 
   onStop(lastAct: () => void) {
     this.#lastAct = lastAct;

@@ -83,12 +83,12 @@ const HALF_REACHED: ((roll, setup: Setup) => Event)[] = [
 ];
 
 /** Each part has dice of its own, so that a new part leaves the other seeds their stories. */
-export function timedScenario(seed: number): Scenario {
+export function scenario(seed: number): Scenario {
   const timed = dice(Math.imul(seed, 0x27d4eb2f));
-  return timed.chance(0.2) ? withTimedWork(timed, scenario(seed), TROUBLED_RUNS) : scenario(seed);
+  return timed.chance(0.2) ? withTimedWork(timed, untimedScenario(seed), TROUBLED_RUNS) : untimedScenario(seed);
 }
 
-export function scenario(seed: number): Scenario {
+function untimedScenario(seed: number): Scenario {
   const roll = dice(Math.imul(seed, 0x2c1b3c6d));
   const team = dice(Math.imul(seed, 0x297a2d39));
   const crew = dice(Math.imul(seed, 0x3c6ef372));

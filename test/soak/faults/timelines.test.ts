@@ -19,6 +19,13 @@ const wrongClock = (days: number) => [{ type: "wrong clock", by: days * DAY }];
 
 test.each(
   Object.entries({
+    "a recovery that a mute held waits for the probe, also while another check hangs": story(
+      { services: [check("web"), check("nas")] },
+      [fails, becomes("nas", "hangs")],
+      [{ type: "mute", id: "web", length: 3 * MINUTE }, becomes("web", "ok")],
+      ...idle(2),
+      [fails],
+    ),
     "the dead-man is pinged after a run in the past": story({}, ...idle(3), wrongClock(-4000), ...idle(2)),
     "with no tick, a leap of the clock makes no outage longer": story(
       { statesTick: false },

@@ -45,10 +45,7 @@ export function withTruth(runs: Run[]): Moment[] {
     const hasLeapt = [...unsaved, run].some((one) => had(one, "gap", "clock step", "wrong clock"));
     const isAfterGap = (hasLeapt || unsaved.length >= 3) && allows(run, "grace after a gap");
     if (isAfterGap) lastGap = run.at;
-    // A run under a wrong clock hides how much time has passed since the one before it.
-    const lastRight = runs.slice(0, index).findLast((earlier) => !had(earlier, "wrong clock"));
-    const mostPassed = Math.max(run.elapsed, run.at - run.clockError - (lastRight?.at ?? START));
-    const time = { passed, mostPassed, isAfterGap, inGrace: run.at - lastGap <= HOUR, before: runs[index - 1] };
+    const time = { passed, isAfterGap, inGrace: run.at - lastGap <= HOUR, before: runs[index - 1] };
     return { ...run, truth: Object.fromEntries(followers.map(([id, follow]) => [id, follow(run, time)])) };
   });
 }
@@ -60,30 +57,34 @@ function follower(id: string) {
   let [latest, mostAge, wellFor] = ["ok", 0, 0];
   const [share, followAnswers] = [shareCounter(), answerFollower(id)];
 
-  return function follow(run: Run, { passed, mostPassed, isAfterGap, inGrace, before }): Standing {
+  return function follow(run: Run, { passed, isAfterGap, inGrace, before }): Standing {
     const service = run.setup.services.find((one) => one.id === id) ?? SELF;
     const { kind, failAfter, recoverAfter } = service;
     const isJob = kind === "job";
     const results = resultsOf(run, service);
     // A job's record outlasts any run, but a probe's result lasts only if the run has time to store it.
-    const counts = isJob || !wasCutShort(run);
-    const hasLostCount = (run.disk === "all full") !== (before?.disk === "all full");
-    if (hasLostCount || service.removed || (isAfterGap && !isJob)) fewestBad = isAfterGap ? -1 : 0;
+    const counts = isJob || !(wasCutShort(run) && allows(run, "a result dies with its run"));
+    const hasLostCount =
+      (run.disk === "all full") !== (before?.disk === "all full") && allows(run, "a count had nowhere to go");
+    if (hasLostCount || (isAfterGap && !isJob)) fewestBad = isAfterGap ? -1 : 0;
     const earlier = before?.setup.services.find((one) => one.id === id) ?? service;
     const wasEdited = service.removed !== earlier.removed || `${service.channels}` !== `${earlier.channels}`;
     if (wasEdited || hasLostCount) changedIn = Math.max(changedIn, run.number);
 
+    const isCountGarbled = run.job.isGarbled && allows(run, "a garbled record lost its count");
     const isServiced = mayBeServiced(run, service);
-    if (hasLostCount || service.removed || !isRemembered(run) || isAfterGap || run.job.isGarbled) share.mayForget();
+    if (hasLostCount || isAfterGap || isCountGarbled) share.mayForget();
 
     const wasTroubled = isOpen || mostBad > 0;
     if (!wasTroubled) downtimeBefore = downtime;
-    if (wasTroubled || (isJob && results.some((status) => status !== "ok"))) downtime += mostPassed;
+    if (wasTroubled || (isJob && results.some((status) => status !== "ok"))) downtime += run.elapsed;
 
     wellFor = wasTroubled ? 0 : wellFor + Math.max(0, Math.min(passed, run.elapsed));
     const mayBeFlap = wellFor <= Math.min(downtime, HOUR / 2) + run.setup.tick || had(run, "clock step", "wrong clock");
-    mostAge = wasTroubled || (mayBeFlap && allows(run, "trouble that returns")) ? mostAge + mostPassed : 0;
+    mostAge = wasTroubled || (mayBeFlap && allows(run, "trouble that returns")) ? mostAge + run.elapsed : 0;
+    mostAge = Math.max(mostAge, downtime - downtimeBefore);
 
+    const mustNotWait = run.disk === "all full" && allows(run, "nothing can be counted");
     let [mayBeOpen, hasPassed] = [isOpen, false];
     const suspect = (isDecisive: boolean) => {
       fewestGood = 0;
@@ -97,12 +98,16 @@ function follower(id: string) {
       if (status === "ok") {
         fewestBad = 0;
         // The success of a job that has since gone stale ends nothing.
-        if (!isRemembered(run) || (isJob && isOpen && run.job.age >= MAX_AGE)) continue;
+        if (
+          (!isRemembered(run) && allows(run, "a success was not saved")) ||
+          (isJob && isOpen && run.job.age >= MAX_AGE)
+        )
+          continue;
         mostBad = 0;
         share.mayAdd(false);
         if (++fewestGood >= recoverAfter && !share.mayReach(service)) isOpen = false;
       } else if (status !== "hangs") {
-        suspect(run.disk === "all full");
+        suspect(mustNotWait);
         if (counts && ++fewestBad >= failAfter) hasPassed = true;
       }
     }
@@ -112,22 +117,22 @@ function follower(id: string) {
     let sure = hasFailed && latest !== "hangs" && (results.length > 0 || !isJob) ? latest : undefined;
     if (isJob) {
       // With the state stored nowhere, `fail_after` counts as 1, also for a report that an earlier run has seen.
-      if (run.disk === "all full" && latest !== "ok") suspect(true);
+      if (mustNotWait && latest !== "ok") suspect(true);
       const isStale = run.job.age > MAX_AGE;
       const sleptThrough = run.setup.statesTick && had(run, "gap") && before && isRemembered(before);
-      // The deadline may pass while the run is under way.
-      const mayBeStale = run.job.age >= MAX_AGE;
+      const mayBeStale = mayBeOverdue(run);
       if (run.job.isGarbled || (mayBeStale && (!sleptThrough || run.job.age - passed >= MAX_AGE))) suspect(true);
       // With no earlier run to go by, a report from the future cannot be put down to a step of the clock.
       const hasRunToGoBy = before && isRemembered(before);
       if (run.job.age < 0 && !hasRunToGoBy && allows(run, "a report from the future")) suspect(true);
       if (run.job.isGarbled || (isStale && !inGrace)) sure = "failed";
-      if (run.job.isGarbled) fewestBad = 0;
-      const mayHaveTurned = isStale !== before?.job.age > MAX_AGE || mayBeStale !== before?.job.age >= MAX_AGE;
+      if (isCountGarbled) fewestBad = 0;
+      const mayHaveTurned =
+        isStale !== before?.job.age > MAX_AGE || mayBeStale !== Boolean(before && mayBeOverdue(before));
       if (mayHaveTurned || run.job.isGarbled !== before?.job.isGarbled) changedIn = run.number;
     } else if (kind !== "self") {
       if (run.killed) abandoned++;
-      if (abandoned >= ABANDONMENTS) {
+      if (abandoned >= ABANDONMENTS && allows(run, "runs die over a check")) {
         suspect(true);
         changedIn = run.number;
       }
@@ -138,7 +143,8 @@ function follower(id: string) {
     }
 
     if (service.removed || isServiced) [sure, hasPassed] = [undefined, false];
-    const cameAndWent = hasPassed && latest === "ok" && !(isJob && run.job.wasHeld);
+    const cameAndWent =
+      hasPassed && latest === "ok" && !(isJob && run.job.wasHeld && allows(run, "a job failed in a hold"));
     const mayHaveEnded =
       results.includes("ok") ||
       isServiced ||
@@ -156,17 +162,22 @@ function follower(id: string) {
       isInDoubt: mostBad > 0,
       downtime,
       downtimeBefore,
-      mostAge: downtime === 0 ? 0 : Math.max(mostAge, downtime - downtimeBefore),
+      mostAge: downtime === 0 ? 0 : mostAge,
       changedIn,
       isAfterGap,
     };
   };
 }
 
+/** By the host's clock, or in truth. The deadline may pass while the run is under way. */
+const mayBeOverdue = ({ job, clockError }: Run) => Math.max(job.age, job.age - clockError) >= MAX_AGE;
+
 function resultsOf(run: Run, { id, kind }: ServiceSetup): string[] {
   if (kind === "self") {
     // The page is written last, so a killed run has not tried it.
-    const found = ownFaults(run.killed ? { ...run, pageIsUnwritable: false } : run);
+    const found = ownFaults(
+      run.killed && allows(run, "the page was not tried") ? { ...run, pageIsUnwritable: false } : run,
+    );
     return found.length > 0 ? ["failed"] : ownFaults(run).length > 0 ? [] : ["ok"];
   }
   return run.results.filter((result) => result.id === id).map(({ status }) => status);

@@ -2,12 +2,12 @@
  * One bad part harms only itself. The first rule takes no bad record, check, channel or agent as an excuse for silence
  * about another. What is left is that none of them ends a run, spoils the state, or counts as heartbeat's own fault.
  */
+import { allows } from "../excuses.ts";
 import { isRemembered, ownFaults } from "../history.ts";
 import type { Moment } from "../truth.ts";
 
 export function* badPartsStayApart(runs: Moment[]) {
-  /** For how many runs heartbeat and its channels have been well. It may take one to notice. */
-  let well = Infinity;
+  let wasWell = true;
   const refusing = new Set<string>();
   for (const run of runs) {
     if (run.thrown) yield { run, text: `the tick threw ${run.thrown.stack}` };
@@ -18,8 +18,10 @@ export function* badPartsStayApart(runs: Moment[]) {
       if (!accepted || (manner === "refuses a recipient" && !isCluster)) refusing.add(channel);
       else if (isRemembered(run)) refusing.delete(channel);
     }
-    well = ownFaults(run).length > 0 || refusing.size > 0 || run.killed ? 0 : well + 1;
-    if (well > 1 && `${run.pings}` !== "success")
+    const isWell = ownFaults(run).length === 0 && refusing.size === 0 && !run.killed;
+    const mayLinger = !wasWell && allows(run, "its own trouble is told late");
+    wasWell = isWell;
+    if (isWell && !mayLinger && `${run.pings}` !== "success")
       yield { run, text: `nothing is wrong with heartbeat itself, and the dead-man got [${run.pings}]` };
   }
 }

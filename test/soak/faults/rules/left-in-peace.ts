@@ -1,7 +1,6 @@
 /** What the user asked not to hear of is not sent: trouble in maintenance, acknowledged, or too young to escalate. */
-import { MINUTE } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, isAlert, runsToldOf } from "../history.ts";
+import { arrivals, isAlert, PRECISION, runsToldOf } from "../history.ts";
 import { idOf, isOffDuty, isRouted } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
@@ -15,7 +14,7 @@ export function* leftInPeace(runs: Moment[]) {
       const toldOf = runsToldOf(runs, run, notice, service, channel);
       const mostAge = Math.max(...toldOf.map(({ truth }) => truth[service.id].mostAge));
       const fault = (when: string) => ({ run, text: `${channel.name} was told ${when}: "${notice.text}"` });
-      const isMirror = channel.type === "alertmanager";
+      const isMirror = channel.type === "alertmanager" && allows(run, "Alertmanager forgets");
       const isFirst = !alerted.has(`${channel.name} ${service.id}`);
       alerted.add(`${channel.name} ${service.id}`);
 
@@ -27,15 +26,18 @@ export function* leftInPeace(runs: Moment[]) {
         yield fault("after an acknowledgement");
       // A run that can store the state nowhere does not know how old the trouble is.
       const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
-      if (mostAge < channel.after - MINUTE && !hasNoMemory) yield fault("too early");
+      if (mostAge < channel.after - PRECISION && !hasNoMemory) yield fault("too early");
       const onDuty = isOnRota && channels.find(({ name }) => name !== channel.name && rota.channels.includes(name));
       const couldAnswer = ({ manners, setup, at, clockError }: Moment) =>
         (manners[onDuty.name] ?? "accepts") === "accepts" &&
         !setup.channels.some(({ lostAddress }) => lostAddress) &&
         isOffDuty(setup, channel, at) &&
         clockError === 0;
-      const isNeedless = onDuty && isRouted(service, onDuty) && runs.slice(0, run.number + 1).every(couldAnswer);
-      if (isNeedless && isFirst && !hasNoMemory && (isAcked || mostAge < rota.escalateAfter - MINUTE))
+      const isNeedless =
+        onDuty &&
+        isRouted(service, onDuty) &&
+        runs.slice(allows(run, "the one on duty could not answer") ? 0 : run.number, run.number + 1).every(couldAnswer);
+      if (isNeedless && isFirst && !hasNoMemory && (isAcked || mostAge < rota.escalateAfter - PRECISION))
         yield fault("while off duty");
     }
   }

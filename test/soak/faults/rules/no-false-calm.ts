@@ -19,13 +19,20 @@ export function* noFalseCalm(runs: Moment[]) {
     const known = run.requests.filter((request) => !tellsOfPing(request));
     const [fault, anyFault] = [faultOf(run, known), faultOf(run, run.requests)];
     if (!run.deadmanRefuses && run.pings.length > 0 && isRemembered(run) && run.disk === "sound") isPingNews = false;
-    if (anyFault && !run.killed && run.disk === "sound" && run.ownStatus === "ok")
+    if (
+      anyFault &&
+      !(run.killed && allows(run, "a dead run says nothing")) &&
+      run.disk === "sound" &&
+      run.ownStatus === "ok"
+    )
       yield { run, text: `heartbeat is ok, though ${anyFault}` };
     if (!fault) continue;
     if (run.pings.includes("success")) yield { run, text: `the dead-man got a success ping, though ${fault}` };
-    if (run.killed) continue;
+    if (run.killed && allows(run, "a dead run says nothing")) continue;
     // After a step back, the clock may show the very time of an earlier run, and the same ping is not repeated so soon.
-    const wasPinged = runs.slice(0, run.number + 1).some(({ at, pings }) => at === run.at && pings.includes("fail"));
+    const wasPinged = runs
+      .slice(allows(run, "a ping at the very same time") ? 0 : run.number, run.number + 1)
+      .some(({ at, pings }) => at === run.at && pings.includes("fail"));
     if (!wasPinged) yield { run, text: `the dead-man got no /fail, though ${fault}` };
   }
 }
@@ -34,7 +41,8 @@ function faultOf(run: Moment, requests: Moment["requests"]): string | undefined 
   const lastAnswers = [...new Map(requests.map((request) => [request.channel, request])).values()];
   // One member of a cluster passes on what it takes, so everyone is reached.
   const isCluster = (name: string) =>
-    run.setup.channels.some((one) => one.name === name && one.type === "alertmanager");
+    run.setup.channels.some((one) => one.name === name && one.type === "alertmanager") &&
+    allows(run, "one of a cluster is enough");
   return [
     ...ownFaults(run),
     ...lastAnswers.filter(({ accepted }) => !accepted).map(({ channel }) => `${channel} took no message`),

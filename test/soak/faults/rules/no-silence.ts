@@ -2,11 +2,11 @@
 import { allows, type Excuse } from "../excuses.ts";
 import {
   arrivals,
-  had,
   isAboutStatus,
   isAlert,
   isRemembered,
   mayBeServiced,
+  stepBackOf,
   trueTime,
   wasCutShort,
 } from "../history.ts";
@@ -69,6 +69,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     const forPeople = isReadByPeople(channel);
     const isFor = !service.removed && isRouted(service, channel);
     const isHeld = isOnHold(run, standing, channel);
+    const isBackingOff = mayBackOff(run) && channel.type !== "alertmanager" && allows(run, "back-off");
     const isDamped = (at: number, excuse: Excuse) =>
       forPeople && trueTime(run) - at < cooldownOf(service) && allows(run, excuse);
 
@@ -81,12 +82,18 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     // Quiet hours delay; they never discard.
     if (isFor && isUntold && !isOnHold(run, standing, channel, "quiet hours")) {
       debt ??= { since: run.number, waited: 0 };
-      // What is over is told as `missed`, which is for people who have heard nothing of it.
-      debt.isRemembered ||= isRemembered(run) && forPeople && believed === "ok" && !channel.lostAddress;
+      // What is over is told as `missed`. A pager has none, and would need a trigger and then a resolve.
+      const isOwedLate =
+        channel.type === "pagerduty" &&
+        !((!works(run, channel) || isBackingOff) && allows(run, "a pager was down while it lasted")) &&
+        !(isHeld && allows(run, "a pager misses what ended in quiet hours"));
+      debt.isRemembered ||=
+        (isRemembered(run) || !allows(run, "what is over was never saved")) &&
+        (forPeople || isOwedLate) &&
+        (believed === "ok" || !allows(run, "it got worse and is over"));
     }
     if (!isFor || (!matters && !debt?.isRemembered)) debt = undefined;
 
-    const isBackingOff = mayBackOff(run) && channel.type !== "alertmanager" && allows(run, "back-off");
     // A job can fail and recover between any two runs, so one `missed` of it follows another after the cooldown.
     const isPaced = !matters && service.kind === "job" && isDamped(missedAt, "a job fails again");
     const mayWait = isPaced || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
@@ -112,6 +119,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
 /** A failure that nobody takes reaches the channel that is off duty: after a step, or at once if the other refuses. */
 function* rotaGoesOn(runs: Moment[], id: string) {
   const heard = new Set<string>();
+  const followers = runs[0].setup.rota.channels.map(backOffFollower);
   let [unanswered, refused] = [0, 0];
   for (const run of runs) {
     const { setup, manners } = run;
@@ -121,16 +129,18 @@ function* rotaGoesOn(runs: Moment[], id: string) {
       if (idOf(notice.name) === id && notice.kind === "recovered") heard.delete(channel.name);
     }
     const members = setup.channels.filter(({ name }) => setup.rota.channels.includes(name));
-    const next = members.find((channel) => isOffDuty(setup, channel, run.at));
+    const next = members.find((channel) => isOffDuty(setup, channel, trueTime(run)));
+    const backingOff = setup.rota.channels.filter((_, index) => followers[index](run));
     const first = members.find((channel) => channel !== next);
     const isOwed =
       standing.sure === "failed" &&
       !standing.mayBeAcked &&
       !heard.has(next.name) &&
       isRouted(standing.service, next) &&
-      isRemembered(run) &&
-      !had(run, "clock step", "wrong clock") &&
-      runs.slice(0, run.number + 1).every((one) => works(one, next)) &&
+      !(wasCutShort(run) && allows(run, "the run was cut short")) &&
+      !(run.clockError !== 0 && allows(run, "a rota under a wrong clock")) &&
+      works(run, next) &&
+      !(backingOff.includes(next.name) && allows(run, "back-off")) &&
       !members.some((channel) => isOnHold(run, standing, channel, "rota"));
     unanswered = isOwed ? unanswered + 1 : 0;
     refused = isOwed && manners[first.name] === "503" && !heard.has(first.name) ? refused + 1 : 0;
@@ -146,7 +156,8 @@ function* checksAreProbed(runs: Moment[], id: string) {
     const standing = run.truth[id];
     const { service } = standing;
     const result = run.results.find((result) => result.id === id);
-    if (result || service.removed || had(run, "clock step")) unprobed = 0;
+    if (allows(run, "a step back delays a probe")) unprobed -= stepBackOf(run) / run.setup.tick;
+    if (result || service.removed) unprobed = 0;
     else if (!wasCutShort(run) && unprobed++ === service.every / run.setup.tick + TICKS_ALLOWED)
       yield { run, text: `${id} is no longer probed` };
 
@@ -157,7 +168,11 @@ function* checksAreProbed(runs: Moment[], id: string) {
     const answer = run.requests.findLast((request) => request.channel === channel.name);
     if (answer) mayBackOff = answer.manner === "404";
     // Hangs are counted in the state, so a run that saves nothing brings the check no nearer to having failed.
-    const isOwed = run.saved && isRouted(service, channel) && works(run, channel) && !mayBackOff;
+    const isOwed =
+      (run.saved || !allows(run, "a count had nowhere to go")) &&
+      isRouted(service, channel) &&
+      works(run, channel) &&
+      !mayBackOff;
     const isExcused = wasCutShort(run) || standing.isAfterGap || isOnHold(run, standing, channel);
     hung = result?.status === "hangs" && isOwed && !isExcused ? hung + 1 : 0;
     if (hung > ABANDONMENTS + 1 + TICKS_ALLOWED && !isTold)
@@ -165,26 +180,34 @@ function* checksAreProbed(runs: Moment[], id: string) {
   }
 }
 
-/** Each value that a trigger saw is told in the end, by the agent or without it. One channel is enough. */
+/** Each value that a trigger saw is told, by the agent or without it. One channel is enough, and the first takes all news. */
 function* newsIsTold(runs: Moment[], id: string) {
-  const takesNews = (channel: ChannelSetup) =>
-    isReadByPeople(channel) && channel.minStatus === "degraded" && !channel.after;
-  const hasTaker = ({ setup, truth }: Moment) =>
-    setup.channels.some((channel) => takesNews(channel) && isRouted(truth[id].service, channel));
-  const last = runs.at(-1);
-  const isStillHeld = [HOLDS.maintenance, HOLDS["quiet hours"]].some((applies) =>
-    applies(last, last.truth[id], last.setup.channels[0]),
-  );
-  if (!runs.some((run) => had(run, "calm")) || !runs.every(hasTaker) || isStillHeld) return;
-  const news = runs.flatMap(arrivals).filter(({ notice }) => notice.kind === "news");
-  // A mute leaves what is new for a later probe to find.
-  for (const run of runs
-    .slice(0, -TICKS_ALLOWED)
-    .filter((run) => !run.killed && run.disk === "sound" && !run.muted.includes(id))) {
+  const isBackingOff = backOffFollower(runs[0].setup.channels[0].name);
+  const owed = new Map<string, { age: number; waited: number }>();
+  const told = new Set<string>();
+  for (const run of runs) {
+    const standing = run.truth[id];
+    const { service } = standing;
+    const [channel] = run.setup.channels;
+    if (!isRouted(service, channel)) return;
+    for (const debt of owed.values()) debt.age += run.elapsed;
     const { value } = run.results.find((result) => result.id === id) ?? {};
-    // The scenario ends before the cooldown that holds this value.
-    if (trueTime(last) - trueTime(run) < (run.truth[id].service.cooldown ?? 0)) continue;
-    if (value && !news.some(({ notice }) => notice.text.includes(value)))
-      yield { run, text: `nobody ever heard of ${value}` };
+    const isLost =
+      (wasCutShort(run) && allows(run, "a result dies with its run")) ||
+      (run.disk === "all full" && allows(run, "a value can be kept nowhere"));
+    if (value && !isLost && !owed.has(value)) owed.set(value, { age: 0, waited: 0 });
+    for (const { notice } of arrivals(run))
+      if (notice.kind === "news") for (const one of notice.text.match(/value-\d+\./g) ?? []) told.add(one);
+    const mayWait = [
+      isBackingOff(run) && allows(run, "back-off"),
+      isOnHold(run, standing, channel),
+      !works(run, channel) && allows(run, "the channel is down"),
+      wasCutShort(run) && allows(run, "the run was cut short"),
+      run.clockError !== 0 && allows(run, "a hold under a wrong clock"),
+    ].some(Boolean);
+    const cooldown = allows(run, "a trigger's cooldown") ? (service.cooldown ?? 0) : 0;
+    for (const [one, debt] of owed)
+      if (!told.has(one) && !mayWait && debt.age >= cooldown && debt.waited++ === TICKS_ALLOWED)
+        yield { run, text: `nobody has heard of ${one}` };
   }
 }

@@ -3,14 +3,11 @@
  * when it was accepted by a run that lived, and had somewhere to note that.
  */
 import type { Notice } from "../../../../src/core/model/notice.ts";
-import { SECOND } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAboutStatus, isAlert, ownFaults } from "../history.ts";
+import { arrivals, had, isAboutStatus, isAlert, ownFaults, wasCutShort } from "../history.ts";
 import { cooldownOf, idOf, isOffDuty, isReadByPeople, MAX_AGE } from "../setup.ts";
 import { ABANDONMENTS, type Moment } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
-
-const SCHEDULER_JITTER = 20 * SECOND;
 
 export function* noStorm(runs: Moment[]) {
   yield* leftInPeace(runs);
@@ -26,12 +23,12 @@ export function* noStorm(runs: Moment[]) {
   let hasOtherFaults = false;
   for (const run of runs) {
     hasOtherFaults ||= run.killed || run.deadmanRefuses || run.requests.some(({ manner }) => manner !== "accepts");
-    if (had(run, "clock step")) steps++;
+    if (had(run, "clock step") && allows(run, "it failed anew")) steps++;
     const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
     for (const { notice, channel, isInDoubt } of arrivals(run)) {
       const settled = !hasNoMemory && !(isInDoubt && allows(run, "delivery is in doubt"));
       const standing = run.truth[idOf(notice.name)];
-      if (!standing || channel.type === "alertmanager") continue;
+      if (!standing || (channel.type === "alertmanager" && allows(run, "Alertmanager forgets"))) continue;
       const again = { run, text: `${channel.name} was told again: "${notice.text}"` };
       const page = `${channel.name} ${standing.service.id}`;
       if (notice.kind === "acknowledged" && !isReadByPeople(channel)) ackedPages.add(page);
@@ -48,8 +45,7 @@ export function* noStorm(runs: Moment[]) {
       const key = `${channel.name} ${subject} ${notice.kind === "missed" && [notice.since, steps]}`;
       const last = said.get(key);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
-      // Of a notice that replaces a page, the resolve may have arrived without the trigger.
-      else if (notice.replaces || isAlert(last.notice) !== isAlert(notice)) said.delete(key);
+      else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
       if (!last || hasNoMemory || (isPagedAnew && allows(run, "a page lost its ack"))) continue;
       if (service.kind === "self" && allows(run, "its own trouble changed")) {
         const since = runs.slice(last.run.number, run.number + 1);
@@ -95,9 +91,13 @@ export function* noStorm(runs: Moment[]) {
       const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
       const passed = runs.slice(last.run.number + 1, run.number + 1).reduce((sum, { elapsed }) => sum + elapsed, 0);
-      const isDue = passed >= cooldownOf(service) - SCHEDULER_JITTER;
+      const isDue = passed >= cooldownOf(service);
       if (isSame && !(isReminder && isDue)) yield again;
     }
+    // A notice that replaces a page is two requests, and the resolve may have arrived without the trigger.
+    for (const { channel, notices, accepted } of run.requests)
+      if ((!accepted || wasCutShort(run)) && allows(run, "delivery is in doubt"))
+        for (const { replaces, key } of notices) if (replaces) said.delete(`${channel} ${key} false`);
   }
 }
 
@@ -107,7 +107,13 @@ function* stampsPace(runs: Moment[]) {
     arrivals(run).filter(({ notice, channel }) => isAlert(notice) && channel.type !== "alertmanager");
   for (const [index, run] of runs.slice(1).entries()) {
     const before = runs[index];
-    if (run.events.length > 0 || run.disk !== "all full" || before.killed || run.at < before.at) continue;
+    if (
+      run.events.length > 0 ||
+      run.disk !== "all full" ||
+      (wasCutShort(before) && allows(run, "delivery is in doubt")) ||
+      run.at < before.at
+    )
+      continue;
     const taken = alertsOf(before).filter(({ channel }) => (before.manners[channel.name] ?? "accepts") === "accepts");
     for (const { notice, channel } of alertsOf(run)) {
       const service = run.truth[idOf(notice.name)]?.service;
@@ -115,7 +121,7 @@ function* stampsPace(runs: Moment[]) {
         (one) =>
           one.channel.name === channel.name && one.notice.name === notice.name && one.notice.message === notice.message,
       );
-      if (service && isRepeat && run.at - before.at < cooldownOf(service) - SCHEDULER_JITTER)
+      if (service && isRepeat && run.at - before.at < cooldownOf(service))
         yield { run, text: `${channel.name} was told again with no state: "${notice.text}"` };
     }
   }

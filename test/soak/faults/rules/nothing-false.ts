@@ -1,7 +1,7 @@
 /** No recovery without an alert, no alert for what did not fail, no duration that overstates, no trigger left open. */
 import { MINUTE, parseDuration } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAboutStatus, isAlert, isRemembered, runsToldOf } from "../history.ts";
+import { arrivals, had, isAboutStatus, isAlert, isRemembered, PRECISION, runsToldOf } from "../history.ts";
 import { idOf, isReadByPeople, SELF } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 import { timedWorkIsTrue } from "./timed.ts";
@@ -49,7 +49,7 @@ function* recoveriesAreTrue(runs: Moment[]) {
       if (!alerts.has(key)) yield fault("with no alert before it");
       if (standing.sure === "failed") yield fault("though it still fails");
       if (!claimed && !notice.unwatched) yield fault("whose duration this rule cannot read");
-      if (claimed && parseDuration(claimed) > most + MINUTE) yield fault(`after at most ${most / MINUTE} min`);
+      if (claimed && parseDuration(claimed) > most + PRECISION) yield fault(`after at most ${most / MINUTE} min`);
       if (settled) alerts.delete(key);
     }
   }
@@ -83,7 +83,10 @@ function* triggersAreResolved(runs: Moment[]) {
     const id = idOf(key.split("/")[1]);
     // A briefing that failed stays so until its next turn.
     const { mayBeOpen } = last.truth[id] ?? { mayBeOpen: id === "briefing" };
-    const mayLast = id === SELF.id ? isPartial || runs.slice(-3).some(({ killed }) => killed) : mayBeOpen;
+    const mayLast =
+      id === SELF.id
+        ? isPartial || (runs.slice(-3).some(({ killed }) => killed) && allows(run, "its runs still stall"))
+        : mayBeOpen;
     if (!mayLast) yield { run, text: `the trigger ${key} never got its resolve` };
   }
 }

@@ -11,7 +11,7 @@ const BARS: Record<string, (run: Moment, standing: Standing) => boolean> = {
   "in maintenance": (run, { service }) =>
     (service.maintenance && inWindow(run.at)) || run.surelyServiced.includes(service.id),
   "after an acknowledgement": (_run, { isAcked }) => isAcked,
-  "behind a failed dependency": (run, { service }) => !run.killed && run.truth[service.dependsOn]?.sure === "failed",
+  "behind a failed dependency": (run, { service }) => run.truth[service.dependsOn]?.sure === "failed",
   "though no count could be saved": (run) => run.disk !== "sound",
   "though the check could not look": (run, { service }) => isBlind(service, run.number),
   "with no incident": (_run, { mayBeOpen }) => !mayBeOpen,
@@ -80,7 +80,7 @@ function* doesRun(runs: Moment[], { id, onFail }: ServiceSetup) {
       Object.values(BARS).some((applies) => applies(run, standing)) ||
       ["mayBeOpen", "isInDoubt"].some((doubt) => run.truth[standing.service.dependsOn]?.[doubt]);
     const hasFailed = standing.sure === "failed" && run.results.some((result) => result.id === id);
-    if (hasStarted || run.killed) mostCounted++;
+    if (hasStarted || (run.killed && allows(run, "an attempt was counted and never began"))) mostCounted++;
     const isOwed = hasFailed && !mayBeHeld && !run.killed && mostCounted < onFail.count;
     waited = isOwed && !hasStarted ? waited + 1 : 0;
     // `fail_after` counts again after an attempt, and its `on_fail_wait` starts when it has ended.

@@ -4,14 +4,18 @@
  */
 import { MINUTE } from "../../../../src/time/duration.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, isAlert, isRemembered, mayBeServiced, type Run } from "../history.ts";
+import { arrivals, isAlert, isRemembered, mayBeServiced, PRECISION, type Run, stepBackOf } from "../history.ts";
 import { idOf } from "../setup.ts";
 import type { Moment } from "../truth.ts";
 
 export function* whatHappenedStays(runs: Moment[], { unrenamed }: { unrenamed?: Run[] }) {
   for (const run of runs) {
     for (const { notice, channel } of arrivals(run))
-      if (isAlert(notice) && channel.type !== "alertmanager" && run.surelyMuted.includes(idOf(notice.name)))
+      if (
+        isAlert(notice) &&
+        !(channel.type === "alertmanager" && allows(run, "Alertmanager forgets")) &&
+        run.surelyMuted.includes(idOf(notice.name))
+      )
         yield { run, text: `${channel.name} was told in a mute: "${notice.text}"` };
   }
   yield* downtimeIsLogged(runs);
@@ -25,24 +29,28 @@ function* downtimeIsLogged(runs: Moment[]) {
   const run = runs.at(-1);
   const lastSaved = runs.findLastIndex(isRemembered);
   // Time that the clock shows twice is counted once.
-  const events = allows(run, "time shown twice") ? runs.flatMap(({ events }) => events) : [];
-  const shownTwice = events.reduce((sum, event) => sum + stepBackOf(event), 0);
+  const shownTwice = allows(run, "time shown twice") ? runs.reduce((sum, one) => sum + stepBackOf(one), 0) : 0;
   for (const { id } of run.setup.services) {
     const isDown = (one: Moment) => {
       const { service, sure } = one.truth[id];
       const dependency = one.truth[service.dependsOn]?.service;
-      return sure && isRemembered(one) && !(dependency && mayBeServiced(one, dependency));
+      return (
+        sure &&
+        isRemembered(one) &&
+        !(dependency && mayBeServiced(one, dependency) && allows(run, "its dependency is in maintenance"))
+      );
     };
     const seen = runs.slice(1, lastSaved + 1).filter((one) => isDown(one) && isDown(runs[one.number - 1]));
-    const least = seen.reduce((sum, one) => sum + (one.clockError === 0 ? one.setup.tick : 0), -shownTwice);
+    const least = seen.reduce(
+      (sum, one) => sum + (one.clockError === 0 || !allows(run, "time under a wrong clock") ? one.setup.tick : 0),
+      -shownTwice,
+    );
     const [logged, most] = [run.reportedTrouble[id] ?? 0, run.truth[id].downtime];
     const fault = (what: string) => ({ run, text: `the log has ${logged / MINUTE} min of trouble for ${id}, ${what}` });
-    if (logged < least - MINUTE) yield fault(`of at least ${least / MINUTE}`);
-    if (logged > most + MINUTE) yield fault(`of at most ${most / MINUTE}`);
+    if (logged < least - PRECISION) yield fault(`of at least ${least / MINUTE}`);
+    if (logged > most + PRECISION) yield fault(`of at most ${most / MINUTE}`);
   }
 }
-
-const stepBackOf = (event) => (event.type === "clock step" ? Math.max(0, -event.by) : 0);
 
 /** Alertmanager knows an alert by its labels, so it is rightly told of a new name. */
 function deeds({ requests, attempts, setup }: Run) {
