@@ -7,7 +7,7 @@ import { daemon, eventually, freePort, receiver } from "../support/servers.ts";
 
 const [GROUP, ALICE, BOB, WEB, STRANGER] = [54_400, 54_401, 54_402, 54_403, 54_404];
 const KEY = "your-own-random-key";
-const MANUAL = readFileSync(`${ROOT}/docs/other-users-and-hosts.md`, "utf8");
+const MANUAL = readFileSync(`${ROOT}/docs/many-hosts.md`, "utf8");
 
 const idsOf = (uid) => [`--reuid=${uid}`, `--regid=${uid}`, uid === STRANGER ? "--clear-groups" : `--groups=${GROUP}`];
 
