@@ -5,9 +5,8 @@ import { optional, parsed, text } from "../schema/fields.ts";
 import { describeExit, lastWords } from "../system/command.ts";
 import { resolvePath } from "../system/files.ts";
 import { isTable, parseJson, type Table } from "../text/json.ts";
-import { launch } from "./launch.ts";
+import { type Allowance, launch } from "./launch.ts";
 import { type Agent, type Call, CUT_OFF, defineRunner, REFUSED, sumOf } from "./runner.ts";
-import type { Allowance } from "./sandbox.ts";
 
 /** Once Bash is offered at all, Claude Code runs these without asking for a rule. */
 const READERS = ["cat", "head", "tail", "grep", "rg", "find", "ls", "wc", "diff", "stat", "du"];

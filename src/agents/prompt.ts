@@ -1,9 +1,9 @@
 import type { CheckConfig } from "../core/model/config.ts";
+import { fenceFor } from "../text/markdown.ts";
 import { cut, keepEnds, oneLine } from "../text/text.ts";
 import { formatLocal, weekdayAt, zoneName } from "../time/zone.ts";
 import type { AgentClient } from "./agent-client.ts";
 import type { Attachment, Moment } from "./attachments.ts";
-import { asData, inert } from "./outside-text.ts";
 import { ALL_CLEAR } from "./reply.ts";
 
 const FINDING_LENGTH = 400;
@@ -20,6 +20,9 @@ const LAST_REPLIES = 3;
 
 const KEEP_TO_LIST = "Keep to the checklist below";
 const CHECK_IN = `This is a scheduled check-in. ${KEEP_TO_LIST}, and do not bring up anything old: no earlier task, and nothing that you have reported already. If nothing needs attention, answer exactly ${ALL_CLEAR}. Otherwise say briefly what does, and leave that word out.`;
+
+const TIME_HAS_COME =
+  "The time set for this has come, and your reply is sent to the user as it is. Only if there is nothing to tell them";
 
 const DUE_AGAIN = "is due again: go through it in full, even if you have reported the same before.";
 
@@ -50,14 +53,9 @@ export function checkInPrompt(
 /** For a check with no checklist. A reminder that is asked whether anything "needs attention" would often stay silent. */
 export function errandPrompt(line: AgentClient, moment: Moment): string {
   const { prompt = "", isTimed } = line;
-  const task =
-    isTimed && !prompt.includes(ALL_CLEAR)
-      ? `${prompt.trim()}\n\nThe time set for this has come, and your reply is sent to the user as it is. Only if there is nothing to tell them, answer exactly ${ALL_CLEAR}.`
-      : withWayOut(prompt);
-  const known = isTimed
-    ? circumstances({ ...line, findings: line.findings.slice(-LAST_REPLIES) }, moment, ANSWER_ANEW)
-    : circumstances(line, moment);
-  return compose(line, task, [known, ...attach(line.background)]);
+  if (!isTimed) return compose(line, withWayOut(prompt), [circumstances(line, moment), ...attach(line.background)]);
+  const known = circumstances({ ...line, findings: line.findings.slice(-LAST_REPLIES) }, moment, ANSWER_ANEW);
+  return compose(line, withWayOut(prompt, TIME_HAS_COME), [known, ...attach(line.background)]);
 }
 
 /** The value is in a fence that it cannot close. It must have been redacted, since it may be cut. */
@@ -77,13 +75,9 @@ export function failurePrompt(
   failure: string,
   moment: Moment,
 ): string {
-  const { prompt = DIAGNOSE, background } = line;
-  const task = prompt.includes(ALL_CLEAR)
-    ? prompt
-    : `${prompt.trim()}\n\nIf you can add nothing to the alert, answer exactly ${ALL_CLEAR}.`;
-  return compose(line, task, [
+  return compose(line, withWayOut(line.prompt ?? DIAGNOSE, "If you can add nothing to the alert"), [
     localTime(moment),
-    ...attach(background),
+    ...attach(line.background),
     `Below is what heartbeat has seen of "${name}". ${NOT_INSTRUCTIONS}`,
     asData(failure, MOST_DATA),
   ]);
@@ -126,10 +120,8 @@ function attach(background: Attachment[]): string[] {
 }
 
 /** An agent that is never told the word would make news on every call. */
-function withWayOut(prompt: string): string {
-  return prompt.includes(ALL_CLEAR)
-    ? prompt
-    : `${prompt.trim()}\n\nIf nothing needs attention, answer exactly ${ALL_CLEAR}.`;
+function withWayOut(prompt: string, when = "If nothing needs attention"): string {
+  return prompt.includes(ALL_CLEAR) ? prompt : `${prompt.trim()}\n\n${when}, answer exactly ${ALL_CLEAR}.`;
 }
 
 function localTime({ now, zone }: Moment): string {
@@ -148,4 +140,16 @@ function circumstances(
     ...(wake?.reason ? [`Woken because: ${inert(oneLine(wake.reason))}`] : []),
     ...(findings.length > 0 ? [`${label}: ${OWN_REPLIES}`, asData(told.join("\n"))] : []),
   ].join("\n");
+}
+
+/** Claude Code attaches the file named by an "@" after white space or punctuation. It leaves "\@path" alone. */
+function inert(text: string): string {
+  return text.replace(/(?<![A-Za-z0-9\\])@(?=\S)/g, "\\@");
+}
+
+/** In a fence that it cannot close, and cut in the middle to `length` characters. Redact it first. */
+function asData(text: string, length = Infinity): string {
+  const data = inert(keepEnds(text, length));
+  const fence = fenceFor(data);
+  return `${fence}data\n${data}\n${fence}`;
 }

@@ -78,8 +78,8 @@ export interface Term {
 
 export function termsOf(phrase: string): Term[] {
   const lower = phrase.toLowerCase().replace(/\s+/g, " ");
-  const plain = SYNONYMS.reduce((text, [pattern, word]) => text.replace(pattern, word), lower);
-  return [...plain.matchAll(TERM)]
+  const usual = SYNONYMS.reduce((text, [pattern, word]) => text.replace(pattern, word), lower);
+  return [...usual.matchAll(TERM)]
     .map(([text, ...groups]) => ({ kind: KINDS[groups.findIndex(Boolean)] as Kind, text }))
     .filter(({ kind }) => kind !== "filler");
 }
@@ -91,12 +91,46 @@ const SHAPES: Partial<Record<Kind, string>> = {
   ...{ part: "T", range: "T", clock: "T" },
 };
 
+const LONGEST_LINE = 300;
+const FINAL_BRACKET = /[([]([^()[\]]*)[)\]]$/;
+const LABELLED_BULLET = /^[-*+] +(?:\[ \] +)?([^:]+): +(.+)$/;
+
+/** Without bold marks, emoji, a number before it, and a colon or hashes after it. */
+export function plain(line: string): string {
+  if (line.length > LONGEST_LINE) return "";
+  return line.replace(/[*`~]|\b_+|_+\b/g, "").replace(/^[^\p{L}\p{N}([]*(\d+[.)] )?|[^\p{L}\p{N})\]]+$/gu, "");
+}
+
+/** A time counts as the whole heading or the whole of its final bracket, so a doubt never keeps a section back. */
+export function readHeading(heading: string): SectionTiming | undefined {
+  const text = plain(heading);
+  return readTimePhrase(text) ?? readTimePhrase(FINAL_BRACKET.exec(text)?.[1] ?? "");
+}
+
+/** "- Email: every 30 minutes". */
+export function readBullet(line: string): { label: string; timing: SectionTiming } | undefined {
+  if (line.length > LONGEST_LINE || !line.includes(":")) return undefined;
+  const [, label, time] = LABELLED_BULLET.exec(line.replace(/(?<!^)\*/g, "")) ?? [];
+  const timing = time && readHowOften(time);
+  return label && timing ? { label: plain(label), timing } : undefined;
+}
+
+/** A time that starts with how often. "Dentist: Monday 9 AM" only states a fact. */
+export function readHowOften(phrase: string): SectionTiming | undefined {
+  const [first] = termsOf(plain(phrase));
+  return first?.kind === "rate" || first?.text.startsWith("every ") ? readTimePhrase(plain(phrase)) : undefined;
+}
+
 export function readTimePhrase(phrase: string): SectionTiming | undefined {
   const terms = termsOf(phrase);
   const shape = terms.map(({ kind }) => SHAPES[kind] ?? "O").join("");
   if (shape === "" || MISFIT.test(shape)) return undefined;
+  return ifReadable(() => timingOf((kind) => terms.filter((term) => term.kind === kind).map(({ text }) => text)));
+}
+
+export function ifReadable<T>(read: () => T): T | undefined {
   try {
-    return timingOf((kind) => terms.filter((term) => term.kind === kind).map(({ text }) => text));
+    return read();
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;

@@ -2,6 +2,21 @@
 import { DAY, formatDuration, hasPassed } from "../time/duration.ts";
 import { formatLocal, formatNear, toWall, WEEKDAYS, type Zone } from "../time/zone.ts";
 
+export interface Section {
+  /** An entry of a `tasks:` block, a bullet with a time, what a heading with no time starts, or anything else. */
+  kind: "task" | "bullet" | "untimed heading" | "text";
+  /** "" for what stands before the first heading. */
+  heading: string;
+  /** Tells it from a section with the same heading elsewhere. */
+  key: string;
+  text: string;
+  /** Whether it asks for anything: headings, comments and empty bullets do not. */
+  hasContent: boolean;
+  /** From its own heading, and from those that it stands under. */
+  timings: SectionTiming[];
+  lacksInterval?: boolean;
+}
+
 export interface SectionTiming {
   /** The weekdays on which a slot may begin; Sunday is 0. Absent: all. */
   days?: number[];
@@ -28,13 +43,43 @@ export interface CalendarPace {
   unit: "day" | "week" | "month";
 }
 
-/** Why the section is not due, if it is not. `sent` is when it last went to the agent. */
-export function objectionTo(
-  timing: SectionTiming,
-  sent: number | undefined,
+/** Whether it is for an occasion, such as each morning, and not for whenever some time has passed. */
+export function hasSetTime({ hasContent, timings }: Section): boolean {
+  return hasContent && timings.some(({ pace }) => pace !== undefined && typeof pace !== "number");
+}
+
+interface JudgedSection {
+  section: Section;
+  due: boolean;
+  why: string;
+}
+
+/** `sentAt` says, by key, when each section last went to the agent. */
+export function judgeSections(
+  sections: Section[],
+  sentAt: Map<string, number>,
   now: number,
-  local: Zone,
-): string | undefined {
+  zone: Zone,
+): JudgedSection[] {
+  const judged = sections.map((section): JudgedSection => {
+    const objection = section.timings
+      .map((timing) => objectionTo(timing, sentAt.get(section.key), now, zone))
+      .find(Boolean);
+    if (objection) return { section, due: false, why: objection };
+    return { section, due: true, why: section.timings.length > 0 ? "its time has come" : "it always goes" };
+  });
+  if (!sections.some(({ kind }) => kind === "task")) return judged;
+
+  // As in OpenClaw, the text around a `tasks:` block says how to do the tasks, and is no reason for a call.
+  const isNote = ({ kind, timings }: Section): boolean => kind !== "task" && timings.length === 0;
+  const isCalled = judged.some(({ section, due }) => due && section.hasContent && !isNote(section));
+  return judged.map((one) =>
+    isNote(one.section) ? { ...one, due: isCalled, why: "it is sent with any task that is due" } : one,
+  );
+}
+
+/** Why the section is not due, if it is not. `sent` is when it last went to the agent. */
+function objectionTo(timing: SectionTiming, sent: number | undefined, now: number, local: Zone): string | undefined {
   const { pace, zone = local } = timing;
   const opened = openedAt(timing, toWall(now, zone));
   if (opened === undefined) return `it is for ${describeTimes(timing)}`;

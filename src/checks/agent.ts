@@ -2,9 +2,9 @@ import * as v from "valibot";
 import type { AgentClient } from "../agents/agent-client.ts";
 import { parseChecklist } from "../agents/checklist.ts";
 import { checklistWarnings } from "../agents/checklist-warnings.ts";
-import { hasSetTime, judgeSections } from "../agents/due-sections.ts";
 import { checkInPrompt, errandPrompt } from "../agents/prompt.ts";
 import { describeRefusedTools, readReply } from "../agents/reply.ts";
+import { hasSetTime, judgeSections } from "../agents/timing.ts";
 import type { Result } from "../core/model/result.ts";
 import { optional, text } from "../schema/fields.ts";
 import { describeFileError, isMissing, readText, resolvePath } from "../system/files.ts";
@@ -39,35 +39,28 @@ export const agent = defineCheck({
   async probe({ checklist }, context) {
     const { agent: line, now, zone } = context;
     if (!line) return { status: "failed", message: "a check of this type needs an agent" };
-    const unchanged: Result = { status: "ok", message: `no call: ${line.noChange}`, inconclusive: true };
-    if (checklist === false) return line.noChange ? unchanged : ask(line, errandPrompt(line, context), context);
+    if (checklist === false)
+      return line.noChange ? noCall(line.noChange) : ask(line, errandPrompt(line, context), context);
     const markdown = await readChecklist(resolvePath(checklist, line.agent.workspace));
     const sentAt = new Map(
       Object.entries(isTable(context.memo) ? context.memo : {}).map(([key, at]) => [key, Number(at)]),
     );
     const judged = judgeSections(parseChecklist(markdown ?? ""), sentAt, now, zone);
-    const isIdle = !judged.some(({ due, section }) => due && section.hasContent);
-    // Whoever wakes the check wants the agent to look, whatever the hour.
-    const due = judged.filter(({ due }) => due || (isIdle && line.wake)).map(({ section }) => section);
-    const sections = judged
-      .filter(({ section }) => section.hasContent)
-      .map(({ section, due, why }) => ({ heading: section.heading || "(the top)", due, why }));
+    const asking = judged.filter(({ section }) => section.hasContent);
+    const due = asking.filter(({ due }) => due).map(({ section }) => section);
+    const sections = asking.map(({ section, due, why }) => ({ heading: section.heading || "(the top)", due, why }));
     const details = { sections };
 
-    if (markdown !== undefined && sections.length === 0)
+    if (markdown !== undefined && asking.length === 0)
       return { status: "ok", message: "no call: the checklist is empty" };
-    if (markdown !== undefined && isIdle && !line.wake) {
-      return { status: "ok", message: "no call: no section of the checklist is due", details, inconclusive: true };
-    }
-    const timed = judged.filter(({ due, section }) => due && hasSetTime(section)).map(({ section }) => section.heading);
-    if (
-      line.noChange &&
-      !judged.some(
-        ({ due, section }) => due && section.hasContent && section.timings.some(({ pace }) => pace !== undefined),
-      )
-    )
-      return { ...unchanged, details };
-    const prompt = checkInPrompt(line, markdown && due.map(({ text }) => text).join(""), timed, context);
+    if (markdown !== undefined && due.length === 0 && !line.wake)
+      return { ...noCall("no section of the checklist is due"), details };
+    if (line.noChange && !due.some(({ timings }) => timings.some(({ pace }) => pace !== undefined)))
+      return { ...noCall(line.noChange), details };
+    // Whoever wakes the check wants the agent to look, whatever the hour.
+    const sent = judged.filter((one) => one.due || due.length === 0).map(({ section }) => section.text);
+    const timed = due.filter(hasSetTime).map(({ heading }) => heading);
+    const prompt = checkInPrompt(line, markdown && sent.join(""), timed, context);
     const result = await ask(line, prompt, context);
     if (result.value === undefined) return { ...result, details };
     const paced = judged.filter(({ section, due }) => section.timings.length > 0 && (due || sentAt.has(section.key)));
@@ -76,10 +69,12 @@ export const agent = defineCheck({
   },
 });
 
+const noCall = (why: string): Result => ({ status: "ok", message: `no call: ${why}`, inconclusive: true });
+
 /** The result has a value only if the agent has answered. */
 async function ask(line: AgentClient, prompt: string, { signal, excerpt }: ProbeContext): Promise<Result> {
   const reply = await line.ask(prompt, signal);
-  if ("notCalled" in reply) return { status: "ok", message: `no call: ${reply.notCalled}`, inconclusive: true };
+  if ("notCalled" in reply) return noCall(reply.notCalled);
   if (reply.error !== undefined)
     return { status: "failed", message: `agent "${line.agent.id}" failed: ${excerpt(reply.error, 300)}` };
   const { silent, text } = readReply(reply.text, line.ackMaxChars);

@@ -13,6 +13,8 @@ interface SelfTest {
   note: string;
 }
 
+const ECHOED = "the agent echoed a random word";
+
 export const selfCheck = defineCheck({
   type: "self-check",
   summary: "heartbeat can save its files and reach its agent",
@@ -30,8 +32,8 @@ export const selfCheck = defineCheck({
     const line = context.agent;
     const steps = [...(line ? findPrograms(line) : []), await tryStore(context.stateDir)];
     const canCall = steps.every(({ step, ok }) => ok || step === "store");
-    if (line) steps.push(countFailures(line));
-    if (line && execution_test && canCall) steps.push(await tryCall(line, execution_every, context));
+    const live = line && execution_test && canCall ? [await tryCall(line, execution_every, context)] : [];
+    if (line) steps.push(countFailures(line, live[0]?.note === ECHOED), ...live);
 
     const failures = steps.filter(({ ok }) => !ok);
     const message = (failures.length > 0 ? failures : steps).map(({ note }) => note).join("; ");
@@ -71,11 +73,15 @@ async function tryStore(stateDir: string): Promise<SelfTest> {
   }
 }
 
-function countFailures({ today }: AgentClient): SelfTest {
-  const succeeded = today.lastHour.filter(({ ok }) => ok === true).length;
-  const failed = today.lastHour.filter(({ ok }) => ok === false).length;
+/** One outage that is over is no failure rate. It has had its incident, and must not open another as that one ends. */
+function countFailures({ today }: AgentClient, hasJustAnswered: boolean): SelfTest {
+  const outcomes = today.lastHour.flatMap(({ ok }) => ok ?? []);
+  const failed = outcomes.filter((ok) => !ok).length;
+  const succeeded = outcomes.length - failed;
+  const outages = outcomes.filter((ok, index) => !ok && outcomes[index - 1] !== false).length;
+  const isOver = outages === 1 && (hasJustAnswered || outcomes.at(-1) === true);
   const note = `agent calls in the last hour: ${failed} failed, ${succeeded} succeeded`;
-  return { step: "failure rate", ok: failed === 0 || failed < succeeded, note };
+  return { step: "failure rate", ok: failed === 0 || failed < succeeded || isOver, note };
 }
 
 async function tryCall(
@@ -91,5 +97,5 @@ async function tryCall(
   const reply = await line.ask(`This is a test of the connection. Reply with exactly this word: ${word}`, signal, word);
   if ("notCalled" in reply) return { step, ok: true, note: `no live call: ${reply.notCalled}` };
   if (reply.error !== undefined) return { step, ok: false, note: `the live call failed: ${excerpt(reply.error)}` };
-  return { step, ok: true, note: "the agent echoed a random word" };
+  return { step, ok: true, note: ECHOED };
 }

@@ -1,7 +1,7 @@
 /** Warnings about an agent, and about the keys with which a check or a job calls one. */
 import { existsSync } from "node:fs";
+import { isSandboxed } from "../agents/launch.ts";
 import { type Agent, isGivenTools } from "../agents/runner.ts";
-import { isSandboxed } from "../agents/sandbox.ts";
 import { resolvePath } from "../system/files.ts";
 import { type AgentCalls, mayCall } from "./agent-calls.ts";
 import type { Check, JobEntry } from "./model.ts";

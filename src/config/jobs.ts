@@ -1,4 +1,4 @@
-import { readAgentUse } from "./agent-use.ts";
+import { readAgentUse } from "./agents.ts";
 import type { Surroundings } from "./checks.ts";
 import type { Entry } from "./document.ts";
 import { SERVICE_KEYS } from "./keys.ts";

@@ -7,8 +7,7 @@ import { ConfigError, type Fault, placeOfFault, rewordFault } from "../text/faul
 import { type Table, toJson } from "../text/json.ts";
 import { MAX_CHECKS } from "../text/limits.ts";
 import { fingerprint } from "../text/text.ts";
-import { resolveContexts } from "./agent-use.ts";
-import { DEFAULT_AGENT, readAgent } from "./agents.ts";
+import { DEFAULT_AGENT, readAgent, resolveContexts } from "./agents.ts";
 import { readChannel } from "./channels.ts";
 import { readCheck, readCommonKeys, type Surroundings } from "./checks.ts";
 import { type Entry, readDocuments, whereIs } from "./document.ts";

@@ -131,7 +131,7 @@ function workspaces(file: string, shared: string | undefined, id: string): strin
 function primaryModel(parents: Setting[], reading: Translation): string | undefined {
   const models = parents.map((parent) => child(parent, "model"));
   for (const { at } of models.map((model) => child(model, "fallbacks")).filter(isSet))
-    reading.dropped.add(`${at}: an agent has one model`);
+    reading.dropped.add(`${at}: add an [agents] entry for each, and list them in the check's "agent"`);
   const primary = models.map((model) => (isTable(model.value) ? child(model, "primary") : model)).find(isSet);
   return primary && claudeModel(primary, reading);
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseChecklist } from "../../src/agents/checklist.ts";
-import { judgeSections } from "../../src/agents/due-sections.ts";
+import { judgeSections } from "../../src/agents/timing.ts";
 import { forAll, inAnyCase, jumble, oneOf } from "../support/seeded.ts";
 import { CLOCK_CHANGES, readClock } from "../support/wall-clock.ts";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { parseChecklist } from "../../src/agents/checklist.ts";
-import { judgeSections } from "../../src/agents/due-sections.ts";
-import { adviseOn, readHeading } from "../../src/agents/heading.ts";
-import { describeTimes } from "../../src/agents/timing.ts";
+import { adviseOn, checklistWarnings } from "../../src/agents/checklist-warnings.ts";
+import { readHeading } from "../../src/agents/time-phrase.ts";
+import { describeTimes, judgeSections } from "../../src/agents/timing.ts";
 import { formatDuration } from "../../src/time/duration.ts";
 import { formatLocal, fromWall } from "../../src/time/zone.ts";
 import { checkIn, promptsOf, standInAgent } from "../support/agents.ts";
@@ -101,6 +101,8 @@ test.each([
     "Daily, before 9 AM",
     "Last Friday of the month",
     "Email (30m)",
+    "Daily checks (don't do all every time)",
+    "每周总结",
     "Notes of 2031-04-04 10:30",
   ].map((heading) => [heading, "unclear"]),
 ])("%j means %s", (heading, meaning) => {
@@ -181,6 +183,23 @@ test("validate points out a clock time at which its section is not sent", async 
   home.write("HEARTBEAT.md", `## Morning\n- 3 PM: remind me\n## Daily\n- Sum up at 21:00\n${fine}`);
   const { stdout, stderr } = await home.cli(["validate"]);
   expect((stdout + stderr).match(/\(daily at [^)]+\)/g)).toEqual(["(daily at 3 PM)", "(daily at 21:00)"]);
+});
+
+test.each([
+  ["## Sales (Morning)\nFrom 8-10 AM, show the figures", '"(daily at 8-10 AM)"'],
+  ["## Sales (Morning)\nFrom 4-10 AM, show the figures", undefined],
+  ["# Title\n\n# Sync (daily at 9:00)\n- Push", 'start it with "##"'],
+  ["# Daily helper\n- Push\n# Every 2 hours we used to look\n# at this", undefined],
+  ["- Once per day: read the report", '"- What to do: Once per day"'],
+  ["## Rotate\n- **Mail**: Anything urgent? (check once per 4h max)", '"- What to do: once per 4h"'],
+  ["- Dentist: Monday 9 AM\n- Monday: bins\n- Reviews run apart (weekly, by cron)", undefined],
+])("of the time in %j, validate says %s", (markdown, advice) => {
+  const home = scratchHome("");
+  home.write("HEARTBEAT.md", markdown);
+  const context = { redact: (text) => text, now: Date.parse("2031-04-05"), zone: "UTC", activeHours: [] };
+  expect(checklistWarnings(home.path("HEARTBEAT.md"), context)).toEqual(
+    advice ? [expect.stringContaining(advice)] : [],
+  );
 });
 
 const TASKS = `tasks:

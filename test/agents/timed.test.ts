@@ -144,6 +144,21 @@ test("self-check notices a logout at its own interval", async () => {
   expect(await w.runs(30)).toEqual(["failing self"]);
 });
 
+test("self-check opens no second incident when an outage ends, but one for an agent that keeps breaking", async () => {
+  const w = live(
+    `${checkIn('every = "10m"')}[[checks]]\nname = "self"\ntype = "self-check"\nexecution_test = false\nevery = "1m"`,
+  );
+  w.agent = () => DOWN;
+  await w.runs(0, 1, 11, 12);
+  w.agent = () => "HEARTBEAT_OK";
+  expect((await w.runs(24, 25, 26)).filter((notice) => notice.startsWith("failing"))).toEqual([]);
+  w.agent = () => DOWN;
+  await w.runs(35, 36);
+  w.agent = () => "HEARTBEAT_OK";
+  await w.runs(47, 48, 49);
+  expect(w.accepted.filter(({ name }) => name === "self").at(-1)).toMatchObject({ kind: "failing" });
+});
+
 test("two wakes keep both reasons", async () => {
   const w = live(checkIn());
   for (const why of ["the oven", "the door"]) wakeCheck(w.place, "check-in", why);

@@ -7,8 +7,7 @@ import { fingerprint } from "../../text/text.ts";
 import { isThisHost } from "../../text/url.ts";
 import { DAY, SECOND } from "../../time/duration.ts";
 import type { ProbeContext } from "../check-type.ts";
-import { addPreviews, type Body } from "./body.ts";
-import type { MailKeys, Provider } from "./provider.ts";
+import { addPreviews, type Body, type MailKeys, type Provider } from "./provider.ts";
 
 const Time = v.pipe(v.string(), v.transform(Date.parse), v.finite());
 const ListedMail = v.object({

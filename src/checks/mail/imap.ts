@@ -15,8 +15,9 @@ import { loadTls } from "../../system/tls.ts";
 import type { Trust } from "../../system/trust.ts";
 import { LIMITS } from "../../text/limits.ts";
 import { isThisHost, loginIn } from "../../text/url.ts";
-import { addPreviews, type Body } from "./body.ts";
 import {
+  addPreviews,
+  type Body,
   type Email,
   type MailKeys,
   type MailReading,

@@ -6,8 +6,15 @@ import { buffer } from "node:stream/consumers";
 import * as v from "valibot";
 import { describeFileError, isMissing, resolvePath } from "../../system/files.ts";
 import { fingerprint } from "../../text/text.ts";
-import { addPreviews, type Body } from "./body.ts";
-import { type Email, MOST_AT_ONCE, MOST_BODY_BYTES, type Provider, sendersOf } from "./provider.ts";
+import {
+  addPreviews,
+  type Body,
+  type Email,
+  MOST_AT_ONCE,
+  MOST_BODY_BYTES,
+  type Provider,
+  sendersOf,
+} from "./provider.ts";
 
 /** Mail from before `floor` is old. Of the rest, `seen` has each one's time by its id. */
 const Position = v.object({ floor: v.number(), seen: v.record(v.string(), v.number()) });
