@@ -75,7 +75,9 @@ function readValue(key: string, written: string): unknown {
   const isExact = Array.isArray(value) || isTable(value) || (typeof value !== "string" && `${value}` === written);
   const fields = ALL_KEYS.flatMap((keys) => (Object.hasOwn(keys, key) && keys[key]) || []);
   const fits = (candidate: unknown): boolean => fields.some((field) => v.is(field, candidate));
-  return value !== undefined && isExact && fields.length > 0 && (fits(value) || !fits(written)) ? value : written;
+  // Where neither fits, the error of a key that takes only text is about the text.
+  const takesOnlyText = fields.every((field) => v.safeParse(field, value).issues?.[0].type === "string");
+  return value !== undefined && isExact && !takesOnlyText && (fits(value) || !fits(written)) ? value : written;
 }
 
 function asToml(written: string): unknown {

@@ -4,6 +4,7 @@ import { createCheck, deleteService, toggleCheck, updateCheck } from "../../src/
 import { describeNotice } from "../../src/output/message.ts";
 import { checkIn } from "../support/agents.ts";
 import { shell } from "../support/configs.ts";
+import { scratchHome } from "../support/home.ts";
 import { live, range } from "../support/live.ts";
 import { channel, check, world } from "../support/world.ts";
 
@@ -147,4 +148,9 @@ test.each([
   ["NO_REPLY has sent a bill", false],
 ])("the reply %j is silent: %s", (reply, silent) => {
   expect(readReply(reply, 300).silent).toBe(silent);
+});
+
+test("a bare number for --at is told how a time is written", async () => {
+  const { stderr } = await scratchHome("").cli(["create", "tea", "--type", "agent", "--at", "9"]);
+  expect(stderr).toMatch(/"at".*\d\d:\d\d/);
 });

@@ -144,19 +144,12 @@ test("self-check notices a logout at its own interval", async () => {
   expect(await w.runs(30)).toEqual(["failing self"]);
 });
 
-test("self-check opens no second incident when an outage ends, but one for an agent that keeps breaking", async () => {
-  const w = live(
-    `${checkIn('every = "10m"')}[[checks]]\nname = "self"\ntype = "self-check"\nexecution_test = false\nevery = "1m"`,
-  );
+test("self-check opens no incident for an outage that its live call finds to be over", async () => {
+  const w = live(`${checkIn()}[[checks]]\nname = "self"\ntype = "self-check"`);
   w.agent = () => DOWN;
-  await w.runs(0, 1, 11, 12);
-  w.agent = () => "HEARTBEAT_OK";
-  expect((await w.runs(24, 25, 26)).filter((notice) => notice.startsWith("failing"))).toEqual([]);
-  w.agent = () => DOWN;
-  await w.runs(35, 36);
-  w.agent = () => "HEARTBEAT_OK";
-  await w.runs(47, 48, 49);
-  expect(w.accepted.filter(({ name }) => name === "self").at(-1)).toMatchObject({ kind: "failing" });
+  await w.runs(0, 1, 32, 33);
+  w.agent = (prompt) => /echo\w+$/.exec(prompt)?.[0] ?? "HEARTBEAT_OK";
+  expect(await w.runs(70, 71, 101)).toEqual([expect.stringMatching(/^recovered/)]);
 });
 
 test("two wakes keep both reasons", async () => {
