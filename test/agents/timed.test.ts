@@ -132,6 +132,8 @@ test("a broken agent is one incident, and its recovery does not repeat the reply
   const w = live(["a", "b", "c"].map((name) => checkIn().replace("check-in", name)).join(""));
   w.agent = () => DOWN;
   expect(await w.runs(0, 1, 31, 32)).toEqual([expect.stringMatching(/^failing [abc]$/)]);
+  const other = w.accepted[0].name === "a" ? "b" : "a";
+  expect((await w.home.cli(["explain", other], w.clock())).stdout).toContain('its agent "main" is what fails');
   w.agent = () => "Pay the bill";
   await w.runs(63);
   expect(w.accepted.filter(({ kind }) => kind === "recovered")).toMatchObject([{ message: "it works again" }]);
@@ -145,11 +147,26 @@ test("self-check notices a logout at its own interval", async () => {
 });
 
 test("self-check opens no incident for an outage that its live call finds to be over", async () => {
-  const w = live(`${checkIn()}[[checks]]\nname = "self"\ntype = "self-check"`);
+  const w = live(`${checkIn()}[[checks]]\nname = "self"\ntype = "self-check"${standInAgent()}`);
   w.agent = () => DOWN;
   await w.runs(0, 1, 32, 33);
   w.agent = (prompt) => /echo\w+$/.exec(prompt)?.[0] ?? "HEARTBEAT_OK";
   expect(await w.runs(70, 71, 101)).toEqual([expect.stringMatching(/^recovered/)]);
+});
+
+test("self-check opens no second incident when an outage ends, but one for an agent that keeps breaking", async () => {
+  const w = live(
+    `${checkIn('every = "10m"')}[[checks]]\nname = "self"\ntype = "self-check"\nexecution_test = false\nevery = "1m"${standInAgent()}`,
+  );
+  w.agent = () => DOWN;
+  await w.runs(0, 1, 11, 12);
+  w.agent = () => "HEARTBEAT_OK";
+  expect((await w.runs(24, 25, 26)).filter((notice) => notice.startsWith("failing"))).toEqual([]);
+  w.agent = () => DOWN;
+  await w.runs(35, 36);
+  w.agent = () => "HEARTBEAT_OK";
+  await w.runs(47, 48, 49);
+  expect(w.accepted.filter(({ name }) => name === "self").at(-1)).toMatchObject({ kind: "failing" });
 });
 
 test("two wakes keep both reasons", async () => {

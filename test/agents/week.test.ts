@@ -82,13 +82,6 @@ test.each([1, 2])(
       expect(count(answered, "main") * COST).toBeLessThanOrEqual(COST_CAP + COST);
       expect(count(calls, "local")).toBeLessThanOrEqual(10);
     }
-    console.log(
-      "WEEK",
-      calls.length,
-      w.accepted
-        .map(({ kind, name, message, at }) => `${formatLocal(at, "UTC")} ${kind} ${name} ${message}`)
-        .join("\n"),
-    );
     expect(calls.length).toBeLessThanOrEqual((7 * 48) / 3);
   },
 );

@@ -34,6 +34,8 @@ export type NoIncident =
   | { reason: "after maintenance" }
   /** After a gap in runs, a network failure counts only when it is seen again. */
   | { reason: "unconfirmed" }
+  /** Its agent fails, and that is told in another way. */
+  | { reason: "agent"; agent: string }
   | { reason: "fail_after"; isShare: boolean };
 
 export function statusOf(snapshot: Snapshot, row: Row, service?: Service): ServiceStatus {
@@ -98,6 +100,8 @@ export function whyNoIncident(snapshot: Snapshot, service: Service, row?: Row): 
     return isShare ? { reason: "fail_after", isShare } : undefined;
   }
   if (inMaintenance(snapshot, id)) return { reason: "maintenance" };
-  if (streak.count === 0 && isCheck) return { reason: "unconfirmed" };
+  const agent = service.check?.brokenAgent;
+  if (streak.count === 0 && isCheck)
+    return agent === undefined ? { reason: "unconfirmed" } : { reason: "agent", agent };
   return streak.count >= policy.failAfter ? { reason: "after maintenance" } : { reason: "fail_after", isShare };
 }

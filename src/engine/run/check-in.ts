@@ -73,11 +73,13 @@ function isAgentsFailureTold(
   if (!own) return false;
   const { id, agent: use, policy, target } = claimed.check;
   const agent = use?.agent.id ?? "";
+  const wasBroken = own.brokenAgent !== undefined;
   if (!result.inconclusive)
     own.brokenAgent = result.status === "failed" && tx.state.agents.get(agent)?.errors ? agent : undefined;
   if (owed && call && failureOfCall(call.answer) !== undefined && newsTakers(tx.config, id, target).length > 0)
     return true;
-  if (own.brokenAgent === undefined) return false;
+  // The agent has just answered another check. A result with no call of its own may be from before that.
+  if (own.brokenAgent === undefined) return wasBroken && !call && result.status === "failed";
   return [...tx.state.services.values()].some((other) => {
     if (other.id === id || !other.incident || other.check?.brokenAgent !== agent) return false;
     const { channels, urgent } = policyOf(tx.config, other.id);
