@@ -7,7 +7,8 @@ import { describeFault, type Fault, faultsIn, placeOfFault } from "../text/fault
 import { toJson } from "../text/json.ts";
 import { printable } from "../text/text.ts";
 
-export type Group = "Watch" | "Wrap jobs" | "Set up" | "Alerts" | "Manage checks" | "Programs";
+export type Group =
+  "Watch" | "Wrap jobs" | "Set up" | "Alerts" | "Manage checks" | "Assistant (agents, calendars, mail)" | "Programs";
 
 export interface Flag<T = unknown> {
   /** As commander takes it: "--max-age <duration>". */
@@ -28,8 +29,11 @@ type Flags = Record<string, Flag>;
 
 /** The flags that every command takes. */
 export const PATH_FLAGS: Flag[] = [
-  { usage: "--config <file>", help: "the config (default: ~/.config/heartbeat/heartbeat.toml)" },
-  { usage: "--dir <folder>", help: "where records and state are kept (default: ~/.heartbeats)" },
+  { usage: "--config <file>", help: "the config (default: $HEARTBEAT_CONFIG, or ~/.config/heartbeat/heartbeat.toml)" },
+  {
+    usage: "--dir <folder>",
+    help: "where records and state are kept (default: $HEARTBEAT_DIR, dir in [settings], or ~/.heartbeats)",
+  },
 ];
 
 export interface Invocation<F extends Flags> {

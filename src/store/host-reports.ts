@@ -1,8 +1,8 @@
 /** The latest report of each host: one file in the inbox, which `receive` replaces and runs only read. */
 
 import { readdirSync, rmSync } from "node:fs";
-import * as v from "valibot";
 import { isNewer, REPORT_LIMITS, ReceivedReport } from "../core/model/host-report.ts";
+import { conforms } from "../schema/conforms.ts";
 import { readRegularFile, unlessMissing } from "../system/files.ts";
 import { parseJson } from "../text/json.ts";
 import { asOwner, draftPath } from "./folder.ts";
@@ -45,7 +45,7 @@ function read(dir: string, file: string): ReceivedReport | undefined {
   try {
     const { uid, text } = readPlainFile(dir, file, LARGEST_FILE);
     const parsed = parseJson(text);
-    return v.is(ReceivedReport, parsed) ? { ...parsed, uid } : undefined;
+    return conforms(ReceivedReport, parsed) ? { ...parsed, uid } : undefined;
   } catch {
     // A host whose file cannot be read counts as silent.
     return undefined;

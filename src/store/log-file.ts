@@ -1,6 +1,7 @@
 /** A file in `.state/` of one JSON value a line. It is appended to under the lock, and read without. */
 import { appendFileSync, closeSync, constants, fsyncSync, openSync } from "node:fs";
-import * as v from "valibot";
+import type * as v from "valibot";
+import { conforms } from "../schema/conforms.ts";
 import { describeFileError, readFileFrom, unlessMissing } from "../system/files.ts";
 import { parseJson } from "../text/json.ts";
 import { asOwner, privatePath } from "./folder.ts";
@@ -26,7 +27,7 @@ export function append(dir: string, file: string, values: unknown[], { sync = fa
 /** A line that is torn, or does not fit the schema, is passed over. */
 export function read<S extends v.GenericSchema>(dir: string, file: string, Line: S): v.InferInput<S>[] {
   const lines = readBytes(dir, file).toString().split("\n").filter(Boolean);
-  return lines.map((line) => parseJson(line)).filter((value) => v.is(Line, value));
+  return lines.map((line) => parseJson(line)).filter((value) => conforms(Line, value));
 }
 
 /** A negative `start` counts from the end. A file that is not there is empty. */

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { closeSync, constants, openSync, readdirSync, readSync, rmSync, statSync } from "node:fs";
 import { isInstant } from "../core/model/instant.ts";
 import {
   formatRecord,
@@ -15,7 +15,7 @@ import { isAlive } from "../system/identity.ts";
 import { describeError } from "../text/errors.ts";
 import { isTable, parseJson, type Table } from "../text/json.ts";
 import { LIMITS } from "../text/limits.ts";
-import { listSome } from "../text/text.ts";
+import { decodeText, listSome } from "../text/text.ts";
 import { asOwner, draftPath } from "./folder.ts";
 import { findInbox, hasPendingReport } from "./inbox.ts";
 import { replaceFile } from "./replace.ts";
@@ -94,9 +94,25 @@ export function readThresholds(dir: string): Thresholds {
   };
 }
 
+const SMALL_FILE = Buffer.allocUnsafeSlow(8192);
+
+/** The usual record, in three system calls. What is empty, large or no regular file is left to the careful way. */
+function readSmall(path: string): string | undefined {
+  const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    // With a position, it fails on a pipe or a terminal, and takes nothing from them.
+    const size = readSync(file, SMALL_FILE, 0, SMALL_FILE.length, 0);
+    return size > 0 && size < SMALL_FILE.length ? decodeText(SMALL_FILE.subarray(0, size)) : undefined;
+  } catch {
+    return undefined;
+  } finally {
+    closeSync(file);
+  }
+}
+
 function readTable(path: string): { table?: Table; error?: string } {
   try {
-    let text = readTextSync(path, LIMITS.record);
+    let text = readSmall(path) ?? readTextSync(path, LIMITS.record);
     // A script's `> file` empties the file a moment before it fills it.
     if (text === "" && Math.abs(now() - statSync(path).mtimeMs) < 1000) {
       pause(100);

@@ -7,6 +7,7 @@ import * as v from "valibot";
 import type { Journal } from "../core/model/history.ts";
 import { ResultRun, Run } from "../core/model/run.ts";
 import { type Point, pointsOf } from "../core/report/trend.ts";
+import { conforms } from "../schema/conforms.ts";
 import { groupBy } from "../text/group.ts";
 import { parseJson } from "../text/json.ts";
 import { fingerprint } from "../text/text.ts";
@@ -60,7 +61,7 @@ function takeNewest<S extends v.GenericSchema>(lines: Iterable<string>, Kind: S,
   const runs = new Map<string, v.InferInput<S>>();
   for (const line of limit > 0 ? lines : []) {
     const run = runs.has(line) ? undefined : upgradeRun(parseJson(line));
-    if (v.is(Kind, run)) runs.set(line, run);
+    if (conforms(Kind, run)) runs.set(line, run);
     if (runs.size >= limit) break;
   }
   return [...runs.values()].reverse();

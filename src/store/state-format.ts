@@ -3,6 +3,7 @@
 import * as v from "valibot";
 import { Service } from "../core/model/service.ts";
 import { AgentState, ChannelState, News, type State, StateHeader } from "../core/model/state.ts";
+import { conforms } from "../schema/conforms.ts";
 import { isTable, parseJson, type Table } from "../text/json.ts";
 import { toVersion2 } from "./migrations/version-2.ts";
 import { toVersion3 } from "./migrations/version-3.ts";
@@ -53,11 +54,11 @@ export function parseState(text: string, isTrusted = false): ParsedState | undef
     );
   }
   const stored = MIGRATIONS.slice(version - 1).reduce((old: Table, migrate) => migrate(old), fields);
-  if (!v.is(StoredState, stored)) return undefined;
+  if (!conforms(StoredState, stored)) return undefined;
 
   let lost = 0;
   const sound = <S extends v.GenericSchema>(schema: S, list: unknown[]): v.InferInput<S>[] => {
-    const kept = isTrusted ? list : list.filter((item) => v.is(schema, item));
+    const kept = isTrusted ? list : list.filter((item) => conforms(schema, item));
     lost += list.length - kept.length;
     return kept;
   };

@@ -50,17 +50,29 @@ export function zoneLabel(at: number, zone: Zone): string {
   return offset === 0 ? "UTC" : `UTC${offset > 0 ? "+" : "-"}${new Date(Math.abs(offset)).toISOString().slice(11, 16)}`;
 }
 
-let latest: { at: number; zone: string; offset: number } | undefined;
+/** By zone, the offset at the start of each day of UTC that was asked about. A call to `Intl` is slow. */
+const dayOffsets = new Map<string, Map<number, number>>();
 
 /** How far the zone's clock is ahead of UTC at an instant. */
 export function offsetAt(at: number, zone: Zone): number {
   if (zone === undefined) return spelledOut?.offsets(at) ?? -new Date(at).getTimezoneOffset() * MINUTE;
   if (zone === "UTC") return 0;
-  // A plan asks about one instant for every service and channel.
-  if (latest?.at === at && latest.zone === zone) return latest.offset;
+  const day = Math.floor(at / DAY);
+  const offset = offsetOnDay(day, zone);
+  // No zone changes its clock and changes it back within one day.
+  return offset === offsetOnDay(day + 1, zone) ? offset : askOffset(at, zone);
+}
+
+function offsetOnDay(day: number, zone: string): number {
+  const known = dayOffsets.get(zone) ?? new Map<number, number>();
+  const offset = known.get(day) ?? askOffset(day * DAY, zone);
+  if (!known.has(day)) dayOffsets.set(zone, known.set(day, offset));
+  return offset;
+}
+
+function askOffset(at: number, zone: string): number {
   const [, sign, hours = 0, minutes = 0] = /GMT([+−-])(\d\d):(\d\d)/.exec(offsetFormat(zone).format(at)) ?? [];
-  latest = { at, zone, offset: (sign === "+" ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * MINUTE };
-  return latest.offset;
+  return (sign === "+" ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * MINUTE;
 }
 
 export function toWall(at: number, zone: Zone): number {

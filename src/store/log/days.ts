@@ -1,7 +1,7 @@
 /** The log's files: `.state/log/2031-04-07.jsonl` for each day of UTC. They are appended to under the lock, and read without. */
 import { readdirSync } from "node:fs";
-import * as v from "valibot";
 import { Event } from "../../core/model/events.ts";
+import { conforms } from "../../schema/conforms.ts";
 import { describeFileError, makeFolder, unlessMissing } from "../../system/files.ts";
 import { groupBy } from "../../text/group.ts";
 import { parseJson } from "../../text/json.ts";
@@ -58,5 +58,5 @@ export function parseEvents(bytes: Buffer, { kinds, since = -Infinity }: Wanted)
   const isWanted = (line: string): boolean =>
     line !== "" && (kinds?.includes(kindOf(line) as Event["kind"]) ?? true) && !isEarlier(line);
   const lines = new Set(bytes.toString().split("\n").filter(isWanted));
-  return [...lines].map((line) => parseJson(line)).filter((value) => v.is(Event, value));
+  return [...lines].map((line) => parseJson(line)).filter((value) => conforms(Event, value));
 }
