@@ -1,5 +1,6 @@
 /** A shell line as its simple commands and what joins them, to find the commands whose failure the line would hide. */
 import { unquoteWord } from "./shell.ts";
+import { readSyntax } from "./shell-syntax.ts";
 
 /** A simple command with its redirections, or else an operator or a reserved word. */
 export interface Step {
@@ -10,68 +11,25 @@ export interface Step {
   operator?: string;
 }
 
-const OPERATOR = /&&|\|\||\|&|[;&|()\n]/y;
-const REDIRECTION = /\d*(?:<<<|>>|<>|>\||[<>]&?)(?!\()[ \t]*/y;
-const BOTH_STREAMS = /&>>?[ \t]*/y;
-const BLANK = /[ \t]+|#[^\n]*/y;
-const BEYOND_US = /\d*<<(?!<)|\(\(|\(\s*\)|(?:case|function|select|coproc)\s/y;
-const BRACKETS = /\[\[ .*? \]\]/y;
-const RESERVED = /^(!|\{|\}|if|then|elif|else|fi|while|until|do|done)$/;
-const CLOSERS: Record<string, string> = { "$(": ")", "<(": ")", ">(": ")", "${": "}", "`": "`", '"': '"', "'": "'" };
-
-/** `undefined` for a line that only a shell can follow. In dash, `&>` is `&` and then `>`. */
+/** `undefined` for a line that only a shell can follow, such as one with a `case`, a function or a here-document. */
 export function readSteps(line: string, isDash: boolean): Step[] | undefined {
+  const { tokens, isWhole } = readSyntax(line, isDash);
   const steps: Step[] = [];
-  let command: Step | undefined;
-  for (let at = 0; at < line.length; ) {
-    const match = (pattern: RegExp): string | undefined => {
-      pattern.lastIndex = at;
-      return pattern.exec(line)?.[0];
-    };
-    const start = at;
-    const blank = match(BLANK);
-    if (blank) {
-      at += blank.length;
+  for (const { start, end, text, kind } of tokens) {
+    const last = steps.at(-1);
+    const command = last?.operator ? undefined : last;
+    if (/^(\d*<<(?!<)|\(\(|\(\s*\))/.test(line.slice(start))) return undefined;
+    if (!command && /^(case|function|select|coproc)$/.test(text)) return undefined;
+    if (kind === "operator" || kind === "keyword") {
+      steps.push({ start, end, words: [], operator: text === "\n" ? ";" : text });
       continue;
     }
-    const unknown = match(BEYOND_US);
-    if (unknown && (!command || !/^[a-z]/.test(unknown))) return undefined;
-    const redirection = (isDash ? undefined : match(BOTH_STREAMS)) ?? match(REDIRECTION);
-    const whole = redirection ? undefined : (match(OPERATOR) ?? (command ? undefined : match(BRACKETS)));
-    at = whole ? at + whole.length : endOfWord(line, at + (redirection?.length ?? 0));
-    if (at > line.length || at === start) return undefined;
-    const word = line.slice(start, at);
-    if ((whole && !whole.startsWith("[")) || (!command && RESERVED.test(word))) {
-      steps.push({ start, end: at, words: [], operator: word === "\n" ? ";" : word });
-      command = undefined;
-      continue;
-    }
-    if (!command) steps.push({ start, end: at, words: [] });
-    command = steps.at(-1) as Step;
-    command.end = at;
-    if (!redirection && (command.words.length > 0 || !/^\w+=/.test(word))) command.words.push(word);
+    const step = command ?? { start, end, words: [] };
+    if (!command) steps.push(step);
+    step.end = end;
+    if (kind === "word" && (step.words.length > 0 || !/^\w+=/.test(text))) step.words.push(text);
   }
-  return steps;
-}
-
-/** Past the end of the line if a quote or bracket is not closed. */
-function endOfWord(line: string, from: number): number {
-  const open: string[] = [];
-  let at = from;
-  for (; at < line.length; at++) {
-    const [one, two, inside] = [line.charAt(at), line.slice(at, at + 2), open.at(-1)];
-    const opener = [two, one].find((text) => CLOSERS[text] && (inside !== '"' || /^[$`]/.test(text)));
-    if (one === inside) open.pop();
-    else if (inside === "'") continue;
-    else if (one === "\\") at++;
-    else if (inside === "`") continue;
-    else if (opener) {
-      open.push(CLOSERS[opener] ?? "");
-      at += opener.length - 1;
-    } else if (one === "(" && inside === ")") open.push(")");
-    else if (!inside && /[ \t\n;&|()<>]/.test(one)) break;
-  }
-  return open.length > 0 ? line.length + 1 : Math.min(at, line.length);
+  return isWhole ? steps : undefined;
 }
 
 export function programOf({ words: [first = ""] }: Step): string {

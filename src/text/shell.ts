@@ -1,5 +1,5 @@
 /** As much of the shell's syntax as it takes to write a command line, and to see what a plain one starts. */
-import { anyOf } from "./patterns.ts";
+import { readSyntax } from "./shell-syntax.ts";
 
 export function quoteWord(word: string): string {
   return /^[\w/.,:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
@@ -10,23 +10,14 @@ export function isShell(path: string): boolean {
   return /(^|\/)(a|ba|da|k|mk|z)?sh$/.test(path);
 }
 
-/** It ends short of a command substitution, which only a shell can follow. */
-const DOUBLE_QUOTED = /"(?:\\.|\$(?!\()|[^"\\$`])*"/;
-const WORD = `(?:${anyOf([/'[^']*'/, DOUBLE_QUOTED, /\\./, /[^\s'"\\;&|()<>`]/]).source})+`;
-const BLANK_OR_COMMENT = /[ \t]+|\\\n|#[^\n]*/;
-const REDIRECTION = /\d*(?:>>|[<>]&?)[ \t]*/;
-const SEPARATOR = /[;&|\n]+/;
-const TOKEN = new RegExp(
-  `${BLANK_OR_COMMENT.source}|${REDIRECTION.source}${WORD}|(${SEPARATOR.source})|(${WORD})`,
-  "gsy",
-);
-
 /** The words of each simple command. It stops at what only a shell can follow: a subshell, a here-document. */
 export function splitCommands(line: string): string[][] {
   const commands: string[][] = [[]];
-  for (const { 0: token, 1: separator, 2: word, index } of line.matchAll(TOKEN)) {
-    if (separator) commands.push([]);
-    else if (word && !/[(`"]/.test(line.charAt(index + token.length))) commands.at(-1)?.push(unquoteWord(word));
+  for (const { text, kind, end, isNested } of readSyntax(line).tokens) {
+    // A word right before a bracket names a function.
+    if (isNested || (kind === "word" && line[end] === "(")) break;
+    if (kind === "operator") commands.push([]);
+    else if (kind !== "redirection") commands.at(-1)?.push(text.startsWith("[[") ? "[[" : unquoteWord(text));
   }
   return commands.filter((words) => words.length > 0);
 }
