@@ -1,7 +1,7 @@
 import * as engine from "../engine/manage/ack.ts";
 import { ackChangeJson } from "../output/ack.ts";
 import { period, text } from "../schema/fields.ts";
-import { personName } from "../system/person.ts";
+import { personName } from "../system/accounts.ts";
 import { print } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
 import { oneLine } from "../text/text.ts";

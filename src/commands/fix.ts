@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { checkAgain, runFix } from "../engine/manage/fix.ts";
 import { realWorld } from "../engine/run/real-world.ts";
-import { personName } from "../system/person.ts";
+import { personName } from "../system/accounts.ts";
 import { print, printError } from "../system/terminal.ts";
 import { asSentence, oneLine } from "../text/text.ts";
 import { formatDuration } from "../time/duration.ts";

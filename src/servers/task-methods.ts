@@ -7,7 +7,7 @@ import { DEFAULT_RUNS, listRuns } from "../engine/report/runs.ts";
 import { getCheck, listTasks, toChangedTask, toTask } from "../engine/report/tasks.ts";
 import { ackChangeJson } from "../output/ack.ts";
 import { flag, optional, period, text } from "../schema/fields.ts";
-import { personName } from "../system/person.ts";
+import { personName } from "../system/accounts.ts";
 import { describeFaults } from "../text/faults.ts";
 import { defineMethod, type Method } from "./method.ts";
 import { changesToTask, keysOfNewTask, TASK_PARAMS, wholeNumber } from "./task-params.ts";

@@ -1,5 +1,8 @@
 /** The host's own users and groups. Node has no way to ask a directory service, so its accounts go by number. */
+
 import { readFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import { attempt } from "../text/errors.ts";
 import { unlessMissing } from "./files.ts";
 
 export function groupId(group: string): number {
@@ -19,7 +22,14 @@ export function userId(user: string): number | undefined {
 }
 
 export function isUser(user: string): boolean {
-  return entries("/etc/passwd").some(([name]) => name === user);
+  return userId(user) !== undefined;
+}
+
+/** Who gave the command. Under sudo that is not the account that it runs as. */
+export function personName(): string {
+  const { SUDO_USER, USER, LOGNAME } = process.env;
+  // A container may run under an id that has no account.
+  return SUDO_USER || USER || LOGNAME || attempt(() => userInfo().username) || `user ${process.getuid?.()}`;
 }
 
 function entries(file: string): string[][] {

@@ -1,7 +1,6 @@
-/** A process that we started: how it ends, the one way to stop it, and the one way to wait for its last output. */
+/** A process that we started: how it ends, and the one way to stop it. */
 import type { ChildProcess } from "node:child_process";
 import { constants } from "node:os";
-import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stopwatch } from "./clock.ts";
 import { adoptGroup, GRACE, guardGroups, releaseGroup, signalGroup, signalProcess } from "./process-group.ts";
@@ -27,7 +26,6 @@ interface Tie {
 }
 
 const POLL = 20;
-const DRAIN_POLL = 100;
 
 export class Child<Process extends Spawned = ChildProcess> {
   readonly process: Process;
@@ -81,26 +79,4 @@ export class Child<Process extends Spawned = ChildProcess> {
     for (const one of left) signalProcess(one, "SIGKILL");
     releaseGroup(pid);
   }
-}
-
-/**
- * After the exit, waits for the last output, however slowly it is taken from us. A child left in the background may
- * hold the pipes for good, so they are given up once they have been read for `patience` ms.
- */
-export function drain(streams: Readable[], patience = 500): Promise<void> {
-  return new Promise((resolve) => {
-    let flowed = 0;
-    const finishIfDone = (): void => {
-      if (flowed < patience && !streams.every((stream) => stream.destroyed)) return;
-      clearInterval(poll);
-      resolve();
-    };
-    const poll = setInterval(() => {
-      flowed = streams.some((stream) => !stream.destroyed && stream.isPaused()) ? 0 : flowed + DRAIN_POLL;
-      // The pipes are read once more first, in case the event loop was busy all that time.
-      setImmediate(finishIfDone);
-    }, DRAIN_POLL);
-    for (const stream of streams) stream.once("close", finishIfDone);
-    finishIfDone();
-  });
 }

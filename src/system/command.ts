@@ -5,12 +5,11 @@
  */
 import { accessSync, closeSync, constants, existsSync, openSync, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
-import type { Readable } from "node:stream";
 import { errorCode } from "../text/errors.ts";
 import { LIMITS, overLimit } from "../text/limits.ts";
-import { Child, drain } from "./child.ts";
+import { Child, type Ending } from "./child.ts";
+import { drain, keepLast, leaveReader, openPipes } from "./child-output.ts";
 import { timeLeft } from "./deadline.ts";
-import { keepLast } from "./stream-tail.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -26,6 +25,8 @@ interface CommandOptions {
   watch?(output: () => Output): void;
   /** Takes stdout as it comes, with no limit, in place of the result. To return false or to throw ends the command. */
   stream?(chunk: Buffer): boolean;
+  /** What it leaves running may write on. Otherwise the pipes are closed, which ends a child at its next write. */
+  mayStartDaemon?: boolean;
 }
 
 export interface Finished {
@@ -43,8 +44,8 @@ const END_KEPT = 64 * 1024;
 const ENDING_LENGTH = 200;
 /** A child left in the background may hold the pipes open long after the command is over. */
 const PIPE_GRACE = 200;
-/** Both ends of three streams, and of the pipe on which Node learns that the program has started. */
-const DESCRIPTORS_TO_START = 8;
+/** The ends of three streams with two spare ones, and of the pipe on which Node learns that the program has started. */
+const DESCRIPTORS_TO_START = 12;
 
 export function loadExeca(): Promise<typeof import("execa")> {
   return import("execa");
@@ -57,42 +58,56 @@ export function runShell(command: string, options: CommandOptions): Promise<Fini
 /** Resolves however the program exits. Rejects if it cannot start or prints too much. */
 export async function runProgram(program: string, args: string[], options: CommandOptions): Promise<Finished> {
   const { execa } = await loadExeca();
-  const { cwd, env, signal, input, watch, stream } = options;
+  const { cwd, env, signal, input, watch, stream, mayStartDaemon } = options;
   signal.throwIfAborted();
   if (!existsSync(cwd)) throw new Error(`the folder ${cwd} does not exist`);
   // execa would refuse this too, but quotes the argument.
   if (args.some((arg) => arg.includes("\0"))) throw new Error(`cannot start ${program} (a NUL in an argument)`);
   if (lacksDescriptors()) throw new Error(`cannot start ${program} (too many open files; see ulimit -n)`);
+  const pipes = openPipes();
   const start = () =>
     execa(program, args, {
       cwd,
       env,
+      input,
       // Node's pipes are sockets, and bash takes a socket on stdin for a remote login and reads ~/.bashrc.
-      ...(input === undefined ? { stdin: "ignore" } : { input }),
+      stdio: [input === undefined ? "ignore" : "pipe", ...(pipes.stdio as ["pipe", "pipe"])],
       extendEnv: false,
       detached: true,
       buffer: false,
       reject: false,
     });
   const child = new Child(start, { endWithin: timeLeft(signal) ?? 0 });
-  const { pid, stdout: out, stderr: err } = child.process;
-  if (pid === undefined) throw new Error(`cannot start ${program} (${(await child.process).code ?? "bad arguments"})`);
-
-  const stderr = keepLast(END_KEPT, err);
-  const stdoutSoFar = keepLast(END_KEPT, out);
-  watch?.(() => ({ stdout: stdoutSoFar(), stderr: stderr() }));
-  const stdout: Buffer[] = [];
-  const fed = feed(out, stream ?? collectInto(stdout), () => child.stop());
+  const [out, err] = pipes.readersOf(child.process);
   try {
-    const drained = child.ended.then((ending) => drain([out, err], PIPE_GRACE).then(() => ending));
-    const { exitCode, signal: endedBy } = await unlessAborted(drained, signal);
-    if (fed.error) throw fed.error;
-    const output = { stdout: Buffer.concat(stdout).toString(), stderr: stderr() };
-    return { exitCode: endedBy ? undefined : exitCode, signal: endedBy, ...output };
+    if (!child.process.pid)
+      throw new Error(`cannot start ${program} (${(await child.process).code ?? "bad arguments"})`);
+    const [stdoutSoFar, stderr] = [keepLast(END_KEPT, out), keepLast(END_KEPT, err)];
+    watch?.(() => ({ stdout: stdoutSoFar(), stderr: stderr() }));
+    const stdout: Buffer[] = [];
+    const take = stream ?? collectInto(stdout);
+    // An error does not wait for the exit: a program that hangs on a dead mount obeys no signal.
+    const ending = await new Promise<Ending>((resolve, reject) => {
+      const abort = (): void => reject(new Error("it was stopped"));
+      signal.addEventListener("abort", abort);
+      out.on("data", (chunk: Buffer) => {
+        try {
+          if (out.destroyed || take(chunk)) return;
+        } catch (error) {
+          reject(error);
+        }
+        out.destroy();
+        child.stop();
+      });
+      child.ended
+        .then((ending) => drain([out, err], PIPE_GRACE).then(() => resolve(ending)), reject)
+        .finally(() => signal.removeEventListener("abort", abort));
+    });
+    const exitCode = ending.signal ? undefined : ending.exitCode;
+    return { exitCode, signal: ending.signal, stdout: Buffer.concat(stdout).toString(), stderr: stderr() };
   } finally {
     child.stop();
-    out.destroy();
-    err.destroy();
+    for (const pipe of [out, err]) mayStartDaemon ? leaveReader(pipe) : pipe?.destroy();
   }
 }
 
@@ -109,20 +124,6 @@ function lacksDescriptors(): boolean {
   }
 }
 
-function feed(stdout: Readable, take: (chunk: Buffer) => boolean, stop: () => void): { error?: unknown } {
-  const outcome: { error?: unknown } = {};
-  stdout.on("data", (chunk: Buffer) => {
-    try {
-      if (stdout.destroyed || take(chunk)) return;
-    } catch (error) {
-      outcome.error = error;
-    }
-    stdout.destroy();
-    stop();
-  });
-  return outcome;
-}
-
 function collectInto(chunks: Buffer[]): (chunk: Buffer) => boolean {
   let bytes = 0;
   return (chunk) => {
@@ -131,15 +132,6 @@ function collectInto(chunks: Buffer[]): (chunk: Buffer) => boolean {
     chunks.push(chunk);
     return true;
   };
-}
-
-/** Does not wait for the exit: a program that hangs on a dead mount obeys no signal. */
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(new Error("it was stopped"));
-    signal.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }
 
 /** The end of what it said on stderr, or else on stdout. */

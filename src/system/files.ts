@@ -38,24 +38,24 @@ export function readTextSync(path: string, limit: SizeLimit): string {
 }
 
 export function readRegularFile(path: string, limit?: SizeLimit): Buffer {
-  const file = openSync(path, READ_AT_ONCE);
-  try {
-    assertReadable(fstatSync(file), limit);
-    return readFileSync(file);
-  } finally {
-    closeSync(file);
-  }
+  return withRegularFile(path, limit, (file) => readFileSync(file));
 }
 
 /** The bytes from `start` on. A negative one counts from the end. */
-export function readFileFrom(path: string, start: number): Buffer {
+export function readFileFrom(path: string, start: number, most = Infinity): Buffer {
+  return withRegularFile(path, undefined, (file, size) => {
+    const position = start < 0 ? Math.max(0, size + start) : Math.min(start, size);
+    const bytes = Buffer.allocUnsafe(Math.min(size - position, most));
+    return bytes.subarray(0, readSync(file, bytes, { position }));
+  });
+}
+
+function withRegularFile<T>(path: string, limit: SizeLimit | undefined, read: (file: number, size: number) => T): T {
   const file = openSync(path, READ_AT_ONCE);
   try {
     const stats = fstatSync(file);
-    assertReadable(stats);
-    const position = start < 0 ? Math.max(0, stats.size + start) : Math.min(start, stats.size);
-    const bytes = Buffer.allocUnsafe(stats.size - position);
-    return bytes.subarray(0, readSync(file, bytes, { position }));
+    assertReadable(stats, limit);
+    return read(file, stats.size);
   } finally {
     closeSync(file);
   }

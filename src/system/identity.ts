@@ -1,7 +1,6 @@
 /** Names a process by boot, PID and start time, so that a reused PID does not look alive. */
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { errorCode } from "../text/errors.ts";
+import { attempt, errorCode } from "../text/errors.ts";
 import { fingerprint } from "../text/text.ts";
 
 const BOOT_ID = "/proc/sys/kernel/random/boot_id";
@@ -31,20 +30,19 @@ export function isAlive(identity: string): boolean {
 
 /** `undefined` where it cannot be told, as for a process that is gone or that `/proc` hides from us. */
 function startOf(pid: number): string | undefined {
-  try {
-    if (process.platform !== "linux") {
-      return fingerprint(
-        execFileSync("/bin/ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env: { TZ: "UTC" } }),
-      );
-    }
-    // The fields after the command's name, which may itself hold spaces and brackets.
-    const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
-      .replace(/^.*\) /s, "")
-      .split(" ");
-    return fields[0] === "Z" ? "zombie" : fields[19];
-  } catch {
-    return undefined;
+  if (process.platform !== "linux") {
+    const { execFileSync }: typeof import("node:child_process") = require("node:child_process");
+    const args = ["-o", "lstart=", "-p", `${pid}`];
+    return attempt(() => fingerprint(execFileSync("/bin/ps", args, { encoding: "utf8", env: { TZ: "UTC" } })));
   }
+  const fields = statFields(pid);
+  return fields?.[0] === "Z" ? "zombie" : fields?.[19];
+}
+
+/** Those after the command's name, which may itself hold spaces and brackets. See proc_pid_stat(5). */
+export function statFields(pid: number | "self"): string[] | undefined {
+  const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, "utf8"));
+  return stat?.replace(/^.*\) /s, "").split(" ");
 }
 
 function exists(pid: number): boolean {

@@ -1,6 +1,9 @@
 /** What our caller set up for a job, and what a runtime would not hand on: descriptors, ignored signals, a limit. */
+
 import { closeSync, constants, openSync, readdirSync, readFileSync, readlinkSync, writeSync } from "node:fs";
 import { constants as system } from "node:os";
+import { attempt } from "../text/errors.ts";
+import { statFields } from "./identity.ts";
 import { IS_EXECUTABLE, limitOpenFiles } from "./runtime.ts";
 
 /** An imported line notes the limit here, since both runtimes raise it before any of our code runs. */
@@ -76,10 +79,7 @@ export function hideArguments(title: string): void {
     process.title = title;
     return;
   }
-  const fields = read("/proc/self/stat")
-    .replace(/^.*\) /s, "")
-    .split(" ");
-  const [start = 0, end = 0] = fields.slice(45, 47).map(Number);
+  const [start = 0, end = 0] = statFields("self")?.slice(45, 47).map(Number) ?? [];
   if (!(end > start)) return;
   const blank = Buffer.alloc(end - start);
   blank.write(title, 0, blank.length - 1);
@@ -97,15 +97,7 @@ export function hasTerminal(): boolean {
   return terminal !== undefined;
 }
 
+// Nothing here may keep the job from running.
 const read = (path: string): string => attempt(() => readFileSync(path, "utf8")) ?? "";
 const target = (path: string): string => attempt(() => readlinkSync(path)) ?? "";
 const list = (path: string): string[] => attempt(() => readdirSync(path)) ?? [];
-
-/** Nothing here may keep the job from running. */
-function attempt<T>(step: () => T): T | undefined {
-  try {
-    return step();
-  } catch {
-    return undefined;
-  }
-}

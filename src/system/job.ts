@@ -1,14 +1,13 @@
 /** Runs a user's job as if heartbeat were not there, and watches it. execa would double the time that this takes. */
 import { spawn } from "node:child_process";
-import { closeSync, openSync, readSync } from "node:fs";
-import { errorCode } from "../text/errors.ts";
+import { attempt, errorCode } from "../text/errors.ts";
 import { isShell } from "../text/shell.ts";
-import { Child, drain } from "./child.ts";
+import { Child } from "./child.ts";
+import { drain, holdBack, keepLast, leaveReader, openPipes, passOn } from "./child-output.ts";
 import { type Env, findProgram } from "./command.ts";
 import { startTimer } from "./deadline.ts";
+import { readFileFrom } from "./files.ts";
 import { FORWARDED, hasTerminal, type Inherited } from "./inherited.ts";
-import { holdBack, leaveReader, OUTPUT_KEPT, openPipes, passOn } from "./job-output.ts";
-import { keepLast } from "./stream-tail.ts";
 
 export interface JobEnd {
   /** As a shell gives it: 128 plus the number of a signal, 127 for no such program, 126 for one that cannot run. */
@@ -24,6 +23,7 @@ export interface JobEnd {
 
 type Exit = Pick<JobEnd, "exitCode" | "signal" | "startError">;
 
+const OUTPUT_KEPT = 16 * 1024;
 const TIME_TO_OBEY = 5000;
 const TIME_TO_RECORD = 1000;
 const NEVER_RAN = { timedOut: false, output: "", stdout: "", stderr: "" };
@@ -40,7 +40,7 @@ interface JobOptions {
 
 export async function runJob(command: string[], options: JobOptions): Promise<JobEnd> {
   const { timeout, showOutputIf, onSpawn } = options;
-  const pipes = await openPipes();
+  const pipes = openPipes();
   const job = start(command, pipes.stdio, options);
   if ("exitCode" in job) return { ...job, ...NEVER_RAN };
   const [stdout, stderr] = pipes.readersOf(job.process);
@@ -123,7 +123,8 @@ async function withDescendants(pids: number[]): Promise<number[]> {
 
 /** A shell runs a script that has no `#!` line. It also sets up again what the runtime resets in a child. */
 function asShellWould(command: string[], { ignored, openFiles }: Inherited): string[] {
-  const path = findProgram(command[0] ?? "", { env: process.env, cwd: workingFolder() });
+  // The working folder may have been removed.
+  const path = findProgram(command[0] ?? "", { env: process.env, cwd: attempt(() => process.cwd()) ?? "/" });
   const steps = [
     ...ignored.map((signal) => `trap '' ${signal.slice("SIG".length)}`),
     ...(openFiles ? [`ulimit -Sn ${openFiles}`] : []),
@@ -136,25 +137,10 @@ function asShellWould(command: string[], { ignored, openFiles }: Inherited): str
   return [isUsable ? SHELL : "/bin/sh", "-c", [...steps, 'exec "$0" "$@"'].join("; "), ...command];
 }
 
-/** It may have been removed. */
-function workingFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return "/";
-  }
-}
-
+/** Only a binary can be run without being read. */
 function isBareScript(path: string): boolean {
-  try {
-    const [file, start] = [openSync(path, "r"), Buffer.alloc(80)];
-    const text = start.toString("latin1", 0, readSync(file, start));
-    closeSync(file);
-    return !text.startsWith("#!") && !text.includes("\0");
-  } catch {
-    // Only a binary can be run without being read.
-    return false;
-  }
+  const start = attempt(() => readFileFrom(path, 0, 80).toString("latin1"));
+  return start !== undefined && !start.startsWith("#!") && !start.includes("\0");
 }
 
 function endOf(job: Child, command: string[]): Promise<Exit> {

@@ -2,8 +2,10 @@
  * Root in another user's folder. What it made there would be of no use to that user, and a link there could lead it to
  * any file. Both end if it takes on the owner's ids while it reads and writes: the kernel then does the checking.
  */
+
 import { lstatSync, type Stats, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { attempt } from "../text/errors.ts";
 
 type Owner = Pick<Stats, "uid" | "gid">;
 
@@ -43,17 +45,9 @@ export function otherOwnerOf(folder: string): Owner | undefined {
 function findOwner(folder: string): Owner | undefined {
   let nearest: Owner | undefined;
   for (let path = folder; path !== dirname(path); path = dirname(path)) {
-    const entry = look(lstatSync, path);
+    const entry = attempt(() => lstatSync(path));
     if (entry?.isSymbolicLink() && entry.uid !== ROOT) return entry;
-    nearest ??= look(statSync, path);
+    nearest ??= attempt(() => statSync(path));
   }
   return nearest;
-}
-
-function look(stat: (path: string) => Stats, path: string): Stats | undefined {
-  try {
-    return stat(path);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,9 @@
 /** The process groups that must not outlive heartbeat. */
+
 import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
+import { constants } from "node:os";
+import { attempt } from "../text/errors.ts";
 import { pause, stopwatch } from "./clock.ts";
 import { isIgnored } from "./inherited.ts";
 
@@ -8,9 +11,7 @@ import { isIgnored } from "./inherited.ts";
 export const GRACE = 500;
 const POLL = 10;
 
-/** The signals that end heartbeat, with their numbers. */
-const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGQUIT: 3, SIGTERM: 15 };
-export const STOP_SIGNALS = Object.keys(SIGNAL_NUMBERS) as (keyof typeof SIGNAL_NUMBERS)[];
+export const STOP_SIGNALS = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const;
 
 /**
  * SIGKILL leaves us no time to end anything. So one shell reads which groups run, and for how many seconds they may.
@@ -32,11 +33,7 @@ const lastActs = new Set<() => void>();
 
 /** Whether the process was there, and ours to signal. Signal 0 only asks. */
 export function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
+  return attempt(() => process.kill(pid, signal)) ?? false;
 }
 
 export function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
@@ -57,7 +54,7 @@ export function guardGroups(): void {
         process.off(signal, stop);
         process.kill(process.pid, signal);
         // PID 1 survives that, and would go on to report the commands that it has just ended as failed.
-        if (process.pid === 1) process.exit(128 + SIGNAL_NUMBERS[signal]);
+        if (process.pid === 1) process.exit(128 + constants.signals[signal]);
       }
     });
   }
@@ -81,13 +78,10 @@ export function releaseGroup(leader: number): void {
   if (running.delete(leader)) tellKeeper();
 }
 
+/** If it cannot be started, the commands run without one. */
 function tellKeeper(): void {
-  try {
-    keeper ??= startKeeper();
-    keeper?.write(`${[...running].map((group) => group.join(":")).join(" ")}\n`);
-  } catch {
-    // The commands run without one.
-  }
+  keeper ??= attempt(startKeeper);
+  attempt(() => keeper?.write(`${[...running].map((group) => group.join(":")).join(" ")}\n`));
 }
 
 function startKeeper(): Socket | undefined {

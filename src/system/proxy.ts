@@ -1,10 +1,5 @@
-import { once } from "node:events";
-import type { Agent } from "node:http";
 import { withoutBrackets } from "../schema/host.ts";
-import { loginIn } from "../text/url.ts";
 import type { Env } from "./command.ts";
-import type { HttpRequest } from "./http/message.ts";
-import { loadTls } from "./tls.ts";
 
 /** The proxy that the usual variables name for a URL. A lower-case name wins over an upper-case one. */
 export function proxyFor(url: URL, env: Env): string | undefined {
@@ -17,32 +12,6 @@ export function proxyFor(url: URL, env: Env): string | undefined {
   const proxy = written.includes("://") ? written : `http://${written}`;
   if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return proxy;
   throw new Error(`${name} must be the address of an http:// or https:// proxy`);
-}
-
-/** `signal` closes a connection to the proxy that the request does not have yet. */
-export async function agentFor(url: URL, proxy: string, { trust, family, signal }: HttpRequest): Promise<Agent> {
-  const [{ HttpProxyAgent }, { HttpsProxyAgent }] = await Promise.all([
-    import("http-proxy-agent"),
-    import("https-proxy-agent"),
-  ]);
-  const address = new URL(proxy);
-  const { user, password } = loginIn(address);
-  // The agents fail on a bare "%".
-  [address.username, address.password] = [encodeURIComponent(user), encodeURIComponent(password)];
-  const isSecure = address.protocol === "https:";
-  // A check's own keys are about the site, not about the proxy.
-  const options = { signal, family, ...(isSecure && (await loadTls({ common: trust.common })).options) };
-  if (url.protocol === "https:") return new HttpsProxyAgent(address, options);
-
-  const [net, tls] = await Promise.all([import("node:net"), import("node:tls")]);
-  const agent = new HttpProxyAgent(address, options);
-  // The agent's own `connect` also rewrites the request's head, which is then sent a second time after the body.
-  agent.connect = async () => {
-    const socket = isSecure ? tls.connect(agent.connectOpts) : net.connect(agent.connectOpts);
-    await once(socket, "connect");
-    return socket;
-  };
-  return agent;
 }
 
 function exempts(exemption: string, url: URL): boolean {

@@ -1,5 +1,7 @@
 /** heartbeat is built twice: as one executable on Bun, and as a package for Node. This file knows how the two differ. */
+
 import { access, closeSync, existsSync, realpathSync } from "node:fs";
+import { attempt } from "../text/errors.ts";
 
 export const IS_EXECUTABLE = process.versions.bun !== undefined;
 
@@ -74,13 +76,13 @@ export function withRealTimeSignal<T>(start: () => T): [started: T, signal: () =
 }
 
 /** Reads a pipe without blocking, and closes it in the end. Bun's sockets take no pipe. */
-export async function pipeReader(): Promise<(fd: number) => import("node:stream").Readable> {
+export function readPipe(fd: number): import("node:stream").Readable {
   if (IS_EXECUTABLE) {
-    const { Readable } = await import("node:stream");
-    return (fd) => Readable.fromWeb(Bun.file(fd).stream()).once("close", () => closeSync(fd));
+    const { Readable }: typeof import("node:stream") = require("node:stream");
+    return Readable.fromWeb(Bun.file(fd).stream()).once("close", () => closeSync(fd));
   }
-  const { Socket } = await import("node:net");
-  return (fd) => new Socket({ fd, writable: false });
+  const { Socket }: typeof import("node:net") = require("node:net");
+  return new Socket({ fd, writable: false });
 }
 
 /**
@@ -130,18 +132,18 @@ interface Ffi {
   dlopen(library: string, symbols: object): { symbols: Record<string, CFunction> };
 }
 
+const linked: Record<string, CFunction | undefined> = {};
+
 /** Whether a function of the C library succeeded. Only the executable can call one, and a sandbox may forbid that. */
 function callC(name: string, ...values: Parameters<CFunction>): boolean {
   if (!IS_EXECUTABLE) return false;
-  try {
-    const { dlopen } = process.getBuiltinModule("bun:ffi") as Ffi;
-    // musl answers to glibc's name too.
-    const library = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
-    const args = values.map((value) => (typeof value === "number" ? "i32" : "ptr"));
-    return dlopen(library, { [name]: { args, returns: "i32" } }).symbols[name]?.(...values) === 0;
-  } catch {
-    return false;
-  }
+  // musl answers to glibc's name too.
+  const library = process.platform === "darwin" ? "libSystem.B.dylib" : "libc.so.6";
+  const symbols = {
+    [name]: { args: values.map((value) => (typeof value === "number" ? "i32" : "ptr")), returns: "i32" },
+  };
+  linked[name] ??= attempt(() => (process.getBuiltinModule("bun:ffi") as Ffi).dlopen(library, symbols).symbols[name]);
+  return linked[name]?.(...values) === 0;
 }
 
 const LINUX = { O_CLOEXEC: 0o2000000, RLIMIT_NOFILE: 7 };

@@ -1,5 +1,5 @@
 /** One TLS context for each set of trust options. Making one takes longer than most requests, so all are kept. */
-import { statSync } from "node:fs";
+import { promises, statSync } from "node:fs";
 import type {
   ConnectionOptions,
   DetailedPeerCertificate,
@@ -8,10 +8,10 @@ import type {
   SecureContextOptions,
 } from "node:tls";
 import { isAddress } from "../schema/host.ts";
-import { describeError, errorCode } from "../text/errors.ts";
+import { attempt, describeError, errorCode } from "../text/errors.ts";
 import { distinct, readCertificates, readCommonFiles, readPrivateKey, withSystemStore } from "./certificates.ts";
 import { TLS_OFFER } from "./runtime.ts";
-import type { Trust } from "./trust.ts";
+import type { CommonTrust, Trust } from "./trust.ts";
 
 type Asking = Required<Pick<ConnectionOptions, "servername" | "checkServerIdentity">>;
 
@@ -26,21 +26,34 @@ const SHA1_SIGNATURES = ["06092a864886f70d010105", "06072a8648ce3d0401"];
 /** Only the version and the serial number come before it. */
 const SIGNATURE_NAMED_WITHIN = 60;
 
-const made = new Map<string, Tls>();
+const made = new Map<string, Promise<Tls>>();
 
 const loadNodeTls = (): typeof import("node:tls") => require("node:tls");
 
 /** A file that has changed gives a new context, so a long-running `rpc` or `mcp` sees a renewed certificate. */
-export async function loadTls({ common, caFile, certFile, keyFile, insecure = false }: Trust): Promise<Tls> {
+export async function loadTls(trust: Trust): Promise<Tls> {
+  const { common, caFile, certFile, keyFile, insecure = false } = trust;
+  const shared = caFile ? { ca_file: common.ca_file } : withSystemStore(common);
+  const versions: unknown[] = Object.values(shared).map(
+    (path) => path && [path, attempt(() => statSync(path).ctimeMs)],
+  );
+  // A check's own files may lie on a dead mount, which must not hold up the others.
+  for (const path of [caFile, certFile, keyFile])
+    versions.push(path && [path, (await promises.stat(path).catch(() => undefined))?.ctimeMs]);
+  const id = JSON.stringify([versions, insecure]);
+  const tls = made.get(id) ?? makeTls(trust, shared);
+  made.set(id, tls);
+  return tls.catch((error) => {
+    made.delete(id);
+    // Each caller gets an error of its own, since some add to the message.
+    throw new Error(describeError(error), { cause: error });
+  });
+}
+
+async function makeTls({ caFile, certFile, keyFile, insecure }: Trust, shared: CommonTrust): Promise<Tls> {
   const own = caFile ? await readCertificates("ca_file", caFile) : undefined;
   const cert = certFile && (await readCertificates("cert_file", certFile)).join("\n");
   const key = certFile && (await readPrivateKey(keyFile ? "key_file" : "cert_file", keyFile ?? certFile));
-  const shared = own ? { ca_file: common.ca_file } : withSystemStore(common);
-
-  const id = JSON.stringify([Object.values(shared).map(versionOf), own, cert, key, insecure]);
-  const known = made.get(id);
-  if (known) return known;
-
   const tls = loadNodeTls();
   const { constants }: typeof import("node:crypto") = require("node:crypto");
   // Node's store and the system's are mostly the same, and parsing is what takes the time.
@@ -61,9 +74,7 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
       ...(insecure && outdated),
     });
     const checkServerIdentity = (name: string, own: PeerCertificate) => checkCertificate(name, own, authorities);
-    const loaded = { options: { secureContext, rejectUnauthorized: !insecure, checkServerIdentity }, authorities };
-    made.set(id, loaded);
-    return loaded;
+    return { options: { secureContext, rejectUnauthorized: !insecure, checkServerIdentity }, authorities };
   } catch (error) {
     if (!certFile) throw error;
     const isMismatch = errorCode(error) === "ERR_OSSL_X509_KEY_VALUES_MISMATCH";
@@ -72,12 +83,16 @@ export async function loadTls({ common, caFile, certFile, keyFile, insecure = fa
   }
 }
 
-/** The options that ask a server for `name`, and hold its certificate to that name. It may be an address. */
-export function askingFor(name: string, { options }: Tls): Asking {
-  // Certificates spell an umlaut in Punycode, and have no dot at the end.
-  const ascii = URL.canParse(`https://${name}`) ? new URL(`https://${name}`).hostname : name;
-  const servername = isAddress(name) ? "" : ascii.replace(/\.$/, "");
-  return { servername, checkServerIdentity: (_, own) => options.checkServerIdentity(servername || name, own) };
+/** The options that ask a server for one name, and hold its certificate to `checked`. Each may be an address. */
+export function askingFor(name: string, { options }: Tls, checked = name): Asking {
+  const servername = isAddress(name) ? "" : asInCertificates(name);
+  const wanted = isAddress(checked) ? checked : asInCertificates(checked);
+  return { servername, checkServerIdentity: (_, own) => options.checkServerIdentity(wanted, own) };
+}
+
+/** Certificates spell an umlaut in Punycode, and have no dot at the end. */
+function asInCertificates(name: string): string {
+  return (URL.canParse(`https://${name}`) ? new URL(`https://${name}`).hostname : name).replace(/\.$/, "");
 }
 
 /** What is left to check once the chain is verified. */
@@ -109,12 +124,4 @@ function hasTrustedKey(certificate: Buffer, authorities: string[]): boolean {
   const { X509Certificate }: typeof import("node:crypto") = require("node:crypto");
   const key = new X509Certificate(certificate).publicKey.export({ type: "spki", format: "der" });
   return authorities.some((pem) => Buffer.from(pem.replace(/-----.*?-----/g, ""), "base64").includes(key));
-}
-
-function versionOf(path: string | undefined): unknown {
-  try {
-    return path && [path, statSync(path).ctimeMs];
-  } catch {
-    return path;
-  }
 }

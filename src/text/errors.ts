@@ -36,3 +36,12 @@ export function naming<T>(subject: string, parse: () => T): T {
     throw error instanceof InputError ? new InputError(`${subject} ${error.message}`) : error;
   }
 }
+
+/** The result of `step`, or `undefined` if it throws. For what is good to know, where the cause would be of no use. */
+export function attempt<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}

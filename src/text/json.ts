@@ -1,3 +1,5 @@
+import { attempt } from "./errors.ts";
+
 export type Table = Record<string, unknown>;
 
 export function isTable(value: unknown): value is Table {
@@ -6,11 +8,7 @@ export function isTable(value: unknown): value is Table {
 
 /** The value of a JSON text, or `undefined` if it is none. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }
 
 /** A copy in which `change` has rewritten every string, however deep. It is told the nearest key. */

@@ -5,10 +5,6 @@ import { fromWall, localDay, type Zone } from "./zone.ts";
 
 const TIME_OF_DAY = /^([01]?\d|2[0-3]):([0-5]\d)$/;
 
-export function isTimeOfDay(text: string): boolean {
-  return TIME_OF_DAY.test(text.trim());
-}
-
 /** "2031-04-05 22:00" on the zone's clock, any ISO 8601 form, or "22:00" for the first such time from `after` on. */
 export function parseWhen(text: string, zone: Zone, after: number): number {
   const plain = text.trim().toUpperCase();
@@ -23,7 +19,8 @@ export function parseWhen(text: string, zone: Zone, after: number): number {
 export function parseRelative(text: string, zone: Zone, now: number): number | undefined {
   const [, day, time = ""] = /^\s*(?:(today|tomorrow)\s+(?:at\s+)?)?(.*)$/is.exec(text) ?? [];
   const start = (days: number): number => fromWall((localDay(now, zone) + days) * DAY, zone);
-  if (isTimeOfDay(time)) return parseWhen(time, zone, day === undefined ? now : start(Number(/^tom/i.test(day))));
+  if (TIME_OF_DAY.test(time.trim()))
+    return parseWhen(time, zone, day === undefined ? now : start(Number(/^tom/i.test(day))));
   const [, duration] = /^\s*(?:in\s+|\+)?(\d+(?:\.\d+)?\s*[a-su-z][\w\s]*)$/i.exec(text) ?? [];
   return duration === undefined ? undefined : Math.ceil((now + parseDuration(duration)) / MINUTE) * MINUTE;
 }

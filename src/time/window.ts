@@ -1,7 +1,6 @@
 import { InputError } from "../text/errors.ts";
-import { clockChange } from "./clock-change.ts";
 import { DAY, MINUTE } from "./duration.ts";
-import { fromWall, toWall, WEEKDAYS, weekdaysBetween, type Zone } from "./zone.ts";
+import { clockChange, fromWall, toWall, WEEKDAYS, weekdaysBetween, type Zone } from "./zone.ts";
 
 /** A span of local time that comes round every week or month, or has a date. The start is in it, the end is not. */
 export interface Window {

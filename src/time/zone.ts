@@ -6,6 +6,7 @@
  * hour wrong for a time that the host's clock skips, `getTimezoneOffset` is wrong in the hours around a change, and
  * which of a repeated time `fromZonedTime` picks depends on the host. Its job is to read ISO 8601, in `parseIso`.
  */
+import { attempt } from "../text/errors.ts";
 import { DAY, MINUTE } from "./duration.ts";
 import { type Offsets, readPosixZone } from "./posix-zone.ts";
 
@@ -23,11 +24,7 @@ function offsetFormat(timeZone: string): Intl.DateTimeFormat {
 }
 
 export function isZone(name: string): boolean {
-  try {
-    return name === "UTC" || Boolean(offsetFormat(name));
-  } catch {
-    return false;
-  }
+  return name === "UTC" || attempt(() => offsetFormat(name)) !== undefined;
 }
 
 /** The host's zone, if `TZ` spells out its rules. */
@@ -89,6 +86,19 @@ export function instantOf(wall: number, offset: (at: number) => number): number 
   if (early + offset(early) === wall) return early;
   const late = wall - offset(wall + DAY);
   return late + offset(late) === wall ? late : early;
+}
+
+/** When the zone's clock is changed, after `from` and no later than `to`. Two changes that cancel out are not seen. */
+export function clockChange(from: number, to: number, zone: Zone): number | undefined {
+  const offset = offsetAt(from, zone);
+  if (offsetAt(to, zone) === offset) return undefined;
+  let [before, changed] = [Math.floor(from / MINUTE), Math.floor(to / MINUTE)];
+  while (changed - before > 1) {
+    const middle = Math.floor((before + changed) / 2);
+    if (offsetAt(middle * MINUTE, zone) === offset) before = middle;
+    else changed = middle;
+  }
+  return changed * MINUTE;
 }
 
 /** Days since 1970 on the zone's calendar. */

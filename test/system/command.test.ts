@@ -22,6 +22,16 @@ test("a program that never reads its input still gives its exit code", async () 
   expect((await runShell("exit 4", options({ input: "x".repeat(5_000_000) }))).exitCode).toBe(4);
 });
 
+test("a command may open /dev/stdout and /dev/stderr, and holds no other pipe", async () => {
+  const script =
+    "set -e; echo out >/dev/stdout; echo err >/dev/stderr; for fd in 3 4 5 6 7 8 9; do ! test -p /dev/fd/$fd || exit 9; done";
+  const home = scratchHome(
+    `[[checks]]\nname = "c"\ntype = "shell-command"\ncommand = "${script}"\ncondition = "== out"`,
+  );
+  expect((await home.cli(["run", "--strict"])).stdout).toBe("");
+  expect(await runShell(script, options())).toMatchObject({ exitCode: 0, stdout: "out\n", stderr: "err\n" });
+});
+
 test("no output is lost when many commands end at once", async () => {
   const all = await Promise.all(Array.from({ length: 30 }, () => runShell("head -c 300000 /dev/zero", options())));
   expect(new Set(all.map(({ stdout }) => stdout.length))).toEqual(new Set([300_000]));

@@ -1,30 +1,31 @@
-/** A wrapped job's output: passed on whole, with its end kept. */
+/** A child's output: the pipes that it comes through, and how it is kept, passed on or left behind. */
 
-import type { ChildProcess } from "node:child_process";
 import { execFileSync, spawn } from "node:child_process";
 import { closeSync, constants, fstatSync, openSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
+import { attempt } from "../text/errors.ts";
 import { MB } from "../text/limits.ts";
-import { makePipe, pipeReader } from "./runtime.ts";
+import { makePipe, readPipe } from "./runtime.ts";
 import { write } from "./terminal.ts";
 
-export const OUTPUT_KEPT = 16 * 1024;
 const OUTPUT_HELD = 32 * MB;
+const DRAIN_POLL = 100;
 
 interface Pipes {
   /** For `spawn`: the child's stdout and stderr. */
   stdio: (number | "pipe")[];
   /** Our ends of them, once the child has its own. */
-  readersOf(child: ChildProcess): [stdout: Readable, stderr: Readable];
+  readersOf(child: Record<"stdout" | "stderr", Readable | null>): [stdout: Readable, stderr: Readable];
 }
 
 /** For each FIFO, a second reading end. It blocks, as `cat` expects. */
 const spareEnds = new WeakMap<Readable, number>();
 
-export async function openPipes(): Promise<Pipes> {
-  const fifos = openFifos(await pipeReader());
+export function openPipes(): Pipes {
+  // Node's own "pipes" are sockets, on which a script's `> /dev/stderr` fails. They serve where no other can be made.
+  const fifos = attempt(() => pipePaths().map(openFifo));
   return {
     stdio: fifos?.map(({ writer }) => writer) ?? ["pipe", "pipe"],
     readersOf({ stdout, stderr }) {
@@ -34,25 +35,20 @@ export async function openPipes(): Promise<Pipes> {
   };
 }
 
-/** Node's own "pipes" are sockets, on which a script's `> /dev/stderr` fails. They serve where no FIFO can be made. */
-function openFifos(read: (fd: number) => Readable): { reader: Readable; writer: number }[] | undefined {
-  try {
-    return pipePaths().map(({ path, remove }) => {
-      const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-      const writer = openSync(path, constants.O_WRONLY);
-      const spare = openSync(path, constants.O_RDONLY);
-      remove();
-      const reader = read(fd).once("close", () => closeSync(spare));
-      spareEnds.set(reader, spare);
-      return { reader, writer };
-    });
-  } catch {
-    return undefined;
-  }
+function openFifo({ path, remove }: NamedPipe): { reader: Readable; writer: number } {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const writer = openSync(path, constants.O_WRONLY);
+  const spare = openSync(path, constants.O_RDONLY);
+  remove();
+  const reader = readPipe(fd).once("close", () => closeSync(spare));
+  spareEnds.set(reader, spare);
+  return { reader, writer };
 }
 
+type NamedPipe = { path: string; remove(): void };
+
 /** Two pipes that can be opened by name. To start `mkfifo` is the slow way. */
-function pipePaths(): { path: string; remove(): void }[] {
+function pipePaths(): NamedPipe[] {
   const pipes = [makePipe(), makePipe()].filter((ends) => ends !== undefined);
   if (pipes.length === 2)
     return pipes.map((ends) => ({
@@ -64,6 +60,39 @@ function pipePaths(): { path: string; remove(): void }[] {
   );
   execFileSync("/usr/bin/mkfifo", ["-m", "600", ...paths], { stdio: "ignore", env: {} });
   return paths.map((path) => ({ path, remove: () => unlinkSync(path) }));
+}
+
+/** Keeps the last bytes that the streams give, in the order of their coming. Returns the function that reads them. */
+export function keepLast(bytes: number, ...streams: Readable[]): () => string {
+  let kept = Buffer.alloc(0);
+  for (const stream of streams) {
+    stream.on("data", (chunk: Buffer) => {
+      kept = Buffer.concat([kept, chunk.subarray(-bytes)]).subarray(-bytes);
+    });
+  }
+  return () => kept.toString();
+}
+
+/**
+ * After the exit, waits for the last output, however slowly it is taken from us. A child left in the background may
+ * hold the pipes for good, so they are given up once they have been read for `patience` ms.
+ */
+export function drain(streams: Readable[], patience = 500): Promise<void> {
+  return new Promise((resolve) => {
+    let flowed = 0;
+    const finishIfDone = (): void => {
+      if (flowed < patience && !streams.every((stream) => stream.destroyed)) return;
+      clearInterval(poll);
+      resolve();
+    };
+    const poll = setInterval(() => {
+      flowed = streams.some((stream) => !stream.destroyed && stream.isPaused()) ? 0 : flowed + DRAIN_POLL;
+      // The pipes are read once more first, in case the event loop was busy all that time.
+      setImmediate(finishIfDone);
+    }, DRAIN_POLL);
+    for (const stream of streams) stream.once("close", finishIfDone);
+    finishIfDone();
+  });
 }
 
 /** Where our own output is closed, so is the job's, which then gets the SIGPIPE that it would have got without us. */
