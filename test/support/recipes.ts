@@ -1,14 +1,14 @@
-import { readFileSync } from "node:fs";
 import { agentMail } from "./agentmail.ts";
 import { calendar, meeting } from "./calendars.ts";
-import { ROOT } from "./home.ts";
 import { live } from "./live.ts";
+import { sectionsOf, textOf } from "./manual.ts";
 
 export const MIDNIGHT_IN_BERLIN = "2031-04-06T22:00:00Z";
 
-/** The TOML under each heading of the manual's page. The first is the setup. */
-const [SETUP, ...RECIPES] = readFileSync(`${ROOT}/docs/agent-recipes.md`, "utf8")
-  .split(/^## /m)
+/** The TOML under each heading of the manual's recipes. The first is the setup. */
+const [SETUP, ...RECIPES] = sectionsOf(textOf("docs/agents.md"))
+  .get("recipes")
+  .split(/^### /m)
   .map((section) => ({ title: section.split("\n")[0], toml: /```toml\n(.*?)```/s.exec(section)?.[1] }))
   .filter(({ toml }) => toml);
 
