@@ -1,11 +1,12 @@
 import * as engine from "../engine/manage/ack.ts";
 import { ackChangeJson } from "../output/ack.ts";
-import { period, text } from "../schema/fields.ts";
+import { period } from "../schema/fields.ts";
 import { personName } from "../system/accounts.ts";
 import { print } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
 import { oneLine } from "../text/text.ts";
 import { defineCommand, printJson } from "./command.ts";
+import { valued } from "./flags.ts";
 
 export const ack = defineCommand({
   name: "ack",
@@ -19,9 +20,9 @@ export const ack = defineCommand({
   ],
   reports: true,
   flags: {
-    note: { usage: "--note <text>", help: "a note for everyone who had the alert", field: text("") },
-    for: { usage: "--for <duration>", help: "how long it lasts (default: 24h for a failure)", field: period("") },
-    by: { usage: "--by <name>", help: "who takes it (default: you)", field: text("") },
+    note: valued("--note <text>", "a note for everyone who had the alert"),
+    for: valued("--for <duration>", "how long, such as 2h (default: 24h if failed, or else no limit)", period("")),
+    by: valued("--by <name>", "who takes it (default: you)"),
     undo: { usage: "--undo", help: "remove the acknowledgement" },
   },
 

@@ -1,11 +1,13 @@
 import * as v from "valibot";
 import { parseStatus, runWithoutPid } from "../core/model/record.ts";
-import { STATUSES, type Status } from "../core/model/result.ts";
+import { STATUSES } from "../core/model/result.ts";
 import { openReporter } from "../engine/manage/report-job.ts";
-import { number, parsed } from "../schema/fields.ts";
+import { number, parsed, refuse } from "../schema/fields.ts";
 import { InputError } from "../text/errors.ts";
 import { defineCommand, warnOf } from "./command.ts";
-import { JOB_FLAGS } from "./job-flags.ts";
+import { JOB_FLAGS, valued } from "./flags.ts";
+
+const STATUS = parsed(v.string(), (word) => parseStatus(word) ?? refuse(`must be one of ${STATUSES.join(", ")}`));
 
 export const beat = defineCommand({
   name: "beat",
@@ -14,19 +16,14 @@ export const beat = defineCommand({
   summary: "record that a job has run",
   examples: ["heartbeat beat backup --max-age 26h", 'heartbeat beat sync --status failed --detail "no route to host"'],
   flags: {
-    status: {
-      usage: "--status <status>",
-      help: "ok (default), degraded or failed",
-      field: parsed(v.string(), readStatus),
-      choices: STATUSES,
-    },
-    detail: { usage: "--detail <text>", help: "a message to record with the result", field: v.string() },
-    exitCode: {
-      usage: "--exit-code <code>",
-      help: "the job's exit code; any but 0 is failed",
-      field: number("", { max: 255, whole: true }),
-    },
-    start: { usage: "--start", help: "record that the job has started; a later beat records its end" },
+    status: { ...valued("--status <status>", "ok (default), degraded or failed", STATUS), choices: STATUSES },
+    detail: valued("--detail <text>", "a message to record with the result", v.string()),
+    exitCode: valued(
+      "--exit-code <code>",
+      "the job's, where any but 0 is failed",
+      number("", { max: 255, whole: true }),
+    ),
+    start: { usage: "--start", help: "record a start; the job fails if no other beat comes within its max_runtime" },
     ...JOB_FLAGS,
   },
 
@@ -49,9 +46,3 @@ export const beat = defineCommand({
     return 0;
   },
 });
-
-function readStatus(word: string): Status {
-  const status = parseStatus(word);
-  if (!status) throw new InputError(`must be one of ${STATUSES.join(", ")}`);
-  return status;
-}

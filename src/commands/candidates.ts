@@ -1,13 +1,13 @@
 /** What may end a half-typed command line, going by the definitions of the commands. */
 import { CHECK_TYPES } from "../checks/index.ts";
-import { folderFor } from "../config/folder.ts";
 import { COMMON_KEYS } from "../config/keys.ts";
 import { loadConfig, type Paths } from "../config/load.ts";
+import { folderFor } from "../config/sources.ts";
 import { checkNamed } from "../engine/store-access/lookup.ts";
 import { type Candidate, SHELLS } from "../output/shells.ts";
 import { listRecords } from "../store/records.ts";
 import { oneLine } from "../text/text.ts";
-import { type Command, type Flag, flagName } from "./command.ts";
+import { type Command, type Flag, flagName, PATH_FLAGS } from "./command.ts";
 
 type Completions = Candidate[] | "files";
 
@@ -19,12 +19,6 @@ interface TypedLine {
   /** The flag whose value comes next. */
   open?: Flag;
 }
-
-const EVERYWHERE: Flag[] = [
-  { usage: "--config <file>", help: "the config" },
-  { usage: "--dir <folder>", help: "where records and state are kept" },
-  { usage: "--help", help: "show the usage" },
-];
 
 /** The commands whose argument must be a check, and not a job. */
 const FOR_CHECKS = ["run", "check", "get", "update", "toggle", "wake"];
@@ -73,7 +67,8 @@ function splitFlag(word: string): string[] {
 function flagsOf(command: Command | undefined): Flag[] {
   const json = command?.reports ? [{ usage: "--json", help: "print JSON" }] : [];
   const version = command ? [] : [{ usage: "--version", help: "print the version" }];
-  return [...Object.values(command?.flags ?? {}), ...json, ...version, ...EVERYWHERE];
+  const help = { usage: "--help", help: "show the usage" };
+  return [...Object.values(command?.flags ?? {}), ...json, ...version, ...PATH_FLAGS, help];
 }
 
 function valuesOf({ usage, choices = [] }: Flag, line: TypedLine): Completions {

@@ -1,44 +1,33 @@
 /** The flags with which `create` and `update` set a check's keys. */
 import * as v from "valibot";
 import { CHECK_TYPES } from "../checks/index.ts";
+import { listCheckTypes } from "../config/checks.ts";
 import { COMMON_KEYS } from "../config/keys.ts";
 import { parseToml } from "../config/toml.ts";
-import { type Keys, list, parsed, text } from "../schema/fields.ts";
+import { type Keys, parsed, text } from "../schema/fields.ts";
 import { InputError } from "../text/errors.ts";
 import { isTable, type Table } from "../text/json.ts";
 import type { Invocation } from "./command.ts";
+import { repeated, valued } from "./flags.ts";
 
 const ALL_KEYS: Keys[] = [COMMON_KEYS, ...CHECK_TYPES.map(({ keys }) => keys)];
-const word = text("");
+const TRIGGERS = ["always", "non-empty", "changed", "failed"];
 
 export const CHECK_FLAGS = {
-  type: {
-    usage: "--type <type>",
-    help: "the type of check, such as url-health or shell-command",
-    field: word,
-    choices: CHECK_TYPES.map(({ type }) => type),
-  },
-  set: {
-    usage: "--set <key=value>",
-    help: "any key of a check, as in the config; may be repeated",
-    field: list(parsed(word, splitSetting)),
-    repeats: true,
-  },
-  every: { usage: "--every <duration>", help: "how often it runs, such as 5m", field: word },
-  schedule: { usage: "--schedule <cron>", help: 'when it runs, such as "0 8 * * *"', field: word },
-  at: {
-    usage: "--at <time>",
-    help: 'run it only once, at a time such as 15:00, 20m, "tomorrow 09:00" or "2031-04-05 15:00"',
-    field: word,
-  },
+  type: { ...valued("--type <type>", listCheckTypes()), choices: CHECK_TYPES.map(({ type }) => type) },
+  set: repeated("--set <key=value>", "any key of a check, such as port=5432", parsed(text(""), splitSetting)),
+  every: valued("--every <duration>", "how often it runs, such as 5m"),
+  schedule: valued("--schedule <cron>", 'when it runs, such as "0 8 * * *"'),
+  at: valued("--at <time>", 'run it only once, at a time such as 15:00, 20m, "tomorrow 09:00" or "2031-04-05 15:00"'),
   trigger: {
-    usage: "--trigger <when>",
-    help: 'when to send its value to you or its agent: always, non-empty, changed, failed, or a condition such as "> 5"',
-    field: word,
-    choices: ["always", "non-empty", "changed", "failed"],
+    ...valued(
+      "--trigger <when>",
+      `when to send its value to you or its agent: ${TRIGGERS.join(", ")}, or a test such as "> 5"`,
+    ),
+    choices: TRIGGERS,
   },
-  agent: { usage: "--agent <id>", help: "the agent to call when the trigger fires", field: word },
-  prompt: { usage: "--prompt <text>", help: "your instructions to that agent", field: word },
+  agent: valued("--agent <id>", "the agent to call when the trigger fires"),
+  prompt: valued("--prompt <text>", "your instructions to that agent"),
 };
 
 type CheckFlags = Invocation<typeof CHECK_FLAGS>["flags"];

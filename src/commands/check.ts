@@ -51,13 +51,8 @@ function describe(outcome: Outcome, dryRun: boolean): string {
   if (!showsPrompt) return lines.join("\n");
   const size = `${plural(call.prompt.length, "character")}, roughly ${Math.ceil(call.prompt.length / 4)} tokens`;
   const when = check.isLimited ? "" : " when the check wakes it";
-  return [
-    ...lines,
-    "",
-    style.bold(`The prompt for agent "${check.agent?.agent.id}"${when} (${size}):`),
-    "",
-    call.prompt,
-  ].join("\n");
+  const heading = style.bold(`The prompt for agent "${check.agent?.agent.id}"${when} (${size}):`);
+  return [...lines, "", heading, "", call.prompt].join("\n");
 }
 
 /** The news of a log or a mailbox is its value, or a shorter form that begins alike. */
@@ -69,11 +64,9 @@ function newsOf({ news, value }: Result): string | undefined {
 function outline(facts: Table, indent: string): string[] {
   const inline = (value: unknown): string => {
     if (Array.isArray(value)) return value.map(inline).join("; ");
-    return isTable(value)
-      ? Object.entries(value)
-          .map(([key, item]) => `${key}: ${inline(item)}`)
-          .join(", ")
-      : `${value}`;
+    if (!isTable(value)) return `${value}`;
+    const entries = Object.entries(value).map(([key, item]) => `${key}: ${inline(item)}`);
+    return entries.join(", ");
   };
   return Object.entries(facts).flatMap(([key, value]) => {
     if (value === undefined || value === null || value === "") return [];

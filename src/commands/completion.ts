@@ -1,7 +1,7 @@
-import { text } from "../schema/fields.ts";
 import { print } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
 import { type Command, defineCommand } from "./command.ts";
+import { valued } from "./flags.ts";
 
 /** It is handed the list of commands, which it is one of. */
 export function completion(loadCommands: () => Promise<Command[]>): Command {
@@ -11,13 +11,7 @@ export function completion(loadCommands: () => Promise<Command[]>): Command {
     group: "Set up",
     summary: "print the completion script for bash, zsh or fish",
     examples: ["source <(heartbeat completion bash)", "heartbeat completion fish | source"],
-    flags: {
-      line: {
-        usage: "--line <text>",
-        help: "used by the script: print the completions for this line",
-        field: text(""),
-      },
-    },
+    flags: { line: valued("--line <text>", "used by the script: print the completions for this line") },
 
     async run({ args: [name = ""], flags: { line } }) {
       const { SHELLS, splitLine } = await import("../output/shells.ts");

@@ -1,8 +1,12 @@
 import { terminalStyle } from "../output/style.ts";
+import { judgeSetup } from "../setup/doctor.ts";
+import type { FindMistakes } from "../setup/judge-jobs.ts";
 import { print } from "../system/terminal.ts";
-import { plural } from "../text/text.ts";
-import { defineCommand, printJson } from "./command.ts";
-import { findJobMistakes } from "./job-mistakes.ts";
+import { describeError } from "../text/errors.ts";
+import { didYouMean, plural } from "../text/text.ts";
+import { beat } from "./beat.ts";
+import { defineCommand, type Flag, flagName, PATH_FLAGS, printJson, readFlag } from "./command.ts";
+import { exec } from "./exec.ts";
 
 export const doctor = defineCommand({
   name: "doctor",
@@ -12,7 +16,6 @@ export const doctor = defineCommand({
   reports: true,
 
   async run({ paths, json }) {
-    const { judgeSetup } = await import("../setup/doctor.ts");
     const { configIsValid, findings } = await judgeSetup(paths, findJobMistakes);
     const problems = findings.filter(({ level }) => level === "problem").length;
     if (json) printJson({ ok: problems === 0, findings });
@@ -31,3 +34,23 @@ export const doctor = defineCommand({
     return problems > 0 ? 1 : 0;
   },
 });
+
+const findJobMistakes: FindMistakes = (command, args) => {
+  const all: Flag[] = [...Object.values({ exec, beat }[command].flags ?? {}), ...PATH_FLAGS];
+  const flags = new Map(all.map((flag) => [flagName(flag), flag]));
+  return args.flatMap((word, index) => {
+    if (!word.startsWith("--")) return [];
+    const flag = flags.get(word);
+    if (!flag) return [`${command} has no flag ${word}.${didYouMean(word, flags.keys())}`];
+    const value = args[index + 1];
+    if (!flag.usage.includes("<")) return [];
+    if (value === undefined) return [`${word} needs a value`];
+    try {
+      // What the shell will make of a variable is not known here.
+      if (!/[$`]/.test(value)) readFlag(flag, flag.repeats ? [value] : value);
+      return [];
+    } catch (error) {
+      return [describeError(error)];
+    }
+  });
+};

@@ -1,6 +1,7 @@
 import { policyOf } from "../core/model/config.ts";
 import { takeLenientSnapshot } from "../engine/report/lenient-snapshot.ts";
 import { findChecks, findServices, isPattern } from "../engine/store-access/lookup.ts";
+import type { StoreSnapshot } from "../engine/store-access/snapshot.ts";
 import { print } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
 import { isGlob } from "../text/patterns.ts";
@@ -21,24 +22,23 @@ export async function forEachName(
   act: (name: string, isOneOfMany: boolean) => Said | Promise<Said>,
 ): Promise<number> {
   const snapshot = isGlob(wanted) ? takeLenientSnapshot(paths).snapshot : undefined;
-  if (!snapshot || !isPattern(snapshot, wanted)) {
-    const said = await act(wanted, false);
-    if (json) printJson(said.json());
-    else print(await said.text());
-    return said.hasFailed ? 1 : 0;
-  }
-  const matches = among === "checks" ? findChecks(snapshot.config, [wanted]) : findServices(snapshot, [wanted]);
-  const found = matches.filter(({ id }) => among !== "fixable" || policyOf(snapshot.config, id).action);
-  if (found.length === 0) throw new InputError(`nothing that matches ${JSON.stringify(wanted)} has an on_fail here`);
+  const isMany = snapshot !== undefined && isPattern(snapshot, wanted);
   let code = 0;
   const all: unknown[] = [];
-  for (const { name } of found.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    const said = await act(name, true);
+  for (const name of isMany ? matchesOf(snapshot, wanted, among) : [wanted]) {
+    const said = await act(name, isMany);
     if (said.hasFailed) code = 1;
     const text = json ? "" : await said.text();
     if (json) all.push(said.json());
     if (text) print(text);
   }
-  if (json) printJson(all);
+  if (json) printJson(isMany ? all : all[0]);
   return code;
+}
+
+function matchesOf(snapshot: StoreSnapshot, glob: string, among: string): string[] {
+  const matches = among === "checks" ? findChecks(snapshot.config, [glob]) : findServices(snapshot, [glob]);
+  const found = matches.filter(({ id }) => among !== "fixable" || policyOf(snapshot.config, id).action);
+  if (found.length === 0) throw new InputError(`nothing that matches ${JSON.stringify(glob)} has an on_fail here`);
+  return found.map(({ name }) => name).sort();
 }

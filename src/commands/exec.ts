@@ -2,20 +2,21 @@ import { secretsOfArguments } from "../config/secrets.ts";
 import type { Status } from "../core/model/result.ts";
 import { type JobEventBody, openReporter, type Reporter } from "../engine/manage/report-job.ts";
 import { clean, excerpter } from "../engine/store-access/clean.ts";
-import { list, number, seconds } from "../schema/fields.ts";
+import { number, seconds } from "../schema/fields.ts";
 import { stopwatch } from "../system/clock.ts";
 import { describeExit, describeOutput } from "../system/command.ts";
 import { ownIdentity } from "../system/identity.ts";
 import { hideArguments, takeInheritance } from "../system/inherited.ts";
 import type { JobEnd } from "../system/job.ts";
-import { type FailedStep, findFlock, watchLine } from "../system/job-line.ts";
+import { findFlock, watchLine } from "../system/job-line.ts";
 import { redactor } from "../system/redact.ts";
 import { describeError } from "../text/errors.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { complain, defineCommand, warnOf } from "./command.ts";
-import { JOB_FLAGS } from "./job-flags.ts";
+import { JOB_FLAGS, repeated, valued } from "./flags.ts";
 
 const TIMED_OUT = 124;
+const EXIT_CODE = number("", { min: 1, max: 255, whole: true });
 
 export const exec = defineCommand({
   name: "exec",
@@ -29,17 +30,12 @@ export const exec = defineCommand({
   wraps: true,
   flags: {
     ...JOB_FLAGS,
-    timeout: { usage: "--timeout <duration>", help: "end the job after this long, and exit 124", field: seconds("") },
-    warnExit: {
-      usage: "--warn-exit <code>",
-      help: "count this exit code as degraded, not failed; may be repeated",
-      field: list(number("", { min: 1, max: 255, whole: true })),
-      repeats: true,
-    },
+    timeout: valued("--timeout <duration>", "end the job after this long, such as 2h, and exit 124", seconds("")),
+    warnExit: repeated("--warn-exit <code>", "count this exit code as degraded, not failed", EXIT_CODE),
     // commander reads it as a switch that turns `overlap` off.
     overlap: { usage: "--no-overlap", help: "while a copy is running, skip this one and exit 0" },
     strict: { usage: "--strict", help: "for sh -c '…': fail if any of its commands fails, not just the last" },
-    quiet: { usage: "--quiet", help: "print the job's output only if it fails" },
+    quiet: { usage: "--quiet", help: "print the job's output only if it fails, and then at most the last 32 MB" },
   },
 
   async run(invocation) {
@@ -62,12 +58,10 @@ export const exec = defineCommand({
     const flock = warnOnly(() => findFlock(command));
     const wasHeld = flock?.isHeld();
     const line = strict ? warnOnly(() => watchLine(command)) : undefined;
-    const judged = (end: JobEnd): Outcome =>
-      withStep(
-        end,
-        warnOnly(() => line?.firstFailure()),
-        warnExit,
-      );
+    const judged = (end: JobEnd): Outcome => {
+      const failed = warnOnly(() => line?.firstFailure());
+      return failed && statusOf(end, warnExit) !== "failed" ? { ...end, ...failed } : end;
+    };
 
     // The job does not wait for a ping.
     const started = wasHeld ? undefined : reporter?.report({ type: "start", runner }).catch(warn);
@@ -118,10 +112,6 @@ function warnOnly<T>(step: () => T): T | undefined {
 
 /** `program` is the command within the job's line that `exitCode` is from, if it is not the line's own. */
 type Outcome = JobEnd & { program?: string };
-
-function withStep(end: JobEnd, failed: FailedStep | undefined, warnExit: number[]): Outcome {
-  return failed && statusOf(end, warnExit) !== "failed" ? { ...end, ...failed } : end;
-}
 
 function exitCodeOf({ timedOut, exitCode }: JobEnd): number {
   return timedOut ? TIMED_OUT : exitCode;

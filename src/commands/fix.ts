@@ -15,7 +15,6 @@ export const fix = defineCommand({
   summary: "run a service's on_fail now, and check whether that helped",
   examples: ["heartbeat fix nginx"],
   reports: true,
-  flags: {},
 
   run(invocation) {
     const { paths, json } = invocation;

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { folderFor } from "../config/folder.ts";
+import { folderFor } from "../config/sources.ts";
 import { namedFolder } from "../store/folder.ts";
 import { now } from "../system/clock.ts";
 import { MINUTE } from "../time/duration.ts";
@@ -21,7 +21,7 @@ export async function folderFinder(command: Command, given: { config?: string; d
     const isHold = HOLDS.includes(command.name);
     // Asking the schedulers takes time. A hold in the wrong folder does harm, so for those it is always spent.
     if (!isHold && hasRecentRun(dir)) return () => dir;
-    const { installedFolder } = await import("../setup/installed-folder.ts");
+    const { installedFolder } = await import("../setup/schedule-entries.ts");
     const installed = await installedFolder({ config: given.config, dir }, isHold);
     return () => installed;
   } catch (error) {

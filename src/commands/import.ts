@@ -2,7 +2,7 @@ import type { Paths } from "../config/load.ts";
 import type { Tool } from "../setup/import/import-monitor.ts";
 import { print, printError } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
-import { plural, printable } from "../text/text.ts";
+import { listSome, plural, printable } from "../text/text.ts";
 import { complain, defineCommand, printJson } from "./command.ts";
 
 export const importCommand = defineCommand({
@@ -19,7 +19,7 @@ export const importCommand = defineCommand({
   reports: true,
   flags: {
     write: { usage: "--write", help: "replace the crontab and keep a backup, or save the config in heartbeat.d/" },
-    system: { usage: "--system", help: "the lines have a user column, as in /etc/cron.d" },
+    system: { usage: "--system", help: "the crontab has a user column, as in /etc/cron.d (default: detected)" },
   },
 
   async run({ args: [kind, file], flags, paths, json }) {
@@ -32,13 +32,12 @@ export const importCommand = defineCommand({
     if (flags.write && file === "-") throw new InputError("--write needs a file, or none for your own crontab");
     const { importCrontab, installImport, readCrontabFrom } = await import("../setup/import/import-crontab.ts");
     const before = await readCrontabFrom(file);
-    const { text, wrapped, left, warnings } = await importCrontab(paths, before, flags.system);
-    const installed = flags.write && wrapped.length > 0 ? await installImport(paths, before, text) : undefined;
-    const { registerJobs } = await import("../setup/import/register-jobs.ts");
-    if (installed) warnings.push(...registerJobs(paths.dir, wrapped));
+    const result = await importCrontab(paths, before, flags.system);
+    const { text, wrapped, left, warnings } = result;
+    const installed = flags.write && wrapped.length > 0 ? await installImport(paths, before, result) : undefined;
 
     for (const { line, reason } of left) complain(`line ${line} is left as it is: ${reason}`);
-    for (const warning of warnings) complain(`warning: ${warning}`);
+    for (const warning of [...warnings, ...(installed?.warnings ?? [])]) complain(`warning: ${warning}`);
     const names = wrapped.map(({ name }) => name).join(", ");
     const summary =
       wrapped.length > 0 ? `Wrapped ${plural(wrapped.length, "job")}: ${names}.` : "No job was left to wrap.";
@@ -56,24 +55,20 @@ export const importCommand = defineCommand({
 });
 
 async function importConfig(paths: Paths, tool: Tool, file: string, write: boolean, json: boolean): Promise<number> {
-  const { importMonitor } = await import("../setup/import/import-monitor.ts");
-  const { describeLeft } = await import("../setup/import/render.ts");
-  const { draft, config, written, showsSecrets } = await importMonitor(paths, tool, file, write);
+  const { describeLeft, importMonitor } = await import("../setup/import/import-monitor.ts");
+  const { draft, config, written, hidden } = await importMonitor(paths, tool, file, write);
   const { blocks, left } = draft;
   for (const entry of left) complain(describeLeft(entry));
-  if (showsSecrets) complain("this config holds secrets, so do not share it. --write moves them to env_file");
+  if (hidden.length > 0)
+    complain(`secrets are not shown, but replaced by ${listSome(hidden)}. --write saves them in env_file`);
   const channels = blocks.filter(({ kind }) => kind === "channels").length;
   const changed = left.filter(({ carried }) => carried).length;
   const summary =
     `Made ${plural(blocks.length - channels, "check")} and ${plural(channels, "channel")}, ` +
     `with ${plural(changed, "difference")} and ${plural(left.length - changed, "part")} left out.`;
+  const next = 'Next, run "heartbeat validate" and "heartbeat test-alert".';
   if (json) printJson({ config, left, written });
-  else if (written.length > 0)
-    print(
-      printable(
-        `${summary}\nWrote ${written.join(" and ")}. Next, run "heartbeat validate" and "heartbeat test-alert".`,
-      ),
-    );
+  else if (written.length > 0) print(printable(`${summary}\nWrote ${written.join(" and ")}. ${next}`));
   else {
     print(config.trimEnd());
     printError(write ? `${summary} Nothing is saved.` : `${summary} Nothing is saved until you add --write.`);

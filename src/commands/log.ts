@@ -2,15 +2,12 @@ import { takeLenientSnapshot } from "../engine/report/lenient-snapshot.ts";
 import { readTimeline } from "../engine/report/log.ts";
 import { logJson, logMarkdown, logRows, renderLog } from "../output/log.ts";
 import { terminalStyle } from "../output/style.ts";
-import { choice } from "../schema/fields.ts";
 import { print } from "../system/terminal.ts";
 import { DAY } from "../time/duration.ts";
 import { parsePeriod } from "../time/period.ts";
 import { formatLocal } from "../time/zone.ts";
 import { chooseFormat, complain, defineCommand, printJson } from "./command.ts";
-import { PERIOD_FLAGS } from "./period-flags.ts";
-
-const FORMATS = ["table", "md", "json"] as const;
+import { formatFlag, periodFlags } from "./flags.ts";
 
 export const log = defineCommand({
   name: "log",
@@ -23,15 +20,7 @@ export const log = defineCommand({
     'heartbeat log db --since "2031-04-05 22:00" --until 2031-04-07 --format md',
   ],
   reports: true,
-  flags: {
-    ...PERIOD_FLAGS,
-    format: {
-      usage: "--format <format>",
-      help: `${FORMATS.join(", ")} (default: table)`,
-      field: choice(FORMATS, ""),
-      choices: FORMATS,
-    },
-  },
+  flags: { ...periodFlags("24h"), format: formatFlag(["table", "md", "json"]) },
 
   async run({ args: names, flags, paths, json }) {
     const format = chooseFormat(flags.format, json);

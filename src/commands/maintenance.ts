@@ -1,17 +1,15 @@
 import * as engine from "../engine/manage/maintenance.ts";
-import { text } from "../schema/fields.ts";
 import { print } from "../system/terminal.ts";
 import { describeError, InputError } from "../text/errors.ts";
 import { MINUTE } from "../time/duration.ts";
 import { formatNear, formatUtc } from "../time/zone.ts";
 import { complain, defineCommand, type Invocation, printJson, warnOf } from "./command.ts";
-import { assertEnds, assertNamesOrAll, describeSubjects, HOLD_FLAGS } from "./subjects.ts";
+import { assertEnds, assertNamesOrAll, describeSubjects, FROM_FLAG, HOLD_FLAGS, valued } from "./flags.ts";
 
 const FLAGS = {
   ...HOLD_FLAGS,
-  reason: { ...HOLD_FLAGS.reason, help: "a note for status and explain, which is not published" },
-  announce: { usage: "--announce <text>", help: "what status pages say about it", field: text("") },
-  from: { usage: "--from <time>", help: "when it starts (default: now)", field: text("") },
+  announce: valued("--announce <text>", "what status pages say about it"),
+  from: FROM_FLAG,
   end: { usage: "--end", help: "end the maintenance now, or cancel a planned one if none has started" },
 };
 

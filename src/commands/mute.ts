@@ -2,7 +2,7 @@ import * as engine from "../engine/manage/mute.ts";
 import { print } from "../system/terminal.ts";
 import { formatNear, formatUtc } from "../time/zone.ts";
 import { defineCommand, printJson } from "./command.ts";
-import { assertEnds, assertNamesOrAll, describeSubjects, HOLD_FLAGS } from "./subjects.ts";
+import { assertEnds, assertNamesOrAll, describeSubjects, HOLD_FLAGS } from "./flags.ts";
 
 export const mute = defineCommand({
   name: "mute",
@@ -21,11 +21,9 @@ export const mute = defineCommand({
     assertNamesOrAll(args, flags.all);
     assertEnds(flags);
     const muting = engine.mute(paths, args, flags);
+    const effect = "Checks go on, but on_fail does not run; you are alerted about anything that still fails then.";
     if (json) printJson(toJson(muting));
-    else
-      print(
-        `Muted ${subject(muting)} until ${end(muting)}. Checks go on, but on_fail does not run; you are alerted about anything that still fails then.`,
-      );
+    else print(`Muted ${subject(muting)} until ${end(muting)}. ${effect}`);
     return 0;
   },
 });
@@ -42,13 +40,10 @@ export const unmute = defineCommand({
   run({ args, flags, paths, json }) {
     if (args.length > 0) assertNamesOrAll(args, flags.all);
     const muting = engine.unmute(paths, args);
-    const stay = muting.names.length > 1 ? "stay" : "stays";
+    const stays = `${muting.names.length > 1 ? "stay" : "stays"} muted with all the rest`;
     if (json) printJson(toJson(muting));
     else if (muting.until === undefined) print(`Unmuted ${subject(muting)}.`);
-    else
-      print(
-        `${subject(muting)} ${stay} muted with all the rest until ${end(muting)}; "heartbeat unmute --all" lifts that.`,
-      );
+    else print(`${subject(muting)} ${stays} until ${end(muting)}; "heartbeat unmute --all" lifts that.`);
     return 0;
   },
 });

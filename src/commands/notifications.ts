@@ -1,9 +1,9 @@
 import { listNotifications } from "../engine/report/notifications.ts";
 import { notificationsJson, renderNotifications } from "../output/notifications.ts";
 import { terminalStyle } from "../output/style.ts";
-import { number } from "../schema/fields.ts";
 import { print } from "../system/terminal.ts";
 import { complain, defineCommand, printJson } from "./command.ts";
+import { limitFlag } from "./flags.ts";
 
 export const notifications = defineCommand({
   name: "notifications",
@@ -13,7 +13,7 @@ export const notifications = defineCommand({
   reports: true,
   flags: {
     unread: { usage: "--unread", help: "only the notices that are new since the last --unread" },
-    limit: { usage: "--limit <count>", help: "at most this many", field: number("", { min: 1, whole: true }) },
+    limit: limitFlag("all"),
   },
 
   run({ flags: { unread, limit }, paths, json }) {

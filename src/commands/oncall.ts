@@ -5,7 +5,7 @@ import type { Table } from "../text/json.ts";
 import { oneLine } from "../text/text.ts";
 import { formatLocal, formatUtc, weekdayAt } from "../time/zone.ts";
 import { defineCommand, printJson } from "./command.ts";
-import { HOLD_FLAGS } from "./subjects.ts";
+import { HOLD_FLAGS } from "./flags.ts";
 
 export const oncall = defineCommand({
   name: "oncall",
@@ -14,7 +14,11 @@ export const oncall = defineCommand({
   summary: "show who is on duty, or put another channel of the rota on duty for a while",
   examples: ["heartbeat oncall", 'heartbeat oncall bob --until "2031-04-09 09:00"', "heartbeat oncall --end"],
   reports: true,
-  flags: { for: HOLD_FLAGS.for, until: HOLD_FLAGS.until, end: { usage: "--end", help: "end the swap" } },
+  flags: {
+    for: HOLD_FLAGS.for,
+    until: HOLD_FLAGS.until,
+    end: { usage: "--end", help: "end the swap, and go back to the rota" },
+  },
 
   run({ args: [channel], flags, paths, json }) {
     const hasTime = flags.for !== undefined || flags.until !== undefined;

@@ -1,10 +1,10 @@
 import { nameFault } from "../core/model/config.ts";
 import { REPORT_LIMITS } from "../core/model/host-report.ts";
-import { text as textField } from "../schema/fields.ts";
 import type { PingAnswer } from "../servers/ping.ts";
 import { print, write } from "../system/terminal.ts";
 import { describeError, InputError } from "../text/errors.ts";
 import { complain, defineCommand } from "./command.ts";
+import { valued } from "./flags.ts";
 
 const SHORTEST_KEY = 16;
 /** Of a longer body, the end counts. */
@@ -29,13 +29,7 @@ export const receive = defineCommand({
     "HEARTBEAT_DIR=/var/lib/heartbeat HEARTBEAT_PING_KEY=… heartbeat receive",
     "HEARTBEAT_PING_KEY=… heartbeat receive --key-for web1",
   ],
-  flags: {
-    keyFor: {
-      usage: "--key-for <host>",
-      help: "print a key that can report only as this host",
-      field: textField("A host."),
-    },
-  },
+  flags: { keyFor: valued("--key-for <host>", "print a key that can report only as this host") },
 
   async run(invocation) {
     if (invocation.flags.keyFor !== undefined) return printKey(invocation.flags.keyFor);

@@ -36,14 +36,8 @@ export function printTrends(
   if (isData && trends.length > 1) throw new InputError(`as ${format}, --trend takes one check or job at a time`);
   const keptOn = (name: string, host: string): string => `The trend of "${name}" is kept on ${host}.`;
   if (isData && only.host) throw new InputError(keptOn(only.name, only.host));
+  const draw = ({ name, host, points }: typeof only): string =>
+    host ? keptOn(name, host) : renderTrend(name, points, config.zone, terminalWidth(), terminalStyle());
   if (format === "json") printJson(trendJson(only.name, only.points));
-  else if (format === "csv") print(trendCsv(only.points));
-  else
-    print(
-      trends
-        .map(({ name, host, points }) =>
-          host ? keptOn(name, host) : renderTrend(name, points, config.zone, terminalWidth(), terminalStyle()),
-        )
-        .join("\n\n"),
-    );
+  else print(format === "csv" ? trendCsv(only.points) : trends.map(draw).join("\n\n"));
 }

@@ -4,16 +4,13 @@ import { takeLenientSnapshot } from "../engine/report/lenient-snapshot.ts";
 import { findPastServices } from "../engine/report/log.ts";
 import { describeGapsInRuns, renderReport, reportCsv, reportJson } from "../output/report.ts";
 import { terminalStyle } from "../output/style.ts";
-import { choice, text } from "../schema/fields.ts";
 import { readPast } from "../store/log/read.ts";
 import { print, printError } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
 import { DAY } from "../time/duration.ts";
 import { parsePeriod } from "../time/period.ts";
 import { chooseFormat, complain, defineCommand, printJson } from "./command.ts";
-import { PERIOD_FLAGS } from "./period-flags.ts";
-
-const FORMATS = ["table", "json", "csv"] as const;
+import { formatFlag, periodFlags, valued } from "./flags.ts";
 
 export const report = defineCommand({
   name: "report",
@@ -28,15 +25,10 @@ export const report = defineCommand({
   ],
   reports: true,
   flags: {
-    month: { usage: "--month <month>", help: "a calendar month, such as 2031-04, or last", field: text("") },
-    ...PERIOD_FLAGS,
+    month: valued("--month <month>", "a calendar month in the config's time zone, such as 2031-04, or last"),
+    ...periodFlags("7d"),
     trend: { usage: "--trend", help: "draw the numbers of the named checks or jobs over time" },
-    format: {
-      usage: "--format <format>",
-      help: `${FORMATS.join(", ")} (default: table)`,
-      field: choice(FORMATS, ""),
-      choices: FORMATS,
-    },
+    format: formatFlag(["table", "json", "csv"]),
   },
 
   async run({ args: names, flags, paths, json }) {

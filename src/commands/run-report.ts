@@ -69,14 +69,12 @@ export function reportJson(report: TickReport, outcomes: Outcome[], dryRun: bool
     owed: dryRun ? accepted : planned.filter(isOwed).map(({ channel, notice }) => ({ channel, ...noticeJson(notice) })),
     held: planned.flatMap(({ service, channel, notice, wait }) =>
       wait
-        ? [
-            {
-              channel,
-              ...noticeJson(notice),
-              reason: wait.reason,
-              held_until: formatUtc(waitEnd(snapshot, service, wait)),
-            },
-          ]
+        ? {
+            channel,
+            ...noticeJson(notice),
+            reason: wait.reason,
+            held_until: formatUtc(waitEnd(snapshot, service, wait)),
+          }
         : [],
     ),
     errors,

@@ -20,11 +20,14 @@ export const run = defineCommand({
   examples: ["heartbeat run", "heartbeat run website --force", "heartbeat run --dry-run", "heartbeat run --loop"],
   reports: true,
   flags: {
-    force: { usage: "--force", help: "run the checks even if they are not due" },
-    dryRun: { usage: "--dry-run", help: "store nothing, send nothing, call no agent and run no on_fail" },
+    force: { usage: "--force", help: "ignore schedules, active hours and rotation, and try failing channels again" },
+    dryRun: {
+      usage: "--dry-run",
+      help: "run the checks, but store nothing, send nothing, call no agent and run no on_fail",
+    },
     strict: { usage: "--strict", help: "exit 1 when anything is not ok" },
     verbose: { usage: "--verbose", help: "print progress even if the output is not a terminal" },
-    loop: { usage: "--loop", help: "stay in the foreground, and start a run every tick" },
+    loop: { usage: "--loop", help: "stay in the foreground, and start a run every tick (default: 1m)" },
   },
 
   async run({ args: names, flags: { force = false, dryRun = false, strict, verbose, loop }, paths, json }) {

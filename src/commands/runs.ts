@@ -1,10 +1,10 @@
 import { DEFAULT_RUNS, listRuns } from "../engine/report/runs.ts";
 import { terminalStyle } from "../output/style.ts";
 import { renderRuns } from "../output/tasks.ts";
-import { number } from "../schema/fields.ts";
 import { oneLine } from "../text/text.ts";
 import { complain, defineCommand } from "./command.ts";
 import { forEachName } from "./each-name.ts";
+import { limitFlag } from "./flags.ts";
 
 export const runs = defineCommand({
   name: "runs",
@@ -13,13 +13,7 @@ export const runs = defineCommand({
   summary: "show the latest runs of a check or a job",
   examples: ["heartbeat runs api", "heartbeat runs nightly-backup --limit 100 --json"],
   reports: true,
-  flags: {
-    limit: {
-      usage: "--limit <count>",
-      help: `at most this many (default: ${DEFAULT_RUNS})`,
-      field: number("", { min: 1, whole: true }),
-    },
-  },
+  flags: { limit: limitFlag(DEFAULT_RUNS) },
 
   run: (invocation) =>
     forEachName(invocation, "services", (wanted, isOneOfMany) => {

@@ -6,12 +6,11 @@ import * as engine from "../engine/simulate/simulate.ts";
 import { takeSnapshot } from "../engine/store-access/snapshot.ts";
 import { renderSimulation, simulationJson } from "../output/simulation.ts";
 import { terminalStyle } from "../output/style.ts";
-import { list, period, text } from "../schema/fields.ts";
+import { period } from "../schema/fields.ts";
 import { now } from "../system/clock.ts";
 import { print } from "../system/terminal.ts";
 import { defineCommand, printJson } from "./command.ts";
-
-const many = { field: list(text("")), repeats: true };
+import { FROM_FLAG, repeated, valued } from "./flags.ts";
 
 export const simulate = defineCommand({
   name: "simulate",
@@ -23,20 +22,12 @@ export const simulate = defineCommand({
   ],
   reports: true,
   flags: {
-    from: { usage: "--from <time>", help: "when it starts (default: now)", field: text("") },
-    for: { usage: "--for <duration>", help: "how long it lasts (default: 24h)", field: period("") },
-    fail: {
-      usage: "--fail <name@time+duration>",
-      help: "a check or job fails, as in web@03:00+2h; may be repeated",
-      ...many,
-    },
-    degrade: { usage: "--degrade <name@time+duration>", help: "a check or job is degraded", ...many },
-    cut: { usage: "--cut <channel@time+duration>", help: "a channel cannot be reached", ...many },
-    ack: {
-      usage: "--ack <name@time>",
-      help: "someone acknowledges an incident, as in web@03:10 or web@03:10+2h",
-      ...many,
-    },
+    from: FROM_FLAG,
+    for: valued("--for <duration>", "how long it lasts, such as 3d (default: 24h)", period("")),
+    fail: repeated("--fail <name@time+duration>", "a check or job fails, as in web@03:00+2h"),
+    degrade: repeated("--degrade <name@time+duration>", "a check or job is degraded, unless it fails then"),
+    cut: repeated("--cut <channel@time+duration>", "a channel cannot be reached"),
+    ack: repeated("--ack <name@time>", "someone acknowledges an incident, as in web@03:10 or web@03:10+2h"),
   },
 
   async run({ flags, paths, json }) {

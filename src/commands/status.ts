@@ -4,12 +4,12 @@ import { readHistory, readStatus, type StatusReading } from "../engine/report/st
 import { nagiosUnknown, renderNagios } from "../output/nagios.ts";
 import { overviewJson } from "../output/status-json.ts";
 import { plainStyle, terminalStyle } from "../output/style.ts";
-import { choice, text } from "../schema/fields.ts";
 import { writeReport } from "../store/replace.ts";
 import { describeFileError, resolvePath } from "../system/files.ts";
 import { print, terminalWidth } from "../system/terminal.ts";
 import { describeError } from "../text/errors.ts";
 import { chooseFormat, complain, defineCommand } from "./command.ts";
+import { formatFlag, valued } from "./flags.ts";
 
 const FORMATS = ["table", "json", "prometheus", "nagios", "html"] as const;
 
@@ -35,13 +35,8 @@ export const status = defineCommand({
   ],
   reports: true,
   flags: {
-    format: {
-      usage: "--format <format>",
-      help: `${FORMATS.join(", ")} (default: table)`,
-      field: choice(FORMATS, "The form of the report."),
-      choices: FORMATS,
-    },
-    output: { usage: "--output <file>", help: "write to this file, replacing it atomically", field: text("A file.") },
+    format: formatFlag(FORMATS),
+    output: valued("--output <file>", "replace this file with the report, in one step (default: stdout)"),
     details: { usage: "--details", help: "put messages on the HTML page, not just names and states" },
   },
 

@@ -1,6 +1,6 @@
 import { sendTestAlert } from "../engine/run/test-alert.ts";
 import { paint, terminalStyle } from "../output/style.ts";
-import { findUnderScheduler } from "../setup/terminal-only.ts";
+import { findUnderScheduler } from "../setup/judge-config.ts";
 import { print, printError } from "../system/terminal.ts";
 import { oneLine } from "../text/text.ts";
 import { defineCommand, printJson } from "./command.ts";

@@ -11,7 +11,7 @@ export const toggle = defineCommand({
   examples: ["heartbeat toggle api", "heartbeat toggle api --off"],
   reports: true,
   flags: {
-    on: { usage: "--on", help: "turn it on, or leave it on" },
+    on: { usage: "--on", help: "turn it on, or leave it on (default: switch it over)" },
     off: { usage: "--off", help: "turn it off, or leave it off" },
   },
 

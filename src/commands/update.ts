@@ -2,11 +2,11 @@ import { updateCheck } from "../engine/manage/checks.ts";
 import { toChangedTask } from "../engine/report/tasks.ts";
 import { terminalStyle } from "../output/style.ts";
 import { renderTask } from "../output/tasks.ts";
-import { list, text } from "../schema/fields.ts";
 import { print } from "../system/terminal.ts";
 import { InputError } from "../text/errors.ts";
 import { CHECK_FLAGS, readChanges } from "./check-flags.ts";
 import { complain, defineCommand, printJson } from "./command.ts";
+import { repeated, valued } from "./flags.ts";
 
 export const update = defineCommand({
   name: "update",
@@ -16,9 +16,9 @@ export const update = defineCommand({
   examples: ["heartbeat update api --every 1m --set fail_after=3", "heartbeat update api --name shop --unset timeout"],
   reports: true,
   flags: {
-    name: { usage: "--name <new-name>", help: "rename it; its id, state and history stay", field: text("") },
+    name: valued("--name <new-name>", "rename it; its id, state and history stay"),
     ...CHECK_FLAGS,
-    unset: { usage: "--unset <key>", help: "remove a key; may be repeated", field: list(text("")), repeats: true },
+    unset: repeated("--unset <key>", "remove a key, or an entry of a table such as headers.Accept"),
   },
 
   run({ args: [wanted = ""], flags, paths, json }) {

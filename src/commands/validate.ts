@@ -6,7 +6,6 @@ import { readSources } from "../config/sources.ts";
 import { findWarnings } from "../config/warnings.ts";
 import type { Rota } from "../core/model/config.ts";
 import { terminalStyle } from "../output/style.ts";
-import { text } from "../schema/fields.ts";
 import { now } from "../system/clock.ts";
 import { print } from "../system/terminal.ts";
 import { ConfigError, describeFault } from "../text/faults.ts";
@@ -15,6 +14,7 @@ import { formatDuration } from "../time/duration.ts";
 import { formatWindows, inWindows } from "../time/window.ts";
 import { formatLocal, zoneName } from "../time/zone.ts";
 import { defineCommand, printJson } from "./command.ts";
+import { valued } from "./flags.ts";
 
 export const validate = defineCommand({
   name: "validate",
@@ -22,7 +22,7 @@ export const validate = defineCommand({
   summary: "look for mistakes in the config",
   examples: ["heartbeat validate", "heartbeat validate --config ./heartbeat.toml"],
   reports: true,
-  flags: { host: { usage: "--host <name>", help: "read the config as this host would", field: text("A host.") } },
+  flags: { host: valued("--host <name>", "read the config as this host would (default: this one)") },
 
   run({ paths, json, flags: { host } }) {
     const { config, error } = asSeenBy(host, loadConfig(paths));

@@ -1,7 +1,7 @@
 import { wakeCheck } from "../engine/manage/checks.ts";
-import { text } from "../schema/fields.ts";
 import { defineCommand } from "./command.ts";
 import { forEachName } from "./each-name.ts";
+import { valued } from "./flags.ts";
 
 export const wake = defineCommand({
   name: "wake",
@@ -10,13 +10,7 @@ export const wake = defineCommand({
   summary: "run a check in the next run, whatever its schedule and trigger",
   examples: ["heartbeat wake api", 'heartbeat wake check-in --reason "the deploy has finished"'],
   reports: true,
-  flags: {
-    reason: {
-      usage: "--reason <text>",
-      help: "a note for the history, also given to the check's agent",
-      field: text(""),
-    },
-  },
+  flags: { reason: valued("--reason <text>", "a note for the history, also given to the check's agent") },
 
   run: (invocation) =>
     forEachName(invocation, "checks", (wanted) => {

@@ -1,18 +1,19 @@
+/** `[[checks]]` and `[[services]]`. */
 import type { Agent } from "../agents/runner.ts";
 import { CHECK_TYPES } from "../checks/index.ts";
-import { nameFault } from "../core/model/config.ts";
+import { nameFault, type Policy } from "../core/model/config.ts";
 import type { Keys, Values } from "../schema/fields.ts";
 import { type Table, toJson } from "../text/json.ts";
+import { variablesOf } from "../text/shell.ts";
 import { fingerprint } from "../text/text.ts";
 import { HOUR, MINUTE } from "../time/duration.ts";
 import { parseDate } from "../time/when.ts";
 import { DEFAULT_AGENT, readAgentUse } from "./agents.ts";
 import type { Entry } from "./document.ts";
-import { CHECK_KEYS, COMMON_KEYS } from "./keys.ts";
-import { agentsOf, type Check, type Settings } from "./model.ts";
-import { toPolicy } from "./policy.ts";
-import { addError, type Read, type Reader, readKeys, readType, rejectTogether, rejectUnknownKeys } from "./reader.ts";
-import { spellingsOf } from "./spellings.ts";
+import { CHECK_KEYS, COMMON_KEYS, type POLICY_KEYS, SERVICE_KEYS } from "./keys.ts";
+import { agentsOf, type Check, type JobEntry, type Settings } from "./model.ts";
+import { addError, type Reader, readKeys, readTable, readType, rejectUnknownKeys } from "./reader.ts";
+import { asWritten, spellingsOf } from "./spellings.ts";
 
 type Common = Partial<Values<typeof COMMON_KEYS>>;
 
@@ -31,10 +32,19 @@ export const CADENCE_KEYS = CADENCE.flatMap(spellingsOf);
 
 const NAMING_KEYS = { id: CHECK_KEYS.id, name: CHECK_KEYS.name, title: CHECK_KEYS.title, invert: CHECK_KEYS.invert };
 
+const ASSISTANT_TYPES = ["agenda", "agent", "calendar-conflicts", "mail", "self-check", "task-deadline"];
+
+/** For people: the monitor's types, and then the assistant's. */
+export function listCheckTypes(): string {
+  const monitors = CHECK_TYPES.map(({ type }) => type).filter((type) => !ASSISTANT_TYPES.includes(type));
+  return `${monitors.join(", ")}; and for the assistant, ${ASSISTANT_TYPES.join(", ")}`;
+}
+
 export function readCheck(reader: Reader, entry: Entry, around: Surroundings): Check | undefined {
-  const type = readType(reader, entry, CHECK_TYPES);
+  const type = readType(reader, entry, CHECK_TYPES, undefined, listCheckTypes);
   const naming = readKeys(reader, entry, NAMING_KEYS);
-  const common = readCommonKeys(reader, entry);
+  rejectTwoCadences(reader, entry);
+  const common = readKeys(reader, entry, COMMON_KEYS);
   if (!type) return undefined;
   rejectUnknownKeys(reader, entry, CHECK_KEYS, COMMON_KEYS, type.keys);
   const own = readKeys(reader, entry, type.keys, type.conflict);
@@ -54,6 +64,7 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
     addError(reader, entry, "prompt", '"prompt" is missing, so the agent would have no instructions');
   // A check of the agent itself must not be passed by another.
   if (agent && callsAgent && !type.needsAgent) agent.fallbacks = [];
+  const pace = typeof values.every === "number" ? values.every : (type.every ?? 0);
   const isReminder = values.at !== undefined && values.prompt !== undefined;
   const unwritten = Object.entries((isReminder && type.asReminder) || {}).filter(([key]) => !(key in entry.table));
   const makesTimedCalls = callsAgent ? type.needsAgent : agent && values.trigger !== "failed";
@@ -66,7 +77,7 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
     keys: Object.assign(own.values, Object.fromEntries(unwritten)),
     isInverted: naming.values.invert,
     enabled: values.enabled !== false && values.every !== "off",
-    every: intervalOf(values, type.every),
+    every: values.at === undefined ? pace : 0,
     schedule: values.schedule,
     at: values.at === undefined ? undefined : parseDate(values.at, around.settings.zone),
     waitsForSchedule: values.schedule !== undefined && alwaysCalls,
@@ -89,14 +100,9 @@ export function readCheck(reader: Reader, entry: Entry, around: Surroundings): C
   };
 }
 
-function intervalOf({ every, at }: Common, ofType = 0): number {
-  if (at !== undefined) return 0;
-  return typeof every === "number" ? every : ofType;
-}
-
-export function readCommonKeys(reader: Reader, entry: Entry): Read<typeof COMMON_KEYS> {
-  rejectTogether(reader, entry, CADENCE);
-  return readKeys(reader, entry, COMMON_KEYS);
+export function rejectTwoCadences(reader: Reader, entry: Entry): void {
+  const [first, second] = CADENCE.map((key) => asWritten(entry, key)).filter((key) => entry.table[key] !== undefined);
+  if (second) addError(reader, entry, second, `"${first}" and "${second}" cannot both be set`);
 }
 
 /** What a rename changes, in the check itself or in those that name it. */
@@ -129,4 +135,56 @@ function withDefaults(own: Common, defaults: Common, name: string, callsAgent: b
   if (callsAgent) delete inherited.timeout;
   if (inherited.depends_on?.includes(name)) delete inherited.depends_on;
   return { ...inherited, ...own };
+}
+
+export function readJob(reader: Reader, entry: Entry, { settings, agents }: Surroundings): JobEntry | undefined {
+  const { values } = readTable(reader, entry, SERVICE_KEYS);
+  const { name, max_age, schedule, grace, max_runtime } = values;
+  if (name === undefined) return undefined;
+  return {
+    name,
+    title: values.title,
+    maxAge: max_age,
+    schedule,
+    timezone: values.timezone,
+    grace,
+    maxRuntime: max_runtime,
+    warnRuntime: values.warn_runtime,
+    policy: toPolicy(values, settings),
+    trigger: values.trigger,
+    agent: readAgentUse(reader, entry, values, agents),
+    entry,
+  };
+}
+
+const DEFAULT_LIMIT = { count: 3, span: HOUR };
+
+/** `dependsOn` holds names until the references are resolved. */
+function toPolicy(values: Partial<Values<typeof POLICY_KEYS>>, settings: Settings): Policy {
+  const { policy: base } = settings;
+  const { on_fail, on_fail_limit: limit = DEFAULT_LIMIT, on_fail_timeout: timeout = 2 * MINUTE } = values;
+  return {
+    cooldown: values.cooldown_minutes === undefined ? base.cooldown : values.cooldown_minutes * MINUTE,
+    failAfter: values.fail_after?.bad ?? base.failAfter,
+    failAmong: values.fail_after ? values.fail_after.among : base.failAmong,
+    recoverAfter: values.recover_after ?? base.recoverAfter,
+    dependsOn: values.depends_on ?? base.dependsOn,
+    channels: values.channels ?? base.channels,
+    urgent: values.urgent ?? base.urgent,
+    maintenance: values.maintenance ?? base.maintenance,
+    action:
+      on_fail === undefined
+        ? undefined
+        : { command: on_fail, limit, timeout, pause: values.on_fail_wait, unusable: findLack(on_fail, settings) },
+    note: values.note,
+  };
+}
+
+const SET_FOR_ACTION = /^HEARTBEAT_(NAME|MESSAGE|ATTEMPT)$/;
+
+/** A shell takes a missing variable for an empty one. A script may use any that `env_file` should have given. */
+function findLack(command: string, { env, isEnvFileFaulty }: Settings): string | undefined {
+  const unset = variablesOf(command).find((name) => env[name] === undefined && !SET_FOR_ACTION.test(name));
+  if (unset) return `it uses the variable ${unset}, which is not set`;
+  return isEnvFileFaulty ? "env_file could not be read in full" : undefined;
 }

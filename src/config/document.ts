@@ -12,8 +12,7 @@ import {
 } from "../text/faults.ts";
 import { isTable, type Table } from "../text/json.ts";
 import { didYouMean } from "../text/text.ts";
-import { lineFinder } from "./lines.ts";
-import { parseToml, tomlOf } from "./toml.ts";
+import { lineFinder, parseToml, tomlOf } from "./toml.ts";
 
 /** One table of the config: the settings, a check, a channel. */
 export interface Entry {
@@ -76,15 +75,13 @@ export function readDocuments(sources: Source[], errors: Fault[]): Document {
 function addSource(document: Document, source: Source, errors: Fault[]): void {
   const parsed = parseToml(source.path, tomlOf(source));
   const lineOf = lineFinder(() => tomlOf(source));
-  const entry = (table: Table, label: string, ...path: (string | number)[]): Entry => {
-    return {
-      table,
-      source,
-      label,
-      isChannel: path[0] === "channels",
-      at: (...keys) => ({ path: source.path, line: lineOf([...path, ...keys.filter((key) => key !== undefined)]) }),
-    };
-  };
+  const entry = (table: Table, label: string, ...path: (string | number)[]): Entry => ({
+    table,
+    source,
+    label,
+    isChannel: path[0] === "channels",
+    at: (...keys) => ({ path: source.path, line: lineOf([...path, ...keys.filter((key) => key !== undefined)]) }),
+  });
 
   /** Returns what is wrong with a top-level key, if anything is. */
   const add = (key: string, value: unknown): string | undefined => {
@@ -96,9 +93,8 @@ function addSource(document: Document, source: Source, errors: Fault[]): void {
         return `write [[${key}]], with double brackets, above each ${LISTS[key]}`;
       for (const [index, table] of value.entries()) {
         const name = key === "pages" ? table.title : (table.name ?? (key === "channels" ? table.type : undefined));
-        document[key].push(
-          entry(table, `${LISTS[key]} ${typeof name === "string" ? JSON.stringify(name) : index + 1}`, key, index),
-        );
+        const label = `${LISTS[key]} ${typeof name === "string" ? JSON.stringify(name) : index + 1}`;
+        document[key].push(entry(table, label, key, index));
       }
     } else if (key === "agents") {
       if (!isTable(value) || !Object.values(value).every(isTable))

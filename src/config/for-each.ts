@@ -1,10 +1,12 @@
-/** A block with `for_each` stands for one check or job for each item. */
+/** Which entries a block stands for: one for each item of `for_each`, and only on its `hosts`. */
+
+import { globMatcher } from "../system/globs.ts";
 import { mapStrings, type Table, toJson } from "../text/json.ts";
 import { quoteWord } from "../text/shell.ts";
 import { readSyntax } from "../text/shell-syntax.ts";
 import { URL_PASSWORD } from "../text/url.ts";
 import type { Entry } from "./document.ts";
-import { CHECK_KEYS } from "./keys.ts";
+import { CHECK_KEYS, HOSTS_KEY } from "./keys.ts";
 import { addError, type Reader, readKeys } from "./reader.ts";
 
 /** `${item}` is a variable, or the shell's. */
@@ -77,4 +79,18 @@ function asName(item: string): string {
     .replace(/^\w+:\/\/(?:[^/]*@)?([^?#]*).*/s, "$1")
     .replace(/\$\{(\w+)\}/g, "$1");
   return plain.split(/[/\\]/).filter(Boolean).join("-") || "root";
+}
+
+/** "web1" also means web1.example.org. The names of the other entries count as unread. */
+export function forHost(reader: Reader, entries: Entry[], host: string): Entry[] {
+  const names = [host, host.replace(/\..*/, "")].map((name) => name.toLowerCase());
+  return entries.filter((entry) => {
+    const { table } = entry;
+    if (table.hosts === undefined) return true;
+    const { hosts } = readKeys(reader, entry, HOSTS_KEY).values;
+    if (hosts?.length === 0) addError(reader, entry, "hosts", '"hosts" must name at least one host');
+    const isHere = hosts?.some((pattern) => names.some((name) => globMatcher(pattern.toLowerCase())(name))) ?? true;
+    if (!isHere) reader.unread.add(table.name ?? table.type).add(table.id);
+    return isHere;
+  });
 }

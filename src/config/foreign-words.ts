@@ -58,13 +58,9 @@ const OPPOSITES = [
 
 /** "min_age" is two letters from "max_age", and whoever took that advice would get the reverse of what they meant. */
 function areOpposed(one: string, other: string): boolean {
-  const side = (key: string, pair: string[]): number =>
-    pair.findIndex((stem) =>
-      key
-        .toLowerCase()
-        .replace(/^not?[_-]/, "no")
-        .split(/[_-]/)
-        .some((part) => part.startsWith(stem)),
-    );
+  const side = (key: string, pair: string[]): number => {
+    const joined = key.toLowerCase().replace(/^not?[_-]/, "no");
+    return pair.findIndex((stem) => new RegExp(`(^|[_-])${stem}`).test(joined));
+  };
   return OPPOSITES.some((pair) => side(one, pair) + side(other, pair) === 1);
 }

@@ -5,9 +5,9 @@ import { CHANNEL_TYPES } from "../channels/index.ts";
 import { CHECK_TYPES } from "../checks/index.ts";
 import type { Keys } from "../schema/fields.ts";
 import type { Table } from "../text/json.ts";
+import { ROTA_KEYS } from "./channels.ts";
 import { AGENT_KEYS, CHANNEL_KEYS, CHECK_KEYS, COMMON_KEYS, SERVICE_KEYS, SETTINGS_KEYS } from "./keys.ts";
 import { PAGE_KEYS } from "./pages.ts";
-import { ROTA_KEYS } from "./rota.ts";
 import { CONFIG_TABLE } from "./spellings.ts";
 
 interface TableSchema extends Table {
@@ -57,11 +57,7 @@ export async function configSchema(): Promise<Table> {
 export async function loadConverter(flag?: Table): Promise<Convert> {
   const { toJsonSchema } = await import("@valibot/to-json-schema");
   const convert = (schema: v.GenericSchema): Table => {
-    const {
-      $schema: _,
-      $defs: __,
-      ...converted
-    } = toJsonSchema(schema, {
+    const converted = toJsonSchema(schema, {
       typeMode: "input",
       overrideSchema({ valibotSchema: inner, jsonSchema }) {
         if (inner.type === "boolean") return { ...jsonSchema, ...flag };
@@ -70,7 +66,8 @@ export async function loadConverter(flag?: Table): Promise<Convert> {
         return inner.type === "lazy" ? convert((inner as v.LazySchema<v.GenericSchema>).getter(undefined)) : undefined;
       },
     });
-    return converted;
+    const { $schema: _, $defs: __, ...own } = converted;
+    return own;
   };
   return (keys) => convert(v.object(keys)) as TableSchema;
 }

@@ -2,19 +2,15 @@
 
 import * as v from "valibot";
 import { parseLimit } from "../core/model/attempts.ts";
-import { MOST_RESULTS, nameFault } from "../core/model/config.ts";
 import { parseRuntimeLimit } from "../core/model/slow-runs.ts";
 import { parseTrigger } from "../core/model/trigger.ts";
 import { holding } from "../schema/content.ts";
 import {
   choice,
-  described,
   duration,
-  type Field,
   flag,
   list,
   number,
-  numberOrText,
   oneOrMore,
   optional,
   parsed,
@@ -26,74 +22,18 @@ import {
   url,
   windows,
 } from "../schema/fields.ts";
-import { InputError } from "../text/errors.ts";
-import { didYouMean } from "../text/text.ts";
 import { parseJobSchedule, parseSchedule } from "../time/cron.ts";
 import { SECOND } from "../time/duration.ts";
-import { parseDate } from "../time/when.ts";
-import { isZone } from "../time/zone.ts";
 import { STATUS_PAGE, withSpellings } from "./spellings.ts";
+import { atLeast, count, countOrShare, date, distinct, labels, name, note, title, zone } from "./values.ts";
 
-const count = (description: string): Field<number> => number(description, { min: 1, whole: true });
 const schedule = parsed(text('A cron expression, such as "0 3 * * *".'), parseSchedule);
 const type = text("Its type.");
 
-function name(description: string): Field<string> {
-  return parsed(text(description), (name) => {
-    const fault = nameFault(name);
-    if (fault) throw new InputError(fault);
-    return name;
-  });
-}
-
-function parseZone(zone: string): string {
-  if (isZone(zone)) return zone;
-  const guess = didYouMean(zone, Intl.supportedValuesOf("timeZone"));
-  throw new InputError(`must be the IANA name of a time zone.${guess || ' An example is "America/New_York"'}`);
-}
-
-/** Which instant it is depends on the zone, which is not known here. */
-export function checkDate(written: string): string {
-  parseDate(written, "UTC");
-  return written;
-}
-
-function checkLabels(labels: Record<string, string>): Record<string, string> {
-  const bad = Object.keys(labels).find(
-    (label) => !/^(?!__)[a-zA-Z_]\w*$/.test(label) || /^(alertname|host|service|state)$/.test(label),
-  );
-  if (bad === undefined) return labels;
-  throw new InputError(
-    `must not have "${bad}": a label is letters, digits and _, and not alertname, host, service or state`,
-  );
-}
-
-const LONGEST_NOTE = 1000;
-
-function checkNote(note: string): string {
-  if (note.length > LONGEST_NOTE) throw new InputError(`must be at most ${LONGEST_NOTE} characters; link to the rest`);
-  return note.trim();
-}
-
-export function title(description: string): v.OptionalSchema<Field<string>, undefined> {
-  return optional(holding("prose", text(description)));
-}
-
-export function checkItems(items: string[]): string[] {
-  if (items.some((item) => item.trim() === "")) throw new InputError("must not have an empty item");
-  if (new Set(items).size < items.length) throw new InputError("must not have the same item twice");
-  return items;
-}
-
-function checkTick(tick: number): number {
-  if (tick < SECOND) throw new InputError("must be 1 s or more");
-  return tick;
-}
-
 export const SETTINGS_KEYS = withSpellings({
   dir: optional(holding("prose", text("Where records and state are kept. Default: ~/.heartbeats."))),
-  timezone: optional(parsed(text("The time zone, such as Europe/Berlin. Default: the host's."), parseZone)),
-  tick: optional(parsed(period("The time between runs, under a scheduler or `run --loop`. At least 1 s."), checkTick)),
+  timezone: optional(zone("The time zone, such as Europe/Berlin. Default: the host's.")),
+  tick: optional(atLeast(SECOND, "The time between runs, under a scheduler or `run --loop`. At least 1 s.")),
   quiet_hours: optional(windows("The hours in which only urgent notices are sent. Others wait.")),
   quiet_summary: optional(
     flag("Report incidents that began and ended in any hold (true) or in none (false). Default: in quiet hours."),
@@ -111,38 +51,17 @@ export const SETTINGS_KEYS = withSpellings({
   workspace: optional(text("The base of relative paths, and the folder that commands run in.")),
   concurrency: optional(count("How many network checks run at once. Default: 64.")),
   host: optional(text("This host's name in alerts.")),
-  labels: optional(parsed(textTable("More labels for Alertmanager and the metrics."), checkLabels)),
+  labels: optional(labels("More labels for Alertmanager and the metrics.")),
   metrics_file: optional(text("Where each run writes Prometheus metrics.")),
   ...STATUS_PAGE,
   status_page_details: optional(flag("Put messages on the status page, not just names and states."), false),
 });
 
-const IN_A_ROW = count("");
-const FAIL_AFTER_SHAPE = 'must be a whole number, or a share such as "3 of 10"';
-
-const failAfter = parsed(
-  described(
-    numberOrText(FAIL_AFTER_SHAPE),
-    'How many bad results open an incident: a number in a row, or a share such as "3 of 10".',
-  ),
-  parseFailAfter,
-);
-
-function parseFailAfter(value: number | string): { bad: number; among?: number } {
-  const [, bad, among] = /^\s*(\d+)\s*of\s*(\d+)\s*$/i.exec(`${value}`)?.map(Number) ?? [];
-  if (bad === undefined || among === undefined) {
-    const { success, output, issues } = v.safeParse(IN_A_ROW, value);
-    if (success) return { bad: output };
-    throw new InputError(Number.isInteger(Number(value)) ? issues[0].message : FAIL_AFTER_SHAPE);
-  }
-  if (among > MOST_RESULTS) throw new InputError(`must have at most ${MOST_RESULTS} as its second number`);
-  if (bad < 1 || bad > among) throw new InputError(`must have a first number between 1 and its second number`);
-  return { bad, among };
-}
-
 export const POLICY_KEYS = withSpellings({
   cooldown_minutes: optional(number("Minutes between alerts. With 0, every failed result sends one.")),
-  fail_after: optional(failAfter),
+  fail_after: optional(
+    countOrShare('How many bad results open an incident: a number in a row, or a share such as "3 of 10".'),
+  ),
   recover_after: optional(count("Good results in a row before an incident closes.")),
   depends_on: optional(
     list(text("Checks or jobs that this one needs. While one of them is failed, this one's alerts are held.")),
@@ -154,7 +73,7 @@ export const POLICY_KEYS = withSpellings({
   on_fail_limit: optional(parsed(text('How often on_fail may run. Default: "3 in 1h".'), parseLimit)),
   on_fail_wait: optional(duration('The least time from the end of one attempt of on_fail to the next. Default: "0s".')),
   on_fail_timeout: optional(seconds("The time limit for one attempt of on_fail. Default: 2 min.")),
-  note: optional(holding("prose", parsed(text("Added to its alerts: what to do, or a link to a runbook."), checkNote))),
+  note: optional(holding("prose", note("Added to its alerts: what to do, or a link to a runbook."))),
 });
 
 export const AGENT_USE_KEYS = {
@@ -188,7 +107,7 @@ export const COMMON_KEYS = withSpellings({
     ),
   ),
   schedule: optional(schedule),
-  at: optional(parsed(text('Run the check only once, at a time such as "2031-04-05 15:00".'), checkDate)),
+  at: optional(date('Run the check only once, at a time such as "2031-04-05 15:00".')),
   grace: optional(duration("For how long a failed call that was due at a set time is tried again.")),
   active_hours: optional(windows("The check runs only during these hours.")),
   rotation: optional(text("Checks with the same label take turns: only one of them runs in each run.")),
@@ -216,9 +135,7 @@ export const CHECK_KEYS = {
   title: title("The name that a status page shows."),
   type,
   invert: optional(flag("Fail when it works, and pass when it fails: for what must be unreachable.")),
-  for_each: optional(
-    parsed(oneOrMore(textOrNumber("Makes one entry for each item, with {item} filled in.")), checkItems),
-  ),
+  for_each: optional(distinct(oneOrMore(textOrNumber("Makes one entry for each item, with {item} filled in.")))),
 };
 
 export const SERVICE_KEYS = {
@@ -228,7 +145,7 @@ export const SERVICE_KEYS = {
   for_each: CHECK_KEYS.for_each,
   max_age: optional(period("Alert if the job does not report for this long.")),
   schedule: optional(parsed(text('A cron expression, such as "0 3 * * *", or "@reboot".'), parseJobSchedule)),
-  timezone: optional(parsed(text("The time zone of its schedule. Default: the host's."), parseZone)),
+  timezone: optional(zone("The time zone of its schedule. Default: the host's.")),
   grace: optional(duration("How late the job may be before you are alerted.")),
   max_runtime: optional(period("How long one run of it may take.")),
   warn_runtime: optional(

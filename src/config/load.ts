@@ -34,13 +34,9 @@ export function loadConfig({ config: flag, dir }: Paths, previous?: Loaded): Loa
     const error = new ConfigError([`the config ${gone} is gone, so nothing is being checked`]);
     if (last) return { loadStatus: "gone", config: onlyChannels(last), error };
   }
-  return (
-    found ?? {
-      loadStatus: "missing",
-      config: emptyConfig(candidates[0]),
-      error: new ConfigError([describeNoConfig(candidates)]),
-    }
-  );
+  if (found) return found;
+  const error = new ConfigError([describeNoConfig(candidates)]);
+  return { loadStatus: "missing", config: emptyConfig(candidates[0]), error };
 }
 
 /** For commands that must not act on an old config. */
@@ -59,14 +55,8 @@ function onlyChannels(config: FullConfig): FullConfig {
   const urgent = checksAndJobs(config).some(({ policy }) => policy.urgent);
   // With no checks, a page for customers would lose its titles. Left alone, it says that it is out of date.
   const pages = config.pages.filter(({ groups }) => !groups);
-  return {
-    ...config,
-    suspended: true,
-    checks: new Map(),
-    jobs: new Map(),
-    pages,
-    policy: { ...config.policy, urgent },
-  };
+  const policy = { ...config.policy, urgent };
+  return { ...config, suspended: true, checks: new Map(), jobs: new Map(), pages, policy };
 }
 
 function loadFile(path: string, dir: string, previous?: Loaded): Loaded {

@@ -8,12 +8,11 @@ import { resolvePath } from "../system/files.ts";
 import { globMatcher } from "../system/globs.ts";
 import { InputError } from "../text/errors.ts";
 import { isGlob } from "../text/patterns.ts";
-import type { Entry } from "./document.ts";
-import { whereIs } from "./document.ts";
-import { title } from "./keys.ts";
+import { type Entry, whereIs } from "./document.ts";
 import type { Page, Settings } from "./model.ts";
-import { addError, type Reader, readKeys, rejectUnknownKeys } from "./reader.ts";
+import { addError, type Reader, readTable } from "./reader.ts";
 import { asWritten } from "./spellings.ts";
+import { title } from "./values.ts";
 
 const groups = tableOf(
   oneOrMore(text("The name of a check or service, or a glob.")),
@@ -33,12 +32,10 @@ export const PAGE_KEYS = {
 };
 
 export function readPages(reader: Reader, entries: Entry[], settings: Settings): Page[] {
-  const { metricsFile, workspace, problems } = settings;
+  const { metricsFile, workspace } = settings;
   const pages: Page[] = [];
   for (const entry of entries) {
-    rejectUnknownKeys(reader, entry, PAGE_KEYS);
-    const { values, whole, unusable } = readKeys(reader, entry, PAGE_KEYS);
-    if (unusable) problems.push(`${entry.label}: ${unusable}`);
+    const { values, whole } = readTable(reader, entry, PAGE_KEYS);
     // Only `status_page` asks for a page of everything.
     if (entry.table.groups === undefined && entry.writtenAs?.file === undefined)
       addError(reader, entry, undefined, NO_GROUPS);

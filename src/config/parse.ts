@@ -8,34 +8,31 @@ import { type Table, toJson } from "../text/json.ts";
 import { MAX_CHECKS } from "../text/limits.ts";
 import { fingerprint } from "../text/text.ts";
 import { DEFAULT_AGENT, readAgent, resolveContexts } from "./agents.ts";
-import { readChannel } from "./channels.ts";
-import { readCheck, readCommonKeys, type Surroundings } from "./checks.ts";
+import { readChannel, readRota } from "./channels.ts";
+import { readCheck, readJob, rejectTwoCadences, type Surroundings } from "./checks.ts";
 import { type Entry, readDocuments, whereIs } from "./document.ts";
-import { countChecks, expandForEach } from "./for-each.ts";
-import { forHost } from "./hosts.ts";
-import { readJob } from "./jobs.ts";
+import { countChecks, expandForEach, forHost } from "./for-each.ts";
 import { COMMON_KEYS } from "./keys.ts";
 import type { Check, FullConfig } from "./model.ts";
 import { readPages } from "./pages.ts";
-import { addError, mergeEntries, type Reader, rejectUnknownKeys } from "./reader.ts";
+import { addError, mergeEntries, type Reader, readTable } from "./reader.ts";
 import { rejectTwins, resolveReferences } from "./references.ts";
-import { readRota } from "./rota.ts";
 import { readSettings } from "./settings.ts";
 import { impliedPages, liftConfig } from "./spellings.ts";
-import { readEnvFile } from "./variables.ts";
 
 interface ParseOptions extends Pick<Reader, "ifUnset"> {
   /** Read it as this host would. */
   host?: string;
-  readVariables?: typeof readEnvFile;
+  /** In place of those of `env_file`. */
+  variables?: Env;
   /** An earlier release may have stored this copy, with a page that has no `groups`. That page must not stop the checks. */
   isLastGood?: boolean;
 }
 
 /** Validates a config's files as one. Throws a `ConfigError` that has every fault. */
 export function parseConfig(path: string, sources: Source[], env: Env, options: ParseOptions = {}): FullConfig {
-  const { readVariables = readEnvFile, ifUnset } = options;
-  const reader: Reader = { env, ifUnset, errors: [], faults: new Set(), secrets: [] };
+  const { variables, ifUnset } = options;
+  const reader: Reader = { env, ifUnset, errors: [], problems: [], unread: new Set(), faults: new Set(), secrets: [] };
   let hide: Redact | undefined;
   const redact: Redact = (text) => {
     if (text === "") return text;
@@ -44,31 +41,21 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
   };
   const document = readDocuments(sources, reader.errors);
   const blocks = document.checks.map((entry) => liftConfig(entry, reader.errors));
-  const count = [...blocks, ...document.services.filter(({ table }) => table.for_each)].reduce(
-    (sum, block) => sum + countChecks(block),
-    0,
-  );
-  if (count > MAX_CHECKS) {
+  const lists = [...blocks, ...document.services.filter(({ table }) => table.for_each)];
+  const count = lists.reduce((sum, block) => sum + countChecks(block), 0);
+  if (count > MAX_CHECKS)
     throw new InputError(`${path}: ${count} checks are over the limit of ${MAX_CHECKS} checks for a config`);
-  }
-  const implied = (table: Table, label: string): Entry => ({
-    table,
-    label,
-    source: { path, text: "" },
-    at: () => ({ path }),
-  });
+  const source = { path, text: "" };
+  const implied = (table: Table, label: string): Entry => ({ table, label, source, at: () => ({ path }) });
 
   const settingsEntry = mergeEntries(reader, document.settings) ?? implied({}, "settings");
-  const settings = readSettings(reader, settingsEntry, path, readVariables);
+  const settings = readSettings(reader, settingsEntry, path, variables);
   settings.host = options.host ?? settings.host;
-  const elsewhere = new Set<unknown>();
-  const here = (entries: Entry[]): Entry[] => forHost(reader, entries, settings.host, elsewhere);
+  const here = (entries: Entry[]): Entry[] => forHost(reader, entries, settings.host);
 
   const defaults = document.defaults.map((entry) => {
-    rejectUnknownKeys(reader, entry, COMMON_KEYS);
-    const { values, unusable } = readCommonKeys(reader, entry);
-    if (unusable) settings.problems.push(`defaults: ${unusable}`);
-    return { file: entry.source.path, table: entry.table, values };
+    rejectTwoCadences(reader, entry);
+    return { file: entry.source.path, table: entry.table, values: readTable(reader, entry, COMMON_KEYS).values };
   });
 
   const agentEntries = new Map([[DEFAULT_AGENT, implied({}, "agent")], ...document.agents]);
@@ -96,29 +83,17 @@ export function parseConfig(path: string, sources: Source[], env: Env, options: 
     (entry) => readJob(reader, entry, around(entry)) ?? [],
   );
   sizeRotations(checks);
-  const pages = readPages(
-    reader,
-    [
-      ...impliedPages(settingsEntry, settings.statusPageDetails),
-      ...document.pages.filter(({ table }) => !options.isLastGood || table.groups !== undefined),
-    ],
-    settings,
-  );
+  const ownPages = document.pages.filter(({ table }) => !options.isLastGood || table.groups !== undefined);
+  const pages = readPages(reader, [...impliedPages(settingsEntry, settings.statusPageDetails), ...ownPages], settings);
 
+  const [services, channelNames] = [[...checks, ...jobs], channels.map(({ name }) => name)];
   rejectTwins(reader, channels);
-  rejectTwins(reader, [...checks, ...jobs]);
-  const unread = new Set([...checkEntries, ...document.channels].map(({ table }) => table.name ?? table.type));
-  for (const name of elsewhere) unread.add(name);
-  for (const { name } of [...checks, ...channels]) unread.delete(name);
-  resolveReferences(
-    reader,
-    [...checks, ...jobs],
-    channels.map(({ name }) => name),
-    unread,
-    settings.host,
-  );
-  resolveContexts(reader, [...checks, ...jobs], checks, unread);
-  const rota = readRota(reader, document.rota, { ...settings, channels }, unread);
+  rejectTwins(reader, services);
+  for (const { table } of [...checkEntries, ...document.channels]) reader.unread.add(table.name ?? table.type);
+  for (const { name } of [...checks, ...channels]) reader.unread.delete(name);
+  resolveReferences(reader, services, channelNames, settings.host);
+  resolveContexts(reader, services, checks, reader.unread);
+  const rota = readRota(reader, document.rota, channels, settings.zone);
   if (reader.errors.length > 0)
     throw new ConfigError(inFileOrder(reader.errors).map((fault) => rewordFault(fault, redact)));
 

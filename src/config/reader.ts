@@ -7,12 +7,11 @@ import type { Env } from "../system/command.ts";
 import { InputError } from "../text/errors.ts";
 import type { Fault } from "../text/faults.ts";
 import { mapStrings, type Table, toJson } from "../text/json.ts";
-import { cut, NOT_UTF8, UNREADABLE } from "../text/text.ts";
-import type { Entry } from "./document.ts";
-import { faultAbout, whereIs } from "./document.ts";
+import { cut, didYouMean, NOT_UTF8, UNREADABLE } from "../text/text.ts";
+import { type Entry, faultAbout, whereIs } from "./document.ts";
 import { suggest } from "./foreign-words.ts";
 import { isSecretName, secretsOfKey, secretsOfVariable, secretsUsedBy } from "./secrets.ts";
-import { asWritten, meaningOf } from "./spellings.ts";
+import { meaningOf } from "./spellings.ts";
 import { expand } from "./variables.ts";
 
 export interface Reader {
@@ -20,7 +19,11 @@ export interface Reader {
   /** What to do about a variable that is not set. */
   ifUnset?: string;
   errors: Fault[];
-  /** The errors without their labels. The checks of one `for_each` share their mistakes, and one report will do. */
+  /** Faults that stop nothing, such as a variable that is not set. */
+  problems: Fault[];
+  /** The names of entries that had errors of their own, or are for other hosts. To name one of them is no error. */
+  unread: Set<unknown>;
+  /** What has been reported. */
   faults: Set<string>;
   /** Looked for only once there is a text to redact, which an idle run seldom has. */
   secrets: (() => string[])[];
@@ -42,8 +45,10 @@ export interface Read<K extends Keys> {
 
 export function addError(reader: Reader, entry: Entry, key: string | undefined, message: string): void {
   const place = whereIs(entry, key);
-  if (entry.item !== undefined && reader.faults.has(place + message)) return;
-  reader.faults.add(place + message);
+  // The checks of one `for_each` share their mistakes, and one report will do.
+  const whose = entry.item === undefined ? entry.label : "";
+  if (reader.faults.has(place + whose + message)) return;
+  reader.faults.add(place + whose + message);
   reader.errors.push(faultAbout(entry, message, key));
 }
 
@@ -54,9 +59,25 @@ export function rejectUnknownKeys(reader: Reader, entry: Entry, ...known: Keys[]
   }
 }
 
-export function rejectTogether(reader: Reader, entry: Entry, keys: readonly string[]): void {
-  const set = keys.map((key) => asWritten(entry, key)).filter((key) => entry.table[key] !== undefined);
-  if (set.length > 1) addError(reader, entry, set[1], `"${set[0]}" and "${set[1]}" cannot both be set`);
+/** A key names an entry that there is not. */
+export function rejectName(
+  reader: Reader,
+  entry: Entry,
+  key: string,
+  what: string,
+  name: string,
+  known: Iterable<string>,
+): void {
+  if (reader.unread.has(name)) return;
+  addError(reader, entry, key, `unknown ${what} "${name}" in "${key}".${didYouMean(name, known)}`);
+}
+
+/** For a table that has no probe or delivery of its own to fail. */
+export function readTable<K extends Keys>(reader: Reader, entry: Entry, keys: K, known: Keys = keys): Read<K> {
+  rejectUnknownKeys(reader, entry, known);
+  const read = readKeys(reader, entry, keys);
+  if (read.unusable) reader.problems.push(`${entry.label}: ${read.unusable}`);
+  return read;
 }
 
 /** Pass `hasVariables` where a conflict can come of a variable outside this entry. */
@@ -72,22 +93,13 @@ export function readKeys<K extends Keys>(
   const read: Read<K> = { values: values as Read<K>["values"], whole: true };
   for (const key of keysToRead(entry.table, keys)) {
     const schema = keys[key] as v.GenericSchema;
-    const written = entry.table[key];
     const { value, fault, fromVariable } = readValue(reader, entry, key, schema);
     const meaning = meaningOf(key, schema);
     if (meaning !== key && entry.table[meaning] !== undefined)
       addError(reader, entry, key, `"${meaning}" and "${key}" cannot both be set`);
     if (fault === undefined) values[meaning] = value;
     else if (fromVariable) read.unusable ??= `"${entry.writtenAs?.[key] ?? key}" ${fault}`;
-    else
-      addError(
-        reader,
-        entry,
-        key,
-        written === undefined
-          ? `"${key}" is missing`
-          : `${given(entry.writtenAs?.[key] ?? key, schema, written)} ${fault}`,
-      );
+    else addError(reader, entry, key, describeMistake(entry, key, schema, fault));
     read.whole &&= fault === undefined;
     dependsOnVariables ||= fromVariable;
   }
@@ -102,21 +114,19 @@ const requiredKeys = new Map<Keys, string[]>();
 
 /** Those that are written, and those that are required or have a default. Of the many others, a check has few. */
 function keysToRead(table: Table, keys: Keys): string[] {
-  const wanted = (requiredKeys.get(keys) ?? findInsistent(keys)).slice();
-  for (const key in table) if (Object.hasOwn(keys, key) && !wanted.includes(key)) wanted.push(key);
-  return wanted;
-}
-
-function findInsistent(keys: Keys): string[] {
-  const found = Object.keys(keys).filter(
-    (key) => keys[key]?.type !== "optional" || v.getDefault(keys[key]) !== undefined,
-  );
-  requiredKeys.set(keys, found);
-  return found;
+  const required =
+    requiredKeys.get(keys) ??
+    Object.entries(keys).flatMap(([key, field]) =>
+      field.type !== "optional" || v.getDefault(field) !== undefined ? key : [],
+    );
+  requiredKeys.set(keys, required);
+  return required.concat(Object.keys(table).filter((key) => Object.hasOwn(keys, key) && !required.includes(key)));
 }
 
 function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericSchema): ParsedValue {
-  if (isMisread(entry, key)) return { fault: NOT_UTF8, fromVariable: false };
+  // One that is written as an escape is meant.
+  if (entry.source.text.includes(UNREADABLE) && toJson(entry.table[key] ?? "").includes(UNREADABLE))
+    return { fault: NOT_UTF8, fromVariable: false };
   let fromVariable = false;
   const content = contentOf(schema);
   // A command's variables are the shell's to expand, and so never become a part of its syntax.
@@ -137,12 +147,8 @@ function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericS
     const filled = mapStrings(entry.table[key], fill, key);
     let parsed = v.safeParse(schema, filled);
     // A variable can hold only text.
-    if (
-      !parsed.success &&
-      (fromVariable || entry.item !== undefined) &&
-      typeof filled === "string" &&
-      /^(true|false)$/i.test(filled)
-    )
+    const isFilledIn = (fromVariable || entry.item !== undefined) && typeof filled === "string";
+    if (!parsed.success && isFilledIn && /^(true|false)$/i.test(filled))
       parsed = v.safeParse(schema, /^t/i.test(filled));
     return parsed.success ? { value: parsed.output, fromVariable } : { fault: parsed.issues[0].message, fromVariable };
   } catch (error) {
@@ -151,22 +157,13 @@ function readValue(reader: Reader, entry: Entry, key: string, schema: v.GenericS
   }
 }
 
-/** One that is written as an escape is meant. */
-function isMisread({ table, source }: Entry, key: string): boolean {
-  return source.text.includes(UNREADABLE) && toJson(table[key] ?? "").includes(UNREADABLE);
-}
-
-/** The key, and what was written for it unless that may be a secret or is not worth quoting. */
-function given(key: string, schema: v.GenericSchema, written: unknown): string {
-  if (
-    isSecretName(key) ||
-    contentOf(schema) !== undefined ||
-    /url|source|headers|^env$|args/.test(key) ||
-    typeof written === "object" ||
-    written === ""
-  )
-    return `"${key}"`;
-  return `"${key}" is ${typeof written === "string" ? JSON.stringify(cut(written, 60)) : written}, but`;
+/** It quotes what was written, unless that may be a secret or is not worth quoting. */
+function describeMistake({ table, writtenAs }: Entry, own: string, schema: v.GenericSchema, fault: string): string {
+  const [key, written] = [writtenAs?.[own] ?? own, table[own]];
+  if (written === undefined) return `"${own}" is missing`;
+  const isPrivate = isSecretName(key) || contentOf(schema) || /url|source|headers|^env$|args/.test(key);
+  if (isPrivate || typeof written === "object" || written === "") return `"${key}" ${fault}`;
+  return `"${key}" is ${typeof written === "string" ? JSON.stringify(cut(written, 60)) : written}, but ${fault}`;
 }
 
 /** The type that an entry names. */
@@ -175,12 +172,13 @@ export function readType<T extends { type: string }>(
   entry: Entry,
   types: readonly T[],
   fallback?: string,
+  listAll = (): string => types.map(({ type }) => type).join(", "),
 ): T | undefined {
   const name = entry.table.type ?? fallback;
   const found = types.find(({ type }) => type === name);
   if (found) return found;
   const names = types.map(({ type }) => type);
-  const all = ` The types are ${names.join(", ")}`;
+  const all = ` The types are ${listAll()}`;
   const message =
     typeof name === "string" ? `unknown type "${name}".${suggest(name, names) || all}` : `"type" is missing.${all}`;
   addError(reader, entry, "type", message);

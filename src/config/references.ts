@@ -1,9 +1,7 @@
 /** What can be wrong only between entries: names taken twice, names of nothing, and cycles. */
 import type { Policy } from "../core/model/config.ts";
-import { didYouMean } from "../text/text.ts";
-import type { Entry } from "./document.ts";
-import { whereIs } from "./document.ts";
-import { addError, type Reader } from "./reader.ts";
+import { type Entry, whereIs } from "./document.ts";
+import { addError, type Reader, rejectName } from "./reader.ts";
 import { asWritten } from "./spellings.ts";
 
 interface Named {
@@ -30,32 +28,22 @@ export function rejectTwins(reader: Reader, items: Named[]): void {
   }
 }
 
-/** Turns the names in `dependsOn` into ids. `unread` holds the names of entries that had errors of their own, or are for other hosts. */
-export function resolveReferences(
-  reader: Reader,
-  services: Alerting[],
-  channels: string[],
-  unread: Set<unknown>,
-  host: string,
-): void {
+/** Turns the names in `dependsOn` into ids. */
+export function resolveReferences(reader: Reader, services: Alerting[], channels: string[], host: string): void {
   const byName = new Map<string, Alerting>();
   for (const service of services) byName.set(service.name, service).set(service.id ?? service.name, service);
   const targets = ["last", "none", ...channels];
   for (const { entry, policy, target } of services) {
-    const unknown = (key: string, what: string, name: string, known: Iterable<string>): void => {
-      if (!unread.has(name))
-        addError(reader, entry, key, `unknown ${what} "${name}" in "${key}".${didYouMean(name, known)}`);
-    };
-    for (const name of policy.channels ?? []) {
-      if (!channels.includes(name)) unknown(asWritten(entry, "channels"), "channel", name, channels);
-    }
-    if (target !== undefined && !targets.includes(target)) unknown("target", "channel", target, targets);
+    for (const name of policy.channels ?? [])
+      if (!channels.includes(name)) rejectName(reader, entry, asWritten(entry, "channels"), "channel", name, channels);
+    if (target !== undefined && !targets.includes(target))
+      rejectName(reader, entry, "target", "channel", target, targets);
     policy.dependsOn = policy.dependsOn.flatMap((written) => {
       const name = written.startsWith(`${host}/`) ? written.slice(host.length + 1) : written;
       // Another host's service, which only the hub knows.
       if (/^[^/]+\/[^/]+$/.test(name)) return [name];
       const found = byName.get(name);
-      if (!found) unknown("depends_on", "check or service", name, byName.keys());
+      if (!found) rejectName(reader, entry, "depends_on", "check or service", name, byName.keys());
       return found ? [found.id ?? found.name] : [];
     });
   }
@@ -89,12 +77,8 @@ function rejectCycles(reader: Reader, services: Alerting[], byId: Map<string, Al
         path.pop();
       } else if (onPath.has(next)) {
         const cycle = path.slice(path.findIndex(({ service }) => service === next)).map(({ service }) => service.name);
-        addError(
-          reader,
-          next.entry,
-          "depends_on",
-          `"depends_on" goes round in a cycle: ${[...cycle, next.name].join(" -> ")}`,
-        );
+        const round = [...cycle, next.name].join(" -> ");
+        addError(reader, next.entry, "depends_on", `"depends_on" goes round in a cycle: ${round}`);
       } else if (!done.has(next)) {
         path.push({ service: next, left: [...next.policy.dependsOn] });
         onPath.add(next);

@@ -36,11 +36,8 @@ export function secretsIn(key: string, value: string, isSecret: boolean): string
     for (const [name, parameter] of searchParams)
       if (isSecretVariable(name, parameter) || (isSecretName(name) && parameter.length > 3)) found.push(parameter);
     // A server that refuses a request often quotes its path.
-    if (isWhollySecret)
-      found.push(
-        href,
-        ...[pathname + search, pathname, pathname.replace(/.*\//, "")].filter((part) => part.length >= 16),
-      );
+    const parts = [pathname + search, pathname, pathname.replace(/.*\//, "")].filter((part) => part.length >= 16);
+    if (isWhollySecret) found.push(href, ...parts);
   }
   return found;
 }
@@ -63,15 +60,8 @@ export function secretsOfArguments(args: string[]): string[] {
     const [, name = "", value = arg] = /^(\w+)=(.*)/s.exec(arg) ?? [];
     return [...secretsOfVariable(name, value, false), ...secretsWrittenInto(arg)];
   });
-  return [
-    ...ofEach,
-    ...secretsWrittenInto(
-      args
-        .map(quoteWord)
-        .join(" ")
-        .replace(/'(--?[\w-]+=|-p)/g, "$1'"),
-    ),
-  ];
+  const line = args.map(quoteWord).join(" ");
+  return [...ofEach, ...secretsWrittenInto(line.replace(/'(--?[\w-]+=|-p)/g, "$1'"))];
 }
 
 /** The secrets that a command takes from variables, as in `mysql -p$DB`, whatever their names. */

@@ -1,10 +1,13 @@
-/** Finds a config's files and reads their text. */
+/** Where a config's files are, their text, and which folder goes with them. */
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { findFolder, namedFolder } from "../store/folder.ts";
 import type { Source } from "../store/last-good.ts";
 import { configHome, describeFileError, readTextSync, resolvePath, unlessMissing } from "../system/files.ts";
 import { InputError } from "../text/errors.ts";
+import { isTable } from "../text/json.ts";
 import { LIMITS, overLimit } from "../text/limits.ts";
+import { parseToml } from "./toml.ts";
 
 const FILE_NAMES = ["heartbeat.toml", "HEARTBEAT.md"];
 
@@ -51,10 +54,42 @@ export function readSources(config: string): Source[] {
   return sources;
 }
 
-function reading<T>(path: string, read: () => T): T {
+/** For a file that the user named. `what` is its path, or words for it. */
+export function reading<T>(what: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    throw new InputError(`cannot read ${path}: ${describeFileError(error)}`);
+    throw new InputError(`cannot read ${what}: ${describeFileError(error)}`);
   }
+}
+
+/**
+ * The flag, then the environment, then `dir` in the settings, then the default.
+ * It is needed before the config is loaded, since it holds the last good config.
+ */
+export function folderFor(given: { config?: string; dir?: string }): string {
+  return findFolder(namedFolder(given.dir) ?? configuredFolder(given.config));
+}
+
+export function configuredFolder(flag: string | undefined): string | undefined {
+  try {
+    const path = configCandidates(flag).find((candidate) => existsSync(candidate));
+    const text = path === undefined ? "" : readTextSync(path, LIMITS.config);
+    const dir = path && /\bdir["']?\s*=/.test(text) && dirIn(path, text);
+    return dir ? resolvePath(dir, dirname(path)) : undefined;
+  } catch {
+    // Whoever loads the config reports that it cannot be read.
+    return undefined;
+  }
+}
+
+/** A mistake further down must not move the folder, so the lines up to the key are tried first. */
+function dirIn(path: string, text: string): string | undefined {
+  for (const part of [/^[\s\S]*?\bdir["']?\s*=.*/.exec(text)?.[0] ?? "", text]) {
+    try {
+      const { settings } = parseToml(path, `${part}\n`);
+      if (isTable(settings) && typeof settings.dir === "string") return settings.dir;
+    } catch {}
+  }
+  return undefined;
 }

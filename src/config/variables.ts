@@ -47,6 +47,7 @@ const STATEMENT = new RegExp(
 export function readEnvFile(path: string, env?: Env): { variables: Record<string, string>; problems: Fault[] } {
   const variables = new Map<string, string>();
   const problems: Fault[] = [];
+  const lookUp = env && ((name: string) => variables.get(name) ?? (Object.hasOwn(env, name) ? env[name] : undefined));
   try {
     const text = readTextSync(path, LIMITS.config);
     let line = 1;
@@ -54,11 +55,7 @@ export function readEnvFile(path: string, env?: Env): { variables: Record<string
       try {
         const fault = faultIn(statement, name, bare, quoted ?? bare.replace(/\s#.*/, ""));
         if (fault) throw new InputError(fault);
-        if (name) {
-          const lookUp =
-            env && ((other: string) => variables.get(other) ?? (Object.hasOwn(env, other) ? env[other] : undefined));
-          variables.set(name, readValue(name, quoted, bare, lookUp));
-        }
+        if (name) variables.set(name, readValue(name, quoted, bare, lookUp));
       } catch (error) {
         if (!(error instanceof InputError)) throw error;
         problems.push({ at: { path, line }, text: error.message });
@@ -116,4 +113,9 @@ function faultIn(statement: string, name: string | undefined, bare: string, valu
   if (value.includes(UNREADABLE)) return `${name} ${NOT_UTF8}`;
   if (/^\s*[“”‘’„]/.test(bare)) return `${name} has curly quotes; write plain ones (")`;
   return /^\s*["']/.test(bare) ? `the value of ${name} starts with a quote, and must end with it` : undefined;
+}
+
+/** For text from a tool that has no variables: `expand` gives it back as it was. */
+export function escapeVariables(text: string): string {
+  return text.replace(VARIABLE, "$$$&");
 }

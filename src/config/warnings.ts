@@ -2,6 +2,7 @@
 
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import type { Agent } from "../agents/runner.ts";
 import { CHANNEL_TYPES } from "../channels/index.ts";
 import { SELF } from "../core/model/config.ts";
 import { besideCheck } from "../core/model/job-name.ts";
@@ -14,16 +15,13 @@ import { didYouMean, listSome } from "../text/text.ts";
 import { DAY, formatDuration, MINUTE } from "../time/duration.ts";
 import { inWindows, nextEdge, presentOrNext } from "../time/window.ts";
 import { formatLocal } from "../time/zone.ts";
-import { makesNews, mayCall, mostAgentCalls } from "./agent-calls.ts";
+import { makesNews, mayCall, mostAgentCalls, usedAgents } from "./agent-calls.ts";
 import { aboutAgent, aboutAgentOfCheck, aboutAgentOfJob } from "./agent-warnings.ts";
-import { sayAbout } from "./document.ts";
+import { sayAbout, whereIs } from "./document.ts";
 import { keysWithPlaceholder } from "./for-each.ts";
-import type { Check, FullConfig, JobEntry, Page } from "./model.ts";
-import { checksAndJobs, enabledChecks } from "./model.ts";
+import { type Check, checksAndJobs, enabledChecks, type FullConfig, type JobEntry, type Page } from "./model.ts";
 import { unmatchedPatterns } from "./pages.ts";
 import { dropInFolder } from "./sources.ts";
-import type { Unusable } from "./unusable.ts";
-import { findUnusable, ifUnusable } from "./unusable.ts";
 
 export function findWarnings(config: FullConfig, dir: string, now: number): string[] {
   const faults = [...config.problems.map(describeFault), ...findUnusable(config, now).map(willFail)];
@@ -41,11 +39,6 @@ export function warningsBeyondVariables(config: FullConfig, dir: string, now: nu
     ...(isIdle ? ["nothing is watched: add a [[checks]] or [[services]] entry"] : []),
     ...readCommonFiles(config.trust).faults,
     ...aboutChannels(config),
-    ...config.channels.flatMap(({ name, standby }) =>
-      standby && !config.reportsToHub
-        ? `channel "${name}" is never used: it has "standby", but report_to is not set`
-        : [],
-    ),
     ...aboutQuotas(config, checks),
     ...checks.flatMap((check) => placed(check, aboutCheck(config, check, now))),
     ...[...config.jobs.values()].flatMap((job) => placed(job, aboutAgentOfJob(job))),
@@ -98,6 +91,12 @@ function aboutChannels(config: FullConfig): string[] {
       (config.reportsToHub
         ? "nobody is alerted while the hub is out of reach: add a [[channels]] entry with standby = true"
         : "the only channel is the console, which cron throws away unless it can send mail: add a [[channels]] entry"),
+    ...config.channels.map(
+      ({ name, standby = false }) =>
+        standby &&
+        !config.reportsToHub &&
+        `channel "${name}" is never used: it has "standby", but report_to is not set`,
+    ),
     ...config.channels.map(
       ({ style, quietHours = [], entry }) =>
         style === "repeat" &&
@@ -198,4 +197,22 @@ function aboutPermissions({ path, sources, envFile }: FullConfig): string[] {
 function isWritableByOthers(path: string): boolean {
   const { mode, uid, gid } = statSync(path);
   return (mode & 0o002) !== 0 || ((mode & 0o020) !== 0 && (gid !== uid || uid === 0));
+}
+
+/** What a variable that is missing or wrong breaks. None of it is an error of the config. */
+interface Unusable {
+  /** `heartbeat.toml:14: check "backup"`, or `agent "main"`. */
+  subject: string;
+  cause: string;
+}
+
+export function findUnusable(config: FullConfig, now: number): Unusable[] {
+  const entries = [...enabledChecks(config), ...config.channels].flatMap(({ entry, unusable }) =>
+    unusable ? { subject: `${whereIs(entry)}: ${entry.label}`, cause: unusable } : [],
+  );
+  return [...entries, ...usedAgents(config, now).flatMap(ifUnusable)];
+}
+
+function ifUnusable({ id, unusable }: Agent): Unusable[] {
+  return unusable ? [{ subject: `agent "${id}"`, cause: unusable }] : [];
 }

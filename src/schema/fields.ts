@@ -38,6 +38,16 @@ export function parsed<In, Out>(input: Field<In>, parse: (value: In) => Out): Fi
   );
 }
 
+/** Says what is wrong with a value, from within a parser. */
+export function refuse(message: string): never {
+  throw new InputError(message);
+}
+
+/** Only the values that pass. Unlike with valibot's `check`, JSON Schema need not know of the test. */
+export function where<T>(input: Field<T>, passes: (value: T) => boolean, message: string): Field<T> {
+  return parsed(input, (value) => (passes(value) ? value : refuse(message)));
+}
+
 export function described<T>(schema: Field<T>, description: string): Field<T> {
   return v.pipe(schema, v.description(description));
 }
@@ -102,8 +112,7 @@ export function seconds(description: string): Field<number> {
 }
 
 function aboveZero(ms: number): number {
-  if (ms <= 0 || ms > MAX_DURATION) throw new InputError("must be more than zero and under 100 years");
-  return ms;
+  return ms > 0 && ms <= MAX_DURATION ? ms : refuse("must be more than zero and under 100 years");
 }
 
 export function url(description: string, schemes: readonly string[] = ["http", "https"]): Field<string> {
@@ -111,8 +120,7 @@ export function url(description: string, schemes: readonly string[] = ["http", "
   return parsed(described(v.string(message), description), (value) => {
     const address = value.trim();
     const scheme = /^(\w+):\/\//.exec(address)?.[1]?.toLowerCase() ?? "";
-    if (!schemes.includes(scheme) || !URL.canParse(address)) throw new InputError(message);
-    return address;
+    return schemes.includes(scheme) && URL.canParse(address) ? address : refuse(message);
   });
 }
 
@@ -128,10 +136,7 @@ export function list<T>(item: Field<T>): Field<T[]> {
 
 /** A `list` where an empty one would quietly watch nothing. */
 export function oneOrMore<T>(item: Field<T>): Field<T[]> {
-  return parsed(list(item), (items) => {
-    if (items.length === 0) throw new InputError("must not be an empty list");
-    return items;
-  });
+  return where(list(item), (items) => items.length > 0, "must not be an empty list");
 }
 
 /** A table with any keys. valibot's own would take a list for one. */
@@ -169,14 +174,11 @@ export function windows(description: string): Field<Window[]> {
   return list(parsed(text(description), parseWindow));
 }
 
-const BYTES_IN: Record<string, number> = { "": 1, k: 1024, m: 1024 ** 2, g: 1024 ** 3, t: 1024 ** 4 };
-
 /** Bytes, written as a number or as "10 MB". A kilobyte is 1,024 bytes. */
 export function size(description: string): Field<number> {
   const message = 'must be bytes or a size such as "10 MB"';
   return parsed(described(numberOrText(message), description), (value) => {
-    const [, amount, unit = ""] = /^\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?\s*$/i.exec(`${value}`) ?? [];
-    if (amount === undefined) throw new InputError(message);
-    return Number(amount) * (BYTES_IN[unit.toLowerCase()] ?? 1);
+    const [, amount, unit = ""] = /^\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])i?)?b?\s*$/i.exec(`${value}`) ?? refuse(message);
+    return Number(amount) * 1024 ** ["", "k", "m", "g", "t"].indexOf(unit.toLowerCase());
   });
 }

@@ -1,7 +1,6 @@
 /** The keys that say how to reach a server, and whom to trust there. They mean the same in every type that has them. */
 
-import { InputError } from "../text/errors.ts";
-import { type Conflict, flag, number, optional, parsed, text, type Values } from "./fields.ts";
+import { type Conflict, flag, number, optional, parsed, refuse, text, type Values } from "./fields.ts";
 import { host } from "./host.ts";
 
 export const trustKeys = {
@@ -16,10 +15,9 @@ export const clientKeys = {
 };
 
 export const family = optional(
-  parsed(number("4 to connect by IPv4 only, 6 by IPv6 only."), (version) => {
-    if (version !== 4 && version !== 6) throw new InputError("must be 4 or 6");
-    return version;
-  }),
+  parsed(number("4 to connect by IPv4 only, 6 by IPv6 only."), (n) =>
+    n === 4 || n === 6 ? n : refuse("must be 4 or 6"),
+  ),
 );
 
 export function clientConflict({ cert_file, key_file }: Values<typeof clientKeys>): Conflict | undefined {

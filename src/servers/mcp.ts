@@ -1,16 +1,16 @@
-import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { CallToolResult, JSONRPCMessage, Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import manifest from "../../package.json" with { type: "json" };
 import { loadConverter } from "../config/json-schema.ts";
 import type { Paths } from "../config/load.ts";
+import { print } from "../system/terminal.ts";
 import { describeError, InputError } from "../text/errors.ts";
-import { type Table, toJson } from "../text/json.ts";
-import { INVALID_PARAMS } from "./json-rpc.ts";
-import { serveStdio } from "./mcp-connection.ts";
+import { isTable, type Table, toJson } from "../text/json.ts";
+import { failure, formatResponse, INVALID_PARAMS, INVALID_REQUEST, isId, readMessages } from "./json-rpc.ts";
 import { withoutDefaultAgent } from "./mcp-create.ts";
+import { REPORT_METHODS, WRITE_METHODS } from "./mcp-tools.ts";
 import { callMethod, type Tool } from "./method.ts";
-import { REPORT_METHODS } from "./report-methods.ts";
 import { TASK_METHODS } from "./task-methods.ts";
-import { WRITE_METHODS } from "./write-methods.ts";
 
 const TOOLS: readonly Tool[] = [...REPORT_METHODS, ...TASK_METHODS, ...WRITE_METHODS].map((tool) =>
   tool.name === "create" ? withoutDefaultAgent(tool) : tool,
@@ -41,10 +41,7 @@ export async function serveMcp(paths: Paths, allowWrite: boolean): Promise<void>
     throw Object.assign(new Error(message), { code: INVALID_PARAMS });
   });
 
-  await serveStdio(
-    (transport) => server.connect(transport),
-    (message) => sdk.JSONRPCMessageSchema.safeParse(message).data,
-  );
+  await serveStdio(server, (message) => sdk.JSONRPCMessageSchema.safeParse(message).data);
 }
 
 function toolName({ name }: Tool): string {
@@ -99,4 +96,62 @@ function underOwnName(method: Tool, params: Table): Table {
   if (other in method.params) return params;
   if (given !== undefined && given !== params[own]) throw new InputError('give "name" or "task_id", and not both');
   return rest;
+}
+
+/** The one version of MCP that has them. */
+const VERSION_WITH_BATCHES = "2025-03-26";
+
+/**
+ * Serves until stdin has ended and each request is answered. A slow request holds up no other. The SDK's own transport
+ * leaves a broken line unanswered, hangs up on a long one, and has no batches.
+ */
+async function serveStdio(
+  server: { connect(transport: Transport): Promise<void> },
+  validate: (message: unknown) => JSONRPCMessage | undefined,
+): Promise<void> {
+  const awaited = new Map<unknown, (response: Table) => void>();
+  const transport: Transport = {
+    start: async () => {},
+    close: async () => {},
+    send: async (message) => awaited.get("id" in message ? message.id : undefined)?.(message),
+  };
+  await server.connect(transport);
+  let serial = 0;
+  let version: unknown;
+
+  /** The SDK sees ids of our own, since it takes no number that JavaScript would round. */
+  async function answer(message: unknown): Promise<Table | undefined> {
+    const { id, method }: Table = isTable(message) ? message : {};
+    const isRequest = method !== undefined && id !== null && isId(id);
+    const own = ++serial;
+    const valid = validate(isRequest ? { ...(message as Table), id: own } : message);
+    if (!valid) return failure(isId(id) ? id : null, INVALID_REQUEST, "Invalid Request");
+    // It names the client's id, which to the SDK is another request's. A server may answer a cancelled request.
+    if (method === "notifications/cancelled") return undefined;
+    const response = isRequest ? new Promise<Table>((resolve) => awaited.set(own, resolve)) : undefined;
+    transport.onmessage?.(valid);
+    const answered = await response;
+    awaited.delete(own);
+    if (method === "initialize" && isTable(answered?.result)) version = answered.result.protocolVersion;
+    return answered && { ...answered, id };
+  }
+
+  async function respond(message: unknown): Promise<void> {
+    const isBatch = Array.isArray(message) && message.length > 0 && version === VERSION_WITH_BATCHES;
+    const answers = await Promise.all((isBatch ? message : [message]).map(answer));
+    const responses = answers.filter((response) => response !== undefined);
+    if (responses[0]) print(formatResponse(isBatch ? responses : responses[0]));
+  }
+
+  const running = new Set<Promise<void>>();
+  for await (const incoming of readMessages(process.stdin)) {
+    if ("refusal" in incoming) print(formatResponse(incoming.refusal));
+    else {
+      const responding: Promise<void> = respond(incoming.message).finally(() => running.delete(responding));
+      running.add(responding);
+      // What needs no I/O is answered before the next line is read: in order, and under the version just agreed.
+      await new Promise((resolve) => setImmediate(resolve));
+    }
+  }
+  await Promise.all(running);
 }

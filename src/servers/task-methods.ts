@@ -6,7 +6,7 @@ import { createCheck, deleteService, toggleCheck, updateCheck, wakeCheck } from 
 import { DEFAULT_RUNS, listRuns } from "../engine/report/runs.ts";
 import { getCheck, listTasks, toChangedTask, toTask } from "../engine/report/tasks.ts";
 import { ackChangeJson } from "../output/ack.ts";
-import { flag, optional, period, text } from "../schema/fields.ts";
+import { described, flag, optional, period, text } from "../schema/fields.ts";
 import { personName } from "../system/accounts.ts";
 import { describeFaults } from "../text/faults.ts";
 import { defineMethod, type Method } from "./method.ts";
@@ -102,9 +102,7 @@ export const TASK_METHODS: readonly Method[] = [
     writes: "adds",
     params: {
       task_id,
-      reason: v.nullish(
-        v.pipe(v.string("must be text"), v.description("Kept in the history, and passed to the agent.")),
-      ),
+      reason: v.nullish(described(v.string("must be text"), "Kept in the history, and passed to the agent.")),
     },
     call: ({ task_id, reason }, paths) => ({
       triggered: task_id,

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { CADENCE_KEYS } from "../config/checks.ts";
 import { FIELD_KEYS, type FoundCheck, isProbeKey, toTask } from "../engine/report/tasks.ts";
 import { fromTriggerCondition } from "../output/task-json.ts";
-import { type Field, flag, optional, text, type Values } from "../schema/fields.ts";
+import { described, type Field, flag, optional, text, type Values } from "../schema/fields.ts";
 import { InputError } from "../text/errors.ts";
 import { isTable, type Table } from "../text/json.ts";
 import { formatDuration, MAX_DURATION } from "../time/duration.ts";
@@ -11,21 +11,15 @@ import { formatDuration, MAX_DURATION } from "../time/duration.ts";
 function keyTable(description: string): Field<Table> {
   const message = "must be an object";
   const [table, notAList] = [v.record(v.string(), v.unknown(), message), v.custom<Table>(isTable, message)];
-  return v.pipe(
-    v.lazy((input) => (Array.isArray(input) ? notAList : table)),
-    v.description(description),
-  );
+  const schema = v.lazy((input) => (Array.isArray(input) ? notAList : table));
+  return described(schema, description);
 }
 
-export function wholeNumber(description: string, min: number, max = MAX_DURATION): Field<number> {
+export function wholeNumber(description: string, min: number): Field<number> {
+  const max = MAX_DURATION;
   const message = `must be a whole number from ${min} to ${max}`;
-  return v.pipe(
-    v.number(message),
-    v.integer(message),
-    v.minValue(min, message),
-    v.maxValue(max, message),
-    v.description(description),
-  );
+  const inRange = v.pipe(v.number(message), v.integer(message), v.minValue(min, message), v.maxValue(max, message));
+  return described(inRange, description);
 }
 
 const TRIGGER_TYPES = ["Always", "NonEmpty", "Changed", "GreaterThan", "Contains"];

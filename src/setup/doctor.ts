@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { loadConfig, type Paths } from "../config/load.ts";
-import { type Config, SELF } from "../core/model/config.ts";
+import { SELF } from "../core/model/config.ts";
 import { tickOf } from "../core/model/snapshot.ts";
 import { refusingChannels } from "../core/notify/channels.ts";
 import { plan } from "../core/notify/plan.ts";
@@ -16,107 +16,87 @@ import { readRecord } from "../store/records.ts";
 import { describeFileError } from "../system/files.ts";
 import { listSome, plural } from "../text/text.ts";
 import { elapsed, formatAge, formatDuration, HOUR, MINUTE } from "../time/duration.ts";
-import type { Finding } from "./finding.ts";
+import { type Finding, findingsOn } from "./finding.ts";
 import { judgeConfig } from "./judge-config.ts";
-import { judgeInbox } from "./judge-inbox.ts";
-import { environmentOf, judgeSchedule } from "./judge-schedule.ts";
-import { type FindMistakes, judgeWrappedJobs } from "./judge-wrapped-jobs.ts";
-import { findLoop, LOOP } from "./running-loop.ts";
-import { describeEntry, type FoundEntries, findScheduleEntries } from "./schedule-entries.ts";
-import { userCron } from "./schedulers/cron.ts";
+import { type FindMistakes, judgeInbox, judgeWrappedJobs } from "./judge-jobs.ts";
+import { judgeSchedule } from "./judge-schedule.ts";
+import { describeEntry, type FoundEntries, findStarter } from "./schedule-entries.ts";
 
-interface Judgement {
-  configIsValid: boolean;
-  findings: Finding[];
-}
-
-export async function judgeSetup(paths: Paths, findJobMistakes: FindMistakes): Promise<Judgement> {
+export async function judgeSetup(
+  paths: Paths,
+  mistakesIn: FindMistakes,
+): Promise<{ configIsValid: boolean; findings: Finding[] }> {
   const { config, error } = loadConfig(paths);
   const snapshot = takeSnapshot(paths, config);
-  const entries = await findScheduleEntries(paths.dir);
-  const [entry] = entries.here;
-  const loop = entry ? undefined : await findLoop(paths.dir);
-  const scheduler = entry?.scheduler ?? (loop ? LOOP : userCron);
-  const tick = entry?.tick ?? tickOf(snapshot);
+  const { entries, loop, starter } = await findStarter(paths.dir);
+  const tick = entries.here[0]?.tick ?? tickOf(snapshot);
 
-  const aboutConfig = error
-    ? []
-    : judgeConfig(config, paths.dir, scheduler, await environmentOf(scheduler, entry?.env));
+  const aboutConfig = error ? [] : judgeConfig(config, paths.dir, starter);
   const about = (topic: Finding["topic"]): Finding[] => aboutConfig.filter((finding) => finding.topic === topic);
-  const orElse = (topic: Finding["topic"], text: string): Finding[] =>
-    error || about(topic).length > 0 ? about(topic) : [{ topic, level: "ok", text }];
+  const orNone = (topic: Finding["topic"]): Finding[] =>
+    error || about(topic).length > 0 ? about(topic) : [findingsOn(topic).ok(`none is missing under ${starter.kind}`)];
 
-  const findings: Finding[] = [
-    { topic: "config", level: error ? "problem" : "ok", text: error?.message ?? `${config.path} is valid` },
+  const findings = [
+    error ? findingsOn("config").problem(error.message) : findingsOn("config").ok(`${config.path} is valid`),
     ...about("config"),
-    ...(loop ? [aboutLoop(loop, config)] : aboutSchedule(snapshot, entries, tick)),
+    ...aboutSchedule(snapshot, entries, loop, tick),
     ...(await judgeSchedule(entries.here, config)),
-    ...aboutFolder(paths.dir),
-    ...(snapshot.faults ?? []).map((text): Finding => ({ topic: "last run", level: "problem", text })),
-    aboutLastRun(snapshot, tick, entry !== undefined || loop !== undefined),
-    ...orElse("variables", `none is missing under ${scheduler.kind}`),
-    ...orElse("commands", `none is missing under ${scheduler.kind}`),
-    ...(await judgeWrappedJobs(entries, snapshot.now, findJobMistakes)),
-    ...judgeInbox(paths.dir, config.reportGroup),
+    ...[...folderFaults(paths.dir), ...(snapshot.faults ?? [])].map(findingsOn("last run").problem),
+    aboutLastRun(snapshot, tick, entries.here.length > 0 || loop !== undefined),
+    ...orNone("variables"),
+    ...orNone("commands"),
+    ...(await judgeWrappedJobs(entries, snapshot.now, mistakesIn)),
+    ...(config.reportGroup === undefined ? [] : [judgeInbox(paths.dir, config.reportGroup)]),
     ...(config.channels.length > 0 ? aboutDelivery(snapshot) : []),
   ];
-  return {
-    configIsValid: error === undefined,
-    findings: findings.map((finding) => ({ ...finding, text: clean(config, finding.text) })),
-  };
-}
-
-function aboutLoop(pid: number, config: Config): Finding {
-  const text = `"heartbeat run --loop" (PID ${pid}) calls it every ${formatDuration(loopTick(config))}`;
-  return { topic: "schedule", level: "ok", text };
+  return { configIsValid: !error, findings: findings.map((one) => ({ ...one, text: clean(config, one.text) })) };
 }
 
 function aboutSchedule(
-  { state, now }: StoreSnapshot,
+  { state, now, config }: StoreSnapshot,
   { here, elsewhere, errors }: FoundEntries,
+  loop: number | undefined,
   tick: number,
 ): Finding[] {
-  const topic = "schedule";
-  const unasked = [...errors.values()].map((text): Finding => ({ topic, level: "warning", text }));
-  const scheduled = here.map((entry): Finding => {
-    const pace = entry.tick === undefined ? "" : ` every ${formatDuration(entry.tick)}`;
-    return { topic, level: "ok", text: `${describeEntry(entry)} calls it${pace}` };
-  });
-  if (scheduled.length > 0) return [...scheduled, ...unasked];
+  const { ok, warning, problem } = findingsOn("schedule");
+  const callsIt = (who: string, pace?: number): Finding =>
+    ok(`${who} calls it${pace ? ` every ${formatDuration(pace)}` : ""}`);
+  if (loop) return [callsIt(`"heartbeat run --loop" (PID ${loop})`, loopTick(config))];
+  const unasked = [...errors.values()].map(warning);
+  if (here.length > 0) return [...here.map((entry) => callsIt(describeEntry(entry), entry.tick)), ...unasked];
 
   const [first = 0, last = 0] = state.coverage.at(-1) ?? [];
   if (last - first >= HOUR && !isOverdue(last, tick, now))
-    return [{ topic, level: "warning", text: "neither cron nor a timer calls it, but runs come steadily" }, ...unasked];
-  const others =
-    elsewhere.length > 0 ? ` (there is a schedule for --dir ${listSome(elsewhere.map(({ dir }) => dir))})` : "";
-  return [{ topic, level: "problem", text: `nothing calls it${others}: run "heartbeat install"` }, ...unasked];
+    return [warning("neither cron nor a timer calls it, but runs come steadily"), ...unasked];
+  const others = listSome(elsewhere.map(({ dir }) => dir));
+  return [
+    problem(`nothing calls it${others && ` (there is a schedule for --dir ${others})`}: run "heartbeat install"`),
+    ...unasked,
+  ];
 }
 
 /** Before the first run there is no folder, and the place where it will be made is tried. */
-function aboutFolder(dir: string): Finding[] {
+function folderFaults(dir: string): string[] {
   let path = privatePath(dir);
   while (!existsSync(path)) path = dirname(path);
   try {
     accessSync(path, constants.W_OK);
     return [];
   } catch (error) {
-    return [{ topic: "last run", level: "problem", text: `cannot write in ${path}: ${describeFileError(error)}` }];
+    return [`cannot write in ${path}: ${describeFileError(error)}`];
   }
 }
 
 function aboutLastRun({ dir, now }: StoreSnapshot, tick: number, isScheduled: boolean): Finding {
-  const topic = "last run";
+  const { ok, warning, problem } = findingsOn("last run");
   const { lastRun, status, detail } = readRecord(dir, SELF).record ?? {};
   const when = lastRun === undefined ? "there has been none" : formatAge(now - lastRun);
-  if (!isOverdue(lastRun, tick, now)) {
-    return status === "failed"
-      ? { topic, level: "problem", text: `${when}, and it failed: ${detail}` }
-      : { topic, level: "ok", text: `${when}: ${detail}` };
-  }
-  if (!isScheduled) return { topic, level: "problem", text: when };
+  if (!isOverdue(lastRun, tick, now))
+    return status === "failed" ? problem(`${when}, and it failed: ${detail}`) : ok(`${when}: ${detail}`);
+  if (!isScheduled) return problem(when);
   return isOverdue(installedAt(dir), tick, now)
-    ? { topic, level: "problem", text: `${when}, though one is due every ${formatDuration(tick)}` }
-    : { topic, level: "warning", text: `${when}; the schedule is new, so ask again in ${formatDuration(tick)}` };
+    ? problem(`${when}, though one is due every ${formatDuration(tick)}`)
+    : warning(`${when}; the schedule is new, so ask again in ${formatDuration(tick)}`);
 }
 
 /** One tick may be missed, and the run after it may take a while. */
@@ -125,7 +105,7 @@ function isOverdue(since: number | undefined, tick: number, now: number): boolea
 }
 
 function aboutDelivery(snapshot: StoreSnapshot): Finding[] {
-  const topic = "delivery";
+  const { ok, problem } = findingsOn("delivery");
   // A mirror is owed every open incident on every run, so that is no backlog.
   const mirrors = snapshot.config.channels.filter(({ style }) => style === "repeat").map(({ name }) => name);
   const pending = plan(snapshot).filter(({ silent }) => !silent);
@@ -133,7 +113,7 @@ function aboutDelivery(snapshot: StoreSnapshot): Finding[] {
   const refused = refusingChannels(snapshot).map(({ channel, error }): Finding => {
     const names = owed.filter((decision) => decision.channel === channel).map(({ service }) => service.name);
     const backlog = names.length > 0 ? ` ${plural(names.length, "notice")} (${listSome([...new Set(names)])})` : "";
-    return { topic, level: "problem", text: `channel "${channel}" has refused${backlog}: ${error}` };
+    return problem(`channel "${channel}" has refused${backlog}: ${error}`);
   });
   if (refused.length > 0) return refused;
 
@@ -143,5 +123,5 @@ function aboutDelivery(snapshot: StoreSnapshot): Finding[] {
     next > 0 && `the next run sends ${plural(next, "notice")}`,
     held.length > 0 && `${plural(held.length, "notice")} held ("heartbeat explain ${held[0]?.service.name}" says why)`,
   ].filter((text) => text !== false);
-  return [{ topic, level: "ok", text: waiting.join("; ") || "nothing is undelivered" }];
+  return [ok(waiting.join("; ") || "nothing is undelivered")];
 }

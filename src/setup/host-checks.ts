@@ -1,4 +1,5 @@
 /** The checks that suit this host, for a first config. Nothing outside the host is asked. */
+
 import { statSync } from "node:fs";
 import * as v from "valibot";
 import type { CheckType } from "../checks/check-type.ts";
@@ -12,11 +13,11 @@ import { now } from "../system/clock.ts";
 import { type Env, findProgram } from "../system/command.ts";
 import { withDeadline } from "../system/deadline.ts";
 import { readRegularFile, unlessMissing } from "../system/files.ts";
+import { parseMounts } from "../system/mounts.ts";
 import { describeError } from "../text/errors.ts";
 import type { Table } from "../text/json.ts";
 import { cut, oneLine, uniqueName } from "../text/text.ts";
 import { SECOND } from "../time/duration.ts";
-import { realFileSystems } from "./mounts.ts";
 
 const PROBE_TIMEOUT = 10 * SECOND;
 
@@ -24,8 +25,8 @@ export interface HostCheck {
   name: string;
   type: CheckType;
   keys: Table;
-  /** Keys that any check takes. */
-  policy: Table;
+  /** Keys that any check takes, besides `every`. */
+  policy?: Table;
 }
 
 export interface HostChecks {
@@ -51,17 +52,16 @@ function candidates(env: Env): HostCheck[] {
   const find = (program: string): string | undefined => findProgram(program, { env, cwd: "/" });
   const runtimes = RUNTIMES.filter(find);
   // A build or a backup can take all of a healthy host for some minutes.
-  const lasting = { every: "5m", fail_after: 3 };
+  const lasting = { fail_after: 3 };
   return [
     ...diskChecks(),
     { name: "memory", type: memory, keys: {}, policy: lasting },
     { name: "load", type: load, keys: {}, policy: lasting },
-    ...(find("systemctl") ? [{ name: "failed-units", type: systemd, keys: {}, policy: { every: "5m" } }] : []),
+    ...(find("systemctl") ? [{ name: "failed-units", type: systemd, keys: {} }] : []),
     ...runtimes.map((runtime) => ({
       name: runtimes.length > 1 ? `${runtime}-containers` : "containers",
       type: container,
       keys: { runtime },
-      policy: { every: "5m" },
     })),
   ];
 }
@@ -73,12 +73,7 @@ function diskChecks(): HostCheck[] {
     const stem = `${(path.toLowerCase().match(/[a-z0-9]+/g) ?? ["root"]).join("-").slice(0, 40)}-disk`;
     const name = uniqueName(stem, (name) => taken.has(name));
     taken.add(name);
-    return {
-      name,
-      type: disk,
-      keys: { path, warn_percent: 90, fail_percent: 95, full_within: "2d" },
-      policy: { every: "5m" },
-    };
+    return { name, type: disk, keys: { path, warn_percent: 90, fail_percent: 95, full_within: "2d" } };
   });
 }
 
@@ -109,4 +104,22 @@ function probeOnce({ type, keys }: HostCheck, env: Env): Promise<Result> {
       excerpt: (text, length = 200) => cut(oneLine(text), length),
     }),
   );
+}
+
+const DISK_TYPES = /^(ext[234]|xfs|btrfs|bcachefs|zfs|f2fs|jfs|reiserfs|nilfs2|ubifs|vfat|exfat|ntfs3?|fuseblk)$/;
+/** Mounts that come and go: removable media, snaps, and the volumes of containers. */
+const FLEETING = /^\/(media|run|snap|var\/snap|var\/lib\/(docker|containers|containerd|kubelet|lxd|incus))\/|\/\.zfs\//;
+
+/** "/", and one mount point for each other local file system that can be written to. */
+export function realFileSystems(mountInfo: string, isFolder: (path: string) => boolean): string[] {
+  const paths = new Map<string, string>();
+  const mounts = parseMounts(mountInfo).sort((a, b) => a.path.length - b.path.length);
+  for (const { path, device, type, source, isWritable } of mounts) {
+    // Subvolumes and bind mounts share their space. ZFS's datasets each count their own.
+    const space = type === "btrfs" ? source : device;
+    const isDisk = isWritable && DISK_TYPES.test(type);
+    // A container has single files of the host's disk mounted, such as /etc/hosts.
+    if (isDisk && !paths.has(space) && !FLEETING.test(path) && isFolder(path)) paths.set(space, path);
+  }
+  return [...new Set(["/", ...paths.values()])];
 }

@@ -1,46 +1,40 @@
-/** Whether the config's variables and commands resolve as the scheduler will see them. Nothing is started. */
-
+/** What a terminal has and the scheduler will not: variables, programs, a proxy, trust in a CA. Nothing is started. */
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { usedAgents } from "../config/agent-calls.ts";
 import { type Entry, whereIs } from "../config/document.ts";
-import type { Channel, FullConfig } from "../config/model.ts";
-import { enabledChecks } from "../config/model.ts";
+import { type Channel, type Check, enabledChecks, type FullConfig } from "../config/model.ts";
 import { parseConfig } from "../config/parse.ts";
-import { findUnusable } from "../config/unusable.ts";
-import { warningsBeyondVariables } from "../config/warnings.ts";
+import { findUnusable, warningsBeyondVariables } from "../config/warnings.ts";
+import type { UnderScheduler } from "../engine/run/test-alert.ts";
+import { programsIn } from "../schema/content.ts";
+import { distinct, readCommonFiles, withSystemStore } from "../system/certificates.ts";
 import { now } from "../system/clock.ts";
-import { type Env, findProgram } from "../system/command.ts";
+import { findProgram } from "../system/command.ts";
 import { resolvePath } from "../system/files.ts";
+import { TRUST_VARIABLES } from "../system/trust.ts";
 import { describeFault } from "../text/faults.ts";
 import { toJson } from "../text/json.ts";
 import { programsOf } from "../text/shell.ts";
-import type { Finding } from "./finding.ts";
-import type { Starter } from "./schedulers/scheduler.ts";
-import { compareProxy, compareTrust, envFileAdvice, programsNeeded } from "./terminal-only.ts";
+import { type Finding, findingsOn } from "./finding.ts";
+import { findStarter, type Starter } from "./schedule-entries.ts";
 
-export function judgeConfig(config: FullConfig, dir: string, scheduler: Starter, env: Env): Finding[] {
-  const seen = parseConfig(config.path, config.sources, env, { ifUnset: envFileAdvice(config, scheduler) });
-  const faults = [
-    ...seen.problems.map(describeFault),
-    ...findUnusable(seen, now()).map(({ subject, cause }) => `${subject}: ${cause}`),
-  ];
-  const warnings = warningsBeyondVariables(seen, dir, now());
-  const findings: Finding[] = [
-    ...[...warnings, ...aboutEnvFile(seen, env)].map((text): Finding => ({ topic: "config", level: "warning", text })),
-    ...faults.map((text): Finding => ({ topic: "variables", level: "problem", text })),
-    ...aboutNetwork(config, seen, scheduler).map((text): Finding => ({ topic: "variables", level: "warning", text })),
-    ...commandFaults(seen, scheduler).map((text): Finding => ({ topic: "commands", level: "problem", text })),
-  ];
-  return findings.map((finding) => ({ ...finding, text: seen.redact(finding.text) }));
+export function judgeConfig(config: FullConfig, dir: string, starter: Starter): Finding[] {
+  const seen = parseConfig(config.path, config.sources, starter.env, { ifUnset: envFileAdvice(config, starter) });
+  const unusable = findUnusable(seen, now()).map(({ subject, cause }) => `${subject}: ${cause}`);
+  const variables = findingsOn("variables");
+  return [
+    ...[...warningsBeyondVariables(seen, dir, now()), ...aboutEnvFile(seen, starter)].map(findingsOn("config").warning),
+    ...[...seen.problems.map(describeFault), ...unusable].map(variables.problem),
+    ...aboutNetwork(config, seen, starter).map(variables.warning),
+    ...commandFaults(seen, starter).map(findingsOn("commands").problem),
+  ].map((finding) => ({ ...finding, text: seen.redact(finding.text) }));
 }
 
 /** heartbeat stores no secret, so the file's loss can only be told by a way that needs none from it. */
-function aboutEnvFile({ path, sources, envFile, envFileNames }: FullConfig, env: Env): string[] {
+function aboutEnvFile({ path, sources, envFile, envFileNames }: FullConfig, { env }: Starter): string[] {
   if (envFileNames.length === 0) return [];
-  const { channels, deadmanUrl, reportsToHub } = parseConfig(path, sources, env, {
-    readVariables: () => ({ variables: {}, problems: [] }),
-  });
+  const { channels, deadmanUrl, reportsToHub } = parseConfig(path, sources, env, { variables: {} });
   const needsFile = ({ keys }: Channel): boolean =>
     envFileNames.some((name) => new RegExp(`\\$\\{?${name}\\b`).test(toJson(keys)));
   const survives = (channel: Channel): boolean => !channel.unusable && !channel.type.onlyPrints && !needsFile(channel);
@@ -51,13 +45,13 @@ function aboutEnvFile({ path, sources, envFile, envFileNames }: FullConfig, env:
   ];
 }
 
-function aboutNetwork(here: FullConfig, seen: FullConfig, scheduler: Starter): string[] {
+function aboutNetwork(here: FullConfig, seen: FullConfig, starter: Starter): string[] {
   const types = [
     ...[...enabledChecks(seen), ...seen.channels].map(({ type }) => type),
     ...usedAgents(seen, now()).map(({ runner }) => runner),
   ];
   const usesNetwork = (seen.deadmanUrl ?? seen.reportTo) !== undefined || types.some(({ keys }) => "ca_file" in keys);
-  return usesNetwork ? [compareTrust, compareProxy].flatMap((compare) => compare(here, seen, scheduler) ?? []) : [];
+  return usesNetwork ? [compareTrust, compareProxy].flatMap((compare) => compare(here, seen, starter) ?? []) : [];
 }
 
 function commandFaults(seen: FullConfig, { kind }: Starter): string[] {
@@ -93,4 +87,63 @@ function commandFaults(seen: FullConfig, { kind }: Starter): string[] {
       : `${fault}. Set a PATH with ${dirname(inTerminal)} in an env_file`;
   });
   return existsSync(cwd) ? faults : [`the workspace ${cwd} does not exist`, ...faults];
+}
+
+export async function findUnderScheduler(here: FullConfig, dir: string): Promise<UnderScheduler> {
+  const { entries, starter } = await findStarter(dir);
+  const seen = parseConfig(here.path, here.sources, starter.env);
+  const advice = envFileAdvice(seen, starter);
+  const isInstalled = entries.here.length > 0;
+
+  function lack(channel: Channel): string | undefined {
+    if (channel.unusable) return undefined;
+    const { unusable } = seen.channels[here.channels.indexOf(channel)] ?? {};
+    if (unusable) return `${unusable}. ${advice}`;
+    const programs = programsNeeded(channel).map(({ name }) => name);
+    const isFound = (name: string, { env, workspace }: FullConfig) => findProgram(name, { env, cwd: workspace });
+    const lost = programs.find((name) => isFound(name, here) && !isFound(name, seen));
+    if (lost) return `${lost} is not on the PATH of ${starter.kind}. Write ${isFound(lost, here)}`;
+    if (isInstalled && programs.length > 0) return `it needs a variable of this terminal. ${advice}`;
+    return speaksHttp(channel) ? compareProxy(here, seen, starter) : undefined;
+  }
+  return { config: seen, isInstalled, lack, lackOfTrust: compareTrust(here, seen, starter) };
+}
+
+function speaksHttp({ type, keys }: Channel): boolean {
+  return "ca_file" in type.keys && /^https?:/i.test(`${keys.url ?? "https:"}`);
+}
+
+function envFileAdvice({ envFile = "an env_file" }: FullConfig, { kind }: Starter): string {
+  return `${kind} reads no profile, so put it in ${envFile}`;
+}
+
+function compareProxy(here: FullConfig, seen: FullConfig, starter: Starter): string | undefined {
+  const [own, scheduled] = [here, seen].map(({ env }) =>
+    Object.keys(env).find((name) => /^(https?|all)_proxy$/i.test(name) && env[name]),
+  );
+  return own && !scheduled ? `this terminal has a proxy in ${own}. ${envFileAdvice(seen, starter)}` : undefined;
+}
+
+function compareTrust(
+  { trust: here }: FullConfig,
+  { trust: scheduled }: FullConfig,
+  { kind }: Starter,
+): string | undefined {
+  const others = TRUST_VARIABLES.filter((name) => here[name] !== scheduled[name]);
+  const name = others.findLast((name) => {
+    const known = distinct(readCommonFiles(withSystemStore(scheduled)).certificates);
+    const { certificates } = readCommonFiles({ [name]: here[name] });
+    return distinct([...known, ...certificates]).length > known.length;
+  });
+  if (!name) return undefined;
+  const mend = scheduled.ca_file
+    ? `Add its certificates to ${scheduled.ca_file}`
+    : `Put ca_file = "${here[name]}" in [settings]`;
+  return `this terminal trusts ${here[name]} through ${name}, which ${kind} will not have. ${mend}`;
+}
+
+/** Each with the key that asks for it. An unusable entry may lack some of its keys, so its type is not asked. */
+export function programsNeeded({ type, keys, unusable }: Check | Channel): { name: string; key: string }[] {
+  const own = unusable ? [] : (type.programs?.(keys) ?? []);
+  return [...own.map((name) => ({ name, key: "type" })), ...programsIn(type.keys, keys)];
 }

@@ -2,6 +2,7 @@
 import { stringify } from "smol-toml";
 import { DEFAULT_RUNNER } from "../agents/index.ts";
 import { DEFAULT_AGENT } from "../config/agents.ts";
+import { escapeVariables } from "../config/variables.ts";
 import { mapStrings, type Table } from "../text/json.ts";
 import type { HostCheck } from "./host-checks.ts";
 
@@ -55,7 +56,13 @@ ${telegram ? telegramOffer(telegram.chat) : ""}
 }
 
 function hostChecksToml(hostChecks: HostCheck[]): string {
-  const checks = hostChecks.map(({ name, type: { type }, keys, policy }) => ({ name, type, ...keys, ...policy }));
+  const checks = hostChecks.map(({ name, type: { type }, keys, policy }) => ({
+    name,
+    type,
+    ...keys,
+    every: "5m",
+    ...policy,
+  }));
   return checks.length > 0 ? `${toToml({ checks })}\n\n${EXAMPLES}` : EXAMPLES;
 }
 
@@ -84,5 +91,5 @@ function telegramOffer(chat: string | undefined): string {
 
 /** A `${NAME}` in a prompt or a path is text, and stays so. */
 function toToml(table: Table): string {
-  return stringify(mapStrings(table, (text) => text.replace(/\$(?=\{[A-Za-z_]\w*\})/g, "$$$$"))).trim();
+  return stringify(mapStrings(table, escapeVariables)).trim();
 }

@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { suggestName } from "../../src/setup/import/job-name.ts";
-import { wrapCommand } from "../../src/setup/import/wrap-command.ts";
+import { suggestName, wrapCommand } from "../../src/setup/import/wrap-command.ts";
 import { watchLine } from "../../src/system/job-line.ts";
 
 test.each([

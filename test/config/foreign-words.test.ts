@@ -32,3 +32,8 @@ test.each([
   check('type = "snmp"'),
   check('type = "udp"'),
 ])("%j suggests nothing, since nothing is close", (text) => expect(errorOf(text)).toMatch(/unknown(?!.*Did you mean)/));
+
+test("a list of check types has the monitor's first, and the assistant's apart", () => {
+  const parse = () => parseConfig("a.toml", [{ path: "a.toml", text: '[[checks]]\nname = "a"' }], {});
+  expect(parse).toThrow(/The types are container, .*url-health; and for the assistant, agenda, .*mail/);
+});

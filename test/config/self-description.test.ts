@@ -5,7 +5,7 @@ import { CHECK_TYPES } from "../../src/checks/index.ts";
 import { readKeys } from "../../src/config/reader.ts";
 import { contentOf, holding } from "../../src/schema/content.ts";
 import { optional, text } from "../../src/schema/fields.ts";
-import { programsNeeded } from "../../src/setup/terminal-only.ts";
+import { programsNeeded } from "../../src/setup/judge-config.ts";
 
 const keys = {
   script: optional(holding("shell", text(""))),

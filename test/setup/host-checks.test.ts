@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { realFileSystems } from "../../src/setup/mounts.ts";
+import { realFileSystems } from "../../src/setup/host-checks.ts";
 import { scratchHome } from "../support/home.ts";
 import { standIn } from "../support/host-tools.ts";
 import { scheduledHome } from "../support/schedulers.ts";

@@ -180,11 +180,14 @@ test("Kuma: an upside-down HTTP monitor is listed, since it now fails on any ans
   expect(left).toMatchObject([{ text: "admin", carried: true, reason: expect.stringContaining("any answer") }]);
 });
 
-test("a printed config is said to hold secrets only if it does", async () => {
+test("without --write no secret is printed, and a variable stands for each", async () => {
   const { write, cli } = scratchHome();
-  const printed = await cli(["import", "monit", write("a", MONITRC)]);
-  expect(printed.stdout).toContain("it's-a-");
-  expect(printed.stderr).toContain("holds secrets");
+  for (const form of [[], ["--json"]]) {
+    const { stdout, stderr } = await cli(["import", "monit", write("a", MONITRC), ...form]);
+    expect(stdout + stderr).not.toContain("s-a-");
+    const [, variable] = /secrets are not shown, but replaced by (\w+)/.exec(stderr) ?? [];
+    expect(stdout).toContain(`\${${variable}}`);
+  }
   expect((await cli(["import", "monit", write("b", "check file a path /a")])).stderr).not.toContain("secrets");
 });
 
@@ -226,4 +229,12 @@ test.each([
     stdout: "",
     stderr: expect.stringContaining(cause),
   });
+});
+
+test("Kuma: text that looks like a variable stays text, and a note loses only its secret", async () => {
+  const site = { id: 1, name: "shop", type: "http", url: "https://example.org/?q=${A:-b}" };
+  const monitorList = [{ ...site, description: "Log in with password: hunter2hunter2 and restart it" }];
+  const { named } = await imported("kuma", { "backup.json": JSON.stringify({ monitorList, notificationList: [] }) });
+  expect(named.shop.url).toBe("https://example.org/?q=$${A:-b}");
+  expect(named.shop.note).toBe("Log in with password: [redacted] and restart it");
 });

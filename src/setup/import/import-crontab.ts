@@ -3,27 +3,28 @@ import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { loadConfig, type Paths } from "../../config/load.ts";
-import { namedConfig } from "../../config/sources.ts";
+import { namedConfig, reading } from "../../config/sources.ts";
 import { SELF } from "../../core/model/config.ts";
+import { withExpectation } from "../../core/services/job-events.ts";
 import { checkNamed } from "../../engine/store-access/lookup.ts";
 import { DEFAULT_FOLDER, ensureFolder, privatePath } from "../../store/folder.ts";
-import { readRecord } from "../../store/records.ts";
+import { takeLock } from "../../store/lock.ts";
+import { readRecord, writeRecord } from "../../store/records.ts";
 import { replaceFile } from "../../store/replace.ts";
-import { isUser } from "../../system/accounts.ts";
+import { isUser, userId } from "../../system/accounts.ts";
 import { now } from "../../system/clock.ts";
 import { describeFileError, readTextSync } from "../../system/files.ts";
 import { InputError } from "../../text/errors.ts";
 import { LIMITS, overLimit } from "../../text/limits.ts";
 import { quoteWord } from "../../text/shell.ts";
 import { decodeText } from "../../text/text.ts";
+import { SECOND } from "../../time/duration.ts";
 import { formatUtc } from "../../time/zone.ts";
-import { FLEETING_PATH, findLauncher } from "../order.ts";
+import { FLEETING_PATH, findLauncher } from "../schedule-entries.ts";
 import { readAllCrontabs, readOwnCrontab } from "../schedulers/cron.ts";
-import { type CronJob, readCronJobs } from "../schedulers/cron-jobs.ts";
-import { findCronKind } from "../schedulers/cron-kind.ts";
-import { filesIn, readIfAllowed } from "../schedulers/files.ts";
-import { fromHome, locate, tell } from "../schedulers/scheduler.ts";
-import { namesIn, type WrappedCrontab, wrapCrontab } from "./wrap-crontab.ts";
+import { type CronJob, findCronKind, readCronJobs } from "../schedulers/cron-jobs.ts";
+import { filesIn, fromHome, locate, readIfAllowed, tell } from "../schedulers/scheduler.ts";
+import { namesIn, type WrappedCrontab, type WrappedJob, wrapCrontab } from "./wrap-crontab.ts";
 
 interface Crontab {
   /** Absent for the user's own, and for stdin. */
@@ -32,18 +33,12 @@ interface Crontab {
   isOwn?: boolean;
 }
 
-interface Import extends WrappedCrontab {
-  warnings: string[];
-}
+const isAnothers = (user?: string): boolean => user !== undefined && user !== userInfo().username;
 
 export async function readCrontabFrom(named: string | undefined): Promise<Crontab> {
   if (named === undefined) return { text: await readOwnCrontab(), isOwn: true };
   if (named === "-") return { text: await readStdin() };
-  try {
-    return { file: resolve(named), text: readTextSync(named, LIMITS.crontab) };
-  } catch (error) {
-    throw new InputError(`cannot read ${named}: ${describeFileError(error)}`);
-  }
+  return { file: resolve(named), text: reading(named, () => readTextSync(named, LIMITS.crontab)) };
 }
 
 async function readStdin(): Promise<string> {
@@ -55,12 +50,15 @@ async function readStdin(): Promise<string> {
   return decodeText(bytes);
 }
 
-export async function importCrontab(paths: Paths, crontab: Crontab, isSystem = false): Promise<Import> {
+export async function importCrontab(
+  paths: Paths,
+  crontab: Crontab,
+  isSystem = false,
+): Promise<WrappedCrontab & { warnings: string[] }> {
   const { text } = crontab;
   if (/[\ufffd\0]/.test(text)) throw new InputError("the crontab is not all UTF-8, so rewriting it would damage it");
   const { config } = loadConfig(paths);
   const launcher = findLauncher();
-  const isAnothers = (user?: string): boolean => user !== undefined && user !== userInfo().username;
 
   function flagsFor({ user, env }: CronJob): string[] {
     const findsFolder = !isAnothers(user) && env.HOME === undefined && paths.dir === fromHome(DEFAULT_FOLDER);
@@ -112,13 +110,9 @@ function hasUserColumn({ file = "", text, isOwn }: Crontab): boolean {
   const roots = jobs.find(({ user }) => user === "root");
   if (isOwn) return false;
   // A user such as `backup` or `mysql` is also a program, but no program is followed by another's path on every line.
-  if (!roots)
-    return (
-      jobs.length > 0 &&
-      jobs.every(
-        ({ user = "", command }) => isUser(user) && (!locate(user) || /^(\/usr)?\/(local\/)?s?bin\//.test(command)),
-      )
-    );
+  const namesUser = ({ user = "", command }: CronJob): boolean =>
+    isUser(user) && (!locate(user) || /^(\/usr)?\/(local\/)?s?bin\//.test(command));
+  if (!roots) return jobs.length > 0 && jobs.every(namesUser);
   const stranger = jobs.find(({ user = "" }) => !isUser(user));
   if (!stranger) return true;
   throw new InputError(
@@ -131,12 +125,12 @@ function isOpenToAll(path: string): boolean {
   return (stats.mode & (stats.isDirectory() ? 0o001 : 0o004)) !== 0 && (path === "/" || isOpenToAll(dirname(path)));
 }
 
-/** Returns the backup's path, and the command that goes back to it. */
+/** Returns the backup's path, the command that goes back to it, and warnings. */
 export async function installImport(
   { dir }: Paths,
   before: Crontab,
-  text: string,
-): Promise<{ backup: string; undo: string }> {
+  { text, wrapped }: WrappedCrontab,
+): Promise<{ backup: string; undo: string; warnings: string[] }> {
   const { file } = before;
   if (file?.startsWith("/var/spool/"))
     throw new InputError(`only crontab may change ${file}: run this as its user, with no file`);
@@ -147,25 +141,45 @@ export async function installImport(
     replaceFile(backup, before.text, { mode: 0o600, sync: true });
     if (file) rewriteInPlace(file, text);
   } catch (error) {
-    throw new Error(
-      `nothing was changed: cannot write ${file ? `${file} or ` : ""}${backup}: ${describeFileError(error)}`,
-    );
+    const files = file ? `${file} or ${backup}` : backup;
+    throw new Error(`nothing was changed: cannot write ${files}: ${describeFileError(error)}`);
   }
   if (!file) await tell("crontab", ["-"], text);
-  return { backup, undo: (file ? ["cp", backup, file] : ["crontab", backup]).map(quoteWord).join(" ") };
+  const undo = (file ? ["cp", backup, file] : ["crontab", backup]).map(quoteWord).join(" ");
+  return { backup, undo, warnings: registerJobs(dir, wrapped) };
 }
 
 /** A new file in its place would lose the owner and the SELinux label, without which cron refuses it. */
 function rewriteInPlace(file: string, text: string): void {
   const old = readFileSync(file);
-  const bytes = Buffer.from(text);
-  try {
-    // It is never empty on the way.
+  // It is never empty on the way.
+  const write = (bytes: Buffer): void => {
     writeFileSync(file, bytes, { flag: "r+" });
     truncateSync(file, bytes.length);
+  };
+  try {
+    write(Buffer.from(text));
   } catch (error) {
-    writeFileSync(file, old, { flag: "r+" });
-    truncateSync(file, old.length);
+    write(old);
     throw error;
+  }
+}
+
+/** Gives each job a record, so that one which never starts becomes late. It is too late for errors, so it warns. */
+function registerJobs(dir: string, jobs: WrappedJob[]): string[] {
+  let unlock: (() => void) | undefined;
+  try {
+    unlock = takeLock(dir, 10 * SECOND);
+    for (const { name, user, expectation, isElsewhere } of jobs) {
+      // Nothing says when the next boot is due.
+      if (isElsewhere || expectation.schedule === "@reboot" || readRecord(dir, name).record) continue;
+      const uid = user && isAnothers(user) ? userId(user) : undefined;
+      writeRecord(dir, name, { ...withExpectation(undefined, expectation), uid });
+    }
+    return [];
+  } catch (error) {
+    return [`the jobs are watched only once they have run: cannot write in ${dir}: ${describeFileError(error)}`];
+  } finally {
+    unlock?.();
   }
 }

@@ -1,14 +1,13 @@
 /**
- * Puts a cron job's command behind `exec … --`. It works on the text as written and moves no backslash, so whatever a
- * cron makes of backslashes, it makes the same of them afterwards.
+ * Names a cron job, and puts its command behind `exec … --`. It works on the text as written and moves no backslash,
+ * so whatever a cron makes of backslashes, it makes the same of them afterwards.
  */
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { isDash, stepsOf } from "../../system/job-line.ts";
 import { InputError } from "../../text/errors.ts";
 import { anyOf } from "../../text/patterns.ts";
 import { isShell, quoteWord, unquoteWord } from "../../text/shell.ts";
 import { hiddenSteps, programOf, readSteps, type Step } from "../../text/shell-steps.ts";
-import { PREPARES } from "./job-name.ts";
 
 const QUOTED_OR_COMMENT = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|(?<=^|\s)#.*/gs;
 /** The digit in `3>/dev/null` is part of the redirection, which is not one of these. */
@@ -117,4 +116,37 @@ function isOnlySpeaker(masked: string): boolean {
   const last = commands.pop() ?? "";
   const isSilent = (command: string): boolean => PREPARES.test(basename(command.trim().split(/\s/)[0] ?? ""));
   return last.trim() !== "" && !/[|&<>()`#]/.test(last) && commands.every(isSilent);
+}
+
+/** These only prepare the way for the real command. */
+const PREPARES = /^(cd|test|\[|\.|source|export|umask|sleep|set|ulimit)$/;
+/** These run a program that is among their arguments. */
+const LAUNCHES = anyOf([
+  /^(if|while|until|do|then|!)$/,
+  /^(env|exec|time|nice|ionice|nohup|chronic|cronic|timeout|flock|sudo|run-parts)$/,
+  /^(ba|da|z)?sh$/,
+  /^(python|php|ruby|perl|node)[\d.]*$/,
+]);
+const SAYS_NOTHING = /^(run|main|index|cron|job|script|start|manage|artisan|console)$/;
+const LONGEST = 40;
+
+/** "certbot-renew" for `certbot renew -q`, and "backup" for `cd /srv && nice python3 backup.py`. */
+export function suggestName(commands: string[][]): string {
+  const words =
+    commands.find(([first = ""]) => first !== "for" && !PREPARES.test(basename(first))) ?? commands.at(-1) ?? [];
+  const flock = words.findIndex((word) => basename(word) === "flock");
+  const lock = flock === -1 ? -1 : words.findIndex((word, index) => index > flock && !/^(-|\d+$)/.test(word));
+  const at = words.findIndex(
+    (word, index) =>
+      index !== lock && !LAUNCHES.test(basename(word)) && !/^(-|\d+[smhd]?$|\w+=|\$\w+$)|\block\b/.test(word),
+  );
+  const command = (words[at] ?? words[0] ?? "").trim().split(/\s+/);
+  const [path = "", next = ""] = [...command, ...words.slice(at + 1)];
+  const program = basename(path).replace(/\.(sh|bash|py|php|rb|pl|[cm]?js)$/, "");
+  const folder = SAYS_NOTHING.test(program) ? basename(dirname(path)) : "";
+  const host = words.map((word) => /^https?:\/\/(?:[^/]*@)?([\w.-]+)/.exec(word)?.[1]).find(Boolean);
+  const subject = host ?? (/^[a-z][a-z:_-]+$/.test(next) && !/^(echo|printf)$/.test(program) ? next : "");
+  const name = [folder, program, subject].join("-").replace(/[^\w.]+/g, "-");
+  const short = name.replace(/^[^a-z\d]+/i, "").slice(0, LONGEST);
+  return short.replace(/[-.]+$/, "") || "job";
 }

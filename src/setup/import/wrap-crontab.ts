@@ -4,12 +4,10 @@ import { InputError, naming } from "../../text/errors.ts";
 import { parseJobSchedule } from "../../time/cron.ts";
 import { MINUTE } from "../../time/duration.ts";
 import { isZone } from "../../time/zone.ts";
-import { type CronJob, commandsOf, crontabLines, readCronJobs } from "../schedulers/cron-jobs.ts";
-import type { CronKind } from "../schedulers/cron-kind.ts";
+import { type CronJob, type CronKind, commandsOf, crontabLines, readCronJobs } from "../schedulers/cron-jobs.ts";
 import { cronWrapper, MOST_COMMAND_BYTES } from "../schedulers/crontab.ts";
 import { readCommandLine } from "../schedulers/scheduler.ts";
-import { suggestName } from "./job-name.ts";
-import { wrapCommand } from "./wrap-command.ts";
+import { suggestName, wrapCommand } from "./wrap-command.ts";
 
 interface Wrapping {
   hasUsers: boolean;

@@ -1,7 +1,9 @@
-/** The job lines of a crontab, as cron takes them apart. */
-import type { Env } from "../../system/command.ts";
+/** Which cron this machine has, and how it takes the job lines of a crontab apart. */
+
+import { realpathSync } from "node:fs";
+import { type Env, findProgram } from "../../system/command.ts";
 import { splitCommands } from "../../text/shell.ts";
-import type { CronKind } from "./cron-kind.ts";
+import { locate } from "./scheduler.ts";
 
 /** `head`, `command` and `input` together are the line, exactly as written. */
 export interface CronJob {
@@ -30,21 +32,12 @@ export function readCronJobs(text: string, hasUsers: boolean, kind?: CronKind): 
     const [, name, value = ""] = /^\s*(\w+)\s*=\s*(.*?)\s*$/.exec(content) ?? [];
     if (name && (!isBusyBox || /^(MAILTO|SHELL|PATH)$/.test(name)))
       env = { ...env, [name]: value.replace(/^(["'])(.*)\1$/, "$2") };
-    const [written, schedule = "", user] = head.exec(content) ?? [];
+    const [written, times = "", user] = head.exec(content) ?? [];
     if (name || written === undefined) return [];
     const [, command = "", input = ""] = parts.exec(content.slice(written.length)) ?? [];
-    const fields = schedule.replace(/^-@/, "@").split(/\s+/);
-    return [
-      {
-        line,
-        schedule: (isBusyBox ? fields.map(fromBusyBox) : fields).join(" "),
-        user,
-        head: written,
-        command,
-        input,
-        env,
-      },
-    ];
+    const fields = times.replace(/^-@/, "@").split(/\s+/);
+    const schedule = (isBusyBox ? fields.map(fromBusyBox) : fields).join(" ");
+    return { line, schedule, user, head: written, command, input, env };
   });
 }
 
@@ -72,4 +65,15 @@ export function commandsOf({ command, env }: CronJob): { words: string[]; env: E
 
 export function crontabLines(text: string): string[] {
   return text === "" ? [] : text.replace(/\n$/, "").split("\n");
+}
+
+/** `vixie` stands for Debian's, and those of macOS and the BSDs. */
+export type CronKind = "busybox" | "cronie" | "vixie";
+
+export function findCronKind(): CronKind {
+  const crontab = locate("crontab");
+  // Alpine starts BusyBox's crontab through bbsuid.
+  if (crontab && /\/(busybox|bbsuid)[^/]*$/.test(realpathSync(crontab))) return "busybox";
+  const env = { PATH: `${process.env.PATH}:/usr/sbin` };
+  return findProgram("crond", { env, cwd: "/" }) ? "cronie" : "vixie";
 }

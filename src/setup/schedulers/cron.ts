@@ -1,24 +1,30 @@
 import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
+import { readEnvFile } from "../../config/variables.ts";
 import type { Env } from "../../system/command.ts";
 import { listProcesses } from "../../system/process-table.ts";
 import { SECOND } from "../../time/duration.ts";
-import type { Finding } from "../finding.ts";
-import { findCronKind } from "./cron-kind.ts";
+import { type Finding, findingsOn } from "../finding.ts";
+import { findCronKind } from "./cron-jobs.ts";
 import { cronLine, readCrontab, replaceLine } from "./crontab.ts";
-import { filesIn, HEADER, putFile, readIfAllowed, removeFile } from "./files.ts";
 import {
   ask,
   complaintOf,
   fileNameFor,
+  filesIn,
+  HEADER,
   locate,
   loginEnvironment,
   type Order,
+  putFile,
+  readIfAllowed,
+  removeFile,
   type Scheduler,
   tell,
 } from "./scheduler.ts";
 
 const CRON_D = "/etc/cron.d";
+const systemPath = (dir: string): string => `${CRON_D}/${fileNameFor(dir)}`;
 
 export const userCron: Scheduler = {
   kind: "cron",
@@ -45,15 +51,15 @@ export const systemCron: Scheduler = {
   // Packages put files in /etc/cron.d whether or not there is a cron to read them. That of BusyBox does not.
   isAvailable: () => locate("crontab") !== undefined && existsSync(CRON_D) && findCronKind() !== "busybox",
   render: systemFile,
-  has: async (order) => readIfAllowed(`${CRON_D}/${fileNameFor(order.dir)}`) === `${systemFile(order)}\n`,
-  install: async (order) => putFile(`${CRON_D}/${fileNameFor(order.dir)}`, `${systemFile(order)}\n`),
-  uninstall: async (dir) => removeFile(`${CRON_D}/${fileNameFor(dir)}`),
+  has: async (order) => readIfAllowed(systemPath(order.dir)) === `${systemFile(order)}\n`,
+  install: async (order) => putFile(systemPath(order.dir), `${systemFile(order)}\n`),
+  uninstall: async (dir) => removeFile(systemPath(dir)),
   list: async () =>
     systemCrontabs().flatMap((where) =>
       readCrontab(readIfAllowed(where), userInfo().username).map((found) => ({
         ...found,
         where,
-        ours: found.ours && where === `${CRON_D}/${fileNameFor(found.dir)}`,
+        ours: found.ours && where === systemPath(found.dir),
       })),
     ),
   environment,
@@ -103,14 +109,13 @@ export async function readOwnCrontab(): Promise<string> {
 
 async function environment(): Promise<Env> {
   const PATH = findCronKind() === "vixie" ? "/usr/bin:/bin" : "/usr/bin:/bin:/usr/sbin:/sbin";
-  return { ...loginEnvironment(), SHELL: "/bin/sh", PATH };
+  // cron gets this file's variables through PAM, but sets a PATH of its own.
+  return { ...readEnvFile("/etc/environment").variables, ...loginEnvironment(), SHELL: "/bin/sh", PATH };
 }
 
 /** Only a warning: other users' processes may be hidden from us, and macOS starts cron on demand. */
 async function inspect(): Promise<Finding[]> {
   const processes = await listProcesses(AbortSignal.timeout(10 * SECOND));
   if (processes.some(({ name }) => /^(f?cron|crond)$/.test(name))) return [];
-  return [
-    { topic: "schedule", level: "warning", text: "no cron process is to be seen: start cron, or nothing will run" },
-  ];
+  return [findingsOn("schedule").warning("no cron process is to be seen: start cron, or nothing will run")];
 }

@@ -6,8 +6,7 @@ import { carrierOf, isRuntimeVariable, RUNTIME_VARIABLES } from "../../system/ru
 import { InputError } from "../../text/errors.ts";
 import { quoteWord } from "../../text/shell.ts";
 import { DAY, formatDuration, HOUR, MINUTE } from "../../time/duration.ts";
-import { commandsOf, crontabLines, OPEN_FILES_NOW, readCronJobs, WATCHED } from "./cron-jobs.ts";
-import type { CronKind } from "./cron-kind.ts";
+import { type CronKind, commandsOf, crontabLines, OPEN_FILES_NOW, readCronJobs, WATCHED } from "./cron-jobs.ts";
 import { type Order, readRunCommand, type ScheduleEntry, wordsOf } from "./scheduler.ts";
 
 /** To the shell this is a comment. It stands on the line itself, so that no edit can part the two. */
@@ -28,23 +27,20 @@ const SCHEDULES = new Map([
 export function cronLine(
   order: Order,
   kind: CronKind,
-  { user, shell = "" }: { user?: string; shell?: string } = {},
+  { user, shell }: { user?: string; shell?: string } = {},
 ): string {
   const cut = kind === "busybox" && wordsOf(order).find((word) => word.includes("#"));
   if (cut) throw new InputError(`BusyBox's crond ends a line at "#", so it cannot take the path ${cut}`);
+  const shields = shell?.endsWith("csh") ? [] : RUNTIME_VARIABLES.map(shield);
+  const start = [...shields, ...wordsOf(order).map(quoteForCron)].join(" ");
   // BusyBox starts no line that is still running. Other crons do, and would not mail what a background run prints.
-  const start = /csh$/.test(shell) ? wordsOf(order).map(quoteForCron).join(" ") : cronCommand(wordsOf(order));
   const command = start + (kind === "busybox" ? " &" : "") + MARK;
   if (Buffer.byteLength(command) > MOST_COMMAND_BYTES)
     throw new InputError(`the paths make a command of over ${MOST_COMMAND_BYTES} bytes, which is too long for cron`);
   return [scheduleFor(order.tick), user, command].filter(Boolean).join(" ");
 }
 
-/** Starts heartbeat with `words`, out of reach of the variables that are meant for a job's runtime. */
-function cronCommand(words: string[]): string {
-  return [...RUNTIME_VARIABLES.map(shield), ...words.map(quoteForCron)].join(" ");
-}
-
+/** Keeps from heartbeat a variable that is meant for a job's runtime. */
 function shield(variable: string): string {
   return `${carrierOf(variable)}=$${variable} ${variable}=`;
 }

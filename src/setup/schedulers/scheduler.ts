@@ -1,19 +1,17 @@
+/** What every scheduler is asked, and how its programs and files are handled. */
+
+import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
-import { join } from "node:path";
-import { configuredFolder } from "../../config/folder.ts";
+import { basename, dirname, join } from "node:path";
+import { configuredFolder } from "../../config/sources.ts";
 import { DEFAULT_FOLDER } from "../../store/folder.ts";
 import { describeExit, type Env, type Finished, findProgram, runProgram } from "../../system/command.ts";
+import { describeFileError, makeFolder } from "../../system/files.ts";
 import { isOwnName } from "../../system/runtime.ts";
-import { describeError } from "../../text/errors.ts";
+import { describeError, errorCode } from "../../text/errors.ts";
 import { fingerprint, oneLine } from "../../text/text.ts";
 import { SECOND } from "../../time/duration.ts";
 import type { Finding } from "../finding.ts";
-
-/** Whatever starts runs: its name in messages, and the variables that it gives them. */
-export interface Starter {
-  kind: string;
-  environment: Scheduler["environment"];
-}
 
 export interface Scheduler {
   kind: "cron" | "systemd";
@@ -66,8 +64,10 @@ export function wordsOf({ launcher, config, dir }: Order): string[] {
   return [...launcher, "run", "--config", config, "--dir", dir];
 }
 
+type Call = Pick<ScheduleEntry, "launcher" | "config" | "dir">;
+
 /** A command line that starts heartbeat. */
-export interface CommandLine extends Pick<ScheduleEntry, "launcher" | "config" | "dir"> {
+export interface CommandLine extends Call {
   command: string;
   /** heartbeat's own words, up to any `--`, with each `--flag=value` as two. */
   args: string[];
@@ -80,14 +80,10 @@ export function readCommandLine(words: string[], env: Env): CommandLine | undefi
   const args = own.flatMap((word) => /^(--[\w-]+)=(.*)/s.exec(word)?.slice(1) ?? word);
   const command = args.find((word, index) => !word.startsWith("-") && !args[index - 1]?.startsWith("--"));
   if (at === -1 || command === undefined) return undefined;
-  const config = flagOf(args, "--config") ?? env.HEARTBEAT_CONFIG;
-  const dir =
-    flagOf(args, "--dir") ??
-    env.HEARTBEAT_DIR ??
-    env.DELIMIT_HEARTBEAT_DIR ??
-    configuredFolder(config && fromHome(config)) ??
-    DEFAULT_FOLDER;
-  return { launcher: words.slice(0, at + 1), command, args, config: config && fromHome(config), dir: fromHome(dir) };
+  const named = flagOf(args, "--config") ?? env.HEARTBEAT_CONFIG;
+  const config = named && fromHome(named);
+  const dir = flagOf(args, "--dir") ?? env.HEARTBEAT_DIR ?? env.DELIMIT_HEARTBEAT_DIR ?? configuredFolder(config);
+  return { launcher: words.slice(0, at + 1), command, args, config, dir: fromHome(dir ?? DEFAULT_FOLDER) };
 }
 
 export function flagOf(args: string[], name: string): string | undefined {
@@ -95,10 +91,7 @@ export function flagOf(args: string[], name: string): string | undefined {
 }
 
 /** A call of `heartbeat run`. */
-export function readRunCommand(
-  words: string[],
-  env: Env,
-): Pick<ScheduleEntry, "launcher" | "config" | "dir"> | undefined {
+export function readRunCommand(words: string[], env: Env): Call | undefined {
   const call = readCommandLine(words, env);
   return call?.command === "run" ? { launcher: call.launcher, config: call.config, dir: call.dir } : undefined;
 }
@@ -138,4 +131,53 @@ export async function tell(program: string, args: string[], input?: string): Pro
 
 export function complaintOf(finished: Finished): string {
   return oneLine(finished.stderr) || describeExit(finished);
+}
+
+export const HEADER = '# Written by "heartbeat install". Remove it with "heartbeat uninstall".';
+
+/** Returns whether it had to change. A file of that name that someone else wrote is left alone. */
+export function putFile(path: string, text: string): boolean {
+  const before = readIfAllowed(path);
+  if (before === text) return false;
+  if (before !== "" && !before.startsWith(HEADER))
+    throw new Error(`${path} exists, and "heartbeat install" did not write it: move it away first`);
+  // cron and systemd both pass over a name that starts with a dot, so neither sees half a file.
+  const temporary = join(dirname(path), `.${basename(path)}.tmp`);
+  changing(path, () => {
+    makeFolder(dirname(path));
+    writeFileSync(temporary, text);
+    chmodSync(temporary, 0o644);
+    renameSync(temporary, path);
+  });
+  return true;
+}
+
+export function removeFile(path: string): void {
+  changing(path, () => rmSync(path, { force: true }));
+}
+
+function changing(path: string, change: () => void): void {
+  try {
+    change();
+  } catch (error) {
+    const advice = errorCode(error) === "EACCES" && path.startsWith("/etc/") ? ". --system needs root" : "";
+    throw new Error(`cannot change ${path}: ${describeFileError(error)}${advice}`);
+  }
+}
+
+/** Empty for a file that is not there, or not ours to read. */
+export function readIfAllowed(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+export function filesIn(folder: string, pattern: RegExp): string[] {
+  try {
+    return readdirSync(folder).flatMap((name) => (pattern.test(name) ? join(folder, name) : []));
+  } catch {
+    return [];
+  }
 }

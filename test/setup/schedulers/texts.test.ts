@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cronLine, readCrontab, replaceLine } from "../../../src/setup/schedulers/crontab.ts";
-import { readUnits, serviceUnit, timerUnit } from "../../../src/setup/schedulers/units.ts";
+import { readUnits, serviceUnit, timerUnit } from "../../../src/setup/schedulers/systemd.ts";
 import { parseDuration } from "../../../src/time/duration.ts";
 
 const ORDER = { launcher: ["/n/node", "/s/heartbeat.cjs"], config: "/c.toml", dir: "/d", tick: 60_000, cap: 1000 };

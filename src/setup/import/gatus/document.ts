@@ -2,11 +2,11 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type Document, isAlias, isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { reading } from "../../../config/sources.ts";
 import { describeError, InputError } from "../../../text/errors.ts";
 import { LIMITS, overLimit } from "../../../text/limits.ts";
 import { NOT_UTF8, UNREADABLE } from "../../../text/text.ts";
-import { type Draft, leave, MAX_NESTING, type Origin } from "../draft.ts";
-import { reading, readSource } from "../read-source.ts";
+import { type Draft, leave, MAX_NESTING, type Origin, readSource } from "../draft.ts";
 
 export interface Item {
   from: Origin;

@@ -1,9 +1,24 @@
-/** A Gatus config: its endpoints, alerts and maintenance. */
+/** A Gatus config: its endpoints with their conditions, its alerts and its maintenance. */
+import { refuse } from "../../../schema/fields.ts";
 import { InputError } from "../../../text/errors.ts";
 import type { Table } from "../../../text/json.ts";
-import { MINUTE, parseDuration } from "../../../time/duration.ts";
-import { addBlock, attempt, type Block, cannot, type Draft, differs, hoursFrom, interval, leave } from "../draft.ts";
-import { readConditions } from "./conditions.ts";
+import { anyLiteral } from "../../../text/patterns.ts";
+import { DAY, MINUTE, parseDuration } from "../../../time/duration.ts";
+import {
+  addBlock,
+  addCertificateCheck,
+  addTitled,
+  attempt,
+  type Block,
+  compare,
+  type Draft,
+  differs,
+  hoursFrom,
+  interval,
+  leave,
+  smtpUrl,
+  statusesWhere,
+} from "../draft.ts";
 import { get, type Item, leaveUnused, readGatus, skip, textAt } from "./document.ts";
 
 type Read = (key: string) => string | undefined;
@@ -16,7 +31,7 @@ const CHANNELS: Record<string, (at: Read) => Table> = {
   telegram: (at) => ({ token: at("token"), chat_id: at("id"), thread_id: at("topic-id"), api_url: at("api-url") }),
   pagerduty: (at) => ({ routing_key: at("integration-key") }),
   email: (at) => ({
-    url: `${at("port") === "465" ? "smtps" : "smtp"}://${at("host")}:${at("port") ?? 587}`,
+    url: smtpUrl(at("host"), at("port") ?? 587),
     user: at("password") && (at("username") ?? at("from")),
     password: at("password"),
     from: at("from"),
@@ -42,7 +57,9 @@ export function importGatus(draft: Draft, path: string): void {
   for (const [type, item] of alerting?.keys ?? []) {
     const defaults = get(get(alerting, type), "default-alert");
     const table = Object.hasOwn(CHANNELS, type) && CHANNELS[type]?.((key) => textAt(item, key));
-    const block = table ? addBlock(draft, "channels", type, { type, ...table }, item.from) : undefined;
+    const block = table
+      ? addBlock(draft, { kind: "channels", name: type, table: { type, ...table }, from: item.from })
+      : undefined;
     shared.channels.set(type, { block, defaults });
     // These are known even if no endpoint uses them.
     for (const key of ["enabled", "description", "send-on-resolved", "failure-threshold", "success-threshold"])
@@ -51,14 +68,14 @@ export function importGatus(draft: Draft, path: string): void {
     leave(draft, { ...item.from, text: type }, "heartbeat has no such channel. Use a command channel, such as Apprise");
     skip(item);
   }
-  for (const item of [...endpoints, ...external]) {
+  for (const [index, item] of [...endpoints, ...external].entries()) {
     item.from.text = `name: ${textAt(item, "name")}`;
-    if (!attempt(draft, item.from, () => addEndpoint(draft, item, shared, external.includes(item)))) skip(item);
+    if (!attempt(draft, item.from, () => addEndpoint(draft, item, shared, index >= endpoints.length))) skip(item);
   }
   leaveUnused(draft, root);
 }
 
-function addEndpoint(draft: Draft, item: Item, shared: Shared, isExternal: boolean): Block[] {
+function addEndpoint(draft: Draft, item: Item, shared: Shared, isExternal: boolean): Block {
   const [title = "", group] = [textAt(item, "name"), textAt(item, "group")];
   const alerts = (get(item, "alerts")?.list ?? []).flatMap((alert) => {
     const { block, defaults } = shared.channels.get(textAt(alert, "type")?.toLowerCase() ?? "") ?? {};
@@ -68,7 +85,7 @@ function addEndpoint(draft: Draft, item: Item, shared: Shared, isExternal: boole
     const counts = { fail: Number(at("failure-threshold") ?? 3), recover: Number(at("success-threshold") ?? 2) };
     return at("enabled") === "false" ? [] : { ...read, ...counts };
   });
-  const [{ note, reminder } = { note: undefined, reminder: undefined }] = alerts;
+  const { note, reminder } = alerts[0] ?? {};
   const least = (key: "fail" | "recover", usual: number): number =>
     alerts.length > 0 ? Math.min(...alerts.map((alert) => alert[key])) : usual;
   if (new Set(alerts.map(({ fail }) => fail)).size > 1)
@@ -80,16 +97,14 @@ function addEndpoint(draft: Draft, item: Item, shared: Shared, isExternal: boole
     maintenance: [...shared.maintenance, ...windows],
   };
   const name = group && draft.names.has(title.toLowerCase().replace(/\W+/g, "-")) ? `${group}-${title}` : title;
-  const add = (kind: Block["kind"], suffix: string, table: Table): Block => {
-    const block = addBlock(draft, kind, name + suffix, { ...table, ...policy }, item.from);
-    if (!suffix && block.name !== title) block.table.title = title;
-    return Object.assign(block, { group, channels: alerts.map(({ block }) => block) });
-  };
+  const outline = { name, from: item.from, group, channels: alerts.map(({ block }) => block) };
+  const add = (kind: Block["kind"], keys: Table): Block =>
+    addTitled(draft, { ...outline, kind, table: { ...keys, ...policy } }, title);
   const enabled = textAt(item, "enabled") === "false" ? false : undefined;
   if (isExternal) {
-    if (enabled === false) cannot("it is not enabled");
+    if (enabled === false) refuse("it is not enabled");
     differs(draft, item.from, 'it is a job now, which must report to "heartbeat receive", with a new URL and key');
-    return [add("services", "", { max_age: textAt(get(item, "heartbeat"), "interval") })];
+    return add("services", { max_age: textAt(get(item, "heartbeat"), "interval") });
   }
 
   const probe = probeOf(item);
@@ -104,19 +119,15 @@ function addEndpoint(draft: Draft, item: Item, shared: Shared, isExternal: boole
     enabled,
   };
   const expiry = { warn_days: days ?? 0, fail_days: days ?? 0 };
-  const main = add("checks", "", { ...probe, ...(probe.type === "tls-expiry" && expiry), ...keys, ...common });
-  if (days === undefined || probe.type === "tls-expiry") return [main];
-  const [, host, port = 443] = /^https:\/\/(?:[^/]*@)?(\[.*?\]|[^/:?]+)(?::(\d+))?/.exec(String(probe.url)) ?? [];
-  if (!host) {
+  const main = add("checks", { ...probe, ...(probe.type === "tls-expiry" && expiry), ...keys, ...common });
+  if (days === undefined || probe.type === "tls-expiry") return main;
+  if (!addCertificateCheck(draft, main, { insecure: probe.insecure, ...expiry, ...common, ...policy }))
     leave(draft, item.from, "its [CERTIFICATE_EXPIRATION] needs an https URL");
-    return [main];
-  }
-  const certificate = { type: "tls-expiry", host, port: Number(port), insecure: probe.insecure, ...expiry, ...common };
-  return [main, Object.assign(add("checks", "-certificate", certificate), { dependsOn: [main], group: undefined })];
+  return main;
 }
 
 function probeOf(item: Item): Table {
-  const url = textAt(item, "url") ?? cannot('it has no "url"');
+  const url = textAt(item, "url") ?? refuse('it has no "url"');
   const client = get(item, "client");
   const timeout = textAt(client, "timeout");
   const dns = get(item, "dns");
@@ -133,8 +144,8 @@ function probeOf(item: Item): Table {
     return { type: "tls-expiry", host, port, starttls: scheme === "tls" ? undefined : "smtp", insecure, timeout };
   const hasStatus = get(item, "conditions")?.list.some(({ text }) => text?.includes("[STATUS]"));
   if (!scheme && !hasStatus)
-    cannot("the kind of its URL cannot be told. Write its scheme in the file, and import again");
-  if (scheme && !/^https?$/.test(scheme)) cannot(`heartbeat has no ${scheme} check. Use a command`);
+    refuse("the kind of its URL cannot be told. Write its scheme in the file, and import again");
+  if (scheme && !/^https?$/.test(scheme)) refuse(`heartbeat has no ${scheme} check. Use a command`);
   const headers = get(item, "headers");
   const body = textAt(item, "body");
   const isGraphql = textAt(item, "graphql") === "true";
@@ -165,4 +176,78 @@ function windowOf(draft: Draft, item: Item | undefined): string[] {
   if (!hours) return [];
   differs(draft, from, `it was in ${zone}, and is now in the timezone of [settings]`);
   return [`${days} ${hours}`.trim()];
+}
+
+const MIRRORED: Record<string, string> = { "<": ">", ">": "<", "<=": ">=", ">=": "<=" };
+
+/** Returns the keys, and the days that the certificate must have left. */
+function readConditions(draft: Draft, conditions: Item[], type: unknown): { keys: Table; days?: number } {
+  const keys: Table = {};
+  const statuses: ((code: number) => boolean)[] = [];
+  const body: string[] = [];
+  const paths = new Map<string, string[] | boolean>();
+  let days: number | undefined;
+  const isHttp = type === "url-health";
+
+  for (const { text = "", from } of conditions) {
+    attempt(draft, from, () => {
+      if (/(&&|\|\|) *(\w+\()?\[/.test(text)) refuse("it joins two conditions. Write each on its own line");
+      const [, a = "", sign = "", b = ""] =
+        /^(.*?) (==|!=|<=|>=|<|>) (.*)$/s.exec(text) ?? refuse("it compares nothing");
+      const isMirrored = !/\[[A-Z_]+\]/.test(a);
+      const [subject, operator, value] = isMirrored
+        ? [b.trim(), MIRRORED[sign] ?? sign, a.trim()]
+        : [a.trim(), sign, b.trim()];
+      if (/\[[A-Z_]{2,}\]/.test(value)) refuse("it compares two parts of the answer");
+      const amount = (): number => (/^\d+$/.test(value) ? Number(value) : parseDuration(value));
+      const [, call, path = ""] = /^(?:(has|len)\()?\[BODY\]\.?(.*?)\)?$/.exec(subject) ?? [];
+      const test = `${subject} ${operator} ${value}`;
+
+      if (subject === "[STATUS]" && isHttp) {
+        if (/^\d+$/.test(value)) statuses.push((code) => compare(code, operator, Number(value)));
+        else {
+          const pattern = new RegExp(patternOf(value) ?? refuse("the status is not a number"));
+          statuses.push((code) => pattern.test(`${code}`) === (operator === "=="));
+        }
+      } else if (/^\[CONNECTED\] (== false|!= true)$/.test(test)) keys.invert = true;
+      else if (/^\[CONNECTED\] (== true|!= false)$|^\[DNS_RCODE\] == NOERROR$/.test(test)) return;
+      else if (subject === "[RESPONSE_TIME]" && operator.startsWith("<")) {
+        const key = isHttp || type === "tcp" ? "fail_latency" : type === "ping" ? "max_latency" : "timeout";
+        if (key === "max_latency") differs(draft, from, "a slow ping is degraded, not failed");
+        keys[key] = `${amount()}ms`;
+      } else if (subject === "[CERTIFICATE_EXPIRATION]" && operator.startsWith(">")) days = Math.ceil(amount() / DAY);
+      else if (!subject.includes("[BODY]") || (!isHttp && type !== "dns")) refuse("heartbeat has no such condition");
+      else if (call === "has") paths.set(path, paths.get(path) ?? (value === "true") === (operator === "=="));
+      else {
+        const isNotEmpty = call === "len" && /^(> 0|>= 1|!= 0)$/.test(`${operator} ${value}`);
+        if (call && !isNotEmpty) refuse("heartbeat cannot test a length");
+        const condition = isNotEmpty ? "matches:^(?!(\\[\\]|\\{\\})?$)" : conditionOf(operator, value);
+        const earlier = paths.get(path);
+        if (path) paths.set(path, [...(Array.isArray(earlier) ? earlier : []), condition]);
+        else body.push(condition);
+      }
+    });
+  }
+  if (isHttp) {
+    keys.expected_status = statusesWhere((code) => statuses.every((passes) => passes(code)));
+    if (conditions.some(({ text }) => text?.includes("[STATUS]")) && statuses.length === 0)
+      keys.expected_status = "2xx";
+  }
+  return { keys: { ...keys, condition: body, json: Object.fromEntries(paths) }, days };
+}
+
+/** `any(…)` and `pat(…)` as a regular expression. */
+function patternOf(value: string): string | undefined {
+  const [, call, inner = ""] = /^(any|pat)\((.*)\)$/s.exec(value) ?? [];
+  if (call === "any") return `^(?:${anyLiteral(inner.split(",").map((one) => one.trim()))})$`;
+  const wild = (part: string): string => ({ "*": "[^]*", "?": "[^]" })[part] ?? anyLiteral([part]);
+  return call && `^${inner.replace(/[*?]|[^*?]+/g, wild)}$`;
+}
+
+function conditionOf(operator: string, value: string): string {
+  const inside = /^pat\(\*([^*?]+)\*\)$/.exec(value)?.[1];
+  if (inside) return `${operator === "==" ? "" : "not-"}contains:${inside}`;
+  const pattern = patternOf(value);
+  if (pattern) return operator === "==" ? `matches:${pattern}` : `matches:^(?!${pattern})`;
+  return `${operator} ${value}`;
 }

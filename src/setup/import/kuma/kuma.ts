@@ -1,29 +1,38 @@
 /** Uptime Kuma's monitors with their notifications, maintenance and groups. */
+
+import { refuse } from "../../../schema/fields.ts";
+import { groupBy } from "../../../text/group.ts";
 import { isTable, parseJson, type Table } from "../../../text/json.ts";
 import { SECOND } from "../../../time/duration.ts";
 import {
   addBlock,
+  addCertificateCheck,
+  addTitled,
   attempt,
   type Block,
-  cannot,
+  type Differs,
   type Draft,
   differs,
   duration,
   hoursFrom,
   interval,
+  loginOf,
+  smtpUrl,
   WEEKDAYS,
-  withoutVariables,
 } from "../draft.ts";
 import { listIn, probeOf } from "./monitor.ts";
 import { type Row, readTables, type Tables } from "./tables.ts";
 
-export async function importKuma(draft: Draft, file: string): Promise<void> {
-  const tables = await readTables(file);
+export function importKuma(draft: Draft, file: string): void {
+  const tables = readTables(file);
   const { monitor: monitors = [] } = tables;
   const channels = byId(tables.notification, (row) => attempt(draft, row.from, () => addChannel(draft, row)));
   const windows = byId(tables.maintenance, (row) => attempt(draft, row.from, () => windowsOf(draft, row)));
   const headings = byId(tables.group, ({ values }) => values.name);
   const parents = byId(monitors, ({ values }) => values);
+  const links = new Map(
+    Object.entries(tables).map(([name, rows]) => [name, groupBy(rows, ({ values }) => `${values.monitorid}`)]),
+  );
   const [page, ...otherPages] = tables.status_page ?? [];
   if (page) draft.pageTitle = String(page.values.title);
   for (const { from } of otherPages) differs(draft, from, "its groups are on the one status page");
@@ -33,9 +42,7 @@ export async function importKuma(draft: Draft, file: string): Promise<void> {
     for (let up = parents.get(`${monitor.parent}`); up && !lineage.includes(up); up = parents.get(`${up.parent}`))
       lineage.push(up);
     const linked = (table: keyof Tables, key: string, among = lineage): string[] =>
-      (tables[table] ?? [])
-        .filter(({ values }) => among.some(({ id }) => id === values.monitorid))
-        .map(({ values }) => String(values[key]));
+      among.flatMap(({ id }) => links.get(table)?.get(`${id}`) ?? []).map(({ values }) => String(values[key]));
     const notified = [
       ...linked("monitor_notification", "notificationid"),
       ...lineage.flatMap(({ notificationidlist: ids }) =>
@@ -50,15 +57,15 @@ export async function importKuma(draft: Draft, file: string): Promise<void> {
       differs(draft, from, "its tags are not kept");
     const heading = headings.get(linked("monitor_group", "groupid")[0] ?? "") ?? (page ? undefined : lineage[1]?.name);
     const maintenance = linked("monitor_maintenance", "maintenanceid").flatMap((id) => windows.get(id) ?? []);
-    const add = (kind: Block["kind"], suffix: string, keys: Table): Block => {
-      const table = withoutVariables({ ...keys, note: monitor.description, maintenance });
-      const block = addBlock(draft, kind, from.text + suffix, table, from);
-      if (!suffix && block.name !== from.text) table.title = from.text;
-      if (!suffix && heading) block.group = String(heading);
-      return Object.assign(block, { channels: notified.map((id) => channels.get(id)) });
-    };
     const isPaused = lineage.some(({ active }) => active === 0 || active === false);
-    attempt(draft, from, () => addMonitor(draft, { values: monitor, from }, tables, isPaused, add));
+    const outline = {
+      name: from.text,
+      table: { note: monitor.description, maintenance, enabled: isPaused ? false : undefined },
+      from,
+      group: heading ? String(heading) : undefined,
+      channels: notified.map((id) => channels.get(id)),
+    };
+    attempt(draft, from, () => addMonitor(draft, monitor, tables, outline));
   }
 }
 
@@ -66,44 +73,35 @@ function byId<T>(rows: Row[] = [], read: (row: Row) => T): Map<string, T> {
   return new Map(rows.map((row) => [String(row.values.id), read(row)]));
 }
 
-type Add = (kind: Block["kind"], suffix: string, keys: Table) => Block;
-
-function addMonitor(draft: Draft, { values: monitor, from }: Row, tables: Tables, isPaused: boolean, add: Add): void {
+function addMonitor(draft: Draft, monitor: Table, tables: Tables, outline: Omit<Block, "kind">): void {
+  const { from, table: shared } = outline;
+  const note: Differs = (reason) => differs(draft, from, reason);
   const seconds = Number(monitor.interval) || 60;
   const [retries, retrySeconds] = [Number(monitor.maxretries ?? 0), Number(monitor.retryinterval) || seconds];
-  const cooldown = { cooldown_minutes: Math.ceil((Number(monitor.resendinterval ?? 0) * seconds) / 60) || undefined };
+  const cooldown_minutes = Math.ceil((Number(monitor.resendinterval ?? 0) * seconds) / 60) || undefined;
   if (monitor.type === "push") {
-    if (isPaused || monitor.upsidedown) cannot("a job cannot be paused or upside down");
-    differs(draft, from, 'it is a job now, which must report to "heartbeat receive", with a new URL');
-    add("services", "", { max_age: duration((seconds + retries * retrySeconds) * SECOND), ...cooldown });
+    if (shared.enabled === false || monitor.upsidedown) refuse("a job cannot be paused or upside down");
+    note('it is a job now, which must report to "heartbeat receive", with a new URL');
+    const max_age = duration((seconds + retries * retrySeconds) * SECOND);
+    addTitled(draft, { ...outline, kind: "services", table: { max_age, cooldown_minutes, ...shared } });
     return;
   }
-  const probe = probeOf(monitor, tables, (reason) => differs(draft, from, reason));
-  if (retries > 0 && retrySeconds !== 60) differs(draft, from, "its retries come once a minute");
-  if (monitor.domainexpirynotification) differs(draft, from, "its domain's expiry is not checked");
+  const probe = probeOf(monitor, tables, note);
+  if (retries > 0 && retrySeconds !== 60) note("its retries come once a minute");
+  if (monitor.domainexpirynotification) note("its domain's expiry is not checked");
   if (monitor.upsidedown && (probe.type === "url-health" || monitor.type === "smtp"))
-    differs(draft, from, "upside down, it now fails on any answer, even one with a wrong status or text");
-  const enabled = isPaused ? false : undefined;
-  const main = add("checks", "", {
-    ...probe,
-    every: interval(draft, from, seconds * SECOND),
-    fail_after: retries > 0 ? retries + 1 : undefined,
-    invert: monitor.upsidedown ? true : undefined,
-    enabled,
-    ...cooldown,
-  });
-  const url = String(probe.url);
-  if (!monitor.expirynotification || monitor.ignoretls || !url.startsWith("https:") || !URL.canParse(url)) return;
-  const { hostname: host, port } = new URL(url);
-  const certificate = { type: "tls-expiry", host, port: Number(port || 443), every: "1h", enabled };
-  add("checks", "-certificate", certificate).dependsOn = [main];
+    note("upside down, it now fails on any answer, even one with a wrong status or text");
+  const pace = { every: interval(draft, from, seconds * SECOND), fail_after: retries > 0 ? retries + 1 : undefined };
+  const table = { ...probe, ...pace, invert: monitor.upsidedown ? true : undefined, cooldown_minutes, ...shared };
+  const main = addTitled(draft, { ...outline, kind: "checks", table });
+  if (monitor.expirynotification && !monitor.ignoretls) addCertificateCheck(draft, main, { every: "1h", ...shared });
 }
 
 function addChannel(draft: Draft, { values, from }: Row): Block {
   const config = typeof values.config === "string" ? parseJson(values.config) : values.config;
-  if (!isTable(config)) cannot("its config is not JSON");
+  if (!isTable(config)) refuse("its config is not JSON");
   if (config.type === "webhook") differs(draft, from, "the webhook gets heartbeat's JSON, which is not Kuma's");
-  return addBlock(draft, "channels", from.text, withoutVariables(channelOf(config)), from);
+  return addBlock(draft, { kind: "channels", name: from.text, table: channelOf(config), from });
 }
 
 function channelOf(config: Table): Table {
@@ -128,18 +126,15 @@ function channelOf(config: Table): Table {
     case "webhook":
       return { type, url: config.webhookURL, headers: parseJson(String(config.webhookAdditionalHeaders)) };
     case "ntfy": {
-      const hasLogin =
-        config.ntfyusername && (config.ntfyAuthenticationMethod ?? "usernamePassword") === "usernamePassword";
-      const login = [config.ntfyusername, config.ntfypassword]
-        .map((part) => encodeURIComponent(String(part)))
-        .join(":");
-      const url = String(config.ntfyserverurl ?? "").replace("://", hasLogin ? `://${login}@` : "://");
-      return { type, url, topic: config.ntfytopic, token: hasLogin ? undefined : config.ntfyaccesstoken };
+      const usesLogin = (config.ntfyAuthenticationMethod ?? "usernamePassword") === "usernamePassword";
+      const login = usesLogin ? loginOf(config.ntfyusername, config.ntfypassword) : "";
+      const url = String(config.ntfyserverurl ?? "").replace("://", `://${login}`);
+      return { type, url, topic: config.ntfytopic, token: login ? undefined : config.ntfyaccesstoken };
     }
     case "smtp":
       return {
         type: "email",
-        url: `${config.smtpSecure ? "smtps" : "smtp"}://${config.smtpHost}:${config.smtpPort ?? 25}`,
+        url: smtpUrl(config.smtpHost, config.smtpPort ?? 25, Boolean(config.smtpSecure)),
         user: config.smtpUsername,
         password: config.smtpPassword,
         from: String(config.smtpFrom).replace(/.*<|>.*/g, ""),
@@ -147,18 +142,18 @@ function channelOf(config: Table): Table {
         insecure: config.smtpIgnoreTLSError ? true : undefined,
       };
     default:
-      return cannot(`heartbeat has no ${type} channel. Use a command channel, such as Apprise`);
+      return refuse(`heartbeat has no ${type} channel. Use a command channel, such as Apprise`);
   }
 }
 
 function windowsOf(draft: Draft, { values, from }: Row): string[] {
-  if (!values.active) cannot("it is paused");
+  if (!values.active) refuse("it is paused");
   const { strategy, starttime, endtime, startdate, enddate } = values;
   const windows = (): string[] => {
     if (strategy === "single") {
       const [start, end] = [startdate, enddate].map((date) => String(date).replace(" ", "T"));
       const length = Date.parse(`${end}Z`) - Date.parse(`${start}Z`);
-      if (!start || !(length > 0)) cannot("its dates are not understood");
+      if (!start || !(length > 0)) refuse("its dates are not understood");
       return [`${start.slice(0, 10)} ${hoursFrom(start.slice(11), length)}`];
     }
     const hours = `${String(starttime).slice(0, 5)}-${String(endtime).slice(0, 5)}`;
@@ -167,7 +162,7 @@ function windowsOf(draft: Draft, { values, from }: Row): string[] {
       return listIn(values.weekdays).map((day) => `${WEEKDAYS[Number(day) % 7]} ${hours}`);
     const days = listIn(values.daysofmonth).map(String);
     if (strategy !== "recurring-day-of-month" || days.some((day) => !/^\d+$/.test(day)))
-      cannot("heartbeat has no such window. Use heartbeat maintenance");
+      refuse("heartbeat has no such window. Use heartbeat maintenance");
     const ending = (day: string): string => (/^1\d$/.test(day) ? "th" : (["th", "st", "nd", "rd"][+day % 10] ?? "th"));
     return days.map((day) => `${day}${ending(day)} ${hours}`);
   };

@@ -1,9 +1,9 @@
 /** The keys of the check for one of Uptime Kuma's monitors. */
-import { isTable, parseJson, type Table } from "../../../text/json.ts";
-import { cannot, statusesWhere } from "../draft.ts";
-import type { Tables } from "./tables.ts";
 
-type Differs = (reason: string) => void;
+import { refuse } from "../../../schema/fields.ts";
+import { isTable, parseJson, type Table } from "../../../text/json.ts";
+import { type Differs, loginOf, statusesWhere } from "../draft.ts";
+import type { Tables } from "./tables.ts";
 
 /** A list, or one that is stored as JSON. */
 export function listIn(value: unknown): unknown[] {
@@ -33,12 +33,8 @@ export function probeOf(monitor: Table, tables: Tables, differs: Differs): Table
     case "dns": {
       const [server, ...others] = String(monitor.dnsresolveserver).split(/\s*,\s*/);
       if (others.length > 0) differs("only its first resolver is asked");
-      return {
-        type: "dns",
-        host,
-        record: monitor.dnsresolvetype,
-        server: port && port !== 53 ? `${server}:${port}` : server,
-      };
+      const at = port && port !== 53 ? `${server}:${port}` : server;
+      return { type: "dns", host, record: monitor.dnsresolvetype, server: at };
     }
     case "docker":
       differs("the container is looked for on the host that runs heartbeat");
@@ -50,13 +46,13 @@ export function probeOf(monitor: Table, tables: Tables, differs: Differs): Table
     case "mysql":
     case "mongodb": {
       const address = String(monitor.databaseconnectionstring);
-      const url = URL.canParse(address) ? new URL(address) : cannot("its connection string is not a URL");
+      const url = URL.canParse(address) ? new URL(address) : refuse("its connection string is not a URL");
       differs("it checks that the port is open, and does not log in or run a query");
       const usual = { redis: 6379, postgres: 5432, mysql: 3306, mongodb: 27017 }[type];
       return { type: "tcp", host: url.hostname, port: Number(url.port || usual) };
     }
     default:
-      return cannot(`heartbeat has no ${type} check. Use a command or a Nagios plugin`);
+      return refuse(`heartbeat has no ${type} check. Use a command or a Nagios plugin`);
   }
 }
 
@@ -64,7 +60,7 @@ function requestOf(monitor: Table, tables: Tables, differs: Differs): Table {
   const accepted = listIn(monitor.acceptedstatuscodes ?? monitor.acceptedstatuscodesjson ?? ["200-299"]);
   const ranges = accepted.map((range) => String(range).split("-").map(Number));
   const written = monitor.headers ? parseJson(String(monitor.headers)) : {};
-  const headers = isTable(written) ? written : cannot("its headers are not JSON");
+  const headers = isTable(written) ? written : refuse("its headers are not JSON");
   const method = monitor.authmethod ?? (monitor.basicauthuser ? "basic" : "");
   if (method === "basic")
     headers.Authorization = `Basic ${Buffer.from(`${monitor.basicauthuser}:${monitor.basicauthpass ?? ""}`).toString("base64")}`;
@@ -77,9 +73,7 @@ function requestOf(monitor: Table, tables: Tables, differs: Differs): Table {
   const redirects = Number(monitor.maxredirects ?? 10);
   if (redirects !== 0 && redirects !== 10) differs("up to 10 redirects are followed");
   const proxy = tables.proxy?.find(({ values }) => values.id === monitor.proxyid && values.active)?.values;
-  const login = proxy?.auth
-    ? `${[proxy.username, proxy.password].map((part) => encodeURIComponent(String(part))).join(":")}@`
-    : "";
+  const login = proxy?.auth ? loginOf(proxy.username, proxy.password) : "";
   if (monitor.proxyid && !proxy) differs("its proxy is not in the file, or is off. Set proxy");
   return {
     type: "url-health",

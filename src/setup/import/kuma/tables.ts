@@ -12,11 +12,11 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { reading } from "../../../config/sources.ts";
 import { describeError, InputError } from "../../../text/errors.ts";
 import { isTable, parseJson, type Table } from "../../../text/json.ts";
 import { MB, overLimit } from "../../../text/limits.ts";
-import type { Origin } from "../draft.ts";
-import { reading, readSource } from "../read-source.ts";
+import { type Origin, readSource } from "../draft.ts";
 
 /** Keys are in lower case and without `_`, since a backup and a database spell them differently. */
 export interface Row {
@@ -47,12 +47,12 @@ interface Sqlite {
   ) => { prepare(sql: string): { all(): Table[] }; close(): void };
 }
 
-export function rowOf(table: Table, file: string, line: number): Row {
+function rowOf(table: Table, file: string, line: number): Row {
   const values = Object.entries(table).map(([key, value]) => [key.toLowerCase().replaceAll("_", ""), value]);
   return { values: Object.fromEntries(values), from: { file, line, text: String(table.name ?? table.title ?? "") } };
 }
 
-export async function readTables(file: string): Promise<Tables> {
+export function readTables(file: string): Tables {
   const start = Buffer.alloc(15);
   reading(file, () => {
     const descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -75,18 +75,16 @@ function readBackup(file: string): Tables {
       at = next;
     };
     skipTo(`"${key}"`);
-    return [backup[key]]
-      .flat()
-      .filter(isTable)
-      .map((table) => {
-        skipTo(JSON.stringify(table.name ?? ""));
-        return rowOf(table, file, line);
-      });
+    const tables = [backup[key]].flat().filter(isTable);
+    return tables.map((table) => {
+      skipTo(JSON.stringify(table.name ?? ""));
+      return rowOf(table, file, line);
+    });
   };
   return { monitor: rows("monitorList"), notification: rows("notificationList") };
 }
 
-async function readDatabase(file: string): Promise<Tables> {
+function readDatabase(file: string): Tables {
   const setup = join(dirname(file), "db-config.json");
   if (existsSync(setup) && /mariadb/.test(readSource(setup)))
     throw new InputError(

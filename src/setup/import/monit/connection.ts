@@ -1,6 +1,8 @@
 /** Monit's `if failed port …`, `unixsocket` and `url`. */
+
+import { refuse } from "../../../schema/fields.ts";
 import type { Table } from "../../../text/json.ts";
-import { cannot, compare, notMatching, statusesWhere } from "../draft.ts";
+import { compare, type Differs, loginOf, statusesWhere } from "../draft.ts";
 import { patternOf, textOf } from "./statements.ts";
 
 /** The first step of each protocol that is spoken in text. */
@@ -21,7 +23,7 @@ const GREETINGS: Record<string, Table> = {
   spamassassin: { send: "PING SPAMC/1.2", expect: "PONG" },
 };
 
-export function connectionChecks(words: string, address: string, differs: (reason: string) => void): Table[] {
+export function connectionChecks(words: string, address: string, differs: Differs): Table[] {
   let rest = ` ${words} `;
   const take = (pattern: string): string[] | undefined => {
     const match = new RegExp(` ${pattern}(?= )`, "i").exec(rest);
@@ -52,7 +54,7 @@ export function connectionChecks(words: string, address: string, differs: (reaso
   };
 
   const main = (): Table => {
-    if (type === "udp" && protocol !== "dns") cannot("heartbeat has no UDP check. Use a command or a Nagios plugin");
+    if (type === "udp" && protocol !== "dns") refuse("heartbeat has no UDP check. Use a command or a Nagios plugin");
     if (protocol === "dns") {
       differs('it asks for the address of "localhost". Set host to a name that this server answers for');
       return { type: "dns", host: "localhost", server: `${host}:${port}`, timeout: common.timeout };
@@ -61,8 +63,7 @@ export function connectionChecks(words: string, address: string, differs: (reaso
       const [operator = "=", code] = take("status (?:([<>=!]+) )?(\\d+)") ?? ["<", "400"];
       const [sign, content] = take("content ([=!]+) (\\S+)") ?? [];
       const [path = "/", hostHeader, user, password] = ["request", "hostheader", "username", "password"].map(value);
-      const login = user ? `${encodeURIComponent(user)}:${encodeURIComponent(password ?? "")}@` : "";
-      const origin = `${isTls ? "https" : "http"}://${login}${host.includes(":") ? `[${host}]` : host}:${port ?? 80}`;
+      const origin = `${isTls ? "https" : "http"}://${loginOf(user, password)}${host.includes(":") ? `[${host}]` : host}:${port ?? 80}`;
       const pairs = [...headers, ...(hostHeader ? [`Host:${hostHeader}`] : [])].map((one) => one.split(/:(.*)/s, 2));
       return {
         type: "url-health",
@@ -70,7 +71,9 @@ export function connectionChecks(words: string, address: string, differs: (reaso
         method: value("method")?.toUpperCase(),
         expected_status: statusesWhere((status) => compare(status, operator, Number(code))),
         follow_redirects: false,
-        condition: content && (sign === "=" ? `matches:${patternOf(content)}` : notMatching(patternOf(content))),
+        condition:
+          content &&
+          (sign === "=" ? `matches:${patternOf(content)}` : `matches:^(?![\\s\\S]*(?:${patternOf(content)}))`),
         insecure: ((isTls || url?.startsWith("https")) && !verifies) || undefined,
         ...slow,
         ...common,
@@ -92,10 +95,7 @@ export function connectionChecks(words: string, address: string, differs: (reaso
   };
 
   const check = main();
-  const unknown = rest
-    .trim()
-    .split(" ")
-    .filter((word) => /^[a-z-]+$/i.test(word));
+  const unknown = rest.split(" ").filter((word) => /^[a-z-]+$/i.test(word));
   if (rest.trim())
     differs(`these parts are not checked: ${/password|secret/i.test(rest) ? "its login" : unknown.join(" ") || rest}`);
   return days && check.type !== "tls-expiry" ? [check, expiry(Number(days))] : [check];

@@ -6,8 +6,7 @@ import { InputError } from "../../../text/errors.ts";
 import { LIMITS, overLimit } from "../../../text/limits.ts";
 import { isGlob } from "../../../text/patterns.ts";
 import { NOT_UTF8, UNREADABLE } from "../../../text/text.ts";
-import { type Draft, leave, MAX_NESTING, type Origin } from "../draft.ts";
-import { readSource } from "../read-source.ts";
+import { type Draft, leave, MAX_NESTING, type Origin, readSource } from "../draft.ts";
 
 export interface Statement {
   from: Origin;

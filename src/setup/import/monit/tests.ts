@@ -1,8 +1,9 @@
 /** The checks for what stands between Monit's `if` and `then`. */
 import { totalmem } from "node:os";
+import { refuse } from "../../../schema/fields.ts";
 import type { Table } from "../../../text/json.ts";
 import { quoteWord } from "../../../text/shell.ts";
-import { cannot } from "../draft.ts";
+import type { Differs } from "../draft.ts";
 import { connectionChecks } from "./connection.ts";
 import { patternOf, textOf } from "./statements.ts";
 
@@ -16,7 +17,7 @@ export interface Subject {
   timeout?: number;
 }
 
-type Translate = (parts: string[], subject: Subject, differs: (reason: string) => void) => Table | Table[];
+type Translate = (parts: string[], subject: Subject, differs: Differs) => Table | Table[];
 
 const SIZE = "([\\d.]+ ?(?:[kmg]?b|(?:kilo|mega|giga)?bytes?)?)";
 const PERCENT = "([\\d.]+) ?(?:%|percent)";
@@ -92,7 +93,7 @@ const RULES: [kinds: string, test: string, translate: Translate][] = [
     "child(?:ren)? (>=?) (\\d+)",
     ([operator = "", limit], { base }, differs) => {
       const file =
-        typeof base?.pid_file === "string" ? base.pid_file : cannot("children are counted only by a pidfile");
+        typeof base?.pid_file === "string" ? base.pid_file : refuse("children are counted only by a pidfile");
       differs("pgrep counts the children, but not their children");
       const command = `pgrep -c -P "$(head -n 1 ${quoteWord(file)})"`;
       return { type: "shell-command", command, condition: `${OPPOSITE[operator]} ${limit}` };
@@ -157,7 +158,7 @@ const RULES: [kinds: string, test: string, translate: Translate][] = [
     "(?:content (!?)=|(not )?match(?:ing)?) (\\S+)",
     ([unlike, not, word], { target, ignore }) => {
       if (textOf(word).startsWith("/"))
-        cannot("Monit may read the patterns from that file. Write a log check with them");
+        refuse("Monit may read the patterns from that file. Write a log check with them");
       const pattern = patternOf(word);
       const lines = unlike || not ? { ignore: [pattern, ...ignore] } : { match: pattern, ignore };
       return { type: "log", path: target, ...lines };
@@ -174,10 +175,10 @@ const RULES: [kinds: string, test: string, translate: Translate][] = [
   ],
 ];
 
-export function checksOfTest(words: string, subject: Subject, differs: (reason: string) => void): Table[] {
+export function checksOfTest(words: string, subject: Subject, differs: Differs): Table[] {
   for (const [kinds, test, translate] of RULES) {
     const match = new RegExp(`^(?:${kinds})$`).test(subject.kind) && new RegExp(`^${test}$`, "i").exec(words);
     if (match) return [translate(match.slice(1), subject, differs)].flat();
   }
-  return cannot("heartbeat has no such test. Use a command or a Nagios plugin");
+  return refuse("heartbeat has no such test. Use a command or a Nagios plugin");
 }
