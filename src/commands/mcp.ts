@@ -2,7 +2,7 @@ import { defineCommand } from "./command.ts";
 
 export const mcp = defineCommand({
   name: "mcp",
-  group: "Programs",
+  group: "Assistant (agents, calendars, mail)",
   summary: "serve the Model Context Protocol on stdin and stdout",
   examples: ["heartbeat mcp", "heartbeat mcp --allow-write"],
   flags: {

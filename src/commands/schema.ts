@@ -2,7 +2,7 @@ import { defineCommand, printJson } from "./command.ts";
 
 export const schema = defineCommand({
   name: "schema",
-  group: "Programs",
+  group: "Set up",
   summary: "print the config's JSON Schema, for an editor",
   examples: ["heartbeat schema > ~/.config/heartbeat/config.schema.json"],
 

@@ -6,7 +6,7 @@ import { valued } from "./flags.ts";
 export const wake = defineCommand({
   name: "wake",
   args: "<name>",
-  group: "Manage checks",
+  group: "Assistant (agents, calendars, mail)",
   summary: "run a check in the next run, whatever its schedule and trigger",
   examples: ["heartbeat wake api", 'heartbeat wake check-in --reason "the deploy has finished"'],
   reports: true,
