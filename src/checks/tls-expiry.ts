@@ -46,7 +46,6 @@ export const tlsExpiry = defineCheck({
     const { links, isAnchored, distrust } = await shakeHands({ ...check, port, name }, tls, context).catch((error) => {
       throw networkFailure(`${endpoint}: ${describeNetworkError(error, circumstances)}`, error);
     });
-    context.reached?.();
 
     // Without the root there is no telling whether clients need an expired cross-signature, and mostly they do not.
     const needed = links.filter((link, index) => index === 0 || isAnchored || expiryOf(link) > now);

@@ -103,6 +103,7 @@ export const urlHealth = defineCheck({
       signal: context.signal,
       env: context.env,
       proxy: check.proxy,
+      onConnect: context.reached,
     });
     context.reached?.();
     const { status, latency } = response;

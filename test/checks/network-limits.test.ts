@@ -50,11 +50,18 @@ test("a check's own proxy is asked, and a slow answer fails even beside a warnin
 test("invert passes what is unreachable, and never what answers or could not be tried", async () => {
   const [{ port }, closed] = [await serve(() => {}), await freePort()];
   const broken = await serve((_, response) => response.writeHead(500).end());
+  const moved = await serve((_, response) => response.writeHead(302, { location: `http://127.0.0.1:${closed}` }).end());
+  const mute = createServer((socket) => socket.on("error", () => {}).resume()).listen(0, "127.0.0.1");
+  onTestFinished(() => void mute.close());
+  await once(mute, "listening");
   const checks = {
     open: [{ type: "tcp", host: "127.0.0.1", port }, "failed"],
     closed: [{ type: "tcp", host: "127.0.0.1", port: closed }, "ok"],
     refused: [{ type: "url-health", url: `http://127.0.0.1:${closed}` }, "ok"],
-    silent: [{ type: "url-health", url: `http://127.0.0.1:${port}`, timeout: 0.3 }, "ok"],
+    silent: [{ type: "url-health", url: `http://127.0.0.1:${port}`, timeout: 2 }, "failed"],
+    "silent-tls": [{ type: "url-health", url: `https://127.0.0.1:${mute.address().port}`, timeout: 2 }, "failed"],
+    unshaken: [{ type: "tls-expiry", host: "127.0.0.1", port: mute.address().port, timeout: 2 }, "failed"],
+    redirecting: [{ type: "url-health", url: moved.url }, "failed"],
     erring: [{ type: "url-health", url: broken.url }, "failed"],
     plain: [{ type: "url-health", url: `https://127.0.0.1:${broken.port}` }, "failed"],
     slow: [{ type: "tcp", host: "127.0.0.1", port, expect: "SSH", timeout: 2 }, "failed"],

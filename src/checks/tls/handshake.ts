@@ -37,7 +37,7 @@ export async function shakeHands(server: TlsServer, tls: Tls, context: ProbeCont
 async function attempt(
   { host, port, family, name, starttls }: TlsServer,
   tls: Tls,
-  { signal, excerpt, trust, waitingFor }: ProbeContext,
+  { signal, excerpt, trust, waitingFor, reached }: ProbeContext,
   rejectUnauthorized: boolean,
 ): Promise<Handshake> {
   const [net, { connect }, asked] = await Promise.all([prepareNet(), import("node:tls"), askingFor(name, tls)]);
@@ -46,6 +46,7 @@ async function attempt(
   waitingFor(() => `a connection to ${endpoint}`);
   const plain = net.connect({ host, port, family, signal }).on("error", () => {});
   await once(plain, "connect");
+  reached?.();
   if (starttls) {
     waitingFor(() => `${endpoint} to answer in ${starttls}; a port that starts with TLS needs no "starttls"`);
     await askForTls(starttls, plain, excerpt);

@@ -72,7 +72,8 @@ export async function exchange(sent: HttpRequest): Promise<HttpResponse> {
       const request = (route.agent ? https : http).request({ ...route, ...LENIENT, method: made.method, headers: all });
       // The agent would replay the proxy's refusal as if the site had said it.
       request.once("proxyConnect", ({ statusCode }: { statusCode: number }) => {
-        if (statusCode !== 200) fail(new Error(`the tunnel was refused with HTTP ${statusCode}`));
+        if (statusCode === 200) sent.onConnect?.();
+        else fail(new Error(`the tunnel was refused with HTTP ${statusCode}`));
       });
       return watchAnswer(request, raw, fail);
     },
@@ -136,13 +137,13 @@ async function routeTo(url: URL, proxy: URL | undefined, sent: HttpRequest): Pro
   const path = url.pathname + url.search;
   const site = await endpointOf(url, sent);
   // With Nagle's delay, the request would wait for the server to acknowledge the end of the handshake.
-  const connect = (to: Endpoint) => () => (to.secureContext ? tls.connect(to) : net.connect(to)).setNoDelay();
-  if (!proxy) return { path, createConnection: connect(site) };
+  const connect = (to: Endpoint): Socket => (to.secureContext ? tls.connect(to) : net.connect(to)).setNoDelay();
+  if (!proxy) return { path, createConnection: () => connect(site).once("connect", () => sent.onConnect?.()) };
 
   // A check's own keys are about the site, not about the proxy.
   const relay = await endpointOf(proxy, { family: sent.family, trust: { common: sent.trust.common } });
   const headers = loginHeader("Proxy-Authorization", proxy);
-  if (!site.secureContext) return { path: url.origin + path, headers, createConnection: connect(relay) };
+  if (!site.secureContext) return { path: url.origin + path, headers, createConnection: () => connect(relay) };
   const { HttpsProxyAgent } = await import("https-proxy-agent");
   // The signal closes a connection to the proxy that the request does not have yet.
   const agent = new HttpsProxyAgent(proxy.origin, { ...relay, headers, signal: sent.signal });

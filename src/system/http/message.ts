@@ -27,6 +27,8 @@ export interface HttpRequest {
   read?: SizeLimit | "skip" | "start";
   /** Of an answer with such a status only the start is read. */
   isError?(status: number): boolean;
+  /** Called when the server accepts a connection, whatever follows. A proxy's own acceptance does not count. */
+  onConnect?(): void;
 }
 
 export interface HttpResponse {
