@@ -79,7 +79,7 @@ function asTask(cells: string[], header: string[]): string {
     under(PROGRESS_COLUMN).some((cell) => /^100(?:[.,]0+)?\s?%?$/.test(cell));
   const others = cells.filter((cell) => cell !== due && /\p{L}/u.test(cell));
   const title = under(TITLE_COLUMN)[0] ?? others[0] ?? "";
-  if (isClosed || title.startsWith("~~")) return "";
+  if (isClosed || (title.startsWith("~~") && !under(STATUS_COLUMN).includes("[ ]"))) return "";
   const markers = NO_DEADLINE.test(due)
     ? cells.filter((cell) => cell !== title && hasMarker(cell))
     : [hasMarker(due) ? due : `due: ${due}`];

@@ -25,8 +25,6 @@ interface TodoLine extends Omit<Markers, "rest"> {
   /** What stands between the brackets of its box. */
   box?: string;
   saysClosed: boolean;
-  /** Whether it says so with a ✅, which is often about one step only. */
-  isTicked: boolean;
   title: string;
 }
 
@@ -40,6 +38,7 @@ interface Ancestor {
 
 const START = /^(?<space>[\s>]*)(?:(?<heading>(?:#{1,6}|\*{2,})\s+)|(?<bullet>(?:[-*+•]|\d+[.)])(?:\s+|(?=\[))))?/;
 const BOX = /^\[([^\]]?)\](?!\()\s*/u;
+const TICKED = /^[xX✓✔✅-]$/u;
 /** Org-mode and Logseq have a word for a box, and a line of times below the task. */
 const KEYWORD = /^(?:(?:TODO|NEXT|DOING|WAITING|LATER|NOW)|(?<closed>DONE|CANCELL?ED))\s+(?:\[#\w\]\s*)?/;
 const OTHER_TIMES = /SCHEDULED: <[^<>]*>|(?<closed>CLOSED: \[[^[\]]*\])/g;
@@ -63,9 +62,10 @@ export function* readTasks(text: string, zone: Zone): Generator<Todo> {
     const parent = ancestors.at(-1);
     if (parent && continues(line, parent.line)) {
       // "✅ tests pass" is a note on a task, where "@done" alone is its end.
-      parent.task.closed ||= line.saysClosed && line.title === "" && !(line.isTicked && parent.line.box !== undefined);
-      if (!line.saysClosed) parent.more.push(line);
-      if (!line.saysClosed) addMarkers(parent.task, line);
+      if (line.saysClosed && line.title !== "") continue;
+      parent.task.closed ||= line.saysClosed && parent.line.box === undefined;
+      parent.more.push(line);
+      addMarkers(parent.task, line);
       continue;
     }
     const isUnderClosed = parent && parent.line.kind !== "heading" ? parent.task.closed : isDone;
@@ -101,30 +101,29 @@ function readLine(written: string, number: number, zone: Zone): TodoLine {
   const body = (keyword ? boxed.replace(ORG_TAGS, "") : boxed).slice(brackets.length);
   const text = body.replace(OTHER_TIMES, (_, closed) => (closed ? "@done" : ""));
 
-  const isTickedBox = /^[xX✓✔✅-]$/u.test(box ?? "");
   const unstruck = text.replace(STRUCK, "");
-  // A box outranks a tick. Without a box, a tick between two words is a part of the title.
+  // A tick is a part of the title if it stands between two words, or beside an open box.
   const untagged = unstruck.replace(CLOSED_TAG, (tag, at: number) => {
     const isAmidWords = at > 0 && !/\d/.test(tag) && WORD_FOLLOWS.test(unstruck.slice(at + tag.length, at + 20));
-    return tag.startsWith("✅") && (box === undefined ? isAmidWords : !isTickedBox) ? tag : "";
+    return tag.startsWith("✅") && (box === undefined ? isAmidWords : !TICKED.test(box)) ? tag : "";
   });
-  const markers = readMarkers(untagged.trim(), zone);
-  const title = tidy(markers.rest);
+  const plain = readMarkers(untagged.trim(), zone);
   // A date that is struck out beside a new one is a change of plan, not the end of the task.
-  const isStruck = title === "" && text.startsWith("~~") && tidy(readMarkers(text.replaceAll("~~", ""), zone).rest);
-  const saysClosed = isTickedBox || untagged !== unstruck || Boolean(isStruck) || written.startsWith("x ");
+  const whole = text.startsWith("~~") && !tidy(plain.rest) ? readMarkers(text.replaceAll("~~", ""), zone) : plain;
+  const isStruck = whole !== plain && tidy(whole.rest) !== "";
+  const { dates, bad } = isStruck && plain.dates.length === 0 ? whole : plain;
   return {
-    dates: markers.dates,
+    dates,
     // "Things that are due:" introduces a list.
-    bad: markers.bad.filter(({ marker }) => kind === "bullet" || !/due:[\s*_]*$/i.test(marker)),
-    leads: markers.leads && !isStruck,
+    bad: bad.filter(({ marker }) => kind === "bullet" || !/due:[\s*_]*$/i.test(marker)),
+    leads: plain.leads && !isStruck,
     number,
     kind,
     indent: space.replaceAll("\t", "    ").length,
     box,
-    saysClosed,
-    isTicked: unstruck.includes("✅"),
-    title: isStruck || title,
+    // Where there is a box, it alone decides.
+    saysClosed: box === undefined ? untagged !== unstruck || isStruck || written.startsWith("x ") : TICKED.test(box),
+    title: tidy(whole.rest),
   };
 }
 

@@ -304,6 +304,12 @@ test("org-mode's tags are no part of a title", () =>
 test.each([
   `- [ ] Taxes ${DUE} - receipts ✅, forms missing`,
   `- [ ] ✅ Taxes ${DUE} ✅`,
+  `- [ ] Taxes ${DUE} @done`,
+  `- [ ] Taxes\n  ${DUE} @cancelled`,
+  `- [ ] ~~Taxes~~ ${DUE}`,
+  `- [ ] ~~Taxes ${DUE}~~`,
+  `- [ ] ~~Taxes @due(2031-01-01)~~ ${DUE}`,
+  "| Done | Task | Due |\n| [ ] | ~~Taxes~~ | 2031-04-05 |",
   `- [/] Taxes ${DUE}\n  ✅`,
   `- Taxes ${DUE} - receipts ✅, forms missing`,
   `## Done\n- [ ] Taxes ${DUE}`,
