@@ -1,12 +1,12 @@
 import { choice, oneOrMore, optional, text } from "../schema/fields.ts";
-import { type Env, findProgram, loadExeca } from "../system/command.ts";
+import { type Env, loadExeca } from "../system/command.ts";
 import { isGlob } from "../text/patterns.ts";
 import { inBrackets, listSome, plural } from "../text/text.ts";
 import { MINUTE, SECOND } from "../time/duration.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
 import { type Container, currentOnes, endingsReader, inspect, listIds } from "./host/container-runtime.ts";
-import { findRestartLoops } from "./host/restarts.ts";
-import { matchesAny, recall, type Sighting, summarizeSightings } from "./host/supervised.ts";
+import { hasTool } from "./host/run-tool.ts";
+import { findRestartLoops, type Loops, matchesAny, recall, type Sighting, summarize } from "./host/supervised.ts";
 
 export const RUNTIMES = ["docker", "podman"] as const;
 /** Shorter ids are not taken, since "db" is the start of one id in 256. */
@@ -57,9 +57,11 @@ export const container = defineCheck({
     };
     const missing = (key: string): Sighting => {
       const words = looping.has(key) ? "keeps restarting" : isGlob(key) ? "matches no container" : "does not exist";
-      return { key, status: "failed", message: `${key} ${words}`, isUnsettled: false, isRestarting: looping.has(key) };
+      return { key, status: "failed", message: `${key} ${words}`, isRestarting: looping.has(key) };
     };
-    const betweenStarts = [...looping].filter((name) => !isIgnored(name) && !found.some((each) => each.name === name));
+    const betweenStarts = [...looping.keys()].filter(
+      (name) => !isIgnored(name) && !found.some((each) => each.name === name),
+    );
     const items = groups
       ? groups.flatMap(({ name, members, isMatch }) => {
           const present = isGlob(name)
@@ -75,12 +77,12 @@ export const container = defineCheck({
       ? listSome(items.map(({ message }) => message))
       : `${plural(running.length, "container")} running, none unhealthy or restarting`;
     const details = { runtime, running: running.length };
-    return { ...summarizeSightings(items, allIsWell, { ...last, restarts }), details };
+    return { ...summarize(items, allIsWell, { ...last, restarts }), details };
   },
 });
 
 function installedRuntime(env: Env): string {
-  return RUNTIMES.find((name) => findProgram(name, { env, cwd: "/" })) ?? "docker";
+  return RUNTIMES.find((name) => hasTool(name, { env })) ?? "docker";
 }
 
 function called(wanted: string, containers: Container[]): Container[] {
@@ -90,7 +92,7 @@ function called(wanted: string, containers: Container[]): Container[] {
 }
 
 /** A stopped Swarm task may have moved to another node, so it counts only in a loop, or if no match runs. */
-function withoutMovedTasks(matches: Container[], looping: Set<string>): Container[] {
+function withoutMovedTasks(matches: Container[], looping: Loops): Container[] {
   const current = matches.filter(
     ({ name, fullName, Status }) => name === fullName || Status === "running" || looping.has(name),
   );

@@ -1,9 +1,8 @@
-import { choice, number, optional } from "../schema/fields.ts";
+import { choice, optional } from "../schema/fields.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
-import { countSince } from "./host/counters.ts";
-import { read } from "./host/kernel-files.ts";
-import { judgeAmount } from "./host/verdicts.ts";
+import { countSince, read } from "./host/kernel.ts";
+import { judgePercent, percentKeys } from "./verdicts.ts";
 
 const MEASURES = ["busy", "user", "system", "iowait", "steal"] as const;
 /** The columns of /proc/stat. A guest's time is in `user` already. */
@@ -15,22 +14,18 @@ export const cpu = defineCheck({
   pool: "local",
   timeout: 10 * SECOND,
   keys: {
-    warn_percent: optional(number("Degraded at this share of the time of all cores.", { max: 100 }), 90),
-    fail_percent: optional(number("Failed at this share of the time of all cores.", { max: 100 }), 98),
+    ...percentKeys("at this share of the time of all cores.", 90, 98),
     measure: optional(choice(MEASURES, "Which time counts. busy is all but idle and iowait."), "busy"),
   },
 
-  async probe({ warn_percent, fail_percent, measure }, context) {
-    const { gains, span, memo } = await countSince(context.memo, () => readTicks("/"), context);
+  async probe({ measure, ...limits }, context) {
+    const { gains, span, memo } = await countSince(() => readTicks("/"), context);
     const shares = sharesOf(gains);
     const percent = shares[measure];
-    const { status, expected } = judgeAmount(percent, warn_percent, fail_percent, "%");
     const parts = MEASURES.filter((one) => one !== measure).map((one) => `${one} ${shares[one]}%`);
     const seen = measure === "busy" ? `the CPU was ${percent}% busy` : `${measure} took ${percent}% of the CPU's time`;
     return {
-      status,
-      message: `${seen} in the last ${formatDuration(span, 1)} (${parts.join(", ")})${expected}`,
-      value: `${percent}%`,
+      ...judgePercent(`${seen} in the last ${formatDuration(span, 1)} (${parts.join(", ")})`, percent, limits),
       details: Object.fromEntries(MEASURES.map((one) => [`${one}_percent`, shares[one]])),
       memo,
     };

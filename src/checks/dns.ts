@@ -1,13 +1,12 @@
 import type { Resolver } from "node:dns/promises";
-import { describeMiss, findMiss } from "../schema/condition.ts";
 import { conditions, optional, parsed, text } from "../schema/fields.ts";
 import { formatEndpoint, host, isAddress, withoutBrackets } from "../schema/host.ts";
 import { stopwatch } from "../system/clock.ts";
 import { describeNetworkError, isOwnFault } from "../system/network-errors.ts";
-import { matchWithinASecond } from "../system/pattern.ts";
 import { errorCode, InputError } from "../text/errors.ts";
 import { SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
+import { judgeValue } from "./verdicts.ts";
 
 interface NameServer {
   host: string;
@@ -65,7 +64,8 @@ export const dns = defineCheck({
     warn_condition: optional(conditions("Like condition, but a value that does not meet it is degraded.")),
   },
 
-  async probe({ host, record, server, ...wanted }, { signal, excerpt, waitingFor }) {
+  async probe({ host, record, server, ...wanted }, context) {
+    const { signal, excerpt, waitingFor } = context;
     const question = `${record} of ${host}${server ? ` at ${formatEndpoint(server.host, server.port)}` : ""}`;
     waitingFor(() => `the name server to answer: ${question}`);
     const resolver = await resolverFor(server, signal);
@@ -83,8 +83,8 @@ export const dns = defineCheck({
     if (answers.length === 0) return { status: "failed", message: `${question}: ${DNS_ERRORS.get("ENODATA")}` };
 
     const value = answers.join(", ");
-    const miss = findMiss(wanted, value, matchWithinASecond);
-    const message = `${question}: ${miss ? describeMiss(miss.condition, value, excerpt) : excerpt(value)}`;
+    const miss = judgeValue(value, wanted, context);
+    const message = `${question}: ${miss?.message ?? excerpt(value)}`;
     return { status: miss?.status ?? "ok", message, value, latency, details: { answers } };
   },
 });

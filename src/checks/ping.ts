@@ -6,6 +6,7 @@ import { inBrackets, plural } from "../text/text.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
 import { runTool, toolError } from "./host/run-tool.ts";
+import { judgeLatency } from "./verdicts.ts";
 
 /** For a reply. */
 const WAIT = 3 * SECOND;
@@ -30,7 +31,7 @@ export const ping = defineCheck({
         `its ${count} pings, one a second, outlast its "timeout" of ${formatDuration(timeout)}, so it always fails: lower "count", or set timeout = ${count + WAIT / SECOND}`,
     ].filter((warning) => warning !== false),
 
-  async probe({ host, count, family, max_latency = Infinity }, context) {
+  async probe({ host, count, family, max_latency }, context) {
     // The BSDs take milliseconds.
     const wait = process.platform === "linux" ? WAIT / SECOND : WAIT;
     // The ping of macOS has IPv4 alone, and no flag for it.
@@ -52,8 +53,7 @@ export const ping = defineCheck({
     }
     const message = latency === undefined ? answered : `${answered} in ${latency} ms on average`;
     if (received < sent) return { ...seen, status: "degraded", message: `${message}; expected no loss` };
-    if ((latency ?? 0) <= max_latency) return { ...seen, status: "ok", message };
-    return { ...seen, status: "degraded", message: `${message}; expected within ${formatDuration(max_latency)}` };
+    return { ...seen, ...judgeLatency(message, latency ?? 0, { max_latency }) };
   },
 });
 

@@ -34,11 +34,15 @@ const ANSWERS: [program: RegExp, codes: number[]][] = [
   [/^curl$/, [23]],
 ];
 
-/** Runs a check's command. `stageFault` says which stage failed, if one did. */
+export interface Ran extends Finished {
+  /** Says which stage failed, if one did. */
+  stageFault?: string;
+}
+
 export async function runCommand(
   command: string,
   { workspace, env, signal, watch, excerpt }: ProbeContext,
-): Promise<Finished & { stageFault?: string }> {
+): Promise<Ran> {
   const { script, failedStage } = watchPipelines(command);
   const finished = await runShell(script, {
     cwd: workspace,

@@ -1,12 +1,13 @@
-import { type Conditions, describeMiss, findMiss, lacksNumber, type Miss } from "../schema/condition.ts";
+import { type Conditions, lacksNumber, type Miss } from "../schema/condition.ts";
 import { holding } from "../schema/content.ts";
 import { conditions, optional, text } from "../schema/fields.ts";
 import { describeEnding, describeExit, describeOutput, type Finished, loadExeca } from "../system/command.ts";
-import { matchWithinASecond } from "../system/pattern.ts";
 import { isTable, parseJson } from "../text/json.ts";
+import { inBrackets } from "../text/text.ts";
 import { SECOND } from "../time/duration.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
-import { runCommand } from "./pipeline.ts";
+import { type Ran, runCommand } from "./pipeline.ts";
+import { judgeValue } from "./verdicts.ts";
 
 export const shellCommand = defineCheck({
   type: "shell-command",
@@ -35,8 +36,7 @@ export const shellCommand = defineCheck({
     const bad = { ...seen, status: fault.status, evidence: { stdout: value, stderr } };
     if (custom === undefined) return { ...bad, message: fault.text };
     // The user's words describe a bad value. Where there was no proper value, the cause must be told too.
-    const cause = fault.expected ? describeStderr(finished, context) : fault.text;
-    return { ...bad, message: cause ? `${custom} (${cause})` : custom };
+    return { ...bad, message: custom + inBrackets(fault.expected ? describeStderr(finished, context) : fault.text) };
   },
 });
 
@@ -47,12 +47,7 @@ interface CommandFault {
   expected: boolean;
 }
 
-function findFault(
-  finished: Finished & { stageFault?: string },
-  value: string,
-  wanted: Conditions,
-  context: ProbeContext,
-): CommandFault | undefined {
+function findFault(finished: Ran, value: string, wanted: Conditions, context: ProbeContext): CommandFault | undefined {
   const { excerpt } = context;
   const { exitCode, stageFault } = finished;
   const exit = describeEnding(finished, excerpt);
@@ -68,9 +63,9 @@ function findFault(
     const text = exitCode === 0 ? reportedError(value, finished, context) : exit;
     if (text) return { status: "failed", text, expected: true };
   }
-  const miss = findMiss(wanted, value, matchWithinASecond);
+  const miss = judgeValue(value, wanted, context);
   if (!miss) return undefined;
-  const text = [describeMiss(miss.condition, value, excerpt), complaint].filter(Boolean).join("; ");
+  const text = [miss.message, complaint].filter(Boolean).join("; ");
   return { status: miss.status, text, expected: !lacksNumber(miss.condition, value) };
 }
 

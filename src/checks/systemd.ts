@@ -6,15 +6,12 @@ import { InputError } from "../text/errors.ts";
 import { inBrackets, listSome, plural } from "../text/text.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
-import { findRestartLoops } from "./host/restarts.ts";
-import { matchesAny, recall, type Sighting, summarizeSightings } from "./host/supervised.ts";
+import { findRestartLoops, type Loops, matchesAny, recall, type Sighting, summarize } from "./host/supervised.ts";
 import { isWaitingToRestart, listSuspects, readEndings, showUnits, type Unit } from "./host/systemctl.ts";
 
 /** What bears on a unit besides its own state. */
 interface Circumstances {
-  looping: Set<string>;
-  /** The units whose restarts may have followed successes, for all that the journal shows this user. */
-  unexplained: Set<string>;
+  looping: Loops;
   /** The sockets, timers and paths that start units. */
   triggers: Unit[];
   maxRuntime: number;
@@ -46,16 +43,15 @@ export const systemd = defineCheck({
         (name) => !isIgnored(name) && !isIgnored(name.replace(/\.service$/, "")),
       );
     const shown = await showUnits(manager, names);
-    const unexplained = new Set<string>();
-    const { looping, memo: restarts } = await findRestartLoops(shown, last.restarts, context.now, async (name) => {
-      const unit = shown.find((each) => each.name === name);
-      const endings = unit && (await readEndings(manager, unit));
-      if (endings?.all === 0) unexplained.add(name);
-      return endings;
-    });
+    const { looping, memo: restarts } = await findRestartLoops(shown, last.restarts, context.now, (name) =>
+      readEndings(
+        manager,
+        shown.find((unit) => unit.name === name),
+      ),
+    );
     const idle = named ? shown.filter(({ ActiveState }) => ActiveState === "inactive") : [];
     const triggers = await showUnits(manager, idle.flatMap(triggersOf));
-    const circumstances = { looping, unexplained, triggers, maxRuntime };
+    const circumstances = { looping, triggers, maxRuntime };
 
     // A unit that nobody named may be stopped. One that had failed is watched until its next start has ended.
     const isTrouble = (unit: Unit): boolean =>
@@ -72,7 +68,7 @@ export const systemd = defineCheck({
     const states = units.map(({ name, ActiveState, SubState }) => [name, `${ActiveState} (${SubState})`]);
     const allIsWell = listSome(items.map(({ message }) => message)) || "no unit has failed";
     return {
-      ...summarizeSightings(items, allIsWell, { ...last, restarts }),
+      ...summarize(items, allIsWell, { ...last, restarts }),
       details: { units: Object.fromEntries(states) },
     };
   },
@@ -97,7 +93,7 @@ function hasElapsed({ SubState }: Unit): boolean {
   return SubState === "elapsed";
 }
 
-function judge(unit: Unit, { looping, unexplained, triggers, maxRuntime }: Circumstances): [Status, string] {
+function judge(unit: Unit, { looping, triggers, maxRuntime }: Circumstances): [Status, string] {
   const { ActiveState: state, LoadState } = unit;
   const isOneshot = unit.Type === "oneshot";
   if (state === "failed") return ["failed", `has failed${inBrackets(causeOf(unit))}`];
@@ -114,7 +110,8 @@ function judge(unit: Unit, { looping, unexplained, triggers, maxRuntime }: Circu
     const hasFinished = isOneshot && unit.RemainAfterExit !== "yes" && unit.Result === "success";
     return hasFinished ? ["ok", "is idle"] : ["failed", `is not running${inBrackets(causeOf(unit))}`];
   }
-  const doubt = unexplained.has(unit.name) ? "the journal does not show this user whether they were crashes" : "";
+  const doubt =
+    looping.get(unit.name)?.all === 0 ? "the journal does not show this user whether they were crashes" : "";
   if (looping.has(unit.name))
     return ["failed", `keeps restarting${inBrackets(plural(unit.restarts, "restart"), causeOf(unit) || doubt)}`];
   if (unit.endedWell) return ["ok", "is between two runs"];
@@ -123,10 +120,8 @@ function judge(unit: Unit, { looping, unexplained, triggers, maxRuntime }: Circu
   if (state === "active" || state === "reloading" || state === "refreshing") return ["ok", "is active"];
   if (!isOneshot && (state !== "activating" || unit.uptime <= maxRuntime)) return ["degraded", `is still ${state}`];
   if (unit.uptime <= maxRuntime) return ["ok", "is running"];
-  return [
-    "failed",
-    `has been ${isOneshot ? "running" : "starting"} for ${formatDuration(unit.uptime)}; expected at most ${formatDuration(maxRuntime)}`,
-  ];
+  const been = `has been ${isOneshot ? "running" : "starting"} for ${formatDuration(unit.uptime)}`;
+  return ["failed", `${been}; expected at most ${formatDuration(maxRuntime)}`];
 }
 
 /** `ExecMainCode` is how the process ended, as in waitid(2): 1 by an exit, 2 by a signal, 3 with a core dump. */
@@ -134,11 +129,7 @@ function causeOf({ Result = "success", ExecMainCode: how, ExecMainStatus: status
   if (Result === "success") return "";
   if (Result === "oom-kill") return "killed for lack of memory";
   const signal = Object.entries(constants.signals).find(([, number]) => `${number}` === status)?.[0];
-  const ending =
-    how === "1" && status !== "0"
-      ? `exit ${status}`
-      : how === "2" || how === "3"
-        ? `killed by ${signal ?? status}`
-        : "";
+  const exit = how === "1" && status !== "0" ? `exit ${status}` : "";
+  const ending = how === "2" || how === "3" ? `killed by ${signal ?? status}` : exit;
   return Result === "exit-code" || Result === "signal" ? ending || Result : [Result, ending].filter(Boolean).join(", ");
 }

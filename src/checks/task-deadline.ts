@@ -1,12 +1,13 @@
 import type { Item, Result } from "../core/model/result.ts";
 import { choice, number, optional, text } from "../schema/fields.ts";
-import { describeFileError, isMissing, readText, resolvePath } from "../system/files.ts";
+import { resolvePath } from "../system/files.ts";
 import { pacer } from "../system/pace.ts";
 import { LIMITS } from "../text/limits.ts";
 import { listSome, NOT_UTF8, plural, UNREADABLE } from "../text/text.ts";
 import { HOUR, SECOND } from "../time/duration.ts";
 import { formatLocal, formatUtc } from "../time/zone.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
+import { readAs } from "./files.ts";
 import type { DueDate } from "./tasks/due-date.ts";
 import type { Todo } from "./tasks/tasks.ts";
 
@@ -25,7 +26,10 @@ export const taskDeadline = defineCheck({
 
   async probe({ path, warn_hours_before }, context) {
     const file = resolvePath(path, context.workspace);
-    const content = await readTaskFile(file);
+    const content = await readAs(file, LIMITS.taskFile, async (text) => {
+      if (text.includes("\0")) throw new Error("it is not a text file");
+      return (await import("./tasks/spreadsheet.ts")).withSpreadsheetAsList(text, file);
+    });
     if (content === undefined) return { status: "degraded", message: `no task file found at ${file}` };
     if (content === "") return { status: "degraded", message: `${file} is empty, as after a failed sync or save` };
 
@@ -39,18 +43,6 @@ export const taskDeadline = defineCheck({
     return judge(open, path, context.now + warn_hours_before * HOUR, context);
   },
 });
-
-async function readTaskFile(file: string): Promise<string | undefined> {
-  try {
-    const content = await readText(file, LIMITS.taskFile);
-    if (content.includes("\0")) throw new Error("it is not a text file");
-    const { withSpreadsheetAsList } = await import("./tasks/spreadsheet.ts");
-    return await withSpreadsheetAsList(content, file);
-  } catch (error) {
-    if (isMissing(error)) return undefined;
-    throw new Error(`cannot read ${file}: ${describeFileError(error)}`);
-  }
-}
 
 function judge(tasks: Todo[], path: string, horizon: number, { now, zone, excerpt }: ProbeContext): Result {
   const deadlines = tasks

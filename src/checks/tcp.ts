@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import type { Socket } from "node:net";
 import { holding } from "../schema/content.ts";
 import { optional, port, text } from "../schema/fields.ts";
 import { formatEndpoint, host } from "../schema/host.ts";
@@ -9,9 +10,8 @@ import { prepareNet } from "../system/net.ts";
 import { describeNetworkError, isOwnFault } from "../system/network-errors.ts";
 import { errorCode } from "../text/errors.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
-import { defineCheck } from "./check-type.ts";
-import { judgeLatency, latencyKeys } from "./latency.ts";
-import { converse } from "./tcp-exchange.ts";
+import { defineCheck, type ProbeContext } from "./check-type.ts";
+import { judgeLatency, latencyKeys } from "./verdicts.ts";
 
 export const tcp = defineCheck({
   type: "tcp",
@@ -54,12 +54,8 @@ export const tcp = defineCheck({
       if (fault) return { status: "failed", message: fault, value: "open" };
       const latency = elapsed();
       const message = `${endpoint} ${talks ? "answered" : "accepted a connection"} in ${formatDuration(Math.max(1, latency))}`;
-      return {
-        ...judgeLatency(message, latency, limits),
-        value: "open",
-        latency,
-        details: { address, latency_ms: latency },
-      };
+      const details = { address, latency_ms: latency };
+      return { ...judgeLatency(message, latency, limits), value: "open", latency, details };
     } catch (error) {
       if (path && errorCode(error) === "ENOENT")
         return { status: "failed", message: `there is no socket at ${path}`, value: "closed" };
@@ -75,3 +71,32 @@ export const tcp = defineCheck({
     }
   },
 });
+
+const LONGEST_ANSWER = 64 * 1024;
+
+/** Sends, and reads until the expected text has come. Resolves to what went wrong, if anything did. */
+async function converse(
+  socket: Socket,
+  endpoint: string,
+  { send, expect = "" }: { send?: string; expect?: string },
+  { signal, excerpt, waitingFor }: ProbeContext,
+): Promise<string | undefined> {
+  const wanted = expect ? `"${excerpt(expect)}"` : "an answer";
+  let answer = "";
+  const soFar = (): string => (answer ? `answered "${excerpt(answer)}"` : "accepted a connection but sent nothing");
+  const fault = (ending: string): string => `${endpoint} ${soFar()}, and ${ending}; expected ${wanted}`;
+
+  signal.addEventListener("abort", () => socket.destroy());
+  waitingFor(() => `${wanted}: ${endpoint} ${soFar()}`);
+  if (send !== undefined) socket.write(/\p{Cc}$/u.test(send) ? send : `${send}\r\n`);
+  try {
+    for await (const text of socket.setEncoding("utf8")) {
+      answer += text;
+      if (answer.includes(expect)) return undefined;
+      if (answer.length > LONGEST_ANSWER) return fault("went on for over 64 KB");
+    }
+    return fault("hung up");
+  } catch (error) {
+    return fault(`broke off: ${describeNetworkError(error)}`);
+  }
+}

@@ -1,6 +1,5 @@
 import type { X509Certificate } from "node:crypto";
-import type { Status } from "../core/model/result.ts";
-import { STATUSES } from "../core/model/result.ts";
+import { STATUSES, type Status } from "../core/model/result.ts";
 import { choice, flag, number, optional, port, type Values } from "../schema/fields.ts";
 import { formatEndpoint, host } from "../schema/host.ts";
 import { clientConflict, clientKeys, family, trustKeys } from "../schema/trust.ts";
@@ -9,8 +8,7 @@ import { loadTls } from "../system/tls.ts";
 import { DAY, formatDuration, SECOND } from "../time/duration.ts";
 import { formatLocal, formatUtc } from "../time/zone.ts";
 import { defineCheck } from "./check-type.ts";
-import { authoritiesOf, expiryOf } from "./tls/chain.ts";
-import { shakeHands } from "./tls/handshake.ts";
+import { authoritiesOf, expiryOf, shakeHands } from "./tls/handshake.ts";
 import { STARTTLS } from "./tls/starttls.ts";
 
 /** The default thresholds are meant for a certificate of 90 days, and shrink with a shorter one. */
@@ -80,11 +78,8 @@ function judge(link: X509Certificate, { warn_days, fail_days }: Values<typeof ke
   const scale = Math.min(1, (expiryOf(link) - Date.parse(link.validFrom)) / USUAL.lifetime);
   const isBelow = (days: number | undefined, usual: number): boolean =>
     left < (days === undefined ? usual * scale : days * DAY);
-  return {
-    link,
-    left,
-    status: isBelow(fail_days, USUAL.fail) ? "failed" : isBelow(warn_days, USUAL.warn) ? "degraded" : "ok",
-  };
+  const status = isBelow(fail_days, USUAL.fail) ? "failed" : isBelow(warn_days, USUAL.warn) ? "degraded" : "ok";
+  return { link, left, status };
 }
 
 function moreUrgent(a: Verdict, b: Verdict): Verdict {

@@ -1,6 +1,5 @@
 import * as v from "valibot";
-import type { Result } from "../core/model/result.ts";
-import { type Condition, type Conditions, describeMiss, findMiss } from "../schema/condition.ts";
+import type { Condition, Conditions } from "../schema/condition.ts";
 import { holding } from "../schema/content.ts";
 import {
   conditions,
@@ -18,13 +17,12 @@ import {
 import { matchesStatus, statusPattern } from "../schema/status.ts";
 import { clientConflict, clientKeys, family, trustKeys } from "../schema/trust.ts";
 import { describeLoginOffer, type HttpResponse, prepareRequest, request } from "../system/http.ts";
-import { matchWithinASecond } from "../system/pattern.ts";
 import { InputError } from "../text/errors.ts";
 import { isTable, parseJson } from "../text/json.ts";
 import { LIMITS } from "../text/limits.ts";
 import { formatDuration, SECOND } from "../time/duration.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
-import { judgeLatency, latencyKeys } from "./latency.ts";
+import { judgeLatency, judgeValue, latencyKeys, type Verdict, worstOf } from "./verdicts.ts";
 
 const CONDITIONS = conditions("");
 const NESTED = v.never('must have each path in quotes, as in { "db.state" = "== up" }');
@@ -34,6 +32,9 @@ const EITHER = v.union([PRESENCE, CONDITIONS]);
 const demand: Field<boolean | Condition[]> = v.lazy((input) =>
   input === undefined ? EITHER : typeof input === "boolean" ? PRESENCE : isTable(input) ? NESTED : CONDITIONS,
 );
+const DEMANDS = "Paths in a JSON body, each with its conditions, or with whether it must exist.";
+
+const BODY_KEYS = ["condition", "warn_condition", "json_path", "json"] as const;
 
 const keys = {
   url: url("The address to ask."),
@@ -44,20 +45,7 @@ const keys = {
   condition: optional(conditions("A condition that the body, or the value at json_path, must meet.")),
   warn_condition: optional(conditions("Like condition, but a value that does not meet it is degraded.")),
   json_path: optional(parsed(text('Where the value lies in a JSON body, such as "data.items[0].state".'), parsePath)),
-  json: optional(
-    parsed(
-      tableOf(
-        demand,
-        "Paths in a JSON body, each with its conditions, or with whether it must exist.",
-        '{ "db.state" = "== up" }',
-      ),
-      (table) =>
-        Object.entries(table).map(([path, wanted]) => ({
-          steps: parsePath(path, `has "${path}", which must be`),
-          wanted,
-        })),
-    ),
-  ),
+  json: optional(parsed(tableOf(demand, DEMANDS, '{ "db.state" = "== up" }'), parseDemands)),
   ...latencyKeys,
   proxy: optional(url("The proxy to ask through, whatever the environment says.")),
   follow_redirects: optional(flag("Whether to follow redirects. Default: true, unless a 3xx status is expected.")),
@@ -75,20 +63,17 @@ export const urlHealth = defineCheck({
 
   conflict(check) {
     if (check.expected_status.length === 0) return { key: "expected_status", message: '"expected_status" is empty' };
-    const key = (["body", "condition", "warn_condition", "json_path", "json"] as const).find(
-      (key) => check[key] !== undefined,
-    );
+    const key = (["body", ...BODY_KEYS] as const).find((key) => check[key] !== undefined);
     if (key && check.method === "HEAD") return { key, message: `"${key}" needs a body, and HEAD has none` };
     return clientConflict(check);
   },
 
-  prepare: ({ url, condition, warn_condition, json_path, json }, trust) =>
-    Promise.all([prepareRequest(url, trust), (condition ?? warn_condition ?? json_path ?? json) && loadCharsets()]),
+  prepare: (check, trust) =>
+    Promise.all([prepareRequest(check.url, trust), BODY_KEYS.some((key) => check[key]) && loadCharsets()]),
 
   async probe(check, context) {
     const { expected_status } = check;
-    const needsBody =
-      Boolean(check.condition ?? check.warn_condition ?? check.json_path ?? check.json) || context.valueIsWatched;
+    const needsBody = BODY_KEYS.some((key) => check[key]) || context.valueIsWatched;
     const response = await request({
       url: check.url,
       method: check.method,
@@ -125,10 +110,11 @@ export const urlHealth = defineCheck({
       return { ...seen, status: "failed", message: clauses.filter(Boolean).join("; "), evidence: { body } };
     }
     const body = needsBody ? await decode(response) : "";
-    const { value, fault, verdict = "failed" }: BodyReading = needsBody ? readBody(body, check, context) : seen;
+    const reading = needsBody ? judgeBody(body, check, context) : undefined;
+    const { value } = reading ?? seen;
     const speed = judgeLatency(`HTTP ${status} in ${formatDuration(latency)}${where}`, latency, check);
-    if (!fault || (verdict === "degraded" && speed.status === "failed")) return { ...seen, value, ...speed };
-    return { ...seen, value, status: verdict, message: `${fault}${where}`, evidence: { body } };
+    if (!reading?.message || worstOf([reading, speed]) !== reading.status) return { ...seen, value, ...speed };
+    return { ...seen, value, status: reading.status, message: `${reading.message}${where}`, evidence: { body } };
   },
 });
 
@@ -162,46 +148,32 @@ function gistOf(body: string): string {
   return /^\s*<(?:!doctype html|html|head|!--)/i.test(body) ? (/<title>([^<]*)<\/title>/i.exec(body)?.[1] ?? "") : body;
 }
 
-type BodyReading = { value?: string; fault?: string; verdict?: Result["status"] };
-
-function readBody(body: string, check: Values<typeof keys>, context: ProbeContext): BodyReading {
-  const document = (check.json_path ?? check.json) && parseJson(body.trim());
-  const own = readValue(body, document, check, context);
-  const faults = (check.json ?? []).flatMap(({ steps, wanted }) => {
-    if (wanted === false && document !== undefined)
-      return steps.reduce(child, document) === undefined
-        ? []
-        : `the body has something at ${steps.join(".")}; expected nothing`;
-    const condition = Array.isArray(wanted) ? wanted : undefined;
-    return readValue(body, document, { json_path: steps, condition }, context).fault ?? [];
-  });
-  return faults.length === 0
-    ? own
-    : { value: own.value, fault: [...new Set([own.fault ?? [], faults].flat())].join(". ") };
+/** The message is empty if all is well. */
+function judgeBody(body: string, check: Values<typeof keys>, context: ProbeContext): Verdict {
+  const whole = body.trim();
+  const document = (check.json_path ?? check.json) && parseJson(whole);
+  const fail = (fault: string): Verdict => ({ status: "failed", message: `the body ${fault}` });
+  const judgeAt = (steps: string[] | undefined, wanted: Conditions | false): Verdict => {
+    if (steps && document === undefined) return fail(`is not JSON: "${context.excerpt(whole, 80)}"`);
+    const [place, found] = steps ? [steps.join("."), steps.reduce(child, document)] : ["body", whole];
+    if (!wanted)
+      return found === undefined ? { status: "ok", message: "" } : fail(`has something at ${place}; expected nothing`);
+    if (found === undefined) return fail(`has nothing at ${place}`);
+    const value = typeof found === "string" ? found : JSON.stringify(found);
+    const miss = judgeValue(value, wanted, context);
+    return { value, status: miss?.status ?? "ok", message: miss ? `${place}: ${miss.message}` : "" };
+  };
+  const own = judgeAt(check.json_path, check);
+  const all = [own, ...(check.json ?? []).map(({ steps, wanted }) => judgeAt(steps, wanted))];
+  const faults = new Set(all.map(({ message }) => message).filter(Boolean));
+  return { value: own.value, status: worstOf(all), message: [...faults].join(". ") };
 }
 
-function readValue(
-  body: string,
-  document: unknown,
-  check: Conditions & { json_path?: string[] },
-  { excerpt }: ProbeContext,
-): BodyReading {
-  const { json_path } = check;
-  let value = body.trim();
-  if (json_path) {
-    if (document === undefined) return { fault: `the body is not JSON: "${excerpt(value, 80)}"` };
-    const found = json_path.reduce(child, document);
-    if (found === undefined) return { fault: `the body has nothing at ${json_path.join(".")}` };
-    value = typeof found === "string" ? found : JSON.stringify(found);
-  }
-  const miss = findMiss(check, value, matchWithinASecond);
-  if (!miss) return { value };
-  const { status, condition } = miss;
-  return {
-    value,
-    verdict: status,
-    fault: `${json_path?.join(".") ?? "body"}: ${describeMiss(condition, value, excerpt)}`,
-  };
+function parseDemands(table: Record<string, boolean | Condition[]>): { steps: string[]; wanted: Conditions | false }[] {
+  return Object.entries(table).map(([path, wanted]) => ({
+    steps: parsePath(path, `has "${path}", which must be`),
+    wanted: wanted && { condition: wanted === true ? [] : wanted },
+  }));
 }
 
 function child(parent: unknown, step: string): unknown {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { forecastDisk } from "../../src/checks/disk-forecast.ts";
+import { forecastDisk } from "../../src/checks/host/disk-forecast.ts";
 import { DAY, HOUR, MINUTE } from "../../src/time/duration.ts";
 
 /** Probes from time 0 to `end`, and gives the last outcome. */

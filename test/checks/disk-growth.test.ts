@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { disk } from "../../src/checks/disk.ts";
-import { forecastDisk } from "../../src/checks/disk-forecast.ts";
-import { forecastGrowth } from "../../src/checks/disk-growth.ts";
+import { forecastDisk, forecastGrowth } from "../../src/checks/host/disk-forecast.ts";
 import { DAY, HOUR, MINUTE } from "../../src/time/duration.ts";
 import { probe } from "../support/probe.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { diskUsage } from "../../src/checks/disk-usage.ts";
+import { diskUsage } from "../../src/checks/host/file-systems.ts";
 
 const counts = { bsize: 4096, blocks: 1000, bfree: 500, bavail: 500, files: 100, ffree: 90 };
 

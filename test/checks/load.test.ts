@@ -1,7 +1,6 @@
 import { cpus } from "node:os";
 import { expect, test } from "vitest";
-import { readLoad } from "../../src/checks/host/load-average.ts";
-import { judgeLoad, load } from "../../src/checks/load.ts";
+import { judgeLoad, load, readLoad } from "../../src/checks/load.ts";
 import { probe } from "../support/probe.ts";
 import { mountLine, rootWith } from "../support/root.ts";
 
@@ -10,7 +9,9 @@ test.each([
   [6, "degraded", "1.5 a core; expected under 1.5"],
   [12, "failed", "3 a core; expected under 3"],
 ])("a 5-minute load of %d on 4 cores is %s", (average, status, words) => {
-  expect(judgeLoad([99, average, 0], 4, { warn: 1.5, fail: 3 })).toMatchObject({
+  expect(
+    judgeLoad({ averages: [99, average, 0], cores: 4 }, { warn: 1.5, fail: 3, period: "5m", per_core: true }),
+  ).toMatchObject({
     status,
     message: `the 5-minute load is ${average} on 4 cores, or ${words}`,
   });

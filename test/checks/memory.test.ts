@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { readMemoryUsage } from "../../src/checks/host/memory-usage.ts";
-import { memory } from "../../src/checks/memory.ts";
+import { memory, readMemoryUsage } from "../../src/checks/memory.ts";
 import { probe } from "../support/probe.ts";
 import { mountLine, rootWith } from "../support/root.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePluginOutput } from "../../src/checks/plugin-output.ts";
+import { parsePluginOutput } from "../../src/checks/nagios.ts";
 
 test("text and performance data are told apart on every line", () => {
   expect(parsePluginOutput("DISK OK - fine | a=1\r\nfirst\nsecond | b=2\nc=3\n")).toEqual({

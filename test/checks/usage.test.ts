@@ -32,11 +32,13 @@ test.each([
   [1000, 200, "failed"],
 ])("swap of %d KB with %d free is %s", async (total, free, status) => {
   const root = rootWith({ "proc/meminfo": `SwapTotal:  ${total} kB\nSwapFree:  ${free} kB\n` });
-  expect((await judgeSwap(root, 50, 80)).status).toBe(status);
+  expect((await judgeSwap({ warn_percent: 50, fail_percent: 80 }, root)).status).toBe(status);
 });
 
 test("load takes another period, and the whole load", () => {
-  expect(judgeLoad([1, 2, 8], 4, { warn: 4, fail: 8, period: "15m", per_core: false })).toMatchObject({
+  expect(
+    judgeLoad({ averages: [1, 2, 8], cores: 4 }, { warn: 4, fail: 8, period: "15m", per_core: false }),
+  ).toMatchObject({
     status: "failed",
     message: "the 15-minute load is 8 on 4 cores; expected under 8",
   });

@@ -3,8 +3,8 @@ import * as v from "valibot";
 import { parseJson } from "../../text/json.ts";
 import { SECOND } from "../../time/duration.ts";
 import type { ProbeContext } from "../check-type.ts";
-import { type Endings, LOOP, type Restartable } from "./restarts.ts";
-import { runTool, toolError } from "./run-tool.ts";
+import { askTool, runTool, toolError } from "./run-tool.ts";
+import { type Endings, LOOP, type Restartable } from "./supervised.ts";
 
 /** With its health log, one container can take 30 KB of the megabyte that a program may print. */
 const INSPECTED_AT_ONCE = 25;
@@ -39,9 +39,7 @@ const PodmanExit = v.object({ Name: v.string(), ContainerExitCode: v.optional(v.
 
 /** Those that are stopped too: Podman shows a container as stopped between two restarts. */
 export async function listIds(runtime: string, context: ProbeContext): Promise<string[]> {
-  const finished = await runTool(runtime, ["ps", "--all", "--quiet"], context);
-  if (finished.exitCode !== 0) throw toolError(runtime, finished, context);
-  return finished.stdout.match(/\S+/g) ?? [];
+  return (await askTool(runtime, ["ps", "--all", "--quiet"], context)).match(/\S+/g) ?? [];
 }
 
 /** Leaves out those that do not exist. */

@@ -1,11 +1,11 @@
 /** What systemd says of its units. */
+
 import { uptime } from "node:os";
-import { findProgram } from "../../system/command.ts";
 import { listSome } from "../../text/text.ts";
 import { SECOND } from "../../time/duration.ts";
 import type { ProbeContext } from "../check-type.ts";
-import { type Endings, LOOP, type Restartable } from "./restarts.ts";
-import { runTool, toolError } from "./run-tool.ts";
+import { hasTool, runTool, toolError } from "./run-tool.ts";
+import { type Endings, LOOP, type Restartable } from "./supervised.ts";
 
 const PROPERTIES = [
   "Id",
@@ -31,7 +31,7 @@ const MESSAGES = { restart: "5eb03494b6584870a536b337290809b3", failure: "d9b373
 
 /** Only a service has all the properties. */
 export type Unit = Restartable & Partial<Record<(typeof PROPERTIES)[number], string>>;
-export interface Manager extends ProbeContext {
+interface Manager extends ProbeContext {
   user: boolean;
 }
 
@@ -82,9 +82,8 @@ function mayRestartAfterSuccess({ Restart = "always" }: Partial<Unit>): boolean 
 }
 
 /** systemd forgets how a run ended when the next one starts. A user who may not read the journal sees no entries. */
-export async function readEndings(manager: Manager, unit: Unit): Promise<Endings | undefined> {
-  if (!unit.Restart || !mayRestartAfterSuccess(unit)) return undefined;
-  if (!findProgram("journalctl", { env: manager.env, cwd: "/" })) return undefined;
+export async function readEndings(manager: Manager, unit: Unit | undefined): Promise<Endings | undefined> {
+  if (!unit?.Restart || !mayRestartAfterSuccess(unit) || !hasTool("journalctl", manager)) return undefined;
   const options = ["--quiet", "--output=json", "--output-fields=MESSAGE_ID", "--lines=200"];
   const matches = [
     `--since=-${LOOP.within / SECOND}s`,
@@ -96,7 +95,7 @@ export async function readEndings(manager: Manager, unit: Unit): Promise<Endings
   return { all: Math.max(count(MESSAGES.restart), count(MESSAGES.failure)), crashes: count(MESSAGES.failure) };
 }
 
-async function systemctl(manager: Manager, ...args: string[]): Promise<string> {
+export async function systemctl(manager: Manager, ...args: string[]): Promise<string> {
   const { user } = manager;
   // cron sets no XDG_RUNTIME_DIR, and that is where systemctl looks for the user's manager.
   const env = user ? { XDG_RUNTIME_DIR: manager.env.XDG_RUNTIME_DIR || `/run/user/${process.getuid?.()}` } : {};

@@ -1,4 +1,5 @@
 /** The new lines of the files that a path or a glob names, through any rotation. */
+
 import { join } from "node:path";
 import * as v from "valibot";
 import { describeFileError, isMissing, resolvePath } from "../../system/files.ts";
@@ -8,7 +9,7 @@ import { formatSize } from "../../text/size.ts";
 import { decodeText, listSome } from "../../text/text.ts";
 import { elapsed, MINUTE } from "../../time/duration.ts";
 import type { ProbeContext } from "../check-type.ts";
-import { inspect, splitGlob } from "../find-paths.ts";
+import { inspect, splitGlob } from "../files.ts";
 import {
   type FileBookmark,
   FileBookmarkSchema,

@@ -1,4 +1,5 @@
 /** A unit's new lines, through `journalctl`. The position is the cursor of the last entry that was read. */
+
 import { StringDecoder } from "node:string_decoder";
 import * as v from "valibot";
 import { runProgram } from "../../system/command.ts";
@@ -6,6 +7,7 @@ import { parseJson } from "../../text/json.ts";
 import { isGlob } from "../../text/patterns.ts";
 import type { ProbeContext } from "../check-type.ts";
 import { runTool, toolError } from "../host/run-tool.ts";
+import { systemctl } from "../host/systemctl.ts";
 import { type LogReading, type Sink, toLines } from "./source.ts";
 
 const PositionSchema = v.object({
@@ -99,12 +101,10 @@ interface Unit {
 
 /** The journal files entries under a unit's real name, and journalctl resolves no alias. */
 async function resolveUnit(unit: string, context: ProbeContext): Promise<Unit> {
-  // cron does not set this, and systemctl needs it to find the user's manager.
-  const env = { XDG_RUNTIME_DIR: context.env.XDG_RUNTIME_DIR ?? `/run/user/${process.getuid?.()}` };
   let isUnknownToSystemd = false;
   for (const owner of isGlob(unit) ? [] : (["system", "user"] as const)) {
-    const args = [`--${owner}`, "show", "--property=Id,LoadState", "--", unit];
-    const { stdout = "" } = (await runTool("systemctl", args, context, env).catch(() => undefined)) ?? {};
+    const manager = { ...context, user: owner === "user" };
+    const stdout = await systemctl(manager, "show", "--property=Id,LoadState", "--", unit).catch(() => "");
     const id = /^Id=(.+)/m.exec(stdout)?.[1];
     if (!id) continue;
     if (/^LoadState=not-found/m.test(stdout)) isUnknownToSystemd = true;

@@ -3,7 +3,7 @@ import { type Dirent, promises as fs } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
 import { describeFileError, isMissing } from "../../system/files.ts";
 import type { ProbeContext } from "../check-type.ts";
-import { findPaths, inspect, type Match } from "../find-paths.ts";
+import { findPaths, inspect, type Match } from "../files.ts";
 import { isCompressed, uncompressed } from "./compression.ts";
 
 export interface LogFile extends Match {
@@ -13,7 +13,7 @@ export interface LogFile extends Match {
   role: "live" | "rotated" | "namesake";
 }
 
-export interface Listing {
+interface Listing {
   /** Oldest first. */
   files: LogFile[];
   /** It changes when a file is moved. It also names those that were gone before they could be inspected. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findRestartLoops } from "../../../src/checks/host/restarts.ts";
+import { findRestartLoops } from "../../../src/checks/host/supervised.ts";
 import { MINUTE } from "../../../src/time/duration.ts";
 
 /** Each probe is the minute, the counter, and the minutes since the last start. */

@@ -1,10 +1,34 @@
-/** What the kernel's counters have gained since the last probe. */
+/** What Linux tells in /proc and /sys. Other systems have no such files. */
+
+import { promises as fs } from "node:fs";
 import { uptime } from "node:os";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
+import { isMissing } from "../../system/files.ts";
+import { type Mount, parseMounts } from "../../system/mounts.ts";
 import { SECOND } from "../../time/duration.ts";
 import type { ProbeContext } from "../check-type.ts";
-import { read } from "./kernel-files.ts";
+
+/** Empty if there is no such file. */
+export function read(...path: string[]): Promise<string> {
+  return fs.readFile(join(...path), "utf8").catch((error) => (isMissing(error) ? "" : Promise.reject(error)));
+}
+
+/** The name at the start of each line, with the last number on it. */
+export async function readCounters(...path: string[]): Promise<Record<string, number>> {
+  const lines = (await read(...path)).matchAll(/^(\w+)[:\s].*?(\d+)(?: kB)?$/gm);
+  return Object.fromEntries([...lines].map(([, name, amount]) => [name, Number(amount)]));
+}
+
+export async function readMounts(root: string): Promise<Mount[]> {
+  return parseMounts(await read(root, "/proc/self/mountinfo"));
+}
+
+/** lxcfs mounts files with a guest's own figures over some of those in /proc. The rest stay the host's. */
+export async function isGuestView(root: string, file: string): Promise<boolean> {
+  return (await readMounts(root)).some(({ path }) => path === file);
+}
 
 type Counts = Record<string, number>;
 
@@ -15,11 +39,13 @@ type Sample = v.InferOutput<typeof Sample>;
 /** Counters move in hundredths of a second, so a shorter span says little. */
 const SHORTEST_SPAN = SECOND;
 
-/** With no sample from this boot, it takes one and waits. A counter that is new has started from zero. */
+/**
+ * What counters have gained since the last probe. With no sample from this boot, it takes one and waits. A counter that
+ * is new has started from zero.
+ */
 export async function countSince(
-  stored: unknown,
   count: () => Promise<Counts>,
-  { signal }: Pick<ProbeContext, "signal">,
+  { memo: stored, signal }: ProbeContext,
 ): Promise<{ gains: Counts; span: number; memo: Sample }> {
   const boot = (await read("/proc/sys/kernel/random/boot_id")).slice(0, 8);
   const sinceBoot = (): number => Math.round(uptime() * SECOND);

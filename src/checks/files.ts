@@ -1,7 +1,10 @@
+/** Finds and reads the files that a check names. An error says which file it was. */
+
 import { promises as fs, readdir, type Stats } from "node:fs";
 import { basename, resolve } from "node:path";
-import { describeFileError, isMissing, resolvePath } from "../system/files.ts";
+import { describeFileError, isMissing, readText, resolvePath } from "../system/files.ts";
 import { errorCode } from "../text/errors.ts";
+import type { SizeLimit } from "../text/limits.ts";
 import { isGlob } from "../text/patterns.ts";
 import type { ProbeContext } from "./check-type.ts";
 
@@ -34,7 +37,7 @@ export async function findPaths(
   // The library passes over a folder that it cannot read.
   const noting = (folder: string, options: { withFileTypes: true }, done: (...answer: unknown[]) => void): void =>
     readdir(folder, options, (error, entries) => {
-      if (error && !isMissing(error) && errorCode(error) !== "ENOTDIR" && basename(folder) !== "lost+found")
+      if (error && !isAbsent(error) && basename(folder) !== "lost+found")
         faults?.push(`cannot look into ${resolve(folder)}: ${describeFileError(error)}`);
       done(error, entries);
     });
@@ -56,10 +59,33 @@ export async function inspect(path: string, faults?: string[]): Promise<Match | 
   try {
     return { path, stats: await fs.stat(path) };
   } catch (error) {
-    if (isMissing(error) || errorCode(error) === "ENOTDIR") return undefined;
+    if (isAbsent(error)) return undefined;
     const fault = `cannot look at ${path}: ${describeFileError(error)}`;
     if (!faults) throw new Error(fault);
     faults.push(fault);
     return undefined;
   }
+}
+
+function isAbsent(error: unknown): boolean {
+  return isMissing(error) || errorCode(error) === "ENOTDIR";
+}
+
+/** For `catch`, as in `cannot("read /etc/fstab")`. */
+export function cannot(what: string): (error: unknown) => never {
+  return (error) => {
+    throw new Error(`cannot ${what}: ${describeFileError(error)}`, { cause: error });
+  };
+}
+
+/** What `parse` makes of a text file, or `undefined` if there is no such file. */
+export function readAs<T>(
+  path: string,
+  limit: SizeLimit,
+  parse: (text: string) => T | Promise<T>,
+  name = path,
+): Promise<T | undefined> {
+  return readText(path, limit)
+    .then(parse)
+    .catch((error) => (isMissing(error) ? undefined : cannot(`read ${name}`)(error)));
 }
