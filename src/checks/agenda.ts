@@ -1,16 +1,22 @@
+import * as v from "valibot";
 import type { Result } from "../core/model/result.ts";
 import { list, optional, period, text } from "../schema/fields.ts";
-import { holdsAny, listSome, plural, UNREADABLE } from "../text/text.ts";
+import { fingerprint, holdsAny, listSome, plural, UNREADABLE } from "../text/text.ts";
 import { DAY, formatDuration, HOUR, SECOND } from "../time/duration.ts";
 import { formatLocal, formatUtc, localDay, weekdayAt } from "../time/zone.ts";
-import type { AgendaEvent } from "./calendar/conflicts.ts";
-import type { Selection } from "./calendar/event.ts";
-import { describeGaps } from "./calendar/gaps.ts";
+import type { Agenda } from "./calendar/agenda.ts";
+import type { AgendaEvent, Selection } from "./calendar/event.ts";
 import { calendarKeys, sourcesConflict } from "./calendar/keys.ts";
-import { LATEST_REMINDER, pickReminders } from "./calendar/reminders.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
+import { worstOf } from "./verdicts.ts";
 
 const MOST_LISTED = 200;
+/** An event that began between two probes is still news this long after its start. */
+const LATEST_REMINDER = HOUR;
+
+/** When all sources were last read, and the start of each event that has been news, by its keys. */
+const RemindersMemo = v.object({ readAt: v.number(), sent: v.record(v.string(), v.number()) });
+type Reminders = { due: AgendaEvent[]; memo?: v.InferOutput<typeof RemindersMemo> };
 
 export const agenda = defineCheck({
   type: "agenda",
@@ -33,7 +39,7 @@ export const agenda = defineCheck({
 
   async probe(check, context): Promise<Result> {
     const { readAgenda } = await import("./calendar/agenda.ts");
-    const { now, memo } = context;
+    const { now } = context;
     const { match, remind_before: before } = check;
     const ahead = check.lookahead_hours * HOUR;
     const window = { start: now - LATEST_REMINDER, end: now + Math.max(ahead, (before ?? 0) + 1) };
@@ -42,38 +48,31 @@ export const agenda = defineCheck({
     const selection: Selection = ({ summary, location }) => holdsAny(`${summary}\n${location}`, wanted);
     const found = await readAgenda(check, window, selection, context);
 
-    const gaps = describeGaps(found);
     const coming = found.events.filter(({ start, end }) => (end > now || start === now) && start < now + ahead);
     const listed = coming.slice(0, MOST_LISTED);
-    const reminders =
-      before === undefined
-        ? undefined
-        : pickReminders(found.events, { before, now, memo, isWhole: gaps.status === "ok" });
-    const news = reminders?.due.map((event) => remind(event, context)).join("\n") || undefined;
-    const titles = listSome(
-      coming.map((event) => titleOf(event, context)),
-      3,
-    );
-    const summary = `${plural(coming.length, "event")} in the next ${formatDuration(ahead)}${titles && `: ${titles}`}`;
-    const details = (reminders?.due ?? []).flatMap((event) => detail(event, context));
+    const { due, memo }: Reminders = before === undefined ? { due: [] } : pickReminders(found, before, context);
+    const news = due.map((event) => remind(event, context)).join("\n") || undefined;
+    const titles = coming.map((event) => titleOf(event, context));
+    const count = `${plural(coming.length, "event")} in the next ${formatDuration(ahead)}`;
+    const details = due.flatMap((event) => detail(event, context));
     const lines = [
       // An agent is given the value, and must see which event it was woken for.
       ...(news ? [[news, ...details, ""].join("\n")] : []),
       ...listed.map((event) => describe(event, context)),
       ...(coming.length > listed.length ? [`and ${coming.length - listed.length} later`] : []),
-      ...(coming.length > 0 ? gaps.findings.map((finding) => `This list is incomplete: ${finding}`) : []),
+      ...(coming.length > 0 ? found.findings.map((finding) => `This list is incomplete: ${finding}`) : []),
     ];
     return {
-      status: gaps.status,
-      message: gaps.findings.join("; ") || summary,
+      status: worstOf(found.gaps),
+      message: found.findings.join("; ") || (coming.length > 0 ? `${count}: ${listSome(titles, 3)}` : count),
       value: lines.join("\n").trim(),
-      items: gaps.items,
+      items: found.gaps,
       evidence: found.evidence,
       details: { events: listed.map(toRow), unreadable: found.unreadable },
       news,
       aside: details.join("\n") || undefined,
-      outdated: outdate(reminders?.due ?? [], context),
-      memo: reminders?.memo,
+      outdated: outdate(due, context),
+      memo,
     };
   },
 });
@@ -88,7 +87,7 @@ function remind(event: AgendaEvent, context: ProbeContext): string {
 }
 
 function detail(event: AgendaEvent, context: ProbeContext): string[] {
-  const description = context.excerpt(event.description?.() ?? "", 1000);
+  const description = context.excerpt(event.description(), 1000);
   return description ? [`Description of ${titleOf(event, context)}: ${description}`] : [];
 }
 
@@ -118,4 +117,27 @@ function describeTime({ start, end, isAllDay }: AgendaEvent, { zone }: ProbeCont
   if (start === end) return `${day(start)} ${time(start)}`;
   const until = localDay(start, zone) === localDay(end, zone) ? `–${time(end)}` : ` to ${day(end)} ${time(end)}`;
   return `${day(start)} ${time(start)}${until}`;
+}
+
+/**
+ * Each event is news once, and again if its start or its place changes. One that is absent has gone only if all was read.
+ */
+function pickReminders({ events, gaps }: Agenda, before: number, { now, memo }: ProbeContext): Reminders {
+  const isWhole = gaps.length === 0;
+  const last = v.is(RemindersMemo, memo) ? memo : { readAt: now, sent: {} };
+  const since = Math.max(Math.min(last.readAt, now), now - LATEST_REMINDER);
+  const near = events.filter(
+    ({ start, end }) => start >= since && start <= now + before && (end > now || start === end),
+  );
+  const absent = isWhole ? [] : Object.entries(last.sent).filter(([, start]) => start >= since);
+  const present = near.flatMap((event) => keysOf(event).map((key) => [key, event.start]));
+  return {
+    due: near.filter((event) => !keysOf(event).some((key) => key in last.sent)),
+    memo: { readAt: isWhole ? now : since, sent: Object.fromEntries([...absent, ...present]) },
+  };
+}
+
+/** Some feeds make up new UIDs on each fetch, and people edit titles. Either one makes it the same event. */
+function keysOf({ uid, summary, start, location }: AgendaEvent): string[] {
+  return [summary, uid || summary].map((name) => fingerprint(JSON.stringify([name, start, location])));
 }

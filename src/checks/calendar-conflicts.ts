@@ -1,16 +1,16 @@
-import type { Item, Result } from "../core/model/result.ts";
+import type { Item } from "../core/model/result.ts";
 import { listSome, plural } from "../text/text.ts";
 import { formatDuration, HOUR, SECOND } from "../time/duration.ts";
 import { formatLocal, formatNear, formatUtc, localDay } from "../time/zone.ts";
-import type { Agenda } from "./calendar/agenda.ts";
-import { type AgendaEvent, findConflicts, type Pair } from "./calendar/conflicts.ts";
-import type { Selection } from "./calendar/event.ts";
-import { describeGaps } from "./calendar/gaps.ts";
+import type { AgendaEvent, Selection } from "./calendar/event.ts";
 import { calendarKeys, sourcesConflict } from "./calendar/keys.ts";
 import { defineCheck, type ProbeContext } from "./check-type.ts";
+import { worstOf } from "./verdicts.ts";
 
 /** A thousand events at one time make half a million pairs. */
 const MOST_CONFLICTS = 1000;
+
+type Pair = [AgendaEvent, AgendaEvent];
 
 const isBusy: Selection = ({ isAllDay, isFree }) => !isAllDay && !isFree;
 
@@ -26,48 +26,53 @@ export const calendarConflicts = defineCheck({
     const { readAgenda } = await import("./calendar/agenda.ts");
     const ahead = check.lookahead_hours * HOUR;
     const agenda = await readAgenda(check, { start: context.now, end: context.now + ahead }, isBusy, context);
-    return judge(agenda, ahead, context);
+    const events = agenda.events.filter(({ start, end }) => start < end);
+    const conflicts = findConflicts(events);
+    const overlap = (pair: Pair, now?: number): string =>
+      pair.map((event) => describe(event, context, now)).join(" overlaps ");
+    const found = conflicts.map(
+      (pair): Item => ({ key: keyOf(pair), status: "failed", message: overlap(pair, context.now) }),
+    );
+    const items = [...agenda.gaps, ...found];
+
+    const count = `${conflicts.length === MOST_CONFLICTS ? "at least " : ""}${plural(conflicts.length, "conflict")}`;
+    const overlaps = found.map(({ message }) => message);
+    const afterFailures = agenda.gaps.length - agenda.unreadable.length;
+    const findings =
+      found.length > 0
+        ? agenda.findings.toSpliced(afterFailures, 0, `${count}: ${listSome(overlaps, 3)}`)
+        : agenda.findings;
+    return {
+      status: worstOf(items),
+      message:
+        findings.join("; ") || `${plural(events.length, "event")} in the next ${formatDuration(ahead)}, no conflicts`,
+      evidence: agenda.evidence,
+      // With whole dates, so that the value does not change at midnight.
+      value: conflicts.map((pair) => overlap(pair)).join("\n"),
+      items,
+      details: {
+        events: events.map(toRow),
+        conflicts: conflicts.map((pair) => pair.map(toRow)),
+        unreadable: agenda.unreadable,
+      },
+    };
   },
 });
 
-function judge(agenda: Agenda, ahead: number, context: ProbeContext): Result {
-  const events = agenda.events.filter(({ start, end }) => start < end);
-  const gaps = describeGaps(agenda);
-  const conflicts: Pair[] = [];
-  for (const pair of findConflicts(events)) {
-    conflicts.push(pair);
-    if (conflicts.length === MOST_CONFLICTS) break;
+/** The pairs that overlap, earliest first. */
+function findConflicts(events: AgendaEvent[]): Pair[] {
+  const pairs: Pair[] = [];
+  let running: AgendaEvent[] = [];
+  for (const next of events) {
+    running = running.filter(({ end }) => end > next.start);
+    for (const earlier of running) if (pairs.push([earlier, next]) === MOST_CONFLICTS) return pairs;
+    running.push(next);
   }
-  const overlap = (pair: Pair, now?: number): string =>
-    pair.map((event) => describe(event, context, now)).join(" overlaps ");
-  const overlaps = (now?: number): string[] => conflicts.map((pair) => overlap(pair, now));
-  const items = [
-    ...gaps.items,
-    ...conflicts.map((pair): Item => ({ key: keyOf(pair), status: "failed", message: overlap(pair, context.now) })),
-  ];
+  return pairs;
+}
 
-  const count = `${conflicts.length === MOST_CONFLICTS ? "at least " : ""}${plural(conflicts.length, "conflict")}`;
-  const found = conflicts.length > 0 ? [`${count}: ${listSome(overlaps(context.now), 3)}`] : [];
-  const findings = gaps.findings.toSpliced(agenda.failures.length, 0, ...found);
-  const row = ({ summary, start, end }: AgendaEvent): object => ({
-    summary,
-    start: formatUtc(start),
-    end: formatUtc(end),
-  });
-  return {
-    status: conflicts.length > 0 ? "failed" : gaps.status,
-    message:
-      findings.join("; ") || `${plural(events.length, "event")} in the next ${formatDuration(ahead)}, no conflicts`,
-    evidence: agenda.evidence,
-    // With whole dates, so that the value does not change at midnight.
-    value: overlaps().join("\n"),
-    items,
-    details: {
-      events: events.map(row),
-      conflicts: conflicts.map((pair) => pair.map(row)),
-      unreadable: agenda.unreadable,
-    },
-  };
+function toRow({ summary, start, end }: AgendaEvent): object {
+  return { summary, start: formatUtc(start), end: formatUtc(end) };
 }
 
 /** Some feeds make up new UIDs on each fetch, so a conflict is known by its titles and starts. */

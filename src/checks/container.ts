@@ -50,8 +50,8 @@ export const container = defineCheck({
       const mustRun = named !== undefined || last.failed.includes(key);
       const trouble =
         ailment(match, looping.has(match.name), context) ?? (mustRun ? absence(match, context) : undefined);
-      const words = trouble ?? (match.Status === "restarting" ? "is between two runs" : "is running");
       const isRestarting = match.Status === "restarting";
+      const words = trouble ?? (isRestarting ? "is between two runs" : "is running");
       const isUnsettled = healthOf(match)?.Status === "starting";
       return { key, status: trouble ? "failed" : "ok", message: `${key} ${words}`, isUnsettled, isRestarting };
     };

@@ -3,12 +3,9 @@ import { number, oneOrMore, optional, parsed, text } from "../schema/fields.ts";
 import { fullStopwatch } from "../system/clock.ts";
 import { InputError } from "../text/errors.ts";
 import { fingerprint, plural } from "../text/text.ts";
-import { MINUTE } from "../time/duration.ts";
+import { elapsed, formatDuration, MINUTE, parseDuration } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
-import { startMatching } from "./log/matching.ts";
-import { HitSchema, judgeRate, toRate } from "./log/rate.ts";
-import type { Sink } from "./log/source.ts";
-import { countLines, describeEntries, KindSchema, MOST_KINDS, startTally } from "./log/tally.ts";
+import { countLines, describeEntries, KindSchema, MOST_KINDS, type Sink, startTally } from "./log/tally.ts";
 
 const PlaceSchema = v.object({ source: v.string(), position: v.optional(v.unknown()) });
 const MemoSchema = v.object({
@@ -16,7 +13,8 @@ const MemoSchema = v.object({
   kinds: v.array(KindSchema),
   /** Where it was under its earlier paths or units, the latest first. One of them may come back, as after a typo. */
   earlier: v.optional(v.array(PlaceSchema)),
-  hits: v.optional(v.array(HitSchema)),
+  /** For `fail_on`. A line counts from the run that read it. */
+  hits: v.optional(v.array(v.object({ at: v.number(), count: v.number() }))),
 });
 
 const MOST_NAMED = 50;
@@ -54,20 +52,24 @@ export const log = defineCheck({
     const places = last ? [{ source: last.source, position: last.position }, ...(last.earlier ?? [])] : [];
     const own = places.find((place) => place.source === source);
     const since = places.slice(0, own && places.indexOf(own)).map(({ position }) => position);
-    const tally = startTally(last?.kinds ?? [], context);
-    const matching = startMatching({ match, ignore, after: after_lines }, tally.add);
-    const elapsed = fullStopwatch();
-    const sink: Sink = { take: matching.take, isFull: () => elapsed() > context.timeout * SHARE_FOR_READING };
+    const tally = startTally({ match, ignore, after_lines }, last?.kinds ?? [], context);
+    const spent = fullStopwatch();
+    const sink: Sink = { take: tally.take, isFull: () => spent() > context.timeout * SHARE_FOR_READING };
     const { position, isBaseline, trouble, note, warning } = unit
       ? await (await import("./log/journal.ts")).readJournal(unit, own?.position, sink, context)
       : await (await import("./log/files.ts")).readFiles(path, own?.position, since, sink, context);
 
-    const matches = matching.close();
     // People get a short notice, but a trigger or an agent must see at once all that it passes judgement on.
     const most = context.valueIsWatched ? MOST_KINDS : Math.max(5, Math.floor(MOST_NAMED / (1 + after_lines)));
-    const { entries, kinds, waiting, queued } = tally.close(most);
+    const { matches, entries, kinds, waiting, queued } = tally.close(most);
     const where = unit ? `the journal of ${unit}` : path;
-    const { hits, excess } = judgeRate(fail_on, last?.hits ?? [], matches, context.now);
+    const allHits = [...(last?.hits ?? []), { at: context.now, count: matches }];
+    const hits = fail_on && allHits.filter(({ at, count }) => count > 0 && elapsed(at, context.now) < fail_on.period);
+    const total = countLines(hits ?? []);
+    const excess =
+      fail_on &&
+      total >= fail_on.lines &&
+      `${plural(total, "matching line")} in ${formatDuration(fail_on.period)} (fails at ${fail_on.lines})`;
     const count = countLines(entries);
     const found = `${count === 0 ? "no new lines" : plural(count, "new line")} in ${where}`;
     const calm = isBaseline && count === 0 ? `took a baseline of ${where}; lines written after it are news` : found;
@@ -79,9 +81,8 @@ export const log = defineCheck({
       waiting > 0 && `${plural(waiting, "repeat")} will be reported after the cooldown`,
       note,
     ];
-    const list = [count > 0 && `${found}:\n${describeEntries(entries, context)}`, rest, warning]
-      .filter(Boolean)
-      .join("\n");
+    const lines = count > 0 && `${found}:\n${describeEntries(entries, context)}`;
+    const list = [lines, rest, warning].filter(Boolean).join("\n");
     const earlier = places.filter((place) => place !== own).slice(0, MOST_EARLIER);
     return {
       status: excess ? "failed" : (trouble?.status ?? "ok"),
@@ -111,4 +112,11 @@ function toPattern(written: string): RegExp {
   } catch (error) {
     throw new InputError(`must be a valid regular expression (${`${error}`.split(": ").at(-1)?.toLowerCase()})`);
   }
+}
+
+function toRate(written: string): { lines: number; period: number } {
+  const [, lines, time] = /^\s*([1-9]\d*) +in +(\d.*[a-z])\s*$/i.exec(written) ?? [];
+  const period = time ? parseDuration(time) : 0;
+  if (period <= 0) throw new InputError('must be a number of lines and a duration, such as "5 in 10m"');
+  return { lines: Number(lines), period };
 }

@@ -10,6 +10,7 @@ import { defineCheck, type ProbeContext } from "./check-type.ts";
 import { readAs } from "./files.ts";
 import type { DueDate } from "./tasks/due-date.ts";
 import type { Todo } from "./tasks/tasks.ts";
+import { worstOf } from "./verdicts.ts";
 
 type Deadline = DueDate & Pick<Todo, "title" | "line">;
 
@@ -28,7 +29,7 @@ export const taskDeadline = defineCheck({
     const file = resolvePath(path, context.workspace);
     const content = await readAs(file, LIMITS.taskFile, async (text) => {
       if (text.includes("\0")) throw new Error("it is not a text file");
-      return (await import("./tasks/spreadsheet.ts")).withSpreadsheetAsList(text, file);
+      return (await import("./tasks/tables.ts")).withSpreadsheetAsList(text, file);
     });
     if (content === undefined) return { status: "degraded", message: `no task file found at ${file}` };
     if (content === "") return { status: "degraded", message: `${file} is empty, as after a failed sync or save` };
@@ -73,22 +74,22 @@ function judge(tasks: Todo[], path: string, horizon: number, { now, zone, excerp
     encoding,
   ].filter(Boolean);
 
-  const row = ({ title, line, due }: Deadline): object => ({ title, line, due: formatUtc(due) });
   // Lines move as the file is edited, so they are no part of a key.
-  const item =
-    (status: Item["status"], state: string) =>
-    (task: Deadline): Item => ({
-      key: `${task.due} ${task.title}`,
-      status,
-      message: `${describe(task)} is ${state}`,
-    });
-  const seen = {
-    items: [
-      ...overdue.map(item("failed", "overdue")),
-      ...soon.map(item("degraded", "due soon")),
-      ...unreadable.map((one): Item => ({ key: one.marker, status: "degraded", message: locate(one) })),
-      ...(encoding ? [{ key: "encoding", status: "degraded", message: encoding } as const] : []),
-    ],
+  const itemOf = (task: Deadline): Item => {
+    const [status, state] = task.due < now ? (["failed", "overdue"] as const) : (["degraded", "due soon"] as const);
+    return { key: `${task.due} ${task.title}`, status, message: `${describe(task)} is ${state}` };
+  };
+  const items = [...overdue, ...soon].map(itemOf);
+  for (const one of unreadable) items.push({ key: one.marker, status: "degraded", message: locate(one) });
+  if (encoding) items.push({ key: "encoding", status: "degraded", message: encoding });
+
+  const row = ({ title, line, due }: Deadline): object => ({ title, line, due: formatUtc(due) });
+  const [next] = deadlines;
+  const calm = next && `${plural(deadlines.length, "open deadline")}; next is ${describe(next)}`;
+  return {
+    status: worstOf(items),
+    message: findings.join("; ") || calm || `no open deadlines in ${path}`,
+    items,
     value: [...late.map((task) => `overdue: ${task}`), ...near.map((task) => `due soon: ${task}`)].join("\n"),
     details: {
       overdue: overdue.map(row),
@@ -96,11 +97,4 @@ function judge(tasks: Todo[], path: string, horizon: number, { now, zone, excerp
       unreadable: unreadable.map(({ line, problem }) => ({ line, problem })),
     },
   };
-  if (findings.length > 0)
-    return { ...seen, status: late.length > 0 ? "failed" : "degraded", message: findings.join("; ") };
-  const [next] = deadlines;
-  const message = next
-    ? `${plural(deadlines.length, "open deadline")}; next is ${describe(next)}`
-    : `no open deadlines in ${path}`;
-  return { ...seen, status: "ok", message };
 }

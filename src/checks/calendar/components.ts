@@ -4,6 +4,18 @@
  */
 import ICAL from "ical.js";
 import type { Pace } from "../../system/pace.ts";
+import { decodeText } from "../../text/text.ts";
+
+/** One iCalendar text. */
+export interface CalendarText {
+  /** Fit for a message: a path or a host, never the rest of a URL, which is often a secret. */
+  name: string;
+  /** Whether it is one of many in its source, which still stands without it. */
+  isPart: boolean;
+  /** The addresses of the account that it came from. */
+  addresses?: string[];
+  read(): Promise<string>;
+}
 
 export interface Component {
   /** In upper case, as are the names of its lines. */
@@ -60,16 +72,13 @@ export function textOf(component: Component, name: string): string {
   return propertiesOf(component, name)[0]?.values[0] ?? "";
 }
 
-/** It is read only when it is wanted, and a malformed one costs the event nothing. */
-export function descriptionOf(component: Component): (() => string) | undefined {
-  if (!component.lines.some(({ name }) => name === "DESCRIPTION")) return undefined;
-  return () => {
-    try {
-      return textOf(component, "DESCRIPTION");
-    } catch {
-      return "";
-    }
-  };
+/** For a text that an event is worth having without. */
+export function textOrNothing(component: Component, name: string): string {
+  try {
+    return textOf(component, name);
+  } catch {
+    return "";
+  }
 }
 
 function parseLine(name: string, text: string): Property {
@@ -106,4 +115,12 @@ function describeStranger(text: string): string {
   if (text.trim() === "") return "it is empty";
   if (/^\s*</.test(text)) return "it is a web page, such as a login page, and not a calendar";
   return text.startsWith("PK\x03") ? "it is a zip archive: unpack it first" : "it is not an iCalendar file";
+}
+
+/** A fold before a byte that continues a UTF-8 character. In CalDAV's XML, the CR may be an entity. */
+const FOLD_IN_A_CHARACTER = /(?<=[\x80-\xff])(?:\r|&#13;)?\n[ \t](?=[\x80-\xbf])/g;
+
+/** iCalendar folds a line after 75 bytes, and RFC 5545 warns that some programs do so inside a character. */
+export function decodeCalendar(bytes: Buffer): string {
+  return decodeText(Buffer.from(bytes.toString("latin1").replace(FOLD_IN_A_CHARACTER, ""), "latin1"));
 }

@@ -1,5 +1,6 @@
-import { type Component, type Property, propertiesOf, textOf } from "./components.ts";
-import { isDeclined } from "./declined.ts";
+/** What one VEVENT says. */
+import { type Component, type Property, propertiesOf, textOf, textOrNothing } from "./components.ts";
+import type { TimeRange } from "./recurrence.ts";
 import { type BoundedRule, type Length, parseLength, parseRule, parseStamp, type Stamp } from "./values.ts";
 
 /** A start, and either an end or a length. */
@@ -29,6 +30,18 @@ export interface CalendarEvent extends Period, Traits {
   replaces?: Stamp & { andFuture: boolean };
 }
 
+/** A single event, or one occurrence of a recurring one. */
+export interface AgendaEvent extends TimeRange {
+  /** "" where the event has none. */
+  uid: string;
+  summary: string;
+  location: string;
+  /** It is read only when it is wanted. */
+  description(): string;
+  /** It then runs from one local midnight to another. */
+  isAllDay: boolean;
+}
+
 export interface Recurrence {
   rules: BoundedRule[];
   /** With an end only where it differs from the event's. */
@@ -48,7 +61,7 @@ export function readEvent(component: Component, selection: Selection, owners: st
   const start = stampOf(dtstart);
   const traits = {
     summary: textOf(component, "SUMMARY"),
-    location: locationOf(component),
+    location: textOrNothing(component, "LOCATION"),
     isAllDay: start.isDate || says("X-MICROSOFT-CDO-ALLDAYEVENT", /^true$/i),
     isFree: says("TRANSP", /^transparent$/i) || says("X-MICROSOFT-CDO-BUSYSTATUS", /^free$/i),
   };
@@ -83,15 +96,6 @@ export function readRecurrence({ component }: CalendarEvent): Recurrence {
   };
 }
 
-/** An event is worth having without its place. */
-function locationOf(component: Component): string {
-  try {
-    return textOf(component, "LOCATION");
-  } catch {
-    return "";
-  }
-}
-
 function stampOf({ values: [value = ""], parameters }: Property): Stamp {
   return parseStamp(value, parameters.tzid);
 }
@@ -100,4 +104,31 @@ function parseListedDate(text: string, zone?: string): Recurrence["dates"][numbe
   const [start = "", end] = text.split("/");
   if (end === undefined) return { start: parseStamp(start, zone) };
   return { start: parseStamp(start, zone), end: /p/i.test(end) ? parseLength(end) : parseStamp(end, zone) };
+}
+
+/** The addresses of a calendar's owner: those that are given, and its name, which at Google is the account's address. */
+export function ownersOf(calendar: Component, given: string[]): string[] {
+  return [...given, textOf(calendar, "X-WR-CALNAME")]
+    .map((name) => name.trim().toLowerCase())
+    .filter((name) => /^[^\s@]+@[^\s@]+$/.test(name));
+}
+
+/** iCalendar does not say which attendee the owner is. */
+function isDeclined({ lines }: Component, owners: string[]): boolean {
+  const attendees = lines.filter(({ name }) => name === "ATTENDEE");
+  const declines = ({ text }: { text: string }): boolean => /;PARTSTAT="?DECLINED/i.test(text);
+  if (!attendees.some(declines)) return false;
+  if (owners.length > 0) return attendees.some((line) => declines(line) && isOneOf(line.text, owners));
+  // With no owner known: if every guest has declined, the owner is one of them, or has nobody to meet.
+  const organizers = lines.filter(({ name }) => name === "ORGANIZER").flatMap(({ text }) => addressesIn(text));
+  return attendees.every((line) => declines(line) || isOneOf(line.text, organizers));
+}
+
+function isOneOf(line: string, addresses: string[]): boolean {
+  return addressesIn(line).some((address) => addresses.includes(address));
+}
+
+/** Apple has an id for the value, and the address in a parameter. */
+function addressesIn(line: string): string[] {
+  return [...line.toLowerCase().matchAll(/(?::mailto:|;email="?)([^\s";:]+)/g)].map(([, address = ""]) => address);
 }

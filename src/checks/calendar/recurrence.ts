@@ -12,21 +12,15 @@ import { DAY, HOUR, MINUTE, SECOND } from "../../time/duration.ts";
 
 type Frequency = "SECONDLY" | "MINUTELY" | "HOURLY" | "DAILY" | "WEEKLY" | "MONTHLY" | "YEARLY";
 
+type Part = `BY${"MONTH" | "WEEKNO" | "YEARDAY" | "MONTHDAY" | "HOUR" | "MINUTE" | "SECOND" | "SETPOS"}`;
+
 /** Weekdays count from Sunday, 0. A negative position counts from the end. */
-export interface Rule {
+export interface Rule extends Partial<Record<Part, number[]>> {
   frequency: Frequency;
   interval: number;
   count?: number;
   weekStart: number;
-  months?: number[];
-  weeks?: number[];
-  yearDays?: number[];
-  monthDays?: number[];
-  weekdays?: { weekday: number; nth?: number }[];
-  hours?: number[];
-  minutes?: number[];
-  seconds?: number[];
-  positions?: number[];
+  BYDAY?: { weekday: number; nth?: number }[];
 }
 
 /** From `start` up to, but not including, `end`. */
@@ -37,6 +31,11 @@ export interface TimeRange {
 
 const WEEK = 7 * DAY;
 const LENGTHS = { SECONDLY: SECOND, MINUTELY: MINUTE, HOURLY: HOUR, DAILY: DAY, WEEKLY: WEEK };
+const TIME_PARTS = [
+  ["BYHOUR", HOUR],
+  ["BYMINUTE", MINUTE],
+  ["BYSECOND", SECOND],
+] as const;
 /** Enough for a thousand years of days, and little enough that one rule cannot hold the thread for long. */
 const MOST_STEPS = 400_000;
 
@@ -44,7 +43,7 @@ const MOST_STEPS = 400_000;
 export function expandRule(written: Rule, first: number, span: TimeRange): number[] {
   const rule = withDefaults(written, new Date(first));
   const { periodOf, startOf, slotLength } = periodsOf(rule);
-  const offsets = offsetsInSlot(rule, new Date(first), slotLength);
+  const offsets = offsetsInSlot(rule, first, slotLength);
   // Each period stands alone, so those before the span can be skipped, unless their times must be counted.
   const behind = rule.count === undefined ? Math.max(0, periodOf(span.start) - periodOf(first)) : 0;
   const firstPeriod = periodOf(first) + behind - (behind % rule.interval);
@@ -62,7 +61,7 @@ export function expandRule(written: Rule, first: number, span: TimeRange): numbe
     for (const slot of allowed) {
       for (const offset of offsets) {
         const time = slot + offset;
-        if (!isListed(rule.positions, index++, total) || time < first) continue;
+        if (!isListed(rule.BYSETPOS, index++, total) || time < first) continue;
         if (left-- > 0 && time >= span.start && time < span.end) found.push(time);
       }
     }
@@ -72,11 +71,11 @@ export function expandRule(written: Rule, first: number, span: TimeRange): numbe
 
 /** A rule that names no day repeats on the day of its first time. */
 function withDefaults(rule: Rule, first: Date): Rule {
-  if (rule.weekdays || rule.monthDays || rule.yearDays) return rule;
-  if (rule.frequency === "WEEKLY" || rule.weeks) return { ...rule, weekdays: [{ weekday: first.getUTCDay() }] };
-  if (rule.frequency === "MONTHLY") return { ...rule, monthDays: [first.getUTCDate()] };
+  if (rule.BYDAY || rule.BYMONTHDAY || rule.BYYEARDAY) return rule;
+  if (rule.frequency === "WEEKLY" || rule.BYWEEKNO) return { ...rule, BYDAY: [{ weekday: first.getUTCDay() }] };
+  if (rule.frequency === "MONTHLY") return { ...rule, BYMONTHDAY: [first.getUTCDate()] };
   if (rule.frequency !== "YEARLY") return rule;
-  return { ...rule, monthDays: [first.getUTCDate()], months: rule.months ?? [first.getUTCMonth() + 1] };
+  return { ...rule, BYMONTHDAY: [first.getUTCDate()], BYMONTH: rule.BYMONTH ?? [first.getUTCMonth() + 1] };
 }
 
 /** Time cut into numbered periods of the rule's frequency. A period consists of slots: its days, or just itself. */
@@ -106,47 +105,45 @@ function periodsOf({ frequency, weekStart }: Rule): Periods {
 }
 
 /** Parts of the time of day that are finer than a slot multiply it. */
-function offsetsInSlot(rule: Rule, first: Date, slotLength: number): number[] {
-  const part = (unit: number, listed: number[]): number[] =>
-    unit < slotLength ? [...new Set(listed)].sort((a, b) => a - b).map((value) => value * unit) : [0];
-  const hours = part(HOUR, rule.hours ?? [first.getUTCHours()]);
-  const minutes = part(MINUTE, rule.minutes ?? [first.getUTCMinutes()]);
-  const seconds = part(SECOND, rule.seconds ?? [first.getUTCSeconds()]);
-  return hours.flatMap((hour) => minutes.flatMap((minute) => seconds.map((second) => hour + minute + second)));
+function offsetsInSlot(rule: Rule, first: number, slotLength: number): number[] {
+  let offsets = [0];
+  for (const [part, unit] of TIME_PARTS.filter(([, unit]) => unit < slotLength)) {
+    const listed = [...new Set(rule[part] ?? [partOf(first, unit)])].sort((a, b) => a - b);
+    offsets = offsets.flatMap((offset) => listed.map((value) => offset + value * unit));
+  }
+  return offsets;
 }
 
 /** The other parts of the time of day choose among slots. */
-function allowsTime({ hours, minutes, seconds }: Rule, slot: number, slotLength: number): boolean {
-  if (slotLength === DAY) return true;
-  const date = new Date(slot);
-  const allows = (unit: number, listed: number[] | undefined, value: number): boolean =>
-    unit < slotLength || !listed || listed.includes(value);
-  return (
-    allows(HOUR, hours, date.getUTCHours()) &&
-    allows(MINUTE, minutes, date.getUTCMinutes()) &&
-    allows(SECOND, seconds, date.getUTCSeconds())
-  );
+function allowsTime(rule: Rule, slot: number, slotLength: number): boolean {
+  return TIME_PARTS.every(([part, unit]) => unit < slotLength || (rule[part]?.includes(partOf(slot, unit)) ?? true));
+}
+
+/** The hour, minute or second of a wall time. */
+function partOf(wall: number, unit: number): number {
+  const inDay = wall - Math.floor(wall / DAY) * DAY;
+  return Math.floor(inDay / unit) % 60;
 }
 
 function allowsDay(rule: Rule, wall: number): boolean {
   const date = new Date(wall);
-  if (rule.months && !rule.months.includes(date.getUTCMonth() + 1)) return false;
-  if (rule.monthDays && !isListed(rule.monthDays, ...placeIn(monthAround(date), wall, DAY))) return false;
-  if (rule.yearDays && !isListed(rule.yearDays, ...placeIn(yearAround(date), wall, DAY))) return false;
-  if (rule.weeks) {
+  if (rule.BYMONTH && !rule.BYMONTH.includes(date.getUTCMonth() + 1)) return false;
+  if (rule.BYMONTHDAY && !isListed(rule.BYMONTHDAY, ...placeIn(monthAround(date), wall, DAY))) return false;
+  if (rule.BYYEARDAY && !isListed(rule.BYYEARDAY, ...placeIn(yearAround(date), wall, DAY))) return false;
+  if (rule.BYWEEKNO) {
     // A week belongs to the year that holds its fourth day.
     const middle = startOfWeek(wall, rule.weekStart) + 3 * DAY;
-    if (!isListed(rule.weeks, ...placeIn(yearAround(new Date(middle)), middle, WEEK))) return false;
+    if (!isListed(rule.BYWEEKNO, ...placeIn(yearAround(new Date(middle)), middle, WEEK))) return false;
   }
   return (
-    rule.weekdays?.some(({ weekday, nth }) => weekday === date.getUTCDay() && (!nth || isNth(rule, date, nth))) ?? true
+    rule.BYDAY?.some(({ weekday, nth }) => weekday === date.getUTCDay() && (!nth || isNth(rule, date, nth))) ?? true
   );
 }
 
 /** Whether this is, say, the second Monday of its month or year. */
-function isNth({ frequency, months }: Rule, date: Date, nth: number): boolean {
+function isNth({ frequency, BYMONTH }: Rule, date: Date, nth: number): boolean {
   if (frequency !== "MONTHLY" && frequency !== "YEARLY") return true;
-  const within = frequency === "YEARLY" && !months ? yearAround(date) : monthAround(date);
+  const within = frequency === "YEARLY" && !BYMONTH ? yearAround(date) : monthAround(date);
   return isListed([nth], ...placeIn(within, date.getTime(), WEEK));
 }
 

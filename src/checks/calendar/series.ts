@@ -3,16 +3,13 @@
 import type { Pace } from "../../system/pace.ts";
 import { DAY } from "../../time/duration.ts";
 import { fromWall, type Zone } from "../../time/zone.ts";
-import type { Component } from "./components.ts";
-import { descriptionOf } from "./components.ts";
-import type { AgendaEvent } from "./conflicts.ts";
-import { type CalendarEvent, type Period, readRecurrence } from "./event.ts";
-import { findOccurrences, isAmong, occurrenceAt } from "./occurrences.ts";
-import type { TimeRange } from "./recurrence.ts";
-import { type Length, roughly, type Stamp } from "./values.ts";
+import { type Component, textOrNothing } from "./components.ts";
+import { type AgendaEvent, type CalendarEvent, type Period, type Recurrence, readRecurrence } from "./event.ts";
+import { expandRule, type TimeRange } from "./recurrence.ts";
+import { type BoundedRule, type Length, roughly, type Stamp } from "./values.ts";
 import type { ZoneClock, ZoneClocks } from "./zones.ts";
 
-interface Expansion {
+export interface Expansion {
   window: TimeRange;
   /** Where all-day events begin and end. */
   zone: Zone;
@@ -30,6 +27,16 @@ interface SeriesPart {
   from: number;
   shift: number;
 }
+
+interface Occurrence {
+  /** On the clock of the series' first start. */
+  wall: number;
+  at: number;
+  /** For a listed occurrence that has an end of its own. */
+  period?: Period;
+}
+
+const MOST_OCCURRENCES = 20_000;
 
 export async function expandSeries(members: CalendarEvent[], expansion: Expansion): Promise<AgendaEvent[]> {
   const current = latestRevisions(members);
@@ -68,7 +75,7 @@ function latestRevisions(members: CalendarEvent[]): CalendarEvent[] {
 
 /** An override stands for itself, with or without a master, unless the occurrence that it replaces is deleted. */
 function placeOverride(event: Override, master: CalendarEvent | undefined, expansion: Expansion): AgendaEvent[] {
-  const { window, zone, clocks } = expansion;
+  const { window, clocks } = expansion;
   const near = startsNear(window, roughLength(event));
   if (!event.counts || event.start.wall < near.start || event.start.wall >= near.end) return [];
   if (master) {
@@ -76,7 +83,7 @@ function placeOverride(event: Override, master: CalendarEvent | undefined, expan
     if (isDeleted(occurrenceAt(event.replaces, master.start, clocks))) return [];
   }
   const clock = clocks(event.start.zone);
-  return [toAgendaEvent(event, clock.fromWall(event.start.wall), lengthOf(event, clocks), clock, zone)];
+  return [toAgendaEvent(event, clock.fromWall(event.start.wall), event, clock, expansion)];
 }
 
 async function expandMaster(
@@ -84,15 +91,13 @@ async function expandMaster(
   overrides: Override[],
   expansion: Expansion,
 ): Promise<AgendaEvent[]> {
-  const { window, zone, clocks, pace } = expansion;
+  const { window, clocks, pace } = expansion;
   const parts = partsOf(master, overrides, clocks);
   if (!parts.some(({ event }) => event.counts)) return [];
   const recurrence = readRecurrence(master);
   const exceptDates = [...recurrence.exceptDates, ...overrides.map(({ replaces }) => replaces)];
-  const longestPeriod = recurrence.dates.reduce(
-    (longest, { start, end }) => Math.max(longest, end ? roughLength({ start, end }) : 0),
-    0,
-  );
+  const periods = recurrence.dates.map(({ start, end }) => (end ? roughLength({ start, end }) : 0));
+  const longestPeriod = periods.reduce((longest, length) => Math.max(longest, length), 0);
 
   const found: AgendaEvent[] = [];
   for (const [index, { event, from, shift }] of parts.entries()) {
@@ -103,9 +108,7 @@ async function expandMaster(
     for (const occurrence of await findOccurrences(master.start, { ...recurrence, exceptDates }, span, expansion)) {
       const clock = clocks(master.start.zone);
       const start = shift === 0 ? occurrence.at : clock.fromWall(occurrence.wall + shift);
-      found.push(
-        toAgendaEvent(event, start, lengthOf((event === master && occurrence.period) || event, clocks), clock, zone),
-      );
+      found.push(toAgendaEvent(event, start, (event === master && occurrence.period) || event, clock, expansion));
       await pace();
     }
   }
@@ -142,13 +145,15 @@ function lengthOf({ start, end }: Period, clocks: ZoneClocks): Length {
 }
 
 function toAgendaEvent(
-  { uid, summary, location, isAllDay, component }: CalendarEvent,
+  source: CalendarEvent,
   start: number,
-  length: Length,
+  period: Period,
   clock: ZoneClock,
-  zone: Zone,
+  expansion: Expansion,
 ): AgendaEvent {
-  const event = { uid, summary, location, isAllDay, description: descriptionOf(component) };
+  const { uid, summary, location, isAllDay, component } = source;
+  const [{ zone }, length] = [expansion, lengthOf(period, expansion.clocks)];
+  const event = { uid, summary, location, isAllDay, description: () => textOrNothing(component, "DESCRIPTION") };
   if (isAllDay) {
     // A birthday is on its date wherever the calendar was made. Outlook gives that date as some zone's midnight.
     const first = Math.round(clock.toWall(start) / DAY);
@@ -157,4 +162,77 @@ function toAgendaEvent(
   }
   const lastDay = length.days === 0 ? start : clock.fromWall(clock.toWall(start) + length.days * DAY);
   return { start, end: lastDay + length.exact, ...event };
+}
+
+/** The starts whose wall time lies in `span`: the first, those of the rules and those listed, less the exceptions. */
+async function findOccurrences(
+  first: Stamp,
+  { rules, dates, exceptRules, exceptDates }: Recurrence,
+  span: TimeRange,
+  { clocks, pace }: Expansion,
+): Promise<Occurrence[]> {
+  const isInSpan = (wall: number): boolean => wall >= span.start && wall < span.end;
+  const follow = async (all: BoundedRule[]): Promise<Occurrence[]> => {
+    const occurrences: Occurrence[] = [];
+    for (const rule of all) {
+      const end = Math.min(span.end, (rule.until?.wall ?? Infinity) + 2 * DAY);
+      const walls = end > span.start ? expandRule(rule, first.wall, { ...span, end }) : [];
+      if (occurrences.length + walls.length > MOST_OCCURRENCES) throw new Error("its rule repeats too often to follow");
+      for (const wall of walls) {
+        const occurrence = occurrenceAt({ wall, isDate: false }, first, clocks);
+        if (!hasEnded(rule, occurrence)) occurrences.push(occurrence);
+        await pace();
+      }
+      await pace();
+    }
+    return occurrences;
+  };
+
+  const occurrences = await follow(rules);
+  if (isInSpan(first.wall)) {
+    const occurrence = occurrenceAt(first, first, clocks);
+    // Deleting "this and all later occurrences" at the first one leaves a rule that ends before it begins.
+    if (rules.length === 0 || rules.some((rule) => !hasEnded(rule, occurrence))) occurrences.push(occurrence);
+  }
+  for (const { start, end } of dates) {
+    const occurrence = occurrenceAt(start, first, clocks);
+    const period = end && { start: { ...start, zone: start.zone ?? first.zone }, end };
+    if (isInSpan(occurrence.wall)) occurrences.push({ ...occurrence, period });
+    await pace();
+  }
+  if (occurrences.length === 0) return [];
+
+  const byInstant = new Map(occurrences.map((occurrence) => [occurrence.at, occurrence]));
+  for (const { at } of await follow(exceptRules)) byInstant.delete(at);
+  const nearby = exceptDates.filter(({ wall }) => wall > span.start - 2 * DAY && wall < span.end + 2 * DAY);
+  const isExcepted = isAmong(nearby, first, clocks);
+  return [...byInstant.values()].filter((occurrence) => !isExcepted(occurrence));
+}
+
+/** What a stamp means in a series. Whatever it lacks, a zone or a time of day, is as in the first start. */
+function occurrenceAt(stamp: Stamp, first: Stamp, clocks: ZoneClocks): Occurrence {
+  const clock = clocks(first.zone);
+  if (stamp.zone !== undefined && stamp.zone !== first.zone) {
+    const at = clocks(stamp.zone).fromWall(stamp.wall);
+    return { wall: clock.toWall(at), at };
+  }
+  const wall = stamp.isDate ? stamp.wall + first.wall - midnightOf(first.wall) : stamp.wall;
+  return { wall, at: clock.fromWall(wall) };
+}
+
+/** A test for whether one of the stamps names an occurrence. A bare date names all occurrences of that day. */
+function isAmong(stamps: Stamp[], first: Stamp, clocks: ZoneClocks): (occurrence: Occurrence) => boolean {
+  const days = new Set(stamps.filter(({ isDate }) => isDate).map(({ wall }) => wall));
+  const instants = new Set(stamps.map((stamp) => occurrenceAt(stamp, first, clocks).at));
+  return ({ wall, at }) => instants.has(at) || days.has(midnightOf(wall));
+}
+
+function hasEnded({ until }: BoundedRule, { wall, at }: Occurrence): boolean {
+  if (!until) return false;
+  if (until.isDate) return midnightOf(wall) > until.wall;
+  return (until.zone === "UTC" ? at : wall) > until.wall;
+}
+
+function midnightOf(wall: number): number {
+  return Math.floor(wall / DAY) * DAY;
 }

@@ -1,84 +1,57 @@
 import { promises as fs } from "node:fs";
 import { basename } from "node:path";
 import { addAbortSignal } from "node:stream";
-import { withDeadline } from "../../system/deadline.ts";
-import { describeFileError, readFileBytes, resolvePath } from "../../system/files.ts";
+import { firstOf, type WaitingFor, withDeadline } from "../../system/deadline.ts";
+import { readFileBytes, resolvePath } from "../../system/files.ts";
 import { ErrorAnswer } from "../../system/http/error-answer.ts";
 import { basicAuth, describeLoginOffer, type HttpResponse, request } from "../../system/http.ts";
 import { failedInHandshake } from "../../system/network-errors.ts";
 import { LIMITS } from "../../text/limits.ts";
-import { listSome } from "../../text/text.ts";
 import type { ProbeContext } from "../check-type.ts";
-import type { CalendarText, Connection } from "./document.ts";
-import { decodeCalendar } from "./folds.ts";
+import { cannot } from "../files.ts";
+import type { Connection } from "./caldav.ts";
+import { type CalendarText, decodeCalendar } from "./components.ts";
 import type { CalendarKeys } from "./keys.ts";
 import type { TimeRange } from "./recurrence.ts";
-
-type CalendarSource = () => Promise<CalendarText[]>;
 
 /** Of the check's timeout. The rest is for reading the sources that did answer. */
 const SHARE_FOR_SERVERS = 0.8;
 
-export async function listSources(
-  check: CalendarKeys,
-  window: TimeRange,
-  context: ProbeContext,
-): Promise<CalendarSource[]> {
+/** Opens all sources at once. */
+export function openSources(check: CalendarKeys, window: TimeRange, context: ProbeContext): Promise<CalendarText[]>[] {
   const { source = [], caldav_url, user, password = "" } = check;
   const { workspace, signal, env, trust } = context;
   const login = user === undefined ? undefined : basicAuth(user, password);
+  const places = caldav_url ? [...source, new URL(caldav_url)] : source;
 
-  const awaited: URL[] = [];
-  const isAlone = source.length + (caldav_url ? 1 : 0) === 1;
-  const fetchFrom = async (
-    url: URL,
-    fetch: (connection: Connection) => Promise<CalendarText[]>,
-  ): Promise<CalendarText[]> => {
-    awaited.push(url);
-    context.waitingFor(() => listSome([...new Set(awaited.map(({ host }) => host))]) || "the events to be read");
-    const ask = (until: AbortSignal): Promise<CalendarText[]> =>
-      fetch({ signal: until, env, trust, read: LIMITS.calendar });
-    try {
-      if (isAlone) return await ask(signal);
-      return await withDeadline(context.timeout * SHARE_FOR_SERVERS, (own, waitingFor) => {
-        waitingFor(() => url.host);
-        return ask(AbortSignal.any([signal, own]));
-      });
-    } finally {
-      awaited.splice(awaited.indexOf(url), 1);
+  return places.map(async (place, index) => {
+    if (typeof place === "string") {
+      const path = resolvePath(place, workspace);
+      return openPath(path, signal).catch(cannot(`read ${path}`));
     }
-  };
-
-  const sources = source.map((place): CalendarSource => {
-    if (typeof place === "string") return () => openPath(resolvePath(place, workspace), signal);
-    return () => fetchFrom(place, (connection) => openUrl(place, caldav_url ? undefined : login, connection));
+    const ask = async (until: AbortSignal, waitingFor: WaitingFor): Promise<CalendarText[]> => {
+      waitingFor(() => place.host);
+      const connection = { signal: until, env, trust, read: LIMITS.calendar };
+      const documents =
+        index < source.length
+          ? await openUrl(place, caldav_url ? undefined : login, connection)
+          : await (await import("./caldav.ts")).queryCaldav(place, login, window, connection);
+      context.waitingFor(() => "the events to be read");
+      return documents;
+    };
+    if (places.length === 1) return ask(signal, context.waitingFor);
+    return withDeadline(context.timeout * SHARE_FOR_SERVERS, (own, waitingFor) =>
+      ask(firstOf(own, signal), waitingFor),
+    );
   });
-  if (caldav_url) {
-    const { queryCaldav } = await import("./caldav.ts");
-    const server = new URL(caldav_url);
-    sources.push(() => fetchFrom(server, (connection) => queryCaldav(server, login, window, connection)));
-  }
-  return sources;
 }
 
 async function openPath(path: string, signal: AbortSignal): Promise<CalendarText[]> {
-  const file = (name: string, isPart: boolean): CalendarText => ({
-    name,
-    isPart,
-    read: () =>
-      readFileBytes(name, LIMITS.calendar).then(decodeCalendar, (error) =>
-        Promise.reject(new Error(describeFileError(error))),
-      ),
-  });
-  try {
-    if (!(await fs.stat(path)).isDirectory()) return [file(path, false)];
-    const found = await findCalendarFiles(path, signal);
-    // A share that is not mounted looks just like this.
-    if (found.length === 0) throw new Error("the folder holds no .ics file");
-    return found.sort().map((name) => file(name, found.length > 1));
-  } catch (error) {
-    throw new Error(`cannot read ${path}: ${describeFileError(error)}`);
-  }
+  const files = (await fs.stat(path)).isDirectory() ? await findCalendarFiles(path, signal) : [path];
+  // A share that is not mounted looks just like this.
+  if (files.length === 0) throw new Error("the folder holds no .ics file");
+  const read = async (file: string): Promise<string> => decodeCalendar(await readFileBytes(file, LIMITS.calendar));
+  return files.sort().map((name) => ({ name, isPart: files.length > 1, read: () => read(name) }));
 }
 
 /** Hidden files and folders are left out: sync tools and servers keep caches and old versions in them. */

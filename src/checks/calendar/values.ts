@@ -60,23 +60,16 @@ export function parseRule(text: string): BoundedRule {
     if (stranger || !recur.freq) throw new Error("ical.js passes over what it does not know");
     const until = parts.find((part) => part.startsWith("UNTIL="))?.slice("UNTIL=".length);
     return {
+      ...recur.parts,
       frequency: recur.freq as Rule["frequency"],
       interval: recur.interval,
       count: recur.count && recur.count > 0 ? recur.count : undefined,
       until: until === undefined ? undefined : parseStamp(until),
       weekStart: recur.wkst - 1,
-      months: recur.parts.BYMONTH,
-      weeks: recur.parts.BYWEEKNO,
-      yearDays: recur.parts.BYYEARDAY,
-      monthDays: recur.parts.BYMONTHDAY,
-      weekdays: recur.parts.BYDAY?.map((day) => ({
+      BYDAY: recur.parts.BYDAY?.map((day) => ({
         weekday: WEEKDAYS.indexOf(day.slice(-2)),
         nth: Number(day.slice(0, -2)) || undefined,
       })),
-      hours: recur.parts.BYHOUR,
-      minutes: recur.parts.BYMINUTE,
-      seconds: recur.parts.BYSECOND,
-      positions: recur.parts.BYSETPOS,
     };
   } catch {
     throw new Error(`the rule "${text}" is not understood`);

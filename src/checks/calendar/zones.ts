@@ -1,9 +1,19 @@
+import cldr from "cldr-core/supplemental/windowsZones.json" with { type: "json" };
 import { DAY } from "../../time/duration.ts";
 import { fromWall, instantOf, isZone, toWall, type Zone } from "../../time/zone.ts";
 import { type Component, propertiesOf, textOf } from "./components.ts";
 import { expandRule } from "./recurrence.ts";
 import { parseOffset, parseRule, parseStamp } from "./values.ts";
-import { WINDOWS_ZONES } from "./windows-zones.ts";
+
+/** The Unicode CLDR maps a name once for each country, and once for the whole world. */
+const WORLD = "001";
+
+/** The IANA zone for each of the names that Windows and Outlook use, in lower case. */
+export const WINDOWS_ZONES = new Map(
+  cldr.supplemental.windowsZones.mapTimezones
+    .filter(({ mapZone }) => mapZone._territory === WORLD)
+    .map(({ mapZone }) => [mapZone._other.toLowerCase(), mapZone._type]),
+);
 
 export interface ZoneClock {
   toWall(at: number): number;

@@ -2,13 +2,22 @@
  * How far each file has been read. Rotation renames, copies, truncates and compresses files, and inodes are reused, so
  * a bookmark knows its file by content: by the first bytes, and by those just before the offset.
  */
+
 import { dirname } from "node:path";
 import * as v from "valibot";
-import { readRange, STEP } from "./bytes.ts";
-import { isCompressed } from "./compression.ts";
-import { fits, isCopyOf, isShortCopy, isSpare } from "./likeness.ts";
-import { isNumbered, type LogFile, schemeOf } from "./listing.ts";
-import { findEdited, findMoved, SamplesSchema, samplesAt } from "./samples.ts";
+import { isCompressed, type LogFile, readRange, STEP } from "./bytes.ts";
+import { isNumbered, schemeOf } from "./listing.ts";
+import {
+  findEdited,
+  findMoved,
+  fits,
+  isCopyOf,
+  isShortCopy,
+  isSpare,
+  type Place,
+  SamplesSchema,
+  samplesAt,
+} from "./samples.ts";
 
 export const FileBookmarkSchema = v.object({
   log: v.string(),
@@ -70,6 +79,7 @@ export interface Placement {
   away: FileBookmark[];
 }
 
+type Search = (file: LogFile, bookmark: FileBookmark) => Promise<boolean | Place | undefined>;
 type Test = (file: LogFile, bookmark: FileBookmark) => boolean | Promise<boolean | Partial<FileBookmark> | undefined>;
 
 /** Gives each file that is to be read its bookmark: an old one, or a new one at its start. */
@@ -91,8 +101,12 @@ export async function placeBookmarks(files: LogFile[], old: FileBookmark[], atte
       }
     }
   };
-  const holds: Test = (file, mark) =>
-    mark.log === file.log && mark.head !== undefined && ifReadable(file, () => fits(file, mark));
+  /** Searches a file for those bookmarks of its own log that `mayFit`. */
+  const by =
+    (search: Search, mayFit: (bookmark: FileBookmark, file: LogFile) => unknown = () => true): Test =>
+    (file, mark) =>
+      mark.log === file.log && !!mayFit(mark, file) && ifReadable(file, () => search(file, mark));
+  const holds = by(fits, ({ head }) => head);
   // A file that cannot be read for now keeps its bookmark.
   const isSameFile: Test = (file, mark) =>
     mark.inode === file.stats.ino && ifReadable(file, () => fits(file, mark)).then((fit) => fit ?? true);
@@ -101,16 +115,9 @@ export async function placeBookmarks(files: LogFile[], old: FileBookmark[], atte
   await place(files, (file, { stamp }) => stamp === stampOf(file));
   await place(likely, isSameFile);
   await place(likely, holds);
-  await place(likely, (file, mark) => mark.log === file.log && ifReadable(file, () => isShortCopy(file, mark)));
-  await place(
-    likely,
-    (file, mark) =>
-      mark.log === file.log &&
-      !!mark.isLive &&
-      !!mark.tail &&
-      age(file) <= 0 &&
-      ifReadable(file, () => findMoved(file, mark)),
-  );
+  await place(likely, by(isShortCopy));
+  const wasTrimmed = by(findMoved, ({ isLive, tail }, file) => isLive && tail && age(file) <= 0);
+  await place(likely, wasTrimmed);
   // An empty log has no content to be known by.
   await place(
     likely.filter(({ role }) => role === "namesake"),
@@ -123,14 +130,11 @@ export async function placeBookmarks(files: LogFile[], old: FileBookmark[], atte
   await place(unlikely, holds);
   // `sed -i` makes a new file. One that is the same file, and shorter, was emptied and may repeat its old lines.
   const unedited = [...free];
-  await place(
-    files.filter(({ role }) => role === "live"),
-    (file, mark) =>
-      mark.log === file.log &&
-      !!mark.isLive &&
-      mark.inode !== file.stats.ino &&
-      ifReadable(file, () => findEdited(file, mark)),
+  const wasEdited = by(
+    findEdited,
+    ({ isLive, inode }, { role, stats }) => role === "live" && isLive && inode !== stats.ino,
   );
+  await place(files, wasEdited);
 
   // Where one file has proved to be the log's, a newer one that is named like it was rotated after it.
   const schemes = new Set([...placed.keys()].filter(({ role }) => role === "namesake").map(schemeOf));

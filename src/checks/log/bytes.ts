@@ -1,9 +1,18 @@
-/** The bytes of a log file, whether or not it is compressed. */
+import { spawn } from "node:child_process";
 import { constants, promises as fs } from "node:fs";
 import type { FileHandle } from "node:fs/promises";
+import { extname } from "node:path";
+import { pipeline } from "node:stream";
+import { createGunzip } from "node:zlib";
 import { fingerprint } from "../../text/text.ts";
-import { isCompressed, unpack } from "./compression.ts";
-import type { LogFile } from "./listing.ts";
+import type { Match } from "../files.ts";
+
+export interface LogFile extends Match {
+  /** The path of the log that it is, or was. */
+  log: string;
+  /** A `namesake`, such as app.log.bak, is read only if it proves to hold the log's lines. */
+  role: "live" | "rotated" | "namesake";
+}
 
 /** How many bytes tell one file's content from another's. */
 export const SAMPLE = 1024;
@@ -11,6 +20,28 @@ export const STEP = 256 * 1024;
 
 /** The file was moved or truncated after it was listed. A later look finds out what became of it. */
 export class RotatedError extends Error {}
+
+/** gzip is built in. Any other format is unpacked by its own program, which a host that writes the format has. */
+const PROGRAMS = new Map([
+  [".xz", "xz"],
+  [".lzma", "xz"],
+  [".zst", "zstd"],
+  [".zstd", "zstd"],
+  [".bz2", "bzip2"],
+  [".lz4", "lz4"],
+  [".lz", "lzip"],
+  [".lzo", "lzop"],
+  [".br", "brotli"],
+  [".Z", "gzip"],
+]);
+
+export function isCompressed(path: string): boolean {
+  return path.endsWith(".gz") || PROGRAMS.has(extname(path));
+}
+
+export function uncompressed(path: string): string {
+  return isCompressed(path) ? path.slice(0, -extname(path).length) : path;
+}
 
 export function hash(bytes: Buffer): string {
   return fingerprint(bytes.toString("latin1"));
@@ -23,11 +54,7 @@ export function hashFirstLine(head: Buffer): string {
 /** What is stored in the file, with no decompression. */
 export async function readRange(file: LogFile, start: number, end: number): Promise<Buffer> {
   const handle = await open(file);
-  try {
-    return await readAt(handle, Math.max(0, start), end);
-  } finally {
-    await handle.close();
-  }
+  return readAt(handle, Math.max(0, start), end).finally(() => handle.close());
 }
 
 /** Of compressed files, where each costs a process. */
@@ -72,7 +99,7 @@ async function* inflate(file: LogFile, offset: number): AsyncGenerator<Buffer> {
     if (length.length === 4 && length.readUInt32LE() === offset % 2 ** 32) return;
   }
   let skip = offset;
-  for await (const chunk of unpack(file.path, await open(file), STEP)) {
+  for await (const chunk of unpack(file)) {
     if (chunk.length > skip) yield chunk.subarray(skip);
     skip = Math.max(0, skip - chunk.length);
   }
@@ -90,4 +117,23 @@ async function open({ path, stats }: LogFile): Promise<FileHandle> {
 async function readAt(handle: FileHandle, start: number, end: number): Promise<Buffer> {
   const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(end - start), 0, end - start, start);
   return buffer.subarray(0, bytesRead);
+}
+
+async function* unpack(file: LogFile): AsyncGenerator<Buffer> {
+  const handle = await open(file);
+  const program = PROGRAMS.get(extname(file.path));
+  if (!program) return yield* pipeline(handle.createReadStream(), createGunzip({ chunkSize: STEP }), () => {});
+  const child = spawn(program, ["-dc"], { stdio: [handle.fd, "pipe", "ignore"] });
+  const fault = new Promise<string | undefined>((resolve) => {
+    child.once("error", () => resolve(`${program} is not installed, or not on the PATH`));
+    child.once("close", (code) => resolve(code === 0 ? undefined : `${program} cannot unpack it`));
+  });
+  try {
+    if (child.pid !== undefined && child.stdout) yield* child.stdout;
+    const message = await fault;
+    if (message) throw Object.assign(new Error(message), { code: "UNPACK" });
+  } finally {
+    child.kill();
+    await handle.close();
+  }
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { describeFileError, isMissing, resolvePath } from "../../system/files.ts";
 import { errorCode } from "../../text/errors.ts";
+import { groupBy } from "../../text/group.ts";
 import { isGlob } from "../../text/patterns.ts";
 import { formatSize } from "../../text/size.ts";
 import { decodeText, listSome } from "../../text/text.ts";
@@ -19,11 +20,10 @@ import {
   stampOf,
   takeBaseline,
 } from "./bookmarks.ts";
-import { RotatedError, readFrom, readHead, readRange, SAMPLE, STEP } from "./bytes.ts";
-import { isCompressed } from "./compression.ts";
-import { type LogFile, listFiles } from "./listing.ts";
+import { isCompressed, type LogFile, RotatedError, readFrom, readHead, readRange, SAMPLE, STEP } from "./bytes.ts";
+import { listFiles } from "./listing.ts";
 import { headSamples, tailSamples } from "./samples.ts";
-import { type LogReading, type Sink, toLines } from "./source.ts";
+import type { LogReading, Sink } from "./tally.ts";
 
 const PositionSchema = v.object({
   bookmarks: v.array(FileBookmarkSchema),
@@ -66,7 +66,7 @@ export async function readFiles(
   const catchUp = async (file: LogFile, head: Buffer, bookmark: FileBookmark): Promise<number> => {
     const take = (bytes: Buffer): boolean => {
       context.signal.throwIfAborted();
-      sink.take(toLines(decodeText(bytes)), originOf(file, pattern, context));
+      sink.take(decodeText(bytes), originOf(file, pattern, context));
       hasRead = true;
       return !sink.isFull();
     };
@@ -121,10 +121,8 @@ export async function readFiles(
 /** For each log, its bookmarks in the first position that has any. With `within`, only for the logs of that one. */
 function latestBookmarks(positions: unknown[], within?: Position): FileBookmark[] {
   const byLog = new Map<string, FileBookmark[]>();
-  for (const { bookmarks } of positions.filter((position) => v.is(PositionSchema, position))) {
-    const taken = new Set(byLog.keys());
-    for (const mark of bookmarks) if (!taken.has(mark.log)) byLog.set(mark.log, [...(byLog.get(mark.log) ?? []), mark]);
-  }
+  for (const { bookmarks } of positions.filter((position) => v.is(PositionSchema, position)))
+    for (const [log, marks] of groupBy(bookmarks, ({ log }) => log)) if (!byLog.has(log)) byLog.set(log, marks);
   const logs = new Set(within?.bookmarks.map(({ log }) => log) ?? byLog.keys());
   return [...logs].flatMap((log) => byLog.get(log) ?? []);
 }

@@ -8,7 +8,7 @@ import { isGlob } from "../../text/patterns.ts";
 import type { ProbeContext } from "../check-type.ts";
 import { runTool, toolError } from "../host/run-tool.ts";
 import { systemctl } from "../host/systemctl.ts";
-import { type LogReading, type Sink, toLines } from "./source.ts";
+import type { LogReading, Sink } from "./tally.ts";
 
 const PositionSchema = v.object({
   /** Absent while the unit has logged nothing. */
@@ -34,7 +34,7 @@ export async function readJournal(unit: string, memo: unknown, sink: Sink, conte
   const read = (args: string[], isWanted: (boot: string) => boolean): Promise<void> =>
     query([...filter, ...args], context, (entries) => {
       const unread = entries.filter(({ __CURSOR }) => __CURSOR !== start && isWanted(bootOf(__CURSOR)));
-      sink.take(unread.flatMap(({ MESSAGE }) => toLines(textOf(MESSAGE))));
+      sink.take(unread.map(({ MESSAGE }) => textOf(MESSAGE)).join("\n"));
       cursor = unread.at(-1)?.__CURSOR ?? cursor;
       isCutShort = unread.length > 0 && sink.isFull();
       return !isCutShort;

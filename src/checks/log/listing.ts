@@ -1,17 +1,11 @@
 /** The files that may hold a log's lines. A name only makes a file a candidate: bookmarks.ts decides by its content. */
+
 import { type Dirent, promises as fs } from "node:fs";
 import { basename, dirname, join, parse } from "node:path";
 import { describeFileError, isMissing } from "../../system/files.ts";
 import type { ProbeContext } from "../check-type.ts";
 import { findPaths, inspect, type Match } from "../files.ts";
-import { isCompressed, uncompressed } from "./compression.ts";
-
-export interface LogFile extends Match {
-  /** The path of the log that it is, or was. */
-  log: string;
-  /** A `namesake`, such as app.log.bak, is read only if it proves to hold the log's lines. */
-  role: "live" | "rotated" | "namesake";
-}
+import { isCompressed, type LogFile, uncompressed } from "./bytes.ts";
 
 interface Listing {
   /** Oldest first. */
@@ -50,15 +44,11 @@ export async function listFiles(
   // A glob such as app.log* matches the rotated files too.
   const logs = new Set([...named].map((path) => originals(path).find((log) => named.has(log)) ?? uncompressed(path)));
 
+  // Only these must be readable.
+  const homes = new Set([...logs].map((log) => dirname(log)));
   const folders = new Map<string, Promise<Map<string, Dirent>>>();
   const entriesOf = (folder: string): Promise<Map<string, Dirent>> => {
-    const entries =
-      folders.get(folder) ??
-      readFolder(
-        folder,
-        [...logs].some((log) => dirname(log) === folder),
-        faults,
-      );
+    const entries = folders.get(folder) ?? readFolder(folder, homes.has(folder) ? faults : []);
     folders.set(folder, entries);
     return entries;
   };
@@ -119,12 +109,11 @@ function originals(path: string): string[] {
   return [plain.replace(SUFFIX, ""), plain.replace(INFIX, "")].filter((name) => name !== plain);
 }
 
-/** Only a log's own folder must be readable. */
-async function readFolder(folder: string, isNeeded: boolean, faults: string[]): Promise<Map<string, Dirent>> {
+async function readFolder(folder: string, faults: string[]): Promise<Map<string, Dirent>> {
   try {
     return new Map((await fs.readdir(folder, { withFileTypes: true })).map((entry) => [entry.name, entry]));
   } catch (error) {
-    if (isNeeded && !isMissing(error)) faults.push(`cannot look into ${folder}: ${describeFileError(error)}`);
+    if (!isMissing(error)) faults.push(`cannot look into ${folder}: ${describeFileError(error)}`);
     return new Map();
   }
 }

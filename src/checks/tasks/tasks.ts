@@ -2,11 +2,9 @@
 
 import { readMarkdown } from "../../text/markdown.ts";
 import type { Zone } from "../../time/zone.ts";
-import { doneSections } from "./done-sections.ts";
 import type { DueDate } from "./due-date.ts";
-import { type BadMarker, type Markers, readMarkers } from "./due-markers.ts";
-import { readLooseDates } from "./loose-dates.ts";
-import { withRowsAsTasks } from "./table-rows.ts";
+import { type BadMarker, type Markers, readLooseDates, readMarkers } from "./due-markers.ts";
+import { withRowsAsTasks } from "./tables.ts";
 
 export interface Todo {
   title: string;
@@ -28,11 +26,10 @@ interface TodoLine extends Omit<Markers, "rest"> {
   title: string;
 }
 
-/** A task that later lines may still add to. */
+/** A task that later lines may still add to: its first line, and the others. */
 interface Ancestor {
   task: Todo;
   line: TodoLine;
-  /** Its lines after the first. */
   more: TodoLine[];
 }
 
@@ -47,6 +44,12 @@ const STRUCK = /~~.+?~~/g;
 const WORD_FOLLOWS = /^[ ,;]*(?!due\b|deadline\b)\p{L}/iu;
 const CLOSED_TAG =
   /(?<![\p{L}\p{N}])@(?:done|cancell?ed)(?![\w.-]?\w)(?:\([^()]*\))?|✅\ufe0f?(?:\s*\d{4}-\d\d-\d\d)?/giu;
+const DONE_HEADING =
+  /^[^\p{L}]*(?:recently )?(?:done|completed|finished|closed|archived?|cancell?ed)(?: (?:tasks|items|today|(?:this|last) \w+))?[^\p{L}]*$/iu;
+/** An underline, a rule or a line in bold also begins a section. */
+const SECTION = /^(?:(?<hashes>#{1,6})\s|(?<rule>[-=]){3,}\s*$|\*\*[^*]+\*\*:?\s*$)/;
+/** A line in bold is the weakest heading: any other line of plain text ends its section. */
+const BOLD = 7;
 
 /** Every line of prose is a task, or part of one. A task comes once its last line is read: after its subtasks. */
 export function* readTasks(text: string, zone: Zone): Generator<Todo> {
@@ -159,4 +162,26 @@ function isMarkerAlone(line: TodoLine): boolean {
 function addMarkers(task: Todo, { dates, bad, number }: TodoLine): void {
   for (const date of dates) if (!task.deadline || date.due < task.deadline.due) task.deadline = date;
   for (const marker of bad) task.badMarkers.push({ ...marker, line: number });
+}
+
+/** The parts of a task file that lie under a heading such as "## Done". */
+
+/** Give it each line that is not blank, in order. It answers whether that line lies under a heading such as "## Done". */
+function doneSections(): (written: string, line: TodoLine) => boolean {
+  let doneLevel = 0;
+  let above: TodoLine | undefined;
+  const isText = ({ kind, indent }: TodoLine): boolean => kind === "plain" && indent === 0;
+  return (written, line) => {
+    const section = SECTION.exec(written)?.groups;
+    if (doneLevel === BOLD && isText(line)) doneLevel = 0;
+    if (section) {
+      const { hashes, rule } = section;
+      const underlined = rule && above?.number === line.number - 1 && isText(above) ? above : undefined;
+      const level = hashes?.length ?? (rule ? (rule === "=" ? 1 : 2) : BOLD);
+      if (!hashes || doneLevel === 0 || level <= doneLevel)
+        doneLevel = DONE_HEADING.test((underlined ?? line).title) ? level : 0;
+    }
+    above = line;
+    return doneLevel > 0;
+  };
 }

@@ -79,6 +79,15 @@ test.each([
   expect(await look(changes)).toMatchObject({ status: "failed", message: expect.stringMatching(message) });
 });
 
+test("a calendar that is closed to us does not hide the ones after it", async () => {
+  const result = await look({
+    "PROPFIND 1 /home/": multistatus(collection("boss/", "VEVENT"), collection("work/", "VEVENT")),
+    "REPORT 1 /home/boss/": 403,
+  });
+  expect(result).toMatchObject({ status: "failed", message: expect.stringMatching(/cannot read "boss" at .*403/) });
+  expect(eventsOf(result)).toHaveLength(2);
+});
+
 test("the password never goes to another origin, by redirect or by link", async () => {
   const other = await server();
   const link = `<x1:calendar-home-set><href>${other.url}/home/</href></x1:calendar-home-set>`;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { WINDOWS_ZONES } from "../../../src/checks/calendar/windows-zones.ts";
+import { WINDOWS_ZONES } from "../../../src/checks/calendar/zones.ts";
 import { call } from "../../support/bun.ts";
 import { calendar, event, eventsOf, probeText } from "../../support/calendars.ts";
 

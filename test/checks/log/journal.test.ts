@@ -31,6 +31,7 @@ process.exitCode = exit;
 
 /** `show` exits 0 for any name, and gives an alias's real name as its Id. */
 const SYSTEMCTL = `#!/bin/sh
+[ "$1" = --user ] || set -- --system "$@"
 case "$1 $5" in
   "--system app" | "--system alias") printf 'Id=app\\nLoadState=loaded\\n' ;;
   "--user mine") printf 'Id=mine\\nLoadState=loaded\\n' ;;

@@ -1,5 +1,6 @@
-/** A row of a table with a column for deadlines, as the line of a list that says the same. */
+/** The rows of a table or a spreadsheet with a column for deadlines, as the lines of a list that says the same. */
 import type { MarkdownLine } from "../../text/markdown.ts";
+import { oneLine } from "../../text/text.ts";
 import { inOrderOfColumn } from "./due-date.ts";
 import { hasMarker } from "./due-markers.ts";
 
@@ -16,16 +17,17 @@ const NO_DEADLINE = /^(?:[-–—?]*|n\/a|none|tbd|0\/0\/00|~~.*~~)$/i;
 /** Outlook and others write 0/0/00 for no date. */
 const WHOLE_DATE = /^(?:0?[1-9]\d*[-/. ]+\w+|[a-z]{3,9}\.? \d\d?)[-/., ]+\d/i;
 const RULE = /^[-:+ ]+$/;
+const DELIMITERS = ["\t", ",", ";"];
+/** A title, or Excel's `sep=;`, may stand above the header. */
+const MOST_LINES_TO_HEADER = 10;
 
 /** The prose of a task file. The header of such a table is left out, and all other lines stay as they are. */
 export function* withRowsAsTasks(lines: Iterable<MarkdownLine>): Generator<MarkdownLine> {
   let header: string[] | undefined;
   let rows: MarkdownLine[] = [];
   const endTable = (): MarkdownLine[] => {
-    const tasks = asTasks(
-      rows.map(({ text }) => cellsOf(text)),
-      header ?? [],
-    );
+    const cells = rows.map(({ text }) => cellsOf(text));
+    const tasks = asTasks(cells, header ?? []);
     const ended = rows.map((row, at) => ({ ...row, text: tasks[at] ?? "" }));
     [header, rows] = [undefined, []];
     return ended;
@@ -44,7 +46,7 @@ export function* withRowsAsTasks(lines: Iterable<MarkdownLine>): Generator<Markd
 }
 
 /** The names of the columns, if one of them is for deadlines. */
-export function headerIn(cells: string[]): string[] | undefined {
+function headerIn(cells: string[]): string[] | undefined {
   const names = cells.map(unstyled);
   return names.length > 1 && names.some((name) => DUE_COLUMN.test(name)) ? names : undefined;
 }
@@ -64,7 +66,7 @@ function unstyled(cell: string): string {
   return cell.replace(/[*_`:]/g, "").trim();
 }
 
-export function asTasks(rows: string[][], header: string[]): string[] {
+function asTasks(rows: string[][], header: string[]): string[] {
   const column = header.findIndex((name) => DUE_COLUMN.test(name));
   const dates = inOrderOfColumn(rows.map((cells) => cells[column] ?? ""));
   return rows.map((cells, row) => asTask(column in cells ? cells.with(column, dates[row] ?? "") : cells, header));
@@ -87,4 +89,26 @@ function asTask(cells: string[], header: string[]): string {
   // An empty box keeps the row open whatever its title or heading says, and keeps a capital word from being a keyword.
   const needsBox = under(STATUS_COLUMN).some(Boolean) || /^(?:$|[A-Z]{3,}\s)/.test(title);
   return `- ${needsBox && !/^\[.?\]/.test(title) ? "[ ] " : ""}${[title, ...markers].join(" ")}`;
+}
+
+/** A spreadsheet as a list of tasks, each on the line where its row begins. Any other text stays as it is. */
+export async function withSpreadsheetAsList(text: string, path: string): Promise<string> {
+  const isNamedSo = /\.[ct]sv$/i.test(path);
+  for (const [index, line] of text.split("\n", isNamedSo ? MOST_LINES_TO_HEADER : 1).entries()) {
+    const delimiter = DELIMITERS.find((mark) => headerIn(line.replaceAll('"', "").split(mark)));
+    if (delimiter && (isNamedSo || !/^\s*[-*+#|]/.test(line))) return asList(text, delimiter, index + 1);
+  }
+  if (isNamedSo && text.trim() !== "" && !hasMarker(text))
+    throw new Error('it has no column named "Due" or "Deadline"');
+  return text;
+}
+
+async function asList(text: string, delimiter: string, headerLine: number): Promise<string> {
+  const { parse } = await import("csv-parse/sync");
+  const options = { delimiter, from_line: headerLine, ltrim: true, relax_quotes: true, relax_column_count: true };
+  const [names = [], ...rows] = parse(text, options);
+  const breaksIn = (cells: string[]): string => cells.join().replace(/[^\n]+/g, "");
+  const flat = rows.map((cells) => cells.map(oneLine));
+  const tasks = asTasks(flat, headerIn(names) ?? []).map((task, row) => task + breaksIn(rows[row] ?? []));
+  return "\n".repeat(headerLine) + breaksIn(names) + tasks.join("\n");
 }
