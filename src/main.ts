@@ -37,7 +37,7 @@ function isPlugin(argv: string[]): boolean {
 async function dispatch(argv: string[]): Promise<number> {
   let exitCode = 0;
   const program = withPathFlags(new Parser("heartbeat"))
-    .description("Tells you once when something you rely on breaks or goes quiet.")
+    .description("Alerts you when something you rely on breaks or goes quiet.")
     .version(manifest.version)
     .enablePositionalOptions()
     .showHelpAfterError("(add --help for usage)")

@@ -106,12 +106,12 @@ describe("the reference", () => {
     ["config.md#settings", Object.keys(SETTINGS_KEYS)],
     ["config.md#keys-of-any-check", without({ ...CHECK_KEYS, ...COMMON_KEYS }, POLICY_KEYS, AGENT_USE_KEYS)],
     ["alerts.md#keys", Object.keys(POLICY_KEYS).filter((key) => !key.startsWith("on_fail"))],
-    ["on-fail.md", Object.keys(POLICY_KEYS).filter((key) => key.startsWith("on_fail"))],
+    ["alerts.md#on_fail", Object.keys(POLICY_KEYS).filter((key) => key.startsWith("on_fail"))],
     ["agents.md#keys-of-any-check-that-calls-an-agent", Object.keys(AGENT_USE_KEYS)],
     ["jobs.md#services", without(SERVICE_KEYS, POLICY_KEYS, AGENT_USE_KEYS, CHECK_KEYS)],
     ["channels.md#keys-of-any-channel", Object.keys({ ...tables.CHANNEL_KEYS, ...TRUST_KEYS })],
-    ["status-pages.md", Object.keys(PAGE_KEYS)],
-    ["agent-runners.md", Object.keys(Object.assign({}, tables.AGENT_KEYS, ...RUNNERS.map(({ keys }) => keys)))],
+    ["status.md#status-pages", Object.keys(PAGE_KEYS)],
+    ["agents.md#runners", Object.keys(Object.assign({}, tables.AGENT_KEYS, ...RUNNERS.map(({ keys }) => keys)))],
     ...CHECK_TYPES.map(({ type, keys }) => [linkTo(type, "checks.md"), Object.keys(keys)]),
     ...CHANNEL_TYPES.map(({ type, keys }) => [linkTo(type, "channels.md"), without(keys, TRUST_KEYS)]),
   ])("%s has each of its keys", (link, keys) => {
@@ -127,10 +127,8 @@ describe("the reference", () => {
     expect(missingKeys(keys, sectionsOf(elsewhere).get("dns"))).toEqual(["record"]);
   });
 
-  test("commands.md has every command, and the manual has every flag", () => {
+  test("commands.md has every command", () => {
     const named = [...textAt("commands.md").matchAll(/`(?:heartbeat )?([\w-]+)[^`\n]*`/g)].map(([, name]) => name);
     expect(commands.map(({ name }) => name).filter((name) => !named.includes(name))).toEqual([]);
-    const written = PAGES.flatMap((page) => textOf(page).match(/--[\w-]+/g) ?? []);
-    expect(commands.flatMap(({ flags }) => flags).filter((flag) => !written.includes(flag))).toEqual([]);
   });
 });

@@ -7,6 +7,8 @@ const FENCE = /^( *)```(\w*)\n(.*?)^\1```$/gms;
 
 export const PAGES = [
   "README.md",
+  "CHANGELOG.md",
+  "CONTRIBUTING.md",
   ...readdirSync(join(ROOT, "docs"), { recursive: true })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
