@@ -105,8 +105,7 @@ describe("the reference", () => {
   test.each([
     ["config.md#settings", Object.keys(SETTINGS_KEYS)],
     ["config.md#keys-of-any-check", without({ ...CHECK_KEYS, ...COMMON_KEYS }, POLICY_KEYS, AGENT_USE_KEYS)],
-    ["alerts.md#keys", Object.keys(POLICY_KEYS).filter((key) => !key.startsWith("on_fail"))],
-    ["alerts.md#on_fail", Object.keys(POLICY_KEYS).filter((key) => key.startsWith("on_fail"))],
+    ["alerts.md#keys", Object.keys(POLICY_KEYS)],
     ["agents.md#keys-of-any-check-that-calls-an-agent", Object.keys(AGENT_USE_KEYS)],
     ["jobs.md#services", without(SERVICE_KEYS, POLICY_KEYS, AGENT_USE_KEYS, CHECK_KEYS)],
     ["channels.md#keys-of-any-channel", Object.keys({ ...tables.CHANNEL_KEYS, ...TRUST_KEYS })],
