@@ -6,9 +6,16 @@ import type { ProcessEntry } from "./processes.ts";
 
 const READS_AT_ONCE = 4;
 
+/** Checks that run at once share one reading of /proc. */
+let underWay: Promise<ProcessEntry[]> | undefined;
+
 /** Every process that this user can see. Small containers have no ps, and macOS has no /proc. */
 export function listProcesses(signal: AbortSignal): Promise<ProcessEntry[]> {
-  return existsSync("/proc/self/stat") ? listFromProc(signal) : listFromPs(signal);
+  if (!existsSync("/proc/self/stat")) return listFromPs(signal);
+  underWay ??= listFromProc().finally(() => {
+    underWay = undefined;
+  });
+  return underWay;
 }
 
 /** Whether a process of another user has this id. /proc may be mounted so as to hide those. */
@@ -21,13 +28,12 @@ export function belongsToAnother(pid: number): boolean {
   }
 }
 
-async function listFromProc(signal: AbortSignal): Promise<ProcessEntry[]> {
+async function listFromProc(): Promise<ProcessEntry[]> {
   const entries: ProcessEntry[] = [];
   const pids = readdirSync("/proc").filter((name) => /^\d+$/.test(name));
   const waiting = pids.values();
   const readOn = async (): Promise<void> => {
     for (const pid of waiting) {
-      signal.throwIfAborted();
       const entry = await readEntry(pid);
       if (entry) entries.push(entry);
     }
