@@ -1,6 +1,6 @@
 import type { Result } from "../core/model/result.ts";
 import type { Outcome } from "../engine/run/run-check.ts";
-import { outcomeJson, tryCheck } from "../engine/run/try-check.ts";
+import { checkTrier, outcomeJson } from "../engine/run/try-check.ts";
 import { paint, terminalStyle } from "../output/style.ts";
 import { isTable, type Table } from "../text/json.ts";
 import { cut, plural } from "../text/text.ts";
@@ -19,8 +19,9 @@ export const check = defineCommand({
 
   run(invocation) {
     const { dryRun = false } = invocation.flags;
+    const tryCheck = checkTrier(invocation.paths, dryRun);
     return forEachName(invocation, "checks", async (name) => {
-      const outcome = await tryCheck(invocation.paths, name, dryRun);
+      const outcome = await tryCheck(name);
       const hasFailed = outcome.result.status !== "ok";
       return { json: () => outcomeJson(outcome, dryRun), text: () => describe(outcome, dryRun), hasFailed };
     });

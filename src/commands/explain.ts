@@ -1,4 +1,4 @@
-import { explain as explainService } from "../engine/report/explain.ts";
+import { explainer } from "../engine/report/explain.ts";
 import { renderExplanation } from "../output/explanation.ts";
 import { explanationJson } from "../output/explanation-json.ts";
 import { complain, defineCommand } from "./command.ts";
@@ -12,13 +12,15 @@ export const explain = defineCommand({
   examples: ["heartbeat explain website"],
   reports: true,
 
-  run: (invocation) =>
-    forEachName(invocation, "services", (name, isOneOfMany) => {
-      const explanation = explainService(invocation.paths, name);
+  run(invocation) {
+    const explainService = explainer(invocation.paths);
+    return forEachName(invocation, "services", (name, isOneOfMany) => {
+      const explanation = explainService(name);
       if (explanation.warning) complain(explanation.warning);
       return {
         json: () => explanationJson(explanation),
         text: () => renderExplanation(explanation) + (isOneOfMany ? "\n" : ""),
       };
-    }),
+    });
+  },
 });

@@ -1,4 +1,4 @@
-import { DEFAULT_RUNS, listRuns } from "../engine/report/runs.ts";
+import { DEFAULT_RUNS, runsLister } from "../engine/report/runs.ts";
 import { terminalStyle } from "../output/style.ts";
 import { renderRuns } from "../output/tasks.ts";
 import { oneLine } from "../text/text.ts";
@@ -15,9 +15,10 @@ export const runs = defineCommand({
   reports: true,
   flags: { limit: limitFlag(DEFAULT_RUNS) },
 
-  run: (invocation) =>
-    forEachName(invocation, "services", (wanted, isOneOfMany) => {
-      const { snapshot, runs, warning } = listRuns(invocation.paths, wanted, invocation.flags.limit ?? DEFAULT_RUNS);
+  run(invocation) {
+    const listRuns = runsLister(invocation.paths);
+    return forEachName(invocation, "services", (wanted, isOneOfMany) => {
+      const { snapshot, runs, warning } = listRuns(wanted, invocation.flags.limit ?? DEFAULT_RUNS);
       if (warning) complain(warning);
       const { host } = snapshot.state.services.get(wanted)?.remote ?? {};
       const none = host ? `Its runs are kept on ${host}.` : "No runs yet.";
@@ -27,5 +28,6 @@ export const runs = defineCommand({
         text: async () =>
           heading + (runs.length === 0 ? none : await renderRuns(runs, snapshot.config.zone, terminalStyle())),
       };
-    }),
+    });
+  },
 });

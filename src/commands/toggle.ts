@@ -1,7 +1,7 @@
-import { toggleCheck } from "../engine/manage/checks.ts";
+import { toggleChecks } from "../engine/manage/checks.ts";
 import { InputError } from "../text/errors.ts";
 import { defineCommand } from "./command.ts";
-import { forEachName } from "./each-name.ts";
+import { forAllNames } from "./each-name.ts";
 
 export const toggle = defineCommand({
   name: "toggle",
@@ -18,12 +18,11 @@ export const toggle = defineCommand({
   run(invocation) {
     const { on, off } = invocation.flags;
     if (on && off) throw new InputError("give either --on or --off");
-    return forEachName(invocation, "checks", (wanted) => {
-      const { check, enabled } = toggleCheck(invocation.paths, wanted, off ? false : on);
-      return {
-        json: () => ({ task_id: wanted, enabled }),
+    return forAllNames(invocation, "checks", (names) =>
+      toggleChecks(invocation.paths, names, off ? false : on).map(({ check, enabled }, index) => ({
+        json: () => ({ task_id: names[index], enabled }),
         text: () => `"${check.name}" is ${enabled ? "on" : "off, and does not run until it is turned on again"}.`,
-      };
-    });
+      })),
+    );
   },
 });

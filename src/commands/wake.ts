@@ -1,6 +1,6 @@
-import { wakeCheck } from "../engine/manage/checks.ts";
+import { wakeChecks } from "../engine/manage/checks.ts";
 import { defineCommand } from "./command.ts";
-import { forEachName } from "./each-name.ts";
+import { forAllNames } from "./each-name.ts";
 import { valued } from "./flags.ts";
 
 export const wake = defineCommand({
@@ -13,11 +13,11 @@ export const wake = defineCommand({
   flags: { reason: valued("--reason <text>", "a note for the history, also given to the check's agent") },
 
   run: (invocation) =>
-    forEachName(invocation, "checks", (wanted) => {
-      const { check, reason = null } = wakeCheck(invocation.paths, wanted, invocation.flags.reason);
-      return {
-        json: () => ({ triggered: wanted, status: "queued", reason }),
+    forAllNames(invocation, "checks", (names) => {
+      const { checks, reason = null } = wakeChecks(invocation.paths, names, invocation.flags.reason);
+      return checks.map((check, index) => ({
+        json: () => ({ triggered: names[index], status: "queued", reason }),
         text: () => `The next run takes "${check.name}".`,
-      };
+      }));
     }),
 });

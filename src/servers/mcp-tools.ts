@@ -2,10 +2,10 @@
 import { emptyConfig, loadConfig, type Paths } from "../config/load.ts";
 import { type Muting, mute, unmute } from "../engine/manage/mute.ts";
 import { classifyRecords } from "../engine/report/classify-records.ts";
-import { explain } from "../engine/report/explain.ts";
+import { explainer } from "../engine/report/explain.ts";
 import { listNotifications } from "../engine/report/notifications.ts";
 import { readHistory, readStatus } from "../engine/report/status.ts";
-import { outcomeJson, tryCheck } from "../engine/run/try-check.ts";
+import { checkTrier, outcomeJson } from "../engine/run/try-check.ts";
 import { takeSnapshot } from "../engine/store-access/snapshot.ts";
 import { explanationJson } from "../output/explanation-json.ts";
 import { notificationsJson } from "../output/notifications.ts";
@@ -39,7 +39,7 @@ export const REPORT_METHODS: readonly Method[] = [
       "it when asked why an alert did or did not come. Changes nothing.",
     params: { name: text("The name or id of a check or job.") },
     call({ name }, paths) {
-      const explanation = explain(paths, name);
+      const explanation = explainer(paths)(name);
       return { ...explanationJson(explanation), warning: explanation.warning && describeFaults(explanation.warning) };
     },
   }),
@@ -78,7 +78,7 @@ export const WRITE_METHODS: readonly Tool[] = [
     writes: "adds",
     params: { task_id: text("The check's id or name.") },
     // A dry run, since a call to an agent from here would pass by its caps.
-    call: async ({ task_id }, paths) => outcomeJson(await tryCheck(paths, task_id, true), true),
+    call: async ({ task_id }, paths) => outcomeJson(await checkTrier(paths, true)(task_id), true),
   }),
   defineMethod({
     name: "mute",

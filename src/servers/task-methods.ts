@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import { CHECK_TYPES } from "../checks/index.ts";
 import { ack } from "../engine/manage/ack.ts";
-import { createCheck, deleteService, toggleCheck, updateCheck, wakeCheck } from "../engine/manage/checks.ts";
-import { DEFAULT_RUNS, listRuns } from "../engine/report/runs.ts";
+import { createCheck, deleteService, toggleChecks, updateCheck, wakeChecks } from "../engine/manage/checks.ts";
+import { DEFAULT_RUNS, runsLister } from "../engine/report/runs.ts";
 import { getCheck, listTasks, toChangedTask, toTask } from "../engine/report/tasks.ts";
 import { ackChangeJson } from "../output/ack.ts";
 import { described, flag, optional, period, text } from "../schema/fields.ts";
@@ -49,7 +49,7 @@ export const TASK_METHODS: readonly Method[] = [
       "Show the latest runs of a check or job, oldest first, even a deleted one. Use it to see since when and how " +
       "often something has failed, or what an agent's calls cost. Changes nothing.",
     params: { task_id, limit: v.nullish(wholeNumber("At most this many.", 0), DEFAULT_RUNS) },
-    call: ({ task_id, limit }, paths) => ({ task_id, runs: listRuns(paths, task_id, limit).runs }),
+    call: ({ task_id, limit }, paths) => ({ task_id, runs: runsLister(paths)(task_id, limit).runs }),
   }),
   defineMethod({
     name: "create",
@@ -91,7 +91,7 @@ export const TASK_METHODS: readonly Method[] = [
     params: { task_id, enabled: v.nullish(flag("Without it, the check is flipped.")) },
     call: ({ task_id, enabled }, paths) => ({
       task_id,
-      enabled: toggleCheck(paths, task_id, enabled ?? undefined).enabled,
+      enabled: toggleChecks(paths, [task_id], enabled ?? undefined)[0]?.enabled,
     }),
   }),
   defineMethod({
@@ -107,7 +107,7 @@ export const TASK_METHODS: readonly Method[] = [
     call: ({ task_id, reason }, paths) => ({
       triggered: task_id,
       status: "queued",
-      reason: wakeCheck(paths, task_id, reason ?? undefined).reason ?? null,
+      reason: wakeChecks(paths, [task_id], reason ?? undefined).reason ?? null,
     }),
   }),
   defineMethod({

@@ -40,15 +40,20 @@ export function appendRuns(dir: string, runs: Journal["runs"]): void {
 
 /** The newest, oldest first. */
 export function readRuns(dir: string, id: string, limit: number): Run[] {
-  return takeNewest(linesOf(dir, readBytes(dir, BUFFER), id, limit), Run, limit);
+  return runsReader(dir)(id, limit);
 }
 
-/** The same, of results only. One reader serves many services, and reads the buffer once. */
-export function resultsReader(dir: string): (id: string, limit: number) => ResultRun[] {
+export type RunsReader<T> = (id: string, limit: number) => T[];
+
+/** One reader serves many services, and reads the buffer once. */
+export const runsReader = (dir: string): RunsReader<Run> => readerOf(dir, Run);
+export const resultsReader = (dir: string): RunsReader<ResultRun> => readerOf(dir, ResultRun);
+
+function readerOf<S extends v.GenericSchema>(dir: string, Kind: S): RunsReader<v.InferInput<S>> {
   let buffer: Buffer | undefined;
   return (id, limit) => {
     buffer ??= readBytes(dir, BUFFER);
-    return takeNewest(linesOf(dir, buffer, id, limit), ResultRun, limit);
+    return takeNewest(linesOf(dir, buffer, id, limit), Kind, limit);
   };
 }
 

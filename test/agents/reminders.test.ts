@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readReply } from "../../src/agents/reply.ts";
-import { createCheck, deleteService, toggleCheck, updateCheck } from "../../src/engine/manage/checks.ts";
+import { createCheck, deleteService, toggleChecks, updateCheck } from "../../src/engine/manage/checks.ts";
 import { describeNotice } from "../../src/output/message.ts";
 import { checkIn } from "../support/agents.ts";
 import { shell } from "../support/configs.ts";
@@ -64,9 +64,9 @@ test("a scheduled check-in waits for its time, when it is new, turned on again o
   const w = reminding(reminder('schedule = "0 15 * * *"'));
   expect(await w.runs(0, 1, 359)).toEqual([]);
   expect(await w.runs(360, 361)).toEqual(["news check-in"]);
-  toggleCheck(w.place, "check-in", false);
+  toggleChecks(w.place, ["check-in"], false);
   await w.runs(DAY + 400);
-  toggleCheck(w.place, "check-in", true);
+  toggleChecks(w.place, ["check-in"], true);
   expect(await w.runs(DAY + 401, 2 * DAY)).toEqual([]);
   w.home.write("heartbeat.toml", reminder('schedule = "0 8 * * *"'));
   expect(await w.runs(2 * DAY + 1)).toEqual([]);
@@ -87,7 +87,7 @@ test.each(['schedule = "0 9 * * *"', 'every = "24h"'])("with %s, the same reply 
 });
 
 test.each([
-  ["turns off", (place) => toggleCheck(place, "call", false)],
+  ["turns off", (place) => toggleChecks(place, ["call"], false)],
   ["deletes", (place) => deleteService(place, "call")],
   ["edits", (place) => updateCheck(place, "call", () => ({ prompt: "Something else" }))],
 ])("if the agent %s its own check, the reply still goes to that check's channel, once", async (_, change) => {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { wakeCheck } from "../../src/engine/manage/checks.ts";
+import { wakeChecks } from "../../src/engine/manage/checks.ts";
 import { checkIn, standInAgent } from "../support/agents.ts";
 import { shell } from "../support/configs.ts";
 import { live, range } from "../support/live.ts";
@@ -171,7 +171,7 @@ test("self-check opens no second incident when an outage ends, but one for an ag
 
 test("two wakes keep both reasons", async () => {
   const w = live(checkIn());
-  for (const why of ["the oven", "the door"]) wakeCheck(w.place, "check-in", why);
+  for (const why of ["the oven", "the door"]) wakeChecks(w.place, ["check-in"], why);
   await w.runs(0);
   expect(w.prompts).toEqual([expect.stringContaining("the oven; the door")]);
 });

@@ -1,5 +1,6 @@
 /** Everything that bears on one service, taken from the same rules that a run follows. */
 
+import { groupBy } from "../../text/group.ts";
 import { type ActionStatus, actionStatus, isFailing } from "../incidents/actions.ts";
 import { type Hold, holdOn } from "../incidents/holds.ts";
 import { type Exclusion, exclusionOf } from "../incidents/routing.ts";
@@ -59,19 +60,34 @@ export interface ChannelStatus {
   replies?: { failures: number; error?: string };
 }
 
+/** What is decided of all services at once. It serves the explanations of many. */
+interface Decisions {
+  due: Map<CheckConfig, DueDecision>;
+  polled: Set<ChannelConfig>;
+  planned: Map<string, PlannedNotice[]>;
+}
+
+export function decisionsOf(snapshot: Snapshot): Decisions {
+  return {
+    due: decideDue(snapshot, snapshot.config.checks.values()),
+    polled: new Set(pollsDue(snapshot).flatMap(({ channels }) => channels)),
+    planned: groupBy(plan(snapshot), ({ service }) => service.id),
+  };
+}
+
 export function explainService(
   snapshot: Snapshot,
+  decisions: Decisions,
   service: Service,
   row?: Row,
   use?: { agent: Caps; maxCallsPerDay?: number },
 ): Explanation {
   const { config, state } = snapshot;
   const check = config.checks.get(service.id);
-  const decision = check && decideDue(snapshot, config.checks.values()).get(check);
-  const polled = new Set(pollsDue(snapshot).flatMap(({ channels }) => channels));
+  const decision = check && decisions.due.get(check);
   const status = row && statusOf(snapshot, row, service);
   const action = actionStatus(snapshot, service);
-  const planned = plan(snapshot).filter((plannedNotice) => plannedNotice.service === service && !plannedNotice.silent);
+  const planned = decisions.planned.get(service.id)?.filter(({ silent }) => !silent) ?? [];
   return {
     snapshot,
     service,
@@ -88,7 +104,7 @@ export function explainService(
       planned: planned.filter((plannedNotice) => plannedNotice.channel === channel.name),
       exclusion: exclusionOf(snapshot, service, channel),
       refusal: state.channels.get(channel.name)?.refusal,
-      replies: polled.has(channel) ? { failures: 0, ...sourceOf(snapshot, channel.replySource) } : undefined,
+      replies: decisions.polled.has(channel) ? { failures: 0, ...sourceOf(snapshot, channel.replySource) } : undefined,
       retryAt: backOffUnderWay(snapshot, channel)?.until,
     })),
     agent: use && {

@@ -100,28 +100,32 @@ export function deleteService(paths: Paths, wanted: string): Deletion {
 }
 
 /** Without `enabled` it flips. A toggle is kept in the state, so it also works on a check that was written by hand. */
-export function toggleCheck(paths: Paths, wanted: string, enabled?: boolean): { check: Check; enabled: boolean } {
-  return changeState(paths, wanted, (tx, check) => {
-    enrol(tx, check).own.enabled = enabled ?? !isEnabled(tx, check);
+export function toggleChecks(paths: Paths, wanted: string[], enabled?: boolean): { check: Check; enabled: boolean }[] {
+  return changeState(paths, wanted, (tx, checks) => {
+    for (const check of checks) enrol(tx, check).own.enabled = enabled ?? !isEnabled(tx, check);
     followConfig(tx);
-    return { check, enabled: isEnabled(tx, check) };
+    return checks.map((check) => ({ check, enabled: isEnabled(tx, check) }));
   });
 }
 
-export function wakeCheck(paths: Paths, wanted: string, why?: string): { check: Check; reason?: string } {
-  return changeState(paths, wanted, (tx, check) => {
-    if (!isEnabled(tx, check)) throw new InputError(`check "${check.name}" is disabled; toggle it on to wake it`);
+export function wakeChecks(paths: Paths, wanted: string[], why?: string): { checks: Check[]; reason?: string } {
+  return changeState(paths, wanted, (tx, checks) => {
+    const off = checks.find((check) => !isEnabled(tx, check));
+    if (off) throw new InputError(`check "${off.name}" is disabled; toggle it on to wake it`);
     const reason = excerpter(tx.config)(why ?? "", MESSAGE_LENGTH) || undefined;
-    addWake(enrol(tx, check).own, reason);
-    return { check, reason };
+    for (const check of checks) addWake(enrol(tx, check).own, reason);
+    return { checks, reason };
   });
 }
 
-function changeState<T>(paths: Paths, wanted: string, change: (tx: StoreTransaction, check: Check) => T): T {
+function changeState<T>(paths: Paths, wanted: string[], change: (tx: StoreTransaction, checks: Check[]) => T): T {
   const session = openSession(storageAt(paths));
   return transact(session, (tx) => {
     assertReadable(paths, session.loaded);
-    return change(tx, findCheck(tx.config, wanted, tx.dir));
+    return change(
+      tx,
+      wanted.map((name) => findCheck(tx.config, name, tx.dir)),
+    );
   });
 }
 

@@ -6,6 +6,7 @@ import { type IsWanted, type TimelineEvent, timelineOf } from "../../core/report
 import { historyOf } from "../../core/report/uptime.ts";
 import { readEvents, readLastRunBefore } from "../../store/log/read.ts";
 import { globMatcher } from "../../system/globs.ts";
+import { groupBy } from "../../text/group.ts";
 import { isGlob } from "../../text/patterns.ts";
 import type { Stretch } from "../../time/window.ts";
 import { findService, NotFoundError } from "../store-access/lookup.ts";
@@ -53,9 +54,12 @@ function wantedBy(snapshot: StoreSnapshot, known: Identity[], events: Event[], n
 
 /** By name, id or glob, among the services of today and those `known` from the past. Each once. */
 export function findPastServices(snapshot: StoreSnapshot, known: Identity[], names: string[]): Identity[] {
+  const byId = groupBy(known, ({ id }) => id);
+  const byName = groupBy(known, ({ name }) => name.toLowerCase());
+  const byHost = groupBy(known, ({ id }) => id.slice(0, id.indexOf("/") + 1));
   const found = names.flatMap((wanted): Identity[] => {
-    const named = known.filter(({ id, name }) => id === wanted || name.toLowerCase() === wanted.toLowerCase());
-    const ofHost = known.filter(({ id }) => id.startsWith(`${wanted}/`));
+    const named = [...(byId.get(wanted) ?? []), ...(byName.get(wanted.toLowerCase()) ?? [])];
+    const ofHost = byHost.get(`${wanted}/`) ?? [];
     if (ofHost.length > 0) return [...named, ...ofHost];
     if (!isGlob(wanted)) return named.length > 0 ? named : [findService(snapshot, wanted)];
     const matches = globMatcher(wanted);

@@ -1,9 +1,8 @@
 import type { Paths } from "../../config/load.ts";
 import { nameFault } from "../../core/model/config.ts";
-import { foldLog } from "../../core/model/history.ts";
 import { type RunJson, toRunJson } from "../../output/run-json.ts";
 import { readNotices } from "../../store/log/read.ts";
-import { readRuns } from "../../store/runs.ts";
+import { readRuns, runsReader } from "../../store/runs.ts";
 import { ConfigError, type Fault } from "../../text/faults.ts";
 import { type Found, findFormer, findService, NotFoundError } from "../store-access/lookup.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
@@ -12,19 +11,19 @@ import { takeLenientSnapshot } from "./lenient-snapshot.ts";
 export const DEFAULT_RUNS = 20;
 
 /** The newest runs of a check or a job, oldest first, even if it is gone. */
-export function listRuns(
+export function runsLister(
   paths: Paths,
-  wanted: string,
-  limit: number,
-): { snapshot: StoreSnapshot; runs: RunJson[]; warning?: Fault[] } {
+): (wanted: string, limit: number) => { snapshot: StoreSnapshot; runs: RunJson[]; warning?: Fault[] } {
   const { snapshot, warning } = takeLenientSnapshot(paths);
-  const runs = readRuns(paths.dir, findHistory(snapshot, wanted, warning).id, limit);
-  const log = runs.some((run) => run.kind !== "attempt" && run.news) ? foldLog(readNotices(paths.dir)) : [];
-  const delivered = new Set(log.filter(({ deliveries }) => deliveries.length > 0).map(({ notice }) => notice.id));
-  return {
-    snapshot,
-    warning,
-    runs: runs.map((run) => toRunJson(run, delivered)),
+  const read = runsReader(paths.dir);
+  let delivered: Set<string> | undefined;
+  return (wanted, limit) => {
+    const runs = read(findHistory(snapshot, wanted, warning).id, limit);
+    if (runs.some((run) => run.kind !== "attempt" && run.news))
+      delivered ??= new Set(
+        readNotices(paths.dir).flatMap(({ notice, channel }) => (channel === undefined ? [] : notice.id)),
+      );
+    return { snapshot, warning, runs: runs.map((run) => toRunJson(run, delivered ?? new Set())) };
   };
 }
 

@@ -4,7 +4,6 @@ import { SELF } from "../../core/model/config.ts";
 import { type AgentUsage, type Overview, overviewOf, usageOf } from "../../core/report/overview.ts";
 import type { NeedsDetail } from "../../core/report/past.ts";
 import { type History, historyOf, RECENT_DAYS } from "../../core/report/uptime.ts";
-import type { Row } from "../../core/services/classify.ts";
 import { readPast } from "../../store/log/read.ts";
 import { unlessUnreadable } from "../../store/log-file.ts";
 import type { Fault } from "../../text/faults.ts";
@@ -29,11 +28,11 @@ export function readStatus(paths: Paths, names: string[] = []): StatusReading {
 /** Of the named services. With no name, of all. */
 export function readOverview(snapshot: StoreSnapshot, names: string[] = []): Overview {
   const all = classifyRecords(snapshot);
-  const rowNamed = (wanted: string): Row | undefined => all.find(({ name }) => name === wanted);
+  const named = new Set(names.length > 0 ? all.map(({ name }) => name) : []);
   const meant = (word: string): { name: string }[] =>
-    rowNamed(word) && !snapshot.state.services.has(`${word}/`) ? [{ name: word }] : findServices(snapshot, [word]);
+    named.has(word) && !snapshot.state.services.has(`${word}/`) ? [{ name: word }] : findServices(snapshot, [word]);
   const only = names.length > 0 ? new Set(names.flatMap(meant).map(({ name }) => name)) : undefined;
-  const own = rowNamed(SELF);
+  const own = all.find(({ name }) => name === SELF);
   return overviewOf(snapshot, {
     rows: only ? all.filter(({ name }) => only.has(name)) : all,
     only,

@@ -13,7 +13,7 @@ import { hasHadLastTry, pendingCall, withTry } from "../../core/schedule/retries
 import { type ClaimedCheck, extendClaims, findClaimed, useWakes } from "../../core/services/claims.ts";
 import { describeError } from "../../text/errors.ts";
 import { excerpter } from "../store-access/clean.ts";
-import { openSession, type Session, type StoreTransaction, transact } from "../store-access/session.ts";
+import { type Session, type StoreTransaction, transact } from "../store-access/session.ts";
 import type { World } from "./world.ts";
 
 /** One call's entry in the state. A call that falls back is counted for each agent that it asks. */
@@ -80,8 +80,8 @@ export function diagnosisAccount(world: World, session: Session, id: string, inc
 }
 
 /** For `heartbeat check`, which stores nothing but the count. */
-export function accountByHand(world: World, { id }: Check): Account {
-  const counted = account(world, openSession(world), {
+export function accountByHand(world: World, session: Session, { id }: Check): Account {
+  const counted = account(world, session, {
     isByHand: true,
     find: ({ state }) => state.services.get(id) ?? "the check was changed meanwhile",
   });

@@ -1,10 +1,11 @@
-import { loadValidConfig, type Paths } from "../../config/load.ts";
+import type { Paths } from "../../config/load.ts";
 import type { Check } from "../../config/model.ts";
 import { warningsOfType } from "../../config/warnings.ts";
 import { isEnabled, stateOf } from "../../core/schedule/due.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import type { Table } from "../../text/json.ts";
 import { findCheck } from "../store-access/lookup.ts";
+import { openSession, type Session } from "../store-access/session.ts";
 import { type StoreSnapshot, takeSnapshot } from "../store-access/snapshot.ts";
 import { accountByHand } from "./call-account.ts";
 import { callAgent } from "./call-for-trigger.ts";
@@ -12,15 +13,34 @@ import { runCheckIn } from "./check-in.ts";
 import { dryWorld, realWorld } from "./real-world.ts";
 import { type Outcome, runCheck, wakesAgent } from "./run-check.ts";
 import { tick } from "./tick.ts";
+import type { World } from "./world.ts";
 
 /** One run of one check, now, that stores nothing but the count of its call. A dry run shows the prompt whether or not the trigger fires. */
-export async function tryCheck(paths: Paths, name: string, dryRun: boolean): Promise<Outcome> {
+export function checkTrier(paths: Paths, dryRun: boolean): (name: string) => Promise<Outcome> {
   const world = dryRun ? dryWorld(paths) : realWorld(paths);
-  const stored = takeSnapshot(paths, loadValidConfig(paths));
+  const session = openSession(world);
+  if (session.loaded.error) throw session.loaded.error;
+  const stored = takeSnapshot(paths, session.loaded.config);
+  const lag = stored.now - world.clock.now();
+  return (name) => tryCheck({ paths, world, session, dryRun }, { ...stored, now: world.clock.now() + lag }, name);
+}
+
+interface Trial {
+  paths: Paths;
+  world: World;
+  session: Session;
+  dryRun: boolean;
+}
+
+async function tryCheck(
+  { paths, world, session, dryRun }: Trial,
+  stored: StoreSnapshot,
+  name: string,
+): Promise<Outcome> {
   const check = findCheck(stored.config, name, stored.dir);
   const snapshot = await withContext(paths, stored, check);
   const claimed = unclaimed(snapshot, check, check.isLimited || (dryRun && check.agent) ? "wake" : "forced");
-  const account = accountByHand(world, check);
+  const account = accountByHand(world, session, check);
   let outcome = await (check.isLimited
     ? runCheckIn(world, snapshot, claimed, account)
     : runCheck(world, snapshot, claimed));

@@ -6,6 +6,7 @@ import { readOldDeleted } from "../../store/migrations/deleted.ts";
 import { listRecords, readRecord } from "../../store/records.ts";
 import { globMatcher } from "../../system/globs.ts";
 import { InputError } from "../../text/errors.ts";
+import { groupBy } from "../../text/group.ts";
 import { isGlob } from "../../text/patterns.ts";
 import { didYouMean } from "../../text/text.ts";
 import type { StoreSnapshot } from "./snapshot.ts";
@@ -24,14 +25,16 @@ export class NotFoundError extends InputError {
   }
 }
 
+/** A command may look up thousands of names. */
+const indexes = new WeakMap<FullConfig["checks"], Record<"byId" | "byName", Map<string, Check[]>>>();
+
 export function checkNamed({ checks }: FullConfig, wanted: string): Check | undefined {
-  const lower = wanted.toLowerCase();
-  const all = [...checks.values()];
-  return (
-    all.find(({ id, configId = id }) => configId === wanted) ??
-    all.find(({ name }) => name.toLowerCase() === lower) ??
-    checks.get(wanted)
-  );
+  const index = indexes.get(checks) ?? {
+    byId: groupBy([...checks.values()], ({ id, configId = id }) => configId),
+    byName: groupBy([...checks.values()], ({ name }) => name.toLowerCase()),
+  };
+  indexes.set(checks, index);
+  return (index.byId.get(wanted) ?? index.byName.get(wanted.toLowerCase()))?.[0] ?? checks.get(wanted);
 }
 
 export function findCheck(config: FullConfig, wanted: string, dir?: string): Check {
@@ -54,8 +57,10 @@ const checkNames = ({ checks }: FullConfig): string[] => [...checks.values()].ma
 export function findService({ config, state, dir }: StoreSnapshot, wanted: string): Found & { check?: Check } {
   const check = checkNamed(config, wanted);
   if (check) return { id: check.id, name: check.name, check };
-  const watched = [...state.services.values()].filter(({ unwatchedSince }) => unwatchedSince === undefined);
-  const known = watched.find(({ id, name }) => id === wanted || name === wanted);
+  const isIt = ({ id, name, unwatchedSince }: Found & { unwatchedSince?: number }): boolean =>
+    unwatchedSince === undefined && (id === wanted || name === wanted);
+  const byId = state.services.get(wanted);
+  const known = byId && isIt(byId) ? byId : [...state.services.values()].find(isIt);
   if (known) return { id: known.id, name: known.name };
   const names = [SELF, ...config.jobs.keys(), ...listRecords(dir)];
   if (names.includes(wanted)) return { id: wanted, name: wanted };
