@@ -14,7 +14,7 @@ function runOf(type, count, keys, says) {
   return {
     folder,
     args: ["run", "--force", "--json"],
-    prints: [new RegExp(`^ {6}"message": ".*${says.source}`), count],
+    prints: [new RegExp(`"message": ".*(${says.source}).*\\n *"duration_ms"`), count],
   };
 }
 
@@ -30,10 +30,11 @@ const many = (type, keys, says, programs = {}) => ({
 /** One check. `prepare` writes its input, and may give a function that adds to it before each run. */
 const one = (type, size, keys, says, prepare) => ({
   [`${type}: ${size}`](scale) {
-    const row = runOf(type, 1, keys, says(scale));
+    // What it finds is an alert or news, which the console prints.
+    const row = { ...runOf(type, 1, keys, says(scale)), warns: true };
     const before = prepare(row.folder, scale);
     if (typeof before !== "function") return row;
-    row.folder.heartbeat(row.args)();
+    row.folder.heartbeat(row.args, row)();
     return { ...row, before };
   },
 });
@@ -64,7 +65,7 @@ function docker(folder, scale) {
 function systemctl(folder, scale) {
   const properties = "LoadState=loaded\\nActiveState=active\\nSubState=running\\nType=simple\\nNRestarts=0";
   const list = `seq -f 'app-%g.service loaded active running App' ${100 * scale}`;
-  const show = `for unit; do case $unit in app-*) printf 'Id=%s\\n${properties}\\n\\n' $unit;; esac; done`;
+  const show = `for unit; do case $unit in app-*) printf "$gap"'Id=%s\\n${properties}\\n' $unit; gap='\\n';; esac; done`;
   standIn(folder, "systemctl", `case "$*" in *list-units*) ${list};; *) ${show};; esac`);
 }
 
@@ -72,22 +73,28 @@ export const CHECK_ROWS = {
   ...many("url-health", ({ http }) => `url = "http://127.0.0.1:${http}/"`, /HTTP 200/),
   ...many("tcp", ({ http }) => `host = "127.0.0.1"\nport = ${http}`, /connect/),
   ...many("tls-expiry", ({ tls, caFile }) => `host = "127.0.0.1"\nport = ${tls}\nca_file = "${caFile}"`, /expires/),
-  ...many("dns", ({ dns }) => `host = "shop.example"\nserver = "127.0.0.1:${dns}"`, /is 127\.0\.0\.1/),
+  ...many("dns", ({ dns }) => `host = "shop.example"\nserver = "127.0.0.1:${dns}"`, /: 127\.0\.0\.1"/),
   ...many("ping", 'host = "127.0.0.1"\ncount = 1', /answered 1 of 1/, { ping: `echo '${PONG}'` }),
   ...many("shell-command", 'command = "echo 7"\ncondition = "< 90"', /7/),
   ...many("nagios", `command = "echo 'OK - fine | users=3;5;9'"`, /fine/),
-  ...many("file-watch", 'path = "heartbeat.toml"\nmax_age_hours = 1', /old|ago/),
+  ...many("file-watch", 'path = "heartbeat.toml"\nmax_age_hours = 1', /changed/),
   ...many("disk", `path = "/"\n${NEVER_FULL}`, /%/),
   ...many("memory", NEVER_FULL, /%/),
   ...many("swap", NEVER_FULL, /swap/),
-  ...many("cpu", NEVER_FULL, /%/),
+  ...many("cpu", `${NEVER_FULL}\nmeasure = "steal"`, /%/),
   ...many("load", "warn = 1000\nfail = 2000", /load/),
   ...many("process", 'pattern = "bench/index"', /running/),
-  ...many("self-check", "execution_test = false", /pass/),
+  ...many("self-check", "execution_test = false", /store reads and writes/),
   ...many("agent", 'checklist = false\nprompt = "Is all well?"', /HEARTBEAT_OK|nothing/),
   ...one("container", "30 containers", "", (scale) => new RegExp(`${30 * scale}`), docker),
   ...one("systemd", "100 units", "", () => /no unit/, systemctl),
-  ...one("log", "10,000 new lines", 'path = "input"\nmatch = "ERROR"', () => /new line/, growingLog),
+  ...one(
+    "log",
+    "10,000 new lines",
+    'path = "input"\nmatch = "ERROR"',
+    (scale) => new RegExp(`${100 * scale} new lines`),
+    growingLog,
+  ),
   ...one("mail", "a Maildir of 500", 'provider = "maildir"\npath = "input"', () => /1 new/, maildir),
   ...one("agenda", "1,000 events", 'source = "input"', () => /\d+ events/, writeCalendar),
   ...one("calendar-conflicts", "1,000 events", 'source = "input"', () => /conflict|overlap/, writeCalendar),

@@ -42,7 +42,7 @@ const MCP_READING = {
 const MCP_WRITING = {
   check: [TASK, /"status":"ok"/],
   mute: [{ ...TASK, for: "1h" }, /"muted_until":"2/],
-  unmute: [TASK, /"muted_until":null/, "mute check-0 --for 1h"],
+  unmute: [TASK, /"muted_until":""/, "mute check-0 --for 1h"],
 };
 
 const message = (method, params, id) => `${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`;
@@ -77,14 +77,11 @@ function hostReport({ services: count }) {
   return JSON.stringify({ version: 1, host: "web", origin: "a", sequence: 1, at, tick: 3_600_000, services });
 }
 
-const withPage = ({ config, write }) => ({
-  args: [
-    "run",
-    "--json",
-    "--config",
-    write("paged.toml", `${config}\n[[pages]]\nfile = "all.html"\ngroups = { All = ["*"] }`),
-  ],
-});
+function withPage({ home, config, write, heartbeat }) {
+  write("heartbeat.toml", `${config}\n[[pages]]\nfile = "all.html"\ngroups = { All = ["*"] }`);
+  heartbeat(["run"])();
+  return { before: () => rmSync(`${home}/all.html`), writes: "all.html" };
+}
 
 export const COMMAND_ROWS = {
   ...reads("--help", /^ {2}schema /),
@@ -106,6 +103,8 @@ export const COMMAND_ROWS = {
   ...reads("notifications", /job-19/),
   ...reads("notifications --limit 20", /earlier ones are left out/),
   ...reads("explain check-19", /missing/),
+  ...reads("explain check-*", eachCheck(/^check-\d+\b/)),
+  ...reads("runs check-*", eachCheck(/^check-\d+$/)),
   ...reads("list", eachCheck(/^check-\d+ /)),
   ...reads("get check-0", /echo 7/),
   ...reads("runs check-0 --json", [/"started_at/, 20]),
@@ -123,11 +122,13 @@ export const COMMAND_ROWS = {
   ...does("ack check-19", /check-19/, after("ack check-19 --undo")),
   ...does("ack * --for 1h", /check-79/),
   ...does("fix check-0", /is ok/),
-  ...does("mute check-* --for 1h", /check-0/),
-  ...does("unmute check-*", /check-0/, after("mute check-* --for 1h")),
-  ...does("maintenance check-* --end", /check-0/, after("maintenance check-* --for 1h")),
+  ...does("mute check-* --for 1h", / and \d+ more/),
+  ...does("unmute check-*", / and \d+ more/, after("mute check-* --for 1h")),
+  ...does("maintenance check-* --end", / and \d+ more/, after("maintenance check-* --for 1h")),
   ...does("maintenance check-0 --for 1h", /check-0/),
   ...does("toggle check-1 --on", /check-1/, after("toggle check-1 --off")),
+  ...does("toggle check-* --on", eachCheck(/is on/), after("toggle check-* --off")),
+  ...does("check check-*", eachCheck(/^\w+ check-\d+:/), FAILS),
   ...does("wake check-*", /check-79/),
   create: on(CREATE, /made/, after("delete made")),
   ...does("update made --every 2h", /made/, after(CREATE)),
@@ -137,8 +138,8 @@ export const COMMAND_ROWS = {
   ...does("install --cron", /cron/, after("uninstall --cron", WARNS)),
   ...does("uninstall --cron", /Removed/, after("install --cron")),
   "run, none due": on("run --json", /"checks": \[\]/, after("run")),
-  "run, with a page": on("run --json", /"checks": \[\]/, withPage),
   "run, all due": on("run --force --json", eachCheck(/"duration_ms"/)),
+  "run, with a page": on("run", /job-19/, withPage),
   "receive a ping": on("receive", /^Status: 200/, ({ services }) => cgi("/job-0", "", repeat(services, String))),
   "receive a report": on("receive", /^Status: 200/, (folder) => cgi("", "report=web", hostReport(folder))),
   init() {

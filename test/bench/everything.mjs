@@ -1,4 +1,5 @@
 // Every command, call, check type and importer, on a usual input and on one ten times as large.
+import { readFileSync } from "node:fs";
 import { CHECK_ROWS } from "./check-rows.mjs";
 import { COMMAND_ROWS } from "./command-rows.mjs";
 import { IMPORT_ROWS } from "./import-rows.mjs";
@@ -11,7 +12,7 @@ const TARGET = { reading: 3, growth: 10 };
 
 /**
  * A row is a function of the scale and the stand-in servers. It gives the `folder` and the `args`, and what the output
- * must hold: `prints` is a pattern, or a pattern and its count. It may give `exit`, `input`, `env`, `warns`, a `before`
+ * must hold: `prints` is a pattern, or a pattern and its count. It may give `exit`, `input`, `env`, `warns`, a file that it `writes`, a `before`
  * that is not timed, and `onlyReads`, which sets a target.
  */
 export function benchEverything(picked = "") {
@@ -35,12 +36,13 @@ export function benchEverything(picked = "") {
 }
 
 /** A call that gave up early would look fast. */
-function timeRow({ folder, args, before, prints, ...options }) {
+function timeRow({ folder, args, before, prints, writes, ...options }) {
   before?.();
   let stdout;
   const time = timed(() => {
     stdout = folder.heartbeat(args, options)();
   });
+  if (writes) stdout += readFileSync(`${folder.home}/${writes}`, "utf8");
   const [pattern, count] = [prints].flat();
   const found = stdout.match(new RegExp(pattern, "gm"))?.length ?? 0;
   if (count === undefined ? found === 0 : found !== count)

@@ -58,7 +58,7 @@ const RULES = [
 ];
 
 /** Single events spread over the last ten years and the next one; every fiftieth event is a rule ten years old. */
-function calendar(scale, now) {
+export function calendar(scale, now) {
   const count = 10_000 * scale;
   const stamp = (at) => `${new Date(at).toISOString().slice(0, 16).replace(/[-:]/g, "")}00`;
   const events = Array.from({ length: count }, (_, index) => {
@@ -92,7 +92,7 @@ const TASKS = [
   "Task # +home due:%",
 ];
 
-function taskFile(scale, now) {
+export function taskFile(scale, now) {
   return Array.from({ length: 10_000 * scale }, (_, index) => {
     const day = new Date(now + ((index % 997) - 30) * DAY).toISOString().slice(0, 10);
     return TASKS[index % TASKS.length].replace(/(?<= )#/, index).replace("%", day);

@@ -9,6 +9,19 @@ const EXECUTABLE = process.env.BENCH_EXECUTABLE ?? inProject("dist/heartbeat");
 const NODE_PACKAGE = inProject("bin/heartbeat.cjs");
 export const GNU_TIME = "/usr/bin/time";
 
+/** On a busy machine, BENCH_CPU=1 counts the CPU time of each command and its children in place of the wall time. */
+export const BY_CPU = Boolean(process.env.BENCH_CPU);
+const CPU_METER = ["bash", "--norc", "-c", '"$@" 3>&-; code=$?; times >&3; exit $code', "bash"];
+let cpuTime = 0;
+
+/** In milliseconds. */
+export function timed(run) {
+  const clock = () => (BY_CPU ? cpuTime : performance.now());
+  const start = clock();
+  run();
+  return clock() - start;
+}
+
 /** A scratch HOME with this config. It goes when the benchmarks end. */
 export function scratch(config = "") {
   const home = mkdtempSync(join(tmpdir(), "heartbeat-bench-"));
@@ -19,19 +32,27 @@ export function scratch(config = "") {
     return join(home, name);
   };
   // Nothing is inherited: NODE_EXTRA_CA_CERTS alone can add 50 ms to every start of Node.
-  const env = { HOME: home, PATH: "/usr/bin:/bin:/usr/sbin", HEARTBEAT_CONFIG: write("heartbeat.toml", config) };
+  const env = {
+    HOME: home,
+    PATH: `${home}/bin:/usr/bin:/bin:/usr/sbin`,
+    HEARTBEAT_CONFIG: write("heartbeat.toml", config),
+  };
   /** A function that runs the command once, and throws unless it exits as expected and without complaint. */
   const command =
-    (program, args, { exit = 0, input } = {}) =>
+    (program, args, { exit = 0, input, warns, env: more } = {}) =>
     () => {
-      const { status, stdout, stderr, error } = spawnSync(program, args, {
-        env,
+      const [file, ...words] = [...(BY_CPU ? CPU_METER : []), program, ...args];
+      const { status, stdout, stderr, error, output } = spawnSync(file, words, {
+        env: { ...env, ...more },
+        stdio: ["pipe", "pipe", "pipe", BY_CPU ? "pipe" : "ignore"],
         input,
         cwd: home,
         maxBuffer: Infinity,
       });
-      if (error || status !== exit || stderr.length > 0)
+      if (error || (exit !== "any" && status !== exit) || (stderr.length > 0 && !warns))
         throw new Error(`${program} ${args[1] ?? ""}: ${error ?? `exit ${status}`} ${stderr}`);
+      for (const [, minutes, seconds] of [...`${output[3]}`.matchAll(/(\d+)m([\d.]+)s/g)].slice(2))
+        cpuTime += 60_000 * minutes + 1000 * seconds;
       return `${stdout}`;
     };
   const node = (args, options) => command(process.execPath, args, options);
@@ -49,18 +70,15 @@ export function scratch(config = "") {
 export function race(rounds, commands) {
   const times = Object.keys(commands).map(() => []);
   for (let round = 0; round < rounds; round++) {
-    for (const [index, run] of Object.values(commands).entries()) {
-      const start = performance.now();
-      run();
-      times[index].push(performance.now() - start);
-    }
+    for (const [index, run] of Object.values(commands).entries()) times[index].push(timed(run));
   }
   return Object.fromEntries(Object.keys(commands).map((name, index) => [name, median(times[index])]));
 }
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-const rows = [];
+const rows = [["Work", "Measure", "Result", "Target", "Verdict"]];
+const scalingRows = [["Work", "Against `node -e 0`", "Target", "Ten times the input", "Target", "Verdict"]];
 let work = "";
 
 /** Begins a piece of work, whose figures follow. */
@@ -80,9 +98,19 @@ export function report(label, value, most, unit) {
   work = "";
 }
 
+/** A row of the second table: the usual input against a start of Node, and the large input against the usual. */
+export function reportScaling(usual, most, growth, mostGrowth) {
+  const verdict = usual <= (most ?? Infinity) && growth <= mostGrowth ? "met" : "NOT MET";
+  const targets = [most, mostGrowth].map((limit) => (limit ? `at most ${limit}` : ""));
+  scalingRows.push([work, usual.toFixed(2), targets[0], growth.toFixed(1), targets[1], verdict]);
+}
+
 /** In Markdown, for docs/performance.md. */
-export function printTable() {
-  const head = ["Work", "Measure", "Result", "Target", "Verdict"];
+export function printTables() {
+  for (const table of [rows, scalingRows]) if (table.length > 1) printTable(table);
+}
+
+function printTable([head, ...rows]) {
   const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column].length)));
   console.log();
   for (const row of [head, widths.map((width) => "-".repeat(width)), ...rows])

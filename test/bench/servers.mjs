@@ -17,10 +17,7 @@ export const SERVERS = {
 export async function withServers(work) {
   const { home, write } = scratch();
   const [plain, secure, exporter] = await freePorts(3);
-  const [caFile, log] = [join(home, "cert.pem"), join(home, "access.log")];
-  const certify = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem";
-  const names = "-subj /CN=localhost -addext subjectAltName=DNS:localhost,IP:127.0.0.1";
-  execFileSync(SERVERS.openssl, `${certify} ${names}`.split(" "), { cwd: home, stdio: "ignore" });
+  const [caFile, log] = [certify(home), join(home, "access.log")];
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`);
   write(
     "nginx.conf",
@@ -59,6 +56,14 @@ export async function withServers(work) {
   } finally {
     for (const daemon of daemons) daemon.kill();
   }
+}
+
+/** Writes key.pem and cert.pem for loopback, and gives the path of the latter. */
+export function certify(home) {
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem";
+  const names = "-subj /CN=localhost -addext subjectAltName=DNS:localhost,IP:127.0.0.1";
+  execFileSync(SERVERS.openssl, `${request} ${names}`.split(" "), { cwd: home, stdio: "ignore" });
+  return join(home, "cert.pem");
 }
 
 async function freePorts(count) {

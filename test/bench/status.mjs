@@ -12,8 +12,8 @@ export function benchStatus() {
     json: heartbeat(["status", "--json"], { exit: 1 }),
   });
   heading("status of 10,000 records, against a script that only reads and parses them", times);
-  report("the table", times.table / times.script, 2);
-  report("--json", times.json / times.script, 2);
+  report("the table", times.table / times.script, 1);
+  report("--json", times.json / times.script, 1);
 }
 
 /** One in twenty has failed, and one in twenty is stale. */
