@@ -20,7 +20,7 @@ export const beat = defineCommand({
     detail: valued("--detail <text>", "a message to record with the result", v.string()),
     exitCode: valued(
       "--exit-code <code>",
-      "the job's, where any but 0 is failed",
+      "the job's exit code; any but 0 is failed",
       number("", { max: 255, whole: true }),
     ),
     start: { usage: "--start", help: "record a start; the job fails if no other beat comes within its max_runtime" },

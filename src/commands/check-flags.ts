@@ -16,7 +16,7 @@ const TRIGGERS = ["always", "non-empty", "changed", "failed"];
 export const CHECK_FLAGS = {
   type: { ...valued("--type <type>", listCheckTypes()), choices: CHECK_TYPES.map(({ type }) => type) },
   set: repeated("--set <key=value>", "any key of a check, such as port=5432", parsed(text(""), splitSetting)),
-  every: valued("--every <duration>", "how often it runs, such as 5m"),
+  every: valued("--every <duration>", "how often it runs, such as 5m (default: on every run, or 30m for a check-in)"),
   schedule: valued("--schedule <cron>", 'when it runs, such as "0 8 * * *"'),
   at: valued("--at <time>", 'run it only once, at a time such as 15:00, 20m, "tomorrow 09:00" or "2031-04-05 15:00"'),
   trigger: {

@@ -30,7 +30,11 @@ export const exec = defineCommand({
   wraps: true,
   flags: {
     ...JOB_FLAGS,
-    timeout: valued("--timeout <duration>", "end the job after this long, such as 2h, and exit 124", seconds("")),
+    timeout: valued(
+      "--timeout <duration>",
+      "end the job and its children after this long (2h, or seconds), and exit 124",
+      seconds(""),
+    ),
     warnExit: repeated("--warn-exit <code>", "count this exit code as degraded, not failed", EXIT_CODE),
     // commander reads it as a switch that turns `overlap` off.
     overlap: { usage: "--no-overlap", help: "while a copy is running, skip this one and exit 0" },

@@ -68,7 +68,7 @@ const { max_age, schedule, timezone, grace } = SERVICE_KEYS;
 export const JOB_FLAGS = {
   maxAge: valued("--max-age <duration>", "alert if the job does not report for this long, such as 26h", max_age),
   schedule: valued("--schedule <cron>", 'alert if it does not start at these times, such as "0 3 * * *"', schedule),
-  timezone: valued("--timezone <zone>", "that of --schedule, such as Europe/Berlin (default: the host's)", timezone),
+  timezone: valued("--timezone <zone>", "of the schedule, such as Europe/Berlin (default: the host's)", timezone),
   grace: valued("--grace <duration>", "how late it may be (default: 15m with --schedule, or else none)", grace),
   reportTo: {
     ...valued("--report-to <url>", "report to a hub or Healthchecks, at a URL that ends in the ping key", url("")),

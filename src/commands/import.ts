@@ -18,7 +18,10 @@ export const importCommand = defineCommand({
   ],
   reports: true,
   flags: {
-    write: { usage: "--write", help: "replace the crontab and keep a backup, or save the config in heartbeat.d/" },
+    write: {
+      usage: "--write",
+      help: "replace the crontab and keep a backup, or save the config in heartbeat.d/ and its secrets in env_file",
+    },
     system: { usage: "--system", help: "the crontab has a user column, as in /etc/cron.d (default: detected)" },
   },
 

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
+import { readEnvFile } from "../../src/config/variables.ts";
 import { findBun } from "../support/bun.ts";
 import { ON_NODE, scratchHome } from "../support/home.ts";
 import { serve } from "../support/servers.ts";
@@ -237,4 +238,20 @@ test("Kuma: text that looks like a variable stays text, and a note loses only it
   const { named } = await imported("kuma", { "backup.json": JSON.stringify({ monitorList, notificationList: [] }) });
   expect(named.shop.url).toBe("https://example.org/?q=$${A:-b}");
   expect(named.shop.note).toBe("Log in with password: [redacted] and restart it");
+});
+
+test("a login in a protocol and a header of the user's own are secrets, and are whole once saved", async () => {
+  const { write, cli, path } = scratchHome();
+  const monitrc = `check host a address 127.0.0.1
+    if failed port 6379 send "AUTH hunter2hunter2\\r\\n" expect "OK" then alert
+    if failed port 80 protocol http with http headers [X-Mine: hunter3hunter3, Accept: text/plain] then alert`;
+  const args = ["import", "monit", write("monitrc", monitrc)];
+  const { stdout, stderr } = await cli(args);
+  expect(stdout + stderr).not.toContain("hunter");
+  expect(stdout).toContain("text/plain");
+  expect((await cli([...args, "--write"])).code).toBe(0);
+  expect(Object.values(readEnvFile(path("secrets.env")).variables)).toEqual([
+    "AUTH hunter2hunter2\r\n",
+    "hunter3hunter3",
+  ]);
 });

@@ -80,8 +80,13 @@ export async function importMonitor(paths: Paths, tool: Tool, file: string, writ
   return { draft, config, written: needsEnvFile ? [target, envFile] : [target], hidden: [] };
 }
 
-function secretsOf({ kind }: Block, key: string, text: string): string[] {
-  const content = SHELL_KEY.test(key) ? "shell" : key === "topic" ? "secret" : "payload";
+const PLAIN_HEADER = /^(accept.*|cache-control|content-type|host|origin|referer|user-agent)$/i;
+
+function secretsOf({ kind, table }: Block, key: string, text: string): string[] {
+  // A header of the user's own is most often a key, whatever its name.
+  const isOwnHeader = Object.hasOwn(Object(table.headers), key) && !PLAIN_HEADER.test(key) && text.length >= 8;
+  const logsIn = key === "send" && /\b(auth|login|pass)\s/i.test(text);
+  const content = isOwnHeader || logsIn || key === "topic" ? "secret" : SHELL_KEY.test(key) ? "shell" : "payload";
   return secretsOfKey(key, text, content, kind === "channels").filter((part) => part && !hasVariable(part));
 }
 
