@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { readEnvFile } from "../../src/config/variables.ts";
+import { loadValidConfig } from "../../src/config/load.ts";
 import { findBun } from "../support/bun.ts";
 import { ON_NODE, scratchHome } from "../support/home.ts";
 import { serve } from "../support/servers.ts";
@@ -250,8 +250,7 @@ test("a login in a protocol and a header of the user's own are secrets, and are 
   expect(stdout + stderr).not.toContain("hunter");
   expect(stdout).toContain("text/plain");
   expect((await cli([...args, "--write"])).code).toBe(0);
-  expect(Object.values(readEnvFile(path("secrets.env")).variables)).toEqual([
-    "AUTH hunter2hunter2\r\n",
-    "hunter3hunter3",
-  ]);
+  const [redis, web] = loadValidConfig({ config: path("heartbeat.toml"), dir: path("none") }).checks.values();
+  expect(redis.keys.send).toContain("AUTH hunter2hunter2\r\n");
+  expect(web.keys.headers["X-Mine"]).toBe("hunter3hunter3");
 });

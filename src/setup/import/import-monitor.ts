@@ -142,13 +142,15 @@ function moveSecrets({ blocks }: Draft, env: Env): Map<string, string> {
         variables.set(name, value);
         return `\${${name}}`;
       };
+      // A carriage return would not come back from env_file, so it stays in the config.
+      const hide = (value: string): string => value.replace(/(?!(?<=\r)\n)[^\r]+/g, variableFor);
       const secrets = secretsOf(block, key, text);
       if (secrets.length === 0) return text;
       // No variable is filled in there.
       if (PROSE_KEY.test(key)) return redactor(secrets)(text);
-      if (SHELL_KEY.test(key)) return `eval "${variableFor(text)}"`;
-      if (!hasVariable(text)) return variableFor(text);
-      return secrets.reduce((rest, part) => (rest.includes(part) ? rest.replace(part, variableFor(part)) : rest), text);
+      if (SHELL_KEY.test(key)) return `eval "${hide(text)}"`;
+      if (!hasVariable(text)) return hide(text);
+      return secrets.reduce((rest, part) => rest.replace(part, hide), text);
     });
   }
   return variables;
