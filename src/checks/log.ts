@@ -1,11 +1,10 @@
 import * as v from "valibot";
 import { number, oneOrMore, optional, parsed, text } from "../schema/fields.ts";
-import { fullStopwatch } from "../system/clock.ts";
 import { InputError } from "../text/errors.ts";
 import { fingerprint, plural } from "../text/text.ts";
 import { elapsed, formatDuration, MINUTE, parseDuration } from "../time/duration.ts";
 import { defineCheck } from "./check-type.ts";
-import { countLines, describeEntries, KindSchema, MOST_KINDS, type Sink, startTally } from "./log/tally.ts";
+import { countLines, describeEntries, KindSchema, MOST_KINDS, startTally } from "./log/tally.ts";
 
 const PlaceSchema = v.object({ source: v.string(), position: v.optional(v.unknown()) });
 const MemoSchema = v.object({
@@ -19,8 +18,6 @@ const MemoSchema = v.object({
 
 const MOST_NAMED = 50;
 const MOST_EARLIER = 3;
-/** Of the timeout. A probe that ran into its deadline would lose its progress, and never get through a backlog. */
-const SHARE_FOR_READING = 1 / 4;
 
 export const log = defineCheck({
   type: "log",
@@ -53,11 +50,9 @@ export const log = defineCheck({
     const own = places.find((place) => place.source === source);
     const since = places.slice(0, own && places.indexOf(own)).map(({ position }) => position);
     const tally = startTally({ match, ignore, after_lines }, last?.kinds ?? [], context);
-    const spent = fullStopwatch();
-    const sink: Sink = { take: tally.take, isFull: () => spent() > context.timeout * SHARE_FOR_READING };
     const { position, isBaseline, trouble, note, warning } = unit
-      ? await (await import("./log/journal.ts")).readJournal(unit, own?.position, sink, context)
-      : await (await import("./log/files.ts")).readFiles(path, own?.position, since, sink, context);
+      ? await (await import("./log/journal.ts")).readJournal(unit, own?.position, tally, context)
+      : await (await import("./log/files.ts")).readFiles(path, own?.position, since, tally, context);
 
     // People get a short notice, but a trigger or an agent must see at once all that it passes judgement on.
     const most = context.valueIsWatched ? MOST_KINDS : Math.max(5, Math.floor(MOST_NAMED / (1 + after_lines)));

@@ -1,6 +1,6 @@
 /**
  * What units and containers have in common. One that starts again after a failure has not recovered yet, nor has it
- * failed once more. One in a restart loop is often up when it is probed, and only its supervisor's records show the loop.
+ * failed once more. One in a restart loop is often up when it is probed: only its supervisor's records show the loop.
  */
 import * as v from "valibot";
 import type { Item, Result } from "../../core/model/result.ts";
@@ -31,7 +31,7 @@ export function recall(stored: unknown): Memo {
   return v.is(MemoSchema, stored) ? stored : { restarts: stored, failed: [] };
 }
 
-/** As bad as the worst of them, with the number that are not ok for a value. What had failed stays so while it is unsettled. */
+/** As bad as the worst of them. The value counts those in trouble. What had failed stays so while it is unsettled. */
 export function summarize(sightings: Sighting[], whenAllIsWell: string, { restarts, failed }: Memo): Result {
   const judged = sightings.map(
     (each): Sighting =>

@@ -1,5 +1,6 @@
 /** Which lines match, which of those are told now, and which are counted as repeats. */
 import * as v from "valibot";
+import { fullStopwatch } from "../../system/clock.ts";
 import { filterWithinASecond } from "../../system/pattern.ts";
 import { anyOf } from "../../text/patterns.ts";
 import { fingerprint, plural, printable } from "../../text/text.ts";
@@ -46,18 +47,21 @@ interface Rules {
   after_lines?: number;
 }
 
-interface Tally extends Pick<Sink, "take"> {
+interface Tally extends Sink {
   /** Tells at most so many kinds. The other lines that are due are `queued` for the next run. */
   close(most: number): { matches: number; entries: CountedLine[]; kinds: Kind[]; waiting: number; queued: number };
 }
 
 /** Of new kinds in one probe, and of kinds that are remembered. */
 export const MOST_KINDS = 1000;
+/** Of the timeout. A probe that ran into its deadline would lose its progress, and never get through a backlog. */
+const SHARE_FOR_READING = 1 / 4;
 const LINE_LENGTH = 500;
 /** Of the lines after a match, these tell one traceback from another. The rest is whatever was logged next. */
 const TRACEBACK = /^\s|^Caused by|^[\w.$]*(?:Error|Exception)\b/;
 
-export function startTally(rules: Rules, known: Kind[], { now, cooldown, excerpt }: ProbeContext): Tally {
+export function startTally(rules: Rules, known: Kind[], { now, cooldown, timeout, excerpt }: ProbeContext): Tally {
+  const elapsed = fullStopwatch();
   const { match, ignore, after_lines = 0 } = rules;
   const isDue = ({ toldAt }: Kind): boolean => hasPassed(cooldown, toldAt, now);
   const kinds = new Map(known.filter((kind) => kind.count > 0 || !isDue(kind)).map((kind) => [kind.key, { ...kind }]));
@@ -81,6 +85,8 @@ export function startTally(rules: Rules, known: Kind[], { now, cooldown, excerpt
   };
 
   return {
+    isFull: () => elapsed() > timeout * SHARE_FOR_READING,
+
     take(text, origin) {
       const prefix = origin ? `${origin}: ` : "";
       if (open?.prefix !== prefix) finish();
