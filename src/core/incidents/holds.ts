@@ -33,9 +33,14 @@ export function holdOn(snapshot: Snapshot, service: Service, channel?: ChannelCo
   return areQuiet ? { reason: "quiet hours", of: channels } : undefined;
 }
 
-/** Whether an incident that begins and ends in this hold is sent as `missed`. Quiet hours only delay. */
-export function isToldAfter({ config }: Snapshot, { reason }: { reason: string }): boolean {
-  return config.quietSummary ?? reason === "quiet hours";
+/**
+ * Whether an incident that begins and ends in this hold is told afterwards. Quiet hours only delay. In the other holds
+ * trouble is expected, so it may be worth a message but never a page.
+ */
+export function isToldAfter({ config }: Snapshot, { reason }: { reason: string }, { style }: ChannelConfig): boolean {
+  return reason === "quiet hours"
+    ? config.quietSummary !== false
+    : config.quietSummary === true && style === "messages";
 }
 
 function isQuiet(snapshot: Snapshot, service: Service, channel: ChannelConfig): boolean {
@@ -59,12 +64,15 @@ function quietHoursOf({ config }: Snapshot, channel: ChannelConfig): Window[] {
   return channel.quietHours ?? config.quietHours;
 }
 
+function holdsAlert(snapshot: Snapshot, dependency: Service, dependent: Service, channel: ChannelConfig): boolean {
+  return holds(snapshot, dependency, dependent, channel) && speaksFor(snapshot, dependency, dependent);
+}
+
 /**
  * An urgent alert is held only while the dependency is being told in its place: not under a mute, nor under an ack that
  * came before the urgent trouble. The dependency explains the failure all the same, so `on_fail` stays held.
  */
-function holdsAlert(snapshot: Snapshot, dependency: Service, dependent: Service, channel: ChannelConfig): boolean {
-  if (!holds(snapshot, dependency, dependent, channel)) return false;
+export function speaksFor(snapshot: Snapshot, dependency: Service, dependent: Service): boolean {
   if (!dependent.incident || !isUrgent(snapshot, dependent) || inMaintenance(snapshot, dependency.id)) return true;
   const ack = ackOn(snapshot, dependency);
   return !muteOn(snapshot, dependency) && !(ack && ack.at < dependent.incident.since);

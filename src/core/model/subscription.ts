@@ -43,7 +43,7 @@ const Missed = v.object({
   unwatched: flag,
   /** Set where the latest did not end, but eased to degraded: its revision then. */
   easedIn: v.optional(count),
-  /** For a pager: no run saw it open, so its trigger is still to be sent. */
+  /** For a pager: no run saw it open, or quiet hours held it, so its trigger is still to be sent. */
   needsTrigger: flag,
 });
 export type Missed = Readonly<v.InferOutput<typeof Missed>>;

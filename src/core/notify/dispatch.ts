@@ -96,10 +96,14 @@ function accept(tx: Transaction, planned: PlannedNotice, { name, style }: Channe
 }
 
 function remember(tx: Transaction, planned: PlannedNotice): void {
-  const { role, notice, about, silent } = planned;
+  const { role, notice, about, silent, wait, channel } = planned;
   if (silent && role === "missed") note(tx, planned, { type: "missed settled", incident: notice.incident });
   else if (silent) note(tx, planned, { type: "all-clear skipped" });
-  else if (about && shouldHear(tx, planned)) note(tx, planned, { type: "owed", incident: about });
+  else if (about && shouldHear(tx, planned)) {
+    const isPager = tx.config.channels.some(({ name, style }) => name === channel && style !== "messages");
+    const needsTrigger = (isPager && wait?.reason === "quiet hours") || undefined;
+    note(tx, planned, { type: "owed", incident: about, needsTrigger });
+  }
 }
 
 /** The plan may be from an earlier transaction, so its service is looked up again. */
@@ -115,9 +119,7 @@ function shouldHear(snapshot: Snapshot, planned: PlannedNotice): boolean {
   if (!wait || isOwed(planned) || wait.reason === "other hosts") return true;
   if (wait.reason === "fresh probe" || wait.reason === "escalation" || wait.reason === "ack") return false;
   if (wait.reason === "cooldown") return Boolean(state.channels.get(channel)?.refusal);
-  return (
-    isToldAfter(snapshot, wait) && config.channels.some(({ name, style }) => name === channel && style === "messages")
-  );
+  return config.channels.some((one) => one.name === channel && isToldAfter(snapshot, wait, one));
 }
 
 /** The most important notices go first, since a batch may be sent in parts and the later parts may have to wait. */

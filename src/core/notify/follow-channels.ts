@@ -20,7 +20,7 @@ export function followChannels(tx: Transaction): void {
   const services = [...state.services.values()].filter((service) => isOurs(config, service));
   const renames = findRenames(before, present);
   followRenames(tx, services, renames);
-  if (renames.size > 0) keepBackOffs(tx, before);
+  followBackOffs(tx, renames.size > 0 ? before : undefined);
   const pagers = config.channels.filter(({ style }) => style !== "messages");
   if (pagers.length > 0) for (const service of services) keepAliases(service, pagers, before);
   queueFarewell(tx, before);
@@ -54,11 +54,13 @@ function findRenames(before: KnownRouting, present: KnownRouting): Map<string, s
 }
 
 /** An edit ends the back-offs, but a new name mends nothing. */
-function keepBackOffs({ config, state }: Transaction, before: KnownRouting): void {
+function followBackOffs({ config, state }: Transaction, beforeRename?: KnownRouting): void {
   for (const channel of config.channels) {
-    const backOff = state.channels.get(channel.name)?.backOff;
-    if (backOff && before.channels.some(({ address }) => address === channel.address))
-      backOff.fingerprint = channel.fingerprint();
+    const own = state.channels.get(channel.name);
+    if (!own?.backOff) continue;
+    if (beforeRename?.channels.some(({ address }) => address === channel.address))
+      own.backOff.fingerprint = channel.fingerprint();
+    else if (own.backOff.fingerprint !== channel.fingerprint()) own.backOff = undefined;
   }
 }
 
@@ -68,6 +70,7 @@ function followRenames({ state }: Transaction, services: Service[], renames: Map
   if (state.swap) state.swap.channel = renamed(state.swap.channel);
   const taken = new Set(renames.values());
   const survives = (name: string): boolean => renames.has(name) || !taken.has(name);
+  const followed = (names: readonly string[]): string[] => names.filter(survives).map(renamed);
   const before = new Map(state.channels);
   for (const name of [...renames.keys(), ...taken]) state.channels.delete(name);
   for (const [name, heir] of renames) {
@@ -79,7 +82,9 @@ function followRenames({ state }: Transaction, services: Service[], renames: Map
     service.subscriptions = service.subscriptions
       .filter(({ channel }) => survives(channel))
       .map((subscription) => ({ ...subscription, channel: renamed(subscription.channel) }));
-    for (const news of state.news) if (news.service === service.id) news.to = news.to.filter(survives).map(renamed);
+    for (const news of state.news) if (news.service === service.id) news.to = followed(news.to);
+    const trigger = service.check?.trigger;
+    if (trigger?.heldFor) trigger.heldFor = followed(trigger.heldFor);
   }
 }
 

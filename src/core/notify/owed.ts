@@ -18,7 +18,7 @@ export function oweBetweenTicks(tx: Transaction, service: Service, at = tx.now):
   const then = { ...tx, now: at };
   for (const channel of tx.config.channels) {
     const hold = holdOn(then, service, channel);
-    if (hold && !(channel.style === "messages" && isToldAfter(tx, hold))) continue;
+    if (hold && !isToldAfter(tx, hold, channel)) continue;
     // Whoever has come on duty since hears of it too: the one before may have left.
     owe(afterOf(tx, service, channel) ? then : tx, service, channel);
   }
@@ -46,7 +46,7 @@ export function queueResolvesAfterStateLoss(
   const pagers = tx.config.channels.filter(({ style }) => style === "pager");
   for (const service of tx.state.services.values()) {
     // The state still has its entry.
-    if (service.streak) continue;
+    if (service.streak ?? service.ending) continue;
     const { status, detail = "", lastRun = tx.now } = recordOf(recordNameOf(service)) ?? {};
     if (status !== "failed" && status !== "degraded") continue;
     const missed = {

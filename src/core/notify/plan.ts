@@ -72,6 +72,9 @@ function planNews(snapshot: Snapshot, channel: ChannelConfig): PlannedNotice[] {
     const service = snapshot.state.services.get(id);
     if (!service || !isOurs(snapshot.config, service) || !isNewsFor(news, service, channel.name)) return [];
     const wait = news.isAnswer ? undefined : holdOn(snapshot, service, channel);
-    return [{ role: "news", service, channel: channel.name, notice, wait, events: outdated?.news }];
+    // What an earlier run has saved keeps its id, so it cannot be taken for what each run finds anew.
+    const isSaved = notice.since < (snapshot.state.lastRun ?? 0);
+    const identity = outdated?.news ?? (isSaved ? notice.id : undefined);
+    return [{ role: "news", service, channel: channel.name, notice, wait, identity }];
   });
 }

@@ -2,7 +2,7 @@
 
 import { ackOn } from "../incidents/acks.ts";
 import { afterOf, escalationTime } from "../incidents/escalation.ts";
-import { dependenciesOf, type Hold, holdOn, mayHold } from "../incidents/holds.ts";
+import { dependenciesOf, type Hold, holdOn, mayHold, speaksFor } from "../incidents/holds.ts";
 import { recoveredNotice } from "../incidents/incidents.ts";
 import type { ChannelConfig } from "../model/config.ts";
 import type { Incident } from "../model/incident.ts";
@@ -46,8 +46,8 @@ export interface PlannedNotice {
   about?: Incident;
   /** The serials of what the channel knows of once it accepts this alert, or that of the acknowledgement. */
   items?: number[];
-  /** For a reminder: the events that it is of, in words that stay the same from run to run. */
-  events?: string;
+  /** For news: what tells it from the service's other news, and stays the same from run to run. */
+  identity?: string;
   /** Absent when the notice is to be sent now. */
   wait?: Wait;
   /** Why the notice is not to be sent at all. It is only recorded as settled. */
@@ -116,7 +116,7 @@ export function heldBack(
   const own = freshProbe(snapshot, service, neededForAlert(snapshot, service, channel));
   if (own || notice.kind === "reminder") return own;
   return dependenciesOf(snapshot, service)
-    .filter((dependency) => mayHold(snapshot, dependency, channel))
+    .filter((dependency) => mayHold(snapshot, dependency, channel) && speaksFor(snapshot, dependency, service))
     .map((dependency) => freshProbe(snapshot, dependency, neededOfDependency(snapshot, dependency, service)))
     .find(Boolean);
 }

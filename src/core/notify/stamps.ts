@@ -14,7 +14,7 @@ import { openAlert, subscriptionOf } from "./subscription.ts";
 export type ReadStamp = (name: string) => number | undefined;
 
 /** The same from run to run while the trouble is, and while the channel is told nothing that a state records. */
-export function stampOf({ service, role, notice, events }: PlannedNotice, { name, address }: ChannelConfig): string {
+export function stampOf({ service, role, notice, identity }: PlannedNotice, { name, address }: ChannelConfig): string {
   const subscription = subscriptionOf(service, name);
   const items = service.items?.flatMap(({ key, status, goneAt }) => (goneAt === undefined ? key + status : []));
   // It holds no time of an alert, which each run moves anew after a step of the clock.
@@ -23,7 +23,7 @@ export function stampOf({ service, role, notice, events }: PlannedNotice, { name
   const step = notice.kind === "reminder" && [kind, reminders];
   const told = [about, status, step, openAlert(subscription) !== undefined, subscription.missedAt];
   return fingerprint(
-    JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort() ?? [], told, events]),
+    JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort() ?? [], told, identity]),
   );
 }
 

@@ -107,7 +107,8 @@ export function applyToAll(service: Service, event: SubscriptionEvent): void {
 }
 
 /** An incident that has eased is still owed with its worst status. */
-function owe(before: Subscription, { id, status, message }: Incident, needsTrigger?: true): Subscription {
+function owe(before: Subscription, { id, status, message }: Incident, isUntried?: true): Subscription {
+  const needsTrigger = isUntried ?? before.owed?.needsTrigger;
   const isKnown = openAlert(before)?.about === id;
   const hasEased = before.owed?.status === "failed" && status !== "failed";
   return isKnown || hasEased ? before : { ...before, owed: { incident: id, status, message, needsTrigger } };

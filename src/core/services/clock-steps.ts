@@ -24,7 +24,7 @@ export interface ClockHistory extends Pick<State, "setBack" | "wrongClock"> {
   tick: number;
 }
 
-type ClockReader = Pick<Snapshot, "config"> & { state: State };
+type ClockReader = Pick<Snapshot, "config" | "canRemember"> & { state: State };
 
 interface Reading {
   clock: number;
@@ -102,8 +102,9 @@ function timeAt(reader: ClockReader, reading: Reading): number {
     moveAhead(state, { from: state.setBack.to - regained, to, holdsFrom: 0 }, regained);
     state.setBack.by = undefined;
   } else if (doubt && clock > expected + SMALLEST_STEP) {
-    // Nothing tells whether the extra time passed before or after the guessed runs.
-    moveAhead(state, { from: doubt.firstGuess, to }, clock - expected);
+    // Nothing tells whether the extra time passed before or after the guessed runs. Where the move cannot be saved,
+    // each run would make it anew, and no hold would ever end.
+    if (reader.canRemember !== false) moveAhead(state, { from: doubt.firstGuess, to }, clock - expected);
   } else if (clock < latest - SMALLEST_STEP) stepBack(reader, reading);
   return clock;
 }

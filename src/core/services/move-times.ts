@@ -6,7 +6,8 @@ import type { State } from "../model/state.ts";
 const LARGEST_COUNT = 1e11;
 /** What a check type remembers, a time that the user named, and what another host said. */
 const NO_READINGS = ["stamp", "threshold", "memo", "ranFor", "due", "outdated"];
-const NOT_BACK = new Set([...NO_READINGS, "coverage", "wrongClock"]);
+/** `missedAt` is part of a stamp's name, which must stay the same where each run finds the step anew. */
+const NOT_BACK = new Set([...NO_READINGS, "coverage", "wrongClock", "missedAt", "firedAt"]);
 /** A step ahead may be a gap in runs after all. So the checks are due, and no new failure waits longer for a cooldown. */
 const NOT_AHEAD = new Set([...NO_READINGS, "check", "missedAt", "worsenedAt"]);
 
@@ -37,7 +38,16 @@ export function moveBack(state: State, clock: number, from: number, by: number):
   const { coverage, gap } = state;
   const moved = (time: number): number => (time >= from ? time - by : time);
   if (gap && gap.until >= from) state.gap = undefined;
+  // The end of an acknowledgement stays before the alerts that have told of it.
+  for (const { incident: { ack } = {}, subscriptions } of state.services.values())
+    for (const { lastAlert: { at = 0 } = {} } of subscriptions)
+      if (ack?.until && ack.until < from && ack.until <= at) ack.until = Math.min(ack.until, moved(at));
   mapTimes(state, moved, NOT_BACK);
+  // Nobody is shown when a trigger fired, so that keeps its age whichever clock it is from, and no value waits longer.
+  for (const { check, formerCheck } of state.services.values()) {
+    const { trigger } = check ?? formerCheck ?? {};
+    if (trigger?.firedAt) trigger.firedAt -= by;
+  }
   state.coverage = coverage.filter(([first]) => first <= clock).map(([first, last]) => [first, Math.min(last, clock)]);
   const [first = 0] = coverage.at(-1) ?? [];
   const [, reached = 0] = state.coverage.at(-1) ?? [];

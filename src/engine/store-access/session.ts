@@ -180,7 +180,7 @@ function begin(session: Session, state: State, abilities: Abilities): StoreTrans
   const { loaded, storage } = session;
   const { store } = storage;
   const clock = storage.clock.now();
-  const now = followClock({ config: loaded.config, state }, clock);
+  const now = followClock({ config: loaded.config, state, ...abilities }, clock);
   session.clockLag = now - clock;
   const tx: StoreTransaction = {
     config: withStoredIds(loaded.config, state, store),

@@ -2,12 +2,12 @@
 import { expect, test } from "vitest";
 import { BOUNDS } from "./excused/bounds.ts";
 import { EXCUSED } from "./excused/messages.ts";
-import { CLAUSES, UNMENDED } from "./excuses.ts";
+import { CLAUSES } from "./excuses.ts";
 import { judge } from "./judge.ts";
 
 const TIMELINES = { ...EXCUSED, ...BOUNDS };
 
-test.each([...Object.keys(CLAUSES), ...UNMENDED].map((excuse) => [excuse, ...TIMELINES[excuse]]))(
+test.each(Object.keys(CLAUSES).map((excuse) => [excuse, ...TIMELINES[excuse]]))(
   "%s: %s",
   async (excuse, _name, ...scenarios) => {
     for (const scenario of scenarios) {

@@ -36,6 +36,7 @@ export const CLAUSES = {
   "the run was cut short": TWO_TICKS,
   "delivery is in doubt": MUST_TELL,
   "nothing can be saved": MUST_TELL,
+  "a channel cannot be recognised": MUST_TELL,
   "it failed anew": UNCHANGED,
   "its own trouble changed": UNCHANGED,
   "an ack ran out": UNCHANGED,
@@ -87,10 +88,7 @@ export const CLAUSES = {
   "one of a cluster is enough": CANNOT_DELIVER,
 };
 
-/** No clause allows these. Each is a fault of heartbeat, and its timeline fails once that is mended. */
-export const UNMENDED = ["a pager misses what ended in quiet hours"] as const;
-
-export type Excuse = keyof typeof CLAUSES | (typeof UNMENDED)[number];
+export type Excuse = keyof typeof CLAUSES;
 
 /** Every use of an excuse asks this. */
 export const allows = (run: { withdrawn?: Excuse }, excuse: Excuse) => run.withdrawn !== excuse;

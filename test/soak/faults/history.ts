@@ -94,18 +94,22 @@ export const isAlert = ({ kind }: Notice) => kind === "failing" || kind === "rem
 
 export const isAboutStatus = ({ kind }: Notice) => kind !== "news" && kind !== "acknowledged";
 
-/** A pager has no `missed`. A job's failure that no run saw open reaches it as a trigger, and then a resolve. */
-const isLateTrigger = ({ id }: Notice, { kind }: ServiceSetup) => kind === "job" && id.endsWith(".late");
+export const isQuiet = (run: Run, { urgent }: ServiceSetup, { quietHours }: ChannelSetup) =>
+  (quietHours ?? run.setup.quietHours) && !urgent && inWindow(run.at);
 
-/** The runs that an alert can tell of: its own, or for a late trigger all since the pager last took one. */
+/**
+ * The runs that an alert can tell of. A pager has no `missed`, so a failure that no run saw open, or that quiet hours
+ * held, reaches it as a late trigger. That can tell of all runs since the pager last took one.
+ */
 export function runsToldOf<R extends Run>(runs: R[], run: R, notice: Notice, service: ServiceSetup, to: ChannelSetup) {
-  if (isReadByPeople(to) || !isLateTrigger(notice, service) || !allows(run, "a late trigger")) return [run];
+  if (isReadByPeople(to) || !notice.id.endsWith(".late") || !allows(run, "a late trigger")) return [run];
   const wasPaged = (one: R) =>
     arrivals(one).some(
       (told) =>
         told.settled && told.channel.name === to.name && told.notice.name === notice.name && isAlert(told.notice),
     );
-  return runs.slice(Math.max(0, runs.slice(0, run.number).findLastIndex(wasPaged)), run.number + 1);
+  const since = runs.slice(Math.max(0, runs.slice(0, run.number).findLastIndex(wasPaged)), run.number + 1);
+  return since.filter((one) => one === run || service.kind === "job" || isQuiet(one, service, to));
 }
 
 /** What is wrong with heartbeat itself, apart from what channels answer. */

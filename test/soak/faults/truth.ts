@@ -5,7 +5,7 @@
 import { HOUR } from "../../../src/time/duration.ts";
 import { type Answers, answerFollower, shareCounter } from "./answers.ts";
 import { allows } from "./excuses.ts";
-import { had, isRemembered, mayBeServiced, ownFaults, type Run, wasCutShort } from "./history.ts";
+import { had, isRemembered, mayBeServiced, ownFaults, type Run, stepBackOf, wasCutShort } from "./history.ts";
 import { MAX_AGE, SELF, type ServiceSetup, START } from "./setup.ts";
 
 export interface Standing extends Answers {
@@ -55,6 +55,7 @@ function follower(id: string) {
   let [fewestBad, mostBad, fewestGood] = [0, 0, 0];
   let [isOpen, abandoned, downtime, downtimeBefore, changedIn] = [false, 0, 0, 0, 0];
   let [latest, mostAge, wellFor] = ["ok", 0, 0];
+  let earlierTrouble: { age: number; pause: number };
   const [share, followAnswers] = [shareCounter(), answerFollower(id)];
 
   return function follow(run: Run, { passed, isAfterGap, inGrace, before }): Standing {
@@ -80,8 +81,18 @@ function follower(id: string) {
     if (wasTroubled || (isJob && results.some((status) => status !== "ok"))) downtime += run.elapsed;
 
     wellFor = wasTroubled ? 0 : wellFor + Math.max(0, Math.min(passed, run.elapsed));
-    const mayBeFlap = wellFor <= Math.min(downtime, HOUR / 2) + run.setup.tick || had(run, "clock step", "wrong clock");
-    mostAge = wasTroubled || (mayBeFlap && allows(run, "trouble that returns")) ? mostAge + run.elapsed : 0;
+    const longestPause = Math.min(downtime, HOUR / 2) + run.setup.tick;
+    const mayBeFlap = wellFor <= longestPause || had(run, "clock step", "wrong clock");
+    const runsOn = wasTroubled || (mayBeFlap && allows(run, "trouble that returns"));
+    if (!runsOn && mostAge > 0) earlierTrouble = { age: mostAge, pause: 0 };
+    mostAge = runsOn ? mostAge + run.elapsed : 0;
+    if (earlierTrouble) {
+      // A step back can take back the time that parted two troubles.
+      earlierTrouble.age += run.elapsed;
+      earlierTrouble.pause = (wasTroubled ? earlierTrouble.pause : wellFor) - stepBackOf(run);
+      if (stepBackOf(run) > 0 && earlierTrouble.pause <= longestPause && allows(run, "trouble that returns"))
+        mostAge = Math.max(mostAge, earlierTrouble.age);
+    }
     mostAge = Math.max(mostAge, downtime - downtimeBefore);
 
     const mustNotWait = run.disk === "all full" && allows(run, "nothing can be counted");
@@ -170,7 +181,7 @@ function follower(id: string) {
 }
 
 /** By the host's clock, or in truth. The deadline may pass while the run is under way. */
-const mayBeOverdue = ({ job, clockError }: Run) => Math.max(job.age, job.age - clockError) >= MAX_AGE;
+export const mayBeOverdue = ({ job, clockError }: Run) => Math.max(job.age, job.age - clockError) >= MAX_AGE;
 
 function resultsOf(run: Run, { id, kind }: ServiceSetup): string[] {
   if (kind === "self") {

@@ -26,6 +26,7 @@ const dependent = { services: [check("web"), check("nas", { dependsOn: "web" })]
 const { setup } = story(web({ failAfter: 3, onFail: { count: 2, span: HOUR } }));
 const remove = edited("remove web", withService(setup, "web", { removed: true }));
 const restore = edited("restore web", setup);
+const plain = story({}).setup;
 const paged = story({ channels: [pager] }).setup;
 
 export const BOUNDS: Timelines = {
@@ -182,9 +183,13 @@ export const BOUNDS: Timelines = {
     "an Alertmanager cluster with one member down is no fault",
     story({ channels: [mirror] }, [fails, answers("mirror", "refuses a recipient")]),
   ],
-
-  "a pager misses what ended in quiet hours": [
-    "a pager is not triggered for a check that failed and recovered in its quiet hours",
-    story({ channels: [pager], quietHours: true }, ...idle(9), [fails], [recovers], [gap(HOUR)], ...idle(3)),
+  "a channel cannot be recognised": [
+    "a channel that changes its name and loses its address at once is a new one",
+    story(
+      plain,
+      [fails],
+      [edited("both", withChannel(plain, "chat", { isRenamed: true, lostAddress: true }))],
+      [edited("mend", withChannel(plain, "chat", { isRenamed: true }))],
+    ),
   ],
 };

@@ -4,13 +4,14 @@ import {
   arrivals,
   isAboutStatus,
   isAlert,
+  isQuiet,
   isRemembered,
   mayBeServiced,
   stepBackOf,
   trueTime,
   wasCutShort,
 } from "../history.ts";
-import { type ChannelSetup, cooldownOf, idOf, inWindow, isOffDuty, isReadByPeople, isRouted } from "../setup.ts";
+import { type ChannelSetup, cooldownOf, idOf, isOffDuty, isReadByPeople, isRouted } from "../setup.ts";
 import { ABANDONMENTS, type Moment, type Standing } from "../truth.ts";
 import { backOffFollower, TICKS_ALLOWED, works } from "./channels.ts";
 import { timedWorkArrives } from "./timed.ts";
@@ -40,8 +41,7 @@ const HOLDS: Partial<Record<Excuse, (run: Moment, standing: Standing, channel: C
     (isOffDuty(run.setup, channel, run.lastRight) ||
       (Boolean(run.setup.rota?.channels.includes(channel.name)) &&
         trueTime(run) - run.lastRight > run.setup.rota.every)),
-  "quiet hours": (run, { service }, { quietHours }) =>
-    (quietHours ?? run.setup.quietHours) && !service.urgent && inWindow(run.at),
+  "quiet hours": (run, { service }, channel) => isQuiet(run, service, channel),
   dependency(run, { service }, channel) {
     const dependency = run.truth[service.dependsOn];
     if (!dependency || dependency.service.removed) return false;
@@ -85,8 +85,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
       // What is over is told as `missed`. A pager has none, and would need a trigger and then a resolve.
       const isOwedLate =
         channel.type === "pagerduty" &&
-        !((!works(run, channel) || isBackingOff) && allows(run, "a pager was down while it lasted")) &&
-        !(isHeld && allows(run, "a pager misses what ended in quiet hours"));
+        !((!works(run, channel) || isBackingOff) && allows(run, "a pager was down while it lasted"));
       debt.isRemembered ||=
         (isRemembered(run) || !allows(run, "what is over was never saved")) &&
         (forPeople || isOwedLate) &&

@@ -5,8 +5,8 @@
 import type { Notice } from "../../../../src/core/model/notice.ts";
 import { allows } from "../excuses.ts";
 import { arrivals, had, isAboutStatus, isAlert, ownFaults, wasCutShort } from "../history.ts";
-import { cooldownOf, idOf, isOffDuty, isReadByPeople, MAX_AGE } from "../setup.ts";
-import { ABANDONMENTS, type Moment } from "../truth.ts";
+import { cooldownOf, idOf, isOffDuty, isReadByPeople } from "../setup.ts";
+import { ABANDONMENTS, type Moment, mayBeOverdue } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
 
 export function* noStorm(runs: Moment[]) {
@@ -24,6 +24,13 @@ export function* noStorm(runs: Moment[]) {
   for (const run of runs) {
     hasOtherFaults ||= run.killed || run.deadmanRefuses || run.requests.some(({ manner }) => manner !== "accepts");
     if (had(run, "clock step") && allows(run, "it failed anew")) steps++;
+    // With its name and its address both changed since the state was saved, nothing shows that a channel is the same.
+    const noted = runs.slice(0, run.number).findLast(({ saved }) => saved)?.setup ?? run.setup;
+    for (const [index, { name, isRenamed, lostAddress }] of run.setup.channels.entries()) {
+      const isNew = lostAddress && !isRenamed !== !noted.channels[index].isRenamed;
+      if (isNew && allows(run, "a channel cannot be recognised"))
+        for (const key of said.keys()) if (key.startsWith(`${name} `)) said.delete(key);
+    }
     const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
     for (const { notice, channel, isInDoubt } of arrivals(run)) {
       const settled = !hasNoMemory && !(isInDoubt && allows(run, "delivery is in doubt"));
@@ -45,14 +52,16 @@ export function* noStorm(runs: Moment[]) {
       const key = `${channel.name} ${subject} ${notice.kind === "missed" && [notice.since, steps]}`;
       const last = said.get(key);
       if (settled || !last) said.set(key, settled ? { notice, run } : undefined);
-      else if (isAlert(last.notice) !== isAlert(notice)) said.delete(key);
+      else if (!saysTheSame(last.notice, notice)) said.delete(key);
       if (!last || hasNoMemory || (isPagedAnew && allows(run, "a page lost its ack"))) continue;
       if (service.kind === "self" && allows(run, "its own trouble changed")) {
         const since = runs.slice(last.run.number, run.number + 1);
         const finishedIn = since.findIndex(({ killed }) => !killed);
         const stallsAgain =
           finishedIn >= 0 && since.slice(finishedIn).filter(({ killed }) => killed).length >= ABANDONMENTS;
+        const pingFailsAgain = since.some(({ pings, deadmanRefuses }) => pings.length > 0 && !deadmanRefuses);
         const hasChanged =
+          (pingFailsAgain && notice.message.includes("new: cannot ping")) ||
           since.some((one) => `${ownFaults(one)}` !== `${ownFaults(last.run)}`) ||
           (stallsAgain && notice.message.includes("new: runs do not finish") && allows(run, "its runs stall again"));
         // A page is written after the first alerts have gone, so one run can find two faults in turn.
@@ -83,16 +92,15 @@ export function* noStorm(runs: Moment[]) {
         }
       }
       const isSilence = ({ message }) => message.includes("no report for");
-      const hasStopped = service.kind === "job" && run.job.age >= MAX_AGE && isSilence(notice);
+      const hasStopped = service.kind === "job" && mayBeOverdue(run) && isSilence(notice);
       const hasReported = runs
         .slice(last.run.number + 1, run.number + 1)
         .some(({ results }) => results.some(({ id }) => id === service.id));
       if (hasStopped && (hasReported || !isSilence(last.notice)) && allows(run, "a failed job stopped")) continue;
-      const isSame = isAlert(last.notice) === isAlert(notice) && last.notice.status === notice.status;
       const isReminder = isReadByPeople(channel) && isAlert(notice);
       const passed = runs.slice(last.run.number + 1, run.number + 1).reduce((sum, { elapsed }) => sum + elapsed, 0);
       const isDue = passed >= cooldownOf(service);
-      if (isSame && !(isReminder && isDue)) yield again;
+      if (saysTheSame(last.notice, notice) && !(isReminder && isDue)) yield again;
     }
     // A notice that replaces a page is two requests, and the resolve may have arrived without the trigger.
     for (const { channel, notices, accepted } of run.requests)
@@ -100,6 +108,8 @@ export function* noStorm(runs: Moment[]) {
         for (const { replaces, key } of notices) if (replaces) said.delete(`${channel} ${key} false`);
   }
 }
+
+const saysTheSame = (a: Notice, b: Notice) => isAlert(a) === isAlert(b) && a.status === b.status;
 
 /** With no state anywhere, a run still does not repeat what the run just before it got through. */
 function* stampsPace(runs: Moment[]) {

@@ -16,20 +16,21 @@ export function* timedWorkArrives(runs: Moment[]) {
   for (const errand of errandsOf(runs)) {
     const { name, due, repeats, grace } = errand;
     // A schedule begins when a run has noted it.
-    const isNoted = runs.some((run) => isRemembered(run) && run.at < due);
-    if (repeats && !isNoted && allows(runs[0], "a schedule that no run has noted")) continue;
+    const notedIn = runs.find((run) => isRemembered(run) && trueTime(run) < due)?.number ?? Infinity;
     const isBackingOff = backOffFollower("chat");
-    let waited = 0;
-    let triedUntil = -Infinity;
+    let [waited, triedUntil, wasTried] = [0, -Infinity, false];
     for (const run of runs) {
       if (arrivalsOf(run, errand).length > 0) break;
       const [channel] = run.setup.channels;
       const now = allows(run, "a hold under a wrong clock") ? run.lastRight : trueTime(run);
       // A run that was killed may have counted a try that it never made.
-      const hasFailed = run.killed || run.actions.some((call) => call.service === name && call.fails);
-      if (hasFailed && run.at >= due && triedUntil === -Infinity) triedUntil = run.number + grace / run.setup.tick;
+      const hasFailed = run.actions.some((call) => call.service === name && call.fails);
+      const mayBeFirstTry = hasFailed ? !wasTried : run.killed && run.at >= due && triedUntil === -Infinity;
+      if (mayBeFirstTry) triedUntil = run.number + grace / run.setup.tick;
+      wasTried ||= hasFailed;
       const mayWait = [
         isBackingOff(run) && allows(run, "back-off"),
+        repeats && run.number < notedIn && allows(run, "a schedule that no run has noted"),
         run.muted.includes(name) && allows(run, "mute"),
         run.setup.quietHours && (inWindow(run.at) || inWindow(now)) && allows(run, "quiet hours"),
         !works(run, channel) && allows(run, "the channel is down"),
