@@ -23,9 +23,9 @@ interface Pipes {
 /** For each FIFO, a second reading end. It blocks, as `cat` expects. */
 const spareEnds = new WeakMap<Readable, number>();
 
-export function openPipes(): Pipes {
-  // Node's own "pipes" are sockets, on which a script's `> /dev/stderr` fails. They serve where no other can be made.
-  const fifos = attempt(() => pipePaths().map(openFifo));
+/** Node's own "pipes" are sockets, on which `> /dev/stderr` fails on Linux. They serve where no real ones can be made. */
+export function openPipes(areReal = true): Pipes {
+  const fifos = areReal ? attempt(() => pipePaths().map(openFifo)) : undefined;
   return {
     stdio: fifos?.map(({ writer }) => writer) ?? ["pipe", "pipe"],
     readersOf({ stdout, stderr }) {

@@ -64,7 +64,8 @@ export async function runProgram(program: string, args: string[], options: Comma
   // execa would refuse this too, but quotes the argument.
   if (args.some((arg) => arg.includes("\0"))) throw new Error(`cannot start ${program} (a NUL in an argument)`);
   if (lacksDescriptors()) throw new Error(`cannot start ${program} (too many open files; see ulimit -n)`);
-  const pipes = openPipes();
+  // Elsewhere sockets do for a command, and real pipes would cost a start of `mkfifo`.
+  const pipes = openPipes(process.platform === "linux" || mayStartDaemon === true);
   const start = () =>
     execa(program, args, {
       cwd,
