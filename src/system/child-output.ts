@@ -1,7 +1,7 @@
 /** A child's output: the pipes that it comes through, and how it is kept, passed on or left behind. */
 
 import { execFileSync, spawn } from "node:child_process";
-import { closeSync, constants, fstatSync, openSync, unlinkSync } from "node:fs";
+import { closeSync, constants, existsSync, fstatSync, openSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
@@ -22,6 +22,8 @@ interface Pipes {
 
 /** For each FIFO, a second reading end. It blocks, as `cat` expects. */
 const spareEnds = new WeakMap<Readable, number>();
+/** The spare ends of pipes that no writer holds any more. They serve again, since a new one can cost a process. */
+const idle: number[] = [];
 
 /** Node's own "pipes" are sockets, on which `> /dev/stderr` fails on Linux. They serve where no real ones can be made. */
 export function openPipes(areReal = true): Pipes {
@@ -40,19 +42,23 @@ function openFifo({ path, remove }: NamedPipe): { reader: Readable; writer: numb
   const writer = openSync(path, constants.O_WRONLY);
   const spare = openSync(path, constants.O_RDONLY);
   remove();
-  const reader = readPipe(fd).once("close", () => closeSync(spare));
+  const reader = readPipe(fd);
+  reader.once("close", () => (reader.readableEnded && existsSync(nameOf(spare)) ? idle.push(spare) : closeSync(spare)));
   spareEnds.set(reader, spare);
   return { reader, writer };
 }
 
 type NamedPipe = { path: string; remove(): void };
 
+const nameOf = (fd: number | undefined): string => `/proc/self/fd/${fd}`;
+
 /** Two pipes that can be opened by name. To start `mkfifo` is the slow way. */
 function pipePaths(): NamedPipe[] {
-  const pipes = [makePipe(), makePipe()].filter((ends) => ends !== undefined);
+  const reused = idle.length >= 2 ? idle.splice(-2).map((end) => [end]) : undefined;
+  const pipes = reused ?? [makePipe(), makePipe()].filter((ends) => ends !== undefined);
   if (pipes.length === 2)
     return pipes.map((ends) => ({
-      path: `/proc/self/fd/${ends[0]}`,
+      path: nameOf(ends[0]),
       remove: () => ends.forEach((end) => void closeSync(end)),
     }));
   const paths = ["out", "err"].map((name) =>

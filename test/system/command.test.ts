@@ -32,6 +32,12 @@ test("a command may open /dev/stdout and /dev/stderr, and holds no other pipe", 
   expect(await runShell(script, options())).toMatchObject({ exitCode: 0, stdout: "out\n", stderr: "err\n" });
 });
 
+test("what a command left in the background never writes into the output of a later one", async () => {
+  await runShell("echo first", options());
+  await runShell("(trap '' PIPE; sleep 0.6; echo late; echo late >&2) & echo second", options());
+  expect(await runShell("sleep 1; echo third", options())).toMatchObject({ stdout: "third\n", stderr: "" });
+});
+
 test("no output is lost when many commands end at once", async () => {
   const all = await Promise.all(Array.from({ length: 30 }, () => runShell("head -c 300000 /dev/zero", options())));
   expect(new Set(all.map(({ stdout }) => stdout.length))).toEqual(new Set([300_000]));
