@@ -1,4 +1,6 @@
 /** JSON-RPC's framing on stdio, which MCP shares: one message a line. */
+
+import { print } from "../system/terminal.ts";
 import { isTable, parseJson, type Table, toJson } from "../text/json.ts";
 import { LIMITS, overLimit } from "../text/limits.ts";
 
@@ -19,23 +21,52 @@ class ExactNumber {
 
 export type Id = string | number | ExactNumber | null;
 
-/** A line's JSON, or the response to a line that has none. */
-type Incoming = { message: unknown } | { refusal: Table };
-
 const NEWLINE = 0x0a;
 
-/** Unlike `readline`, it holds no more of a line than the limit, and takes U+2028 for text. */
-export async function* readMessages(input: AsyncIterable<Buffer>): AsyncGenerator<Incoming> {
+/**
+ * Serves until stdin has ended and each request is answered. A slow request holds up no other. `answer` gives nothing
+ * for a notification.
+ */
+export async function serveLines(
+  answer: (message: unknown) => Table | undefined | Promise<Table | undefined>,
+  takesBatches = (): boolean => true,
+): Promise<void> {
+  async function respond(line: string | undefined): Promise<Table | Table[] | undefined> {
+    if (line === undefined)
+      return failure(null, INVALID_REQUEST, `Invalid Request: it is ${overLimit(LIMITS.rpcMessage)}`);
+    const message = parseJson(line);
+    if (message === undefined) return failure(null, PARSE_ERROR, "Parse error");
+    keepIdsExact([message].flat(), line);
+    if (!Array.isArray(message) || message.length === 0 || !takesBatches()) return answer(message);
+    const responses = (await Promise.all(message.map(answer))).filter((response) => response !== undefined);
+    return responses.length > 0 ? responses : undefined;
+  }
+
+  const running = new Set<Promise<void>>();
+  for await (const line of readLines(process.stdin)) {
+    const responding = respond(line).then((response) => {
+      running.delete(responding);
+      if (response) print(formatResponse(response));
+    });
+    running.add(responding);
+    // What needs no I/O is answered before the next line is read: in order, and under the version just agreed.
+    await new Promise((resolve) => setImmediate(resolve));
+  }
+  await Promise.all(running);
+}
+
+/** Unlike `readline`, it takes U+2028 for text, and holds no line that is over the limit: that one is `undefined`. */
+async function* readLines(input: AsyncIterable<Buffer>): AsyncGenerator<string | undefined> {
   let parts: Buffer[] = [];
   let size = 0;
   const add = (part: Buffer): void => {
     size += part.length;
     if (size <= LIMITS.rpcMessage.bytes) parts.push(part);
   };
-  const finish = (): Incoming[] => {
+  const finish = (): (string | undefined)[] => {
     const line = size <= LIMITS.rpcMessage.bytes ? Buffer.concat(parts).toString().trim() : undefined;
     [parts, size] = [[], 0];
-    return line === "" ? [] : [readLine(line)];
+    return line === "" ? [] : [line];
   };
 
   for await (let chunk of input) {
@@ -47,15 +78,6 @@ export async function* readMessages(input: AsyncIterable<Buffer>): AsyncGenerato
     add(chunk);
   }
   yield* finish();
-}
-
-function readLine(line: string | undefined): Incoming {
-  if (line === undefined)
-    return { refusal: failure(null, INVALID_REQUEST, `Invalid Request: it is ${overLimit(LIMITS.rpcMessage)}`) };
-  const message = parseJson(line);
-  if (message === undefined) return { refusal: failure(null, PARSE_ERROR, "Parse error") };
-  keepIdsExact([message].flat(), line);
-  return { message };
 }
 
 const STRING_OR_NUMBER = /("[^"\\]*(?:\\.[^"\\]*)*")|-?\d[\d.eE+-]*/g;
@@ -71,7 +93,7 @@ function keepIdsExact(requests: unknown[], line: string): void {
 }
 
 /** The line for one response, or for those to a batch. */
-export function formatResponse(response: Table | Table[]): string {
+function formatResponse(response: Table | Table[]): string {
   if (Array.isArray(response)) return `[${response.map(formatResponse).join(",")}]`;
   const { id, ...rest } = response;
   return id instanceof ExactNumber ? `{"id":${id.digits},${toJson(rest).slice(1)}` : toJson(response);

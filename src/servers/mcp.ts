@@ -3,10 +3,9 @@ import type { CallToolResult, JSONRPCMessage, Tool as ListedTool } from "@modelc
 import manifest from "../../package.json" with { type: "json" };
 import { loadConverter } from "../config/json-schema.ts";
 import type { Paths } from "../config/load.ts";
-import { print } from "../system/terminal.ts";
 import { describeError, InputError } from "../text/errors.ts";
 import { isTable, type Table, toJson } from "../text/json.ts";
-import { failure, formatResponse, INVALID_PARAMS, INVALID_REQUEST, isId, readMessages } from "./json-rpc.ts";
+import { failure, INVALID_PARAMS, INVALID_REQUEST, isId, serveLines } from "./json-rpc.ts";
 import { withoutDefaultAgent } from "./mcp-create.ts";
 import { REPORT_METHODS, WRITE_METHODS } from "./mcp-tools.ts";
 import { callMethod, type Tool } from "./method.ts";
@@ -101,10 +100,7 @@ function underOwnName(method: Tool, params: Table): Table {
 /** The one version of MCP that has them. */
 const VERSION_WITH_BATCHES = "2025-03-26";
 
-/**
- * Serves until stdin has ended and each request is answered. A slow request holds up no other. The SDK's own transport
- * leaves a broken line unanswered, hangs up on a long one, and has no batches.
- */
+/** The SDK's own transport leaves a broken line unanswered, hangs up on a long one, and has no batches. */
 async function serveStdio(
   server: { connect(transport: Transport): Promise<void> },
   validate: (message: unknown) => JSONRPCMessage | undefined,
@@ -136,22 +132,5 @@ async function serveStdio(
     return answered && { ...answered, id };
   }
 
-  async function respond(message: unknown): Promise<void> {
-    const isBatch = Array.isArray(message) && message.length > 0 && version === VERSION_WITH_BATCHES;
-    const answers = await Promise.all((isBatch ? message : [message]).map(answer));
-    const responses = answers.filter((response) => response !== undefined);
-    if (responses[0]) print(formatResponse(isBatch ? responses : responses[0]));
-  }
-
-  const running = new Set<Promise<void>>();
-  for await (const incoming of readMessages(process.stdin)) {
-    if ("refusal" in incoming) print(formatResponse(incoming.refusal));
-    else {
-      const responding: Promise<void> = respond(incoming.message).finally(() => running.delete(responding));
-      running.add(responding);
-      // What needs no I/O is answered before the next line is read: in order, and under the version just agreed.
-      await new Promise((resolve) => setImmediate(resolve));
-    }
-  }
-  await Promise.all(running);
+  await serveLines(answer, () => version === VERSION_WITH_BATCHES);
 }

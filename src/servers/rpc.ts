@@ -1,37 +1,23 @@
 import type { Paths } from "../config/load.ts";
 import { nameFault } from "../core/model/config.ts";
 import { NotFoundError } from "../engine/store-access/lookup.ts";
-import { print } from "../system/terminal.ts";
 import { describeError, InputError } from "../text/errors.ts";
 import { isTable, type Table } from "../text/json.ts";
 import {
   failure,
-  formatResponse,
   type Id,
   INTERNAL_ERROR,
   INVALID_PARAMS,
   INVALID_REQUEST,
   isId,
   METHOD_NOT_FOUND,
-  readMessages,
+  serveLines,
 } from "./json-rpc.ts";
 import { callMethod } from "./method.ts";
 import { TASK_METHODS } from "./task-methods.ts";
 
-/** Answers each message in turn, until stdin ends. */
-export async function serveRpc(paths: Paths): Promise<void> {
-  for await (const incoming of readMessages(process.stdin)) {
-    const response = "refusal" in incoming ? incoming.refusal : answerMessage(incoming.message, paths);
-    if (response) print(formatResponse(response));
-  }
-}
-
-function answerMessage(message: unknown, paths: Paths): Table | Table[] | undefined {
-  if (!Array.isArray(message) || message.length === 0) return answerRequest(message, paths);
-  const responses = message
-    .map((request) => answerRequest(request, paths))
-    .filter((response) => response !== undefined);
-  return responses.length > 0 ? responses : undefined;
+export function serveRpc(paths: Paths): Promise<void> {
+  return serveLines((request) => answerRequest(request, paths));
 }
 
 /** A request without an id is a notification, which gets no response, not even an error. */

@@ -80,7 +80,7 @@ function scheduleFor(tick: number): string {
  * cron ends a command at `%`, quoted or not. BusyBox leaves the backslash before it in place, so that stands outside the
  * quotes, where the shell drops it. Crons disagree on `\\`, so empty quotes follow each other backslash.
  */
-export function quoteForCron(word: string): string {
+function quoteForCron(word: string): string {
   const quote = (part: string): string => part && quoteWord(part).replace(/\\(?!')/g, "\\''");
   return word.split("%").map(quote).join("\\%") || "''";
 }

@@ -67,7 +67,7 @@ export function wordsOf({ launcher, config, dir }: Order): string[] {
 type Call = Pick<ScheduleEntry, "launcher" | "config" | "dir">;
 
 /** A command line that starts heartbeat. */
-export interface CommandLine extends Call {
+interface CommandLine extends Call {
   command: string;
   /** heartbeat's own words, up to any `--`, with each `--flag=value` as two. */
   args: string[];
