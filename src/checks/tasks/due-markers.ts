@@ -135,7 +135,7 @@ export function readLooseDates(text: string, hasBox: boolean, zone: Zone): Omit<
   if (!hasBox) return undefined;
   for (const { 0: marker, index } of text.matchAll(DATE)) {
     if (OTHER_MEANING.test(text.slice(Math.max(0, index - 20), index))) continue;
-    const fault = 'may be a deadline: put "due" before it, or "from" if it is none';
+    const fault = 'may be a deadline: put "due:" before it, or "from" if it is none';
     return { dates: [], bad: [{ marker, fault }], rest: text };
   }
   return undefined;
