@@ -35,7 +35,7 @@ const TITLE_LENGTH = 70;
 const MOST_HELD_NOTES = 5;
 const MOST_HOSTS = 10;
 const LONGEST_HOST = 255;
-/** News that is older than this when it is sent says when it was found. */
+/** News that is older than this when it is sent says when it was found, unless it was for a set time. */
 const FRESH_FOR = 2 * MINUTE;
 
 /** The message as a person reads it. What does not fit is counted in its last line. */
@@ -140,7 +140,7 @@ function describeEvent(notice: Line, { sentAt, zone }: Sending, length: number):
   const held = holding.length > 0 ? `; holding alerts for ${listSome(holding.map(oneLine))}` : "";
   switch (kind) {
     case "news":
-      return `${name}${said}${sentAt - since > FRESH_FOR ? ` (found at ${time(since)})` : ""}`;
+      return `${name}${said}${notice.due === undefined && sentAt - since > FRESH_FOR ? ` (found at ${time(since)})` : ""}`;
     case "recovered":
       if (notice.unwatched) return hosts ? `${name} is no longer watched${where}` : `${name} is ${words}`;
       return `${name} recovered after ${count > 1 ? `${count} outages, ${lasted} in all` : lasted}${said}`;

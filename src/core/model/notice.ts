@@ -38,6 +38,8 @@ export const Notice = v.object({
   status: v.picklist(STATUSES),
   message: v.string(),
   since: Instant,
+  /** For news that was asked for at a set time: that time. */
+  due: v.optional(Instant),
   /** Where the incident was only degraded at first: when it became a failure. */
   failedSince: v.optional(Instant),
   /** For a pager that has the incident open: it is worse or no longer acknowledged, so someone is to be paged again. */

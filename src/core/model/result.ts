@@ -48,6 +48,8 @@ export interface Result {
   news?: string;
   /** Its news was asked for at a set time, so it is sent even if an earlier turn had the same. */
   isTimed?: boolean;
+  /** The set time that its news is for. */
+  due?: number;
   /** Its news is a reminder of an event. From the time `at` on, this is said in its place. */
   outdated?: { at: number; news: string };
   /** What of `value` explains `news` to an agent, such as an event's description. A call that is tried again needs it. */

@@ -1,11 +1,13 @@
 import { plural } from "../../text/text.ts";
+import { formatNear } from "../../time/zone.ts";
 import { aheadOf } from "../incidents/rota.ts";
 import { isHubOutOfReach } from "../incidents/routing.ts";
 import { type Config, isOurs, policyOf, SELF } from "../model/config.ts";
 import { logNotice } from "../model/events.ts";
 import type { Notice } from "../model/notice.ts";
-import type { Outdated, Service } from "../model/service.ts";
-import { type DeepReadonly, newId, type Snapshot, type Transaction } from "../model/snapshot.ts";
+import type { Result } from "../model/result.ts";
+import type { Service } from "../model/service.ts";
+import { type DeepReadonly, newId, type Snapshot, type Transaction, tickOf } from "../model/snapshot.ts";
 import type { News, State } from "../model/state.ts";
 import { isDead } from "./channels.ts";
 import { reachableChannels } from "./farewell.ts";
@@ -21,9 +23,9 @@ export function addNews(
   service: Service,
   message: string,
   target?: string,
-  outdated?: Outdated,
+  { outdated, due }: Pick<Result, "outdated" | "due"> = {},
 ): Notice {
-  return queueNews(tx, service, message, { to: recipients(tx, service.id, target), target, outdated });
+  return queueNews(tx, service, message, { to: recipients(tx, service.id, target), target, outdated }, due);
 }
 
 /** Queues news for the channel that asked for it, whatever else that takes. With no channel, it is like any news. */
@@ -47,6 +49,17 @@ export function addDiagnosis(
   return queueNews(tx, service, message, { to, incident });
 }
 
+/** News that is late says when it was for, whether the call, a hold or a channel has delayed it. */
+export function asOfNow(
+  snapshot: Snapshot,
+  { notice, outdated }: DeepReadonly<Pick<News, "notice" | "outdated">>,
+): Notice {
+  const { config, now } = snapshot;
+  if (outdated && outdated.at < now) return { ...notice, message: outdated.news, due: outdated.at };
+  if (notice.due === undefined || now - notice.due <= tickOf(snapshot)) return notice;
+  return { ...notice, message: `${notice.message}\n(this was for ${formatNear(notice.due, now, config.zone)})` };
+}
+
 /** Whether queued news is for this channel as things stand. */
 export function isNewsFor({ to, target, incident }: DeepReadonly<News>, service: Service, channel: string): boolean {
   if (!to.includes(channel) || incident === undefined) return to.includes(channel);
@@ -59,6 +72,7 @@ function queueNews(
   service: Service,
   message: string,
   route: Pick<News, "to" | "target" | "incident" | "isAnswer" | "outdated">,
+  due?: number,
 ): Notice {
   const { state, now } = tx;
   const notice: Notice = {
@@ -68,8 +82,9 @@ function queueNews(
     status: service.streak?.status ?? "ok",
     message,
     since: now,
+    due,
   };
-  logNotice(tx, notice);
+  logNotice(tx, asOfNow(tx, { notice }));
   if (route.to.length > 0) state.news.push({ service: service.id, notice, ...route });
   for (const channel of route.to) trimQueue(tx, channel);
   return notice;

@@ -10,7 +10,7 @@ import type { Snapshot } from "../model/snapshot.ts";
 import { channelWait } from "./channels.ts";
 import { decide } from "./decide.ts";
 import { reachableChannels } from "./farewell.ts";
-import { isNewsFor } from "./news.ts";
+import { asOfNow, isNewsFor } from "./news.ts";
 import type { PlannedNotice } from "./planned.ts";
 import { subscriptionOf } from "./subscription.ts";
 
@@ -68,7 +68,7 @@ function notesOf({ config, state }: Snapshot, names: Set<string>): { name: strin
 function planNews(snapshot: Snapshot, channel: ChannelConfig): PlannedNotice[] {
   return snapshot.state.news.flatMap((news) => {
     const { service: id, outdated } = news;
-    const notice = outdated && outdated.at < snapshot.now ? { ...news.notice, message: outdated.news } : news.notice;
+    const notice = asOfNow(snapshot, news);
     const service = snapshot.state.services.get(id);
     if (!service || !isOurs(snapshot.config, service) || !isNewsFor(news, service, channel.name)) return [];
     const wait = news.isAnswer ? undefined : holdOn(snapshot, service, channel);

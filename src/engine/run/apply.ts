@@ -115,7 +115,7 @@ function tellNews(
   const mayRepeat = isFresh || result.isTimed || (isTimed(claimed.check) && claimed.reason === "schedule");
   if (isFinding && !addFinding(own, result.news, claimed.at) && !mayRepeat)
     return { ...run, call: { ...run.call, isRepeat: true } };
-  return withNews(tx, run, addNews(tx, service, result.news, claimed.check.target, result.outdated));
+  return withNews(tx, run, addNews(tx, service, result.news, claimed.check.target, result));
 }
 
 /** The run, with the news that it has just made. */

@@ -4,12 +4,11 @@ import type { Check } from "../../config/model.ts";
 import { muteOn } from "../../core/incidents/mutes.ts";
 import type { Result } from "../../core/model/result.ts";
 import type { OwedCall, Service } from "../../core/model/service.ts";
-import { type Snapshot, tickOf } from "../../core/model/snapshot.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
 import { newsTakers, together, unreadNews } from "../../core/notify/news.ts";
 import { hasHadLastTry, pendingCall } from "../../core/schedule/retries.ts";
 import { type ClaimedCheck, noteResult } from "../../core/services/claims.ts";
 import { nextScheduled } from "../../time/cron.ts";
-import { formatNear } from "../../time/zone.ts";
 import { cleanNews, excerpter } from "../store-access/clean.ts";
 import type { StoreTransaction } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
@@ -85,7 +84,5 @@ export function settleOwed(tx: StoreTransaction, service: Service, { claimed, re
     noteResult(tx, service, own, { status: "ok", message: "it has been sent" }, claimed.at, 0, { decisive: true });
   const reply = result.news ?? (isReminder ? owed.news : undefined);
   const news = why === undefined ? reply : unreadNews(excerpter(tx.config)(why), owed.news);
-  const isLate = !owed.outdated && tx.now - owed.due > tickOf(tx);
-  const late = isLate ? `\n(this was for ${formatNear(owed.due, tx.now, tx.config.zone)})` : "";
-  return { ...result, news: news && news + late, isTimed: true };
+  return { ...result, news, isTimed: true, due: owed.outdated ? undefined : owed.due };
 }
