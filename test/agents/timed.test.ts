@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { wakeChecks } from "../../src/engine/manage/checks.ts";
+import { describeNotice } from "../../src/output/message.ts";
 import { checkIn, standInAgent } from "../support/agents.ts";
 import { shell } from "../support/configs.ts";
 import { live, range } from "../support/live.ts";
@@ -65,6 +66,20 @@ test.each([
   w.home.write(lock, "");
   await w.runs(1, 5, 6, 7);
   expect([w.news(), w.prompts]).toEqual([[`(not read by the agent: the state cannot be saved)\n${prompt}`], []]);
+});
+
+test.each([
+  ["quiet hours", 'quiet_hours = "09:00-11:00"', []],
+  ["a channel that is down", "", ["console"]],
+])("a reply that %s held says when it was for, and not when it was found", async (_, setting, down) => {
+  const w = live(`[settings]\ntick = "5m"\n${setting}\n${reminder}`);
+  w.agent = () => "Call her";
+  w.down = new Set(down);
+  await w.runs(0, 7);
+  w.down.clear();
+  await w.runs(121);
+  const said = w.accepted.map((notice) => describeNotice(notice, { sentAt: notice.at, zone: "UTC" }));
+  expect(said).toEqual(["check-in: Call her\n(this was for 09:05)"]);
 });
 
 test("a reminder whose call failed is given once, though the clock steps back before its time", async () => {
@@ -195,6 +210,8 @@ test("a check-in that waits for a change calls for its context, its files and it
     counts.push(w.prompts.length);
   }
   expect(counts).toEqual([1, 1, 2, 3, 3, 4, 4]);
+  const oldValues = w.prompts.map((prompt) => /"v" before it changed:\n```data\n(.*)/.exec(prompt)?.[1]);
+  expect(oldValues).toEqual([undefined, "ok: 1", undefined, undefined]);
 });
 
 test("a cooldown limits the calls of a changed trigger, and the agent is shown the old value", async () => {

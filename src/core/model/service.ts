@@ -83,6 +83,8 @@ const CheckState = v.object({
       passed: v.optional(text),
       /** For an agent and `changed`: the value that was last passed on. */
       shown: v.optional(text),
+      /** For a check-in that waits for a change: how its `context` stood at the last call. */
+      context: v.optional(listOf(v.object({ name: text, value: text }))),
       /** The values that it has taken during a cooldown, the newest first. */
       held: v.optional(listOf(text)),
       /** The channels that get them if the check is removed or turned off first. */

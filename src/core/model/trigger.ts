@@ -11,6 +11,7 @@ const WORDS = ["always", "non-empty", "changed", "failed"] as const;
 
 /** In characters. Beyond this the oldest values are dropped. */
 const MOST_HELD = 20_000;
+export const OLD_VALUE_KEPT = 4000;
 
 export type Trigger = (typeof WORDS)[number] | Condition;
 export type TriggerMemory = NonNullable<CheckState["trigger"]>;

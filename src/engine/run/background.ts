@@ -3,10 +3,14 @@ import { type Attachment, describeLatest, describeTroubles } from "../../agents/
 import type { AgentUse } from "../../config/model.ts";
 import { holdOn } from "../../core/incidents/holds.ts";
 import { isOurs } from "../../core/model/config.ts";
+import { OLD_VALUE_KEPT, type TriggerMemory } from "../../core/model/trigger.ts";
 import { describeFileError, readText, resolvePath } from "../../system/files.ts";
 import { LIMITS } from "../../text/limits.ts";
+import { keepEnds } from "../../text/text.ts";
 import { clean } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
+
+type ContextValue = NonNullable<TriggerMemory["context"]>[number];
 
 /** For a call on behalf of the service `id`. It is redacted, and not yet cut. */
 export async function gatherBackground(
@@ -37,6 +41,20 @@ export async function gatherBackground(
     attachments.push(describeTroubles(troubles, config.zone));
   }
   return attachments.map((one) => ({ ...one, text: clean(config, one.text) }));
+}
+
+/** How the checks of a `context` stand, but for those whose news says by itself what is new. */
+export function contextValues({ config, state }: StoreSnapshot, { context }: AgentUse): ContextValue[] {
+  return context.flatMap((id) => {
+    const check = config.checks.get(id);
+    const { last, shared } = state.services.get(id)?.check ?? {};
+    if (!check || !last || check.type.makesNews?.(check.keys)) return [];
+    return { name: check.name, value: keepEnds(`${last.status}: ${shared?.value ?? last.message}`, OLD_VALUE_KEPT) };
+  });
+}
+
+export function oldValue({ name, value }: ContextValue): Attachment {
+  return { title: `The value of the check "${name}" before it changed`, text: value };
 }
 
 /** The agent is told of a file that cannot be read, so that it can say what it had to do without. */

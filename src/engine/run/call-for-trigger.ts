@@ -8,6 +8,7 @@ import { together, unreadNews } from "../../core/notify/news.ts";
 import { cleanNews, excerpter } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { finishCheck } from "./apply.ts";
+import { oldValue } from "./background.ts";
 import { type Account, checkAccount } from "./call-account.ts";
 import type { QueuedCall } from "./call-agent.ts";
 import { onceFree, openAgentClient } from "./call-agent.ts";
@@ -60,7 +61,7 @@ export async function callAgent(
       : seen;
   const { shown } = claimed.before.trigger ?? {};
   if (shown !== undefined && shown !== data && check.trigger === "changed")
-    line.background.push({ title: `The value of the check "${check.name}" before it changed`, text: shown });
+    line.background.push(oldValue({ name: check.name, value: shown }));
   // An all-clear for mail that the agent saw only a part of would lose the rest.
   if (isFresh && data.length > MOST_DATA) return unread("there is too much of it");
   const moment = { now: world.clock.now(), zone: config.zone };

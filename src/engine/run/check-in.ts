@@ -10,6 +10,7 @@ import { cleanResult } from "../store-access/clean.ts";
 import type { StoreTransaction } from "../store-access/session.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import { finishCheck, storeResult } from "./apply.ts";
+import { contextValues, oldValue } from "./background.ts";
 import { type Account, checkAccount } from "./call-account.ts";
 import type { QueuedCall } from "./call-agent.ts";
 import { failureOfCall, onceFree, openAgentClient } from "./call-agent.ts";
@@ -44,6 +45,10 @@ export async function runCheckIn(
   const { agent, unusable, waitsForChange } = claimed.check;
   if (!agent || unusable) return runCheck(world, snapshot, claimed);
   const line = await openAgentClient(world, snapshot, claimed, agent, account);
+  const context = waitsForChange ? contextValues(snapshot, agent) : [];
+  for (const old of claimed.before.trigger?.context ?? [])
+    if (context.some(({ name, value }) => name === old.name && value !== old.value))
+      line.background.push(oldValue(old));
   const probe = (): Promise<Probed> => {
     line.call = undefined;
     return world.probe(snapshot, claimed, line);
@@ -57,7 +62,7 @@ export async function runCheckIn(
     call,
     fired: result.news !== undefined,
     result: cleanResult(snapshot.config, result),
-    triggerMemory: hasSeenChange ? { value: gist, firedAt: claimed.at } : undefined,
+    triggerMemory: hasSeenChange ? { value: gist, firedAt: claimed.at, context } : undefined,
   };
 }
 

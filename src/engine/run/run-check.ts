@@ -3,7 +3,14 @@ import { muteOn } from "../../core/incidents/mutes.ts";
 import { cooldownOf, isTimed } from "../../core/model/config.ts";
 import type { Proof, Result } from "../../core/model/result.ts";
 import type { OwedCall } from "../../core/model/service.ts";
-import { describeValues, isCoolingDown, pullTrigger, type TriggerMemory, withHeld } from "../../core/model/trigger.ts";
+import {
+  describeValues,
+  isCoolingDown,
+  OLD_VALUE_KEPT,
+  pullTrigger,
+  type TriggerMemory,
+  withHeld,
+} from "../../core/model/trigger.ts";
 import type { ClaimedCheck } from "../../core/services/claims.ts";
 import { refusalIn } from "../../system/http/error-answer.ts";
 import { matchWithinASecond } from "../../system/pattern.ts";
@@ -13,8 +20,6 @@ import { clean, cleanResult } from "../store-access/clean.ts";
 import type { StoreSnapshot } from "../store-access/snapshot.ts";
 import type { AgentCall } from "./call-agent.ts";
 import type { World } from "./world.ts";
-
-const OLD_VALUE_KEPT = 4000;
 
 export interface Outcome {
   claimed: ClaimedCheck<Check>;
