@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { shell } from "../support/configs.ts";
 import { scratchHome } from "../support/home.ts";
 import { openRelease } from "../support/releases.ts";
 import { receiver } from "../support/servers.ts";
@@ -182,4 +183,10 @@ test("an incident that had been open for days keeps its downtime when the state 
   for (const name of ["state.json", "state.spare.json.gz"]) writeFileSync(`${home.dir}/.state/${name}`, "");
   await home.cli(["run"], at("12:00"));
   expect(await downtime(home, ["--since", "2h"], at("12:00"))).toBe(7200);
+});
+
+test("an attempt that worked is there with its output too", async () => {
+  const { cli } = scratchHome(shell("web", "false", 'on_fail = "echo started $((6 * 7))"'));
+  await cli(["run"]);
+  expect((await cli(["log"])).stdout).toMatch(/attempt 1: exit 0 .*\n +started 42\n/);
 });

@@ -176,7 +176,8 @@ export function endAttempt(tx: Transaction, id: string, attempt: ActionAttempt, 
   const { request, byHand, number } = attempt;
   const which = request && `${byHand ? "fix" : `attempt ${number}`} by ${request.by}`;
   logEvent(tx, attemptEvent(id, tx.state.services.get(id)?.name ?? id, run, which));
-  tx.journal.runs.push({ id, run });
+  // The log has every attempt's output. The runs show only what went wrong.
+  tx.journal.runs.push({ id, run: ok ? { ...run, evidence: undefined } : run });
 }
 
 export function endCutOffAttempts(tx: Transaction, isAlive: (owner: string) => boolean): void {

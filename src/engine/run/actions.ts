@@ -41,7 +41,7 @@ export async function makeAttempt(
     outcome,
     ending: words ? excerpt(ending) : undefined,
     duration: elapsed(),
-    evidence: ok ? undefined : cleanEvidence(config, { stdout, stderr }),
+    evidence: cleanEvidence(config, { stdout, stderr }),
   };
   transact(session, (tx) => {
     endAttempt(tx, id, attempt, end);
