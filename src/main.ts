@@ -4,7 +4,6 @@ import { type Command, complain, type Flag, PATH_FLAGS, readFlag } from "./comma
 import { folderFinder } from "./commands/folder.ts";
 import { loadCommands } from "./commands/index.ts";
 import { argsBeforeJob, withJobMasked, wrappedArgs, wrappedJob } from "./commands/wrapped-line.ts";
-import { nagiosUnknown } from "./output/nagios.ts";
 import { noteInheritance } from "./system/inherited.ts";
 import { restoreRuntimeVariables, widenThreadPool } from "./system/runtime.ts";
 import { exit, print, write } from "./system/terminal.ts";
@@ -19,11 +18,12 @@ followTz(process.env.TZ);
 // A wrapper reads nothing in the background.
 if (words[0] !== "exec") widenThreadPool();
 
-dispatch(words).then(exit, (error: unknown) => {
+dispatch(words).then(exit, async (error: unknown) => {
   const isUsage = error instanceof CommanderError;
   if (isUsage && error.exitCode === 0) return exit(0);
   if (!isUsage) complain(faultsIn(error));
   if (!isPlugin(words)) return exit(isUsage || error instanceof InputError ? 2 : 1);
+  const { nagiosUnknown } = await import("./output/nagios.ts");
   const { text, code } = nagiosUnknown(describeError(error).replace(/^error: /, ""));
   print(text);
   return exit(code);

@@ -8,7 +8,7 @@ import { toJson } from "../text/json.ts";
 import { printable } from "../text/text.ts";
 
 export type Group =
-  "Watch" | "Wrap jobs" | "Set up" | "Alerts" | "Manage checks" | "Assistant (agents, calendars, mail)" | "Programs";
+  "Watch" | "Wrap jobs" | "Set up" | "Alerts" | "Manage checks" | "Assistant (agents, calendars, mail)";
 
 export interface Flag<T = unknown> {
   /** As commander takes it: "--max-age <duration>". */

@@ -1,7 +1,7 @@
-import { deleteService } from "../engine/manage/checks.ts";
+import { deleteServices } from "../engine/manage/checks.ts";
 import { oneLine } from "../text/text.ts";
 import { defineCommand } from "./command.ts";
-import { forEachName } from "./each-name.ts";
+import { forAllNames } from "./each-name.ts";
 
 export const remove = defineCommand({
   name: "delete",
@@ -12,15 +12,16 @@ export const remove = defineCommand({
   reports: true,
 
   run: (invocation) =>
-    forEachName(invocation, "services", (wanted, isOneOfMany) => {
-      const deletion = deleteService(invocation.paths, wanted);
-      const name = `"${oneLine(deletion.name)}"`;
-      const words = {
-        check: `Deleted ${name}. "heartbeat runs" still has its history.`,
-        record: `Forgot ${name}. It is watched again if it reports again.`,
-        // It has gone with its host.
-        gone: isOneOfMany ? "" : `${name} was already deleted.`,
-      };
-      return { json: () => ({ deleted: wanted }), text: () => words[deletion.was] };
+    forAllNames(invocation, "services", async function* (names, isOneOfMany) {
+      for (const deletion of deleteServices(invocation.paths, names)) {
+        const name = `"${oneLine(deletion.name)}"`;
+        const words = {
+          check: `Deleted ${name}. "heartbeat runs" still has its history.`,
+          record: `Forgot ${name}. It is watched again if it reports again.`,
+          // It has gone with its host.
+          gone: isOneOfMany ? "" : `${name} was already deleted.`,
+        };
+        yield { json: () => ({ deleted: deletion.wanted }), text: () => words[deletion.was] };
+      }
     }),
 });

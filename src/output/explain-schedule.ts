@@ -27,7 +27,7 @@ export function describeNextRun({ snapshot, service, schedule, status }: Explana
     changed: "what it looks at was changed",
     schedule: isTimed(check) || check.every > 0 ? `it is due (it runs ${pace})` : "every run does",
     undecided: "it is checked on every run until it is clear whether it has failed or recovered",
-    recheck: `${awaitedChecks(snapshot).has(check.id) ? "an alert" : "on_fail"} is waiting for a fresh result`,
+    recheck: `${decision.reason === "recheck" && awaitedChecks(snapshot).has(check.id) ? "an alert" : "on_fail"} is waiting for a fresh result`,
   };
   if (decision.due) return `The next run will check it, since ${due[decision.reason]}.`;
   if (service.check?.pending && ["schedule", "back-off"].includes(decision.reason) && next !== Infinity)

@@ -48,15 +48,21 @@ function plainTest(schema: Common): Test | undefined {
     case "picklist":
       return (value) => schema.options.includes(value as string);
     case "custom":
-      return schema.check;
-    case "optional":
-      return (value) => value === undefined || conforms(schema.wrapped, value);
-    case "array":
-      return (value) => Array.isArray(value) && value.every((item) => conforms(schema.item, item));
+      return (value) => schema.check(value);
+    case "optional": {
+      const test = testOf(schema.wrapped);
+      return (value) => value === undefined || test(value);
+    }
+    case "array": {
+      const test = testOf(schema.item);
+      return (value) => Array.isArray(value) && value.every(test);
+    }
     case "object":
       return objectTest(schema.entries);
-    case "variant":
-      return (value) => schema.options.some((option) => conforms(option, value));
+    case "variant": {
+      const options = schema.options.map(testOf);
+      return (value) => options.some((test) => test(value));
+    }
     default:
       return undefined;
   }

@@ -10,6 +10,7 @@ import { attempt } from "../text/errors.ts";
 type Owner = Pick<Stats, "uid" | "gid">;
 
 const ROOT = 0;
+const IS_ROOT = process.geteuid?.() === ROOT;
 const NO_GROUP = 65_534;
 
 const owners = new Map<string, Owner | undefined>();
@@ -35,7 +36,8 @@ export function asOwnerOf<T>(folder: string, action: () => T): T {
 
 /** Whose folder it is, if we are root and it is not ours. */
 export function otherOwnerOf(folder: string): Owner | undefined {
-  if (process.geteuid?.() !== ROOT) return undefined;
+  // This is asked for each of thousands of records, so the usual answers take no system call.
+  if (!IS_ROOT || owners.get(folder)?.uid === ROOT || process.geteuid?.() !== ROOT) return undefined;
   if (!owners.has(folder)) owners.set(folder, findOwner(resolve(folder)));
   const owner = owners.get(folder);
   return owner?.uid === ROOT ? undefined : owner;

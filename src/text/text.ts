@@ -70,11 +70,12 @@ function nearest(word: string, known: Iterable<string>): string | undefined {
   const wanted = word.toLowerCase();
   // Two letters swapped count as two edits, but are a likelier slip than any other two.
   const letters = (text: string): string => [...text].sort().join("");
+  const own = letters(wanted);
   let best: string | undefined;
   let bestDistance = Infinity;
   for (const candidate of known) {
     const lower = candidate.toLowerCase();
-    const edits = distance(wanted, lower) - (letters(lower) === letters(wanted) ? 1 : 0);
+    const edits = distance(wanted, lower) - (lower.length === wanted.length && letters(lower) === own ? 1 : 0);
     const isClose = edits <= Math.max(1, Math.floor((wanted.length + 1) / 3.5)) && edits < wanted.length - 1;
     const apart = isClose ? edits : wanted.length > 3 && lower.includes(wanted) ? 2.5 : Infinity;
     if (apart < bestDistance) [best, bestDistance] = [candidate, apart];

@@ -47,7 +47,7 @@ export function parseIso(text: string, zone: Zone): number {
   if (!/^\d{4}-?[\dW]/.test(text)) return NaN;
   // The form in every job's record needs no library. A day that does not exist comes back as another.
   const plain = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$/.test(text) ? new Date(text) : undefined;
-  if (plain?.toJSON() === text.replace("Z", ".000Z")) return plain.getTime();
+  if (plain?.getUTCDate() === Number(text.slice(8, 10))) return plain.getTime();
   // Loaded here, since it starts `Intl` as it loads, which would make an idle run a sixth slower.
   const { toDate }: typeof import("date-fns-tz/toDate") = require("date-fns-tz/toDate");
   const readIn = (timeZone: string): number => toDate(text, { timeZone }).getTime();

@@ -123,11 +123,11 @@ export function formatLocal(at: number, zone: Zone): string {
 
 /** "09:30" today, "Sat 09:30" within a week, else the whole date. */
 export function formatNear(at: number, now: number, zone: Zone): string {
-  const whole = formatLocal(at, zone);
-  const daysApart = Math.abs(localDay(at, zone) - localDay(now, zone));
-  if (daysApart > 6) return whole;
-  const weekday = weekdayAt(at, zone).slice(0, 3);
-  return daysApart === 0 ? whole.slice(11) : `${weekday} ${whole.slice(11)}`;
+  const wall = toWall(at, zone);
+  const daysApart = Math.abs(localDay(wall, "UTC") - localDay(now, zone));
+  if (daysApart > 6) return formatLocal(wall, "UTC");
+  const time = new Date(wall).toISOString().slice(11, 16);
+  return daysApart === 0 ? time : `${weekdayAt(wall, "UTC").slice(0, 3)} ${time}`;
 }
 
 /** "2031-04-05T09:30:00Z", the form of every time that other programs read. Absent is "". */

@@ -77,6 +77,10 @@ function hostReport({ services: count }) {
   return JSON.stringify({ version: 1, host: "web", origin: "a", sequence: 1, at, tick: 3_600_000, services });
 }
 
+const withOldJobs = ({ services, write }) => ({
+  before: () => repeat(services / 5, (index) => write(`.heartbeats/old-${index}.json`, '{"status":"ok"}')),
+});
+
 function withPage({ home, config, write, heartbeat }) {
   write("heartbeat.toml", `${config}\n[[pages]]\nfile = "all.html"\ngroups = { All = ["*"] }`);
   heartbeat(["run"])();
@@ -133,6 +137,7 @@ export const COMMAND_ROWS = {
   create: on(CREATE, /made/, after("delete made")),
   ...does("update made --every 2h", /made/, after(CREATE)),
   ...does("delete made", /made/, after(CREATE)),
+  ...does("delete old-*", ({ services }) => [/^Forgot/, services / 5], withOldJobs),
   ...calls("rpc", WRITING_CALLS),
   ...calls("mcp", { ...WRITING_CALLS, ...MCP_WRITING }),
   ...does("install --cron", /cron/, after("uninstall --cron", WARNS)),

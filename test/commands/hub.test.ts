@@ -115,6 +115,20 @@ test("a variable that is unset or empty gives its default, and commands on check
   expect(await toggled({ PORT: "81" })).toMatchObject([{ task_id: "port-81" }]);
 });
 
+test("a glob wakes all of its checks or none, and deletes both checks and jobs", async () => {
+  const { cli, json } = scratchHome("# empty");
+  for (const name of ["app-b", "app-d"]) await json(["create", name, "--type", "load"]);
+  for (const name of ["app-a", "app-c", "app-e", "other"]) await cli(["beat", name]);
+  await json(["toggle", "app-d", "--off"]);
+  expect(await cli(["wake", "app-*"])).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("app-d") });
+  expect((await cli(["explain", "app-b"])).stdout).not.toContain("woken");
+  await json(["toggle", "app-*", "--on"]);
+  expect(await json(["wake", "app-*"])).toMatchObject([{ triggered: "app-b" }, { triggered: "app-d" }]);
+  expect((await cli(["explain", "app-*"])).stdout.match(/woken/g)).toHaveLength(2);
+  expect(await json(["delete", "app-*"])).toEqual([..."abcde"].map((letter) => ({ deleted: `app-${letter}` })));
+  expect((await json(["status"])).services.map(({ service }) => service)).toEqual(["other"]);
+});
+
 test("check and fix take a glob, and exit with 1 if any match is not ok", async () => {
   const check = (name, more) => `[[checks]]\nname = "${name}"\ntype = "shell-command"\n${more}\n`;
   const { cli } = scratchHome(

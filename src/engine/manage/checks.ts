@@ -70,33 +70,45 @@ export function updateCheck(paths: Paths, wanted: string, changesTo: (found: Fou
 }
 
 interface Deletion {
+  wanted: string;
   name: string;
   was: "check" | "record" | "gone";
 }
 
-/** Removes a check's file, or forgets a job. To do so again is no error. */
-export function deleteService(paths: Paths, wanted: string): Deletion {
-  let deletion: Deletion = { name: wanted, was: "gone" };
-  editConfig(paths, (tx) => {
-    const check = checkNamed(tx.config, wanted);
-    if (check) {
-      deletion = { name: check.name, was: "check" };
-      return { from: managedFile(tx, check) };
-    }
-    const isBack = tx.config.jobs.has(wanted) || listRecords(tx.dir).includes(wanted);
-    const remote = isBack ? undefined : (tx.state.services.get(`${wanted}/`) ?? tx.state.services.get(wanted));
-    if (remote?.remote) {
-      deletion = { name: remote.name, was: isRemote(remote) ? "record" : "gone" };
-      if (isRemote(remote)) retireHost(tx, remote.remote.host, remote.id);
+/** Removes checks' files, and forgets jobs. To do so again is no error. A transaction goes as far as the next file. */
+export function* deleteServices(paths: Paths, wanted: string[]): Generator<Deletion> {
+  for (let count = 0; count < wanted.length; ) {
+    const done: Deletion[] = [];
+    editConfig(paths, (tx) => {
+      const records = new Set(listRecords(tx.dir));
+      for (const name of wanted.slice(count)) {
+        const check = checkNamed(tx.config, name);
+        // A file may be refused, which must not undo what came before it.
+        if (check && done.length > 0) break;
+        done.push(check ? { wanted: name, name: check.name, was: "check" } : deleteRecord(tx, name, records));
+        if (check) return { from: managedFile(tx, check) };
+      }
       return undefined;
-    }
-    if (!isBack && findFormer(tx, wanted)) return undefined;
-    const found = findService(tx, wanted);
-    forget(tx, found);
-    deletion = { name: found.name, was: "record" };
-    return undefined;
-  });
-  return deletion;
+    });
+    count += done.length;
+    yield* done;
+  }
+}
+
+export const deleteService = (paths: Paths, wanted: string): Deletion[] => [...deleteServices(paths, [wanted])];
+
+function deleteRecord(tx: StoreTransaction, wanted: string, records: Set<string>): Deletion {
+  const isBack = tx.config.jobs.has(wanted) || records.has(wanted);
+  const remote = isBack ? undefined : (tx.state.services.get(`${wanted}/`) ?? tx.state.services.get(wanted));
+  if (remote?.remote) {
+    const deletion: Deletion = { wanted, name: remote.name, was: isRemote(remote) ? "record" : "gone" };
+    if (isRemote(remote)) retireHost(tx, remote.remote.host, remote.id);
+    return deletion;
+  }
+  if (!isBack && findFormer(tx, wanted)) return { wanted, name: wanted, was: "gone" };
+  const found = findService(tx, wanted);
+  forget(tx, found);
+  return { wanted, name: found.name, was: "record" };
 }
 
 /** Without `enabled` it flips. A toggle is kept in the state, so it also works on a check that was written by hand. */

@@ -98,7 +98,7 @@ function judge(
   const record = written && {
     ...written,
     detail: excerpt(written.detail, MESSAGE_LENGTH),
-    status: excerpt(written.status, 40),
+    status: written.status === "ok" ? "ok" : excerpt(written.status, 40),
     streaks: written.streaks?.map((streak) => ({ ...streak, detail: excerpt(streak.detail, MESSAGE_LENGTH) })),
     unreadableTime: written.unreadableTime && excerpt(written.unreadableTime, 40),
   };

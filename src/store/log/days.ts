@@ -52,9 +52,10 @@ export function readDay(dir: string, day: number, wanted: Wanted, fromByte = 0):
 const KIND_STARTS = '{"kind":"'.length;
 
 /** A line that a crash had written twice is read once. One that is torn or does not fit its schema is passed over. */
-export function parseEvents(bytes: Buffer, { kinds, since = -Infinity }: Wanted): Event[] {
+export function parseEvents(bytes: Buffer, { kinds, since }: Wanted): Event[] {
   const kindOf = (line: string): string => line.slice(KIND_STARTS, line.indexOf('"', KIND_STARTS));
-  const isEarlier = (line: string): boolean => Number.parseInt(line.slice(line.indexOf('"at":') + 5), 10) < since;
+  const isEarlier = (line: string): boolean =>
+    since !== undefined && Number.parseInt(line.slice(line.indexOf('"at":') + 5), 10) < since;
   const isWanted = (line: string): boolean =>
     line !== "" && (kinds?.includes(kindOf(line) as Event["kind"]) ?? true) && !isEarlier(line);
   const lines = new Set(bytes.toString().split("\n").filter(isWanted));

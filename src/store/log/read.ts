@@ -10,7 +10,8 @@ const NOTICES_LISTED = 10_000;
 /** At least all that was logged in that time. */
 export function readEvents(dir: string, since = -Infinity, until = Infinity, kinds?: Wanted["kinds"]): Event[] {
   const days = listDays(dir).filter((day) => day >= dayOf(since) && day <= dayOf(until));
-  return [...readAllOld(dir), ...days.flatMap((day) => readDay(dir, day, { kinds, since }))];
+  const read = (day: number): Event[] => readDay(dir, day, { kinds, since: day === dayOf(since) ? since : undefined });
+  return readAllOld(dir).concat(...days.map(read));
 }
 
 /** The latest days' notices, the oldest first. It stops at the day that brings them to 10,000. */
