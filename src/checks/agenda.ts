@@ -11,12 +11,14 @@ import { defineCheck, type ProbeContext } from "./check-type.ts";
 import { worstOf } from "./verdicts.ts";
 
 const MOST_LISTED = 200;
+const LATE = "Late reminder";
 /** An event that began between two probes is still news this long after its start. */
-const LATEST_REMINDER = HOUR;
+const LATEST_REMINDER = DAY;
 
 /** When all sources were last read, and the start of each event that has been news, by its keys. */
 const RemindersMemo = v.object({ readAt: v.number(), sent: v.record(v.string(), v.number()) });
-type Reminders = { due: AgendaEvent[]; memo?: v.InferOutput<typeof RemindersMemo> };
+type RemindersMemo = v.InferOutput<typeof RemindersMemo>;
+type Reminders = { due: AgendaEvent[]; memo?: RemindersMemo };
 
 export const agenda = defineCheck({
   type: "agenda",
@@ -42,7 +44,8 @@ export const agenda = defineCheck({
     const { now } = context;
     const { match, remind_before: before } = check;
     const ahead = check.lookahead_hours * HOUR;
-    const window = { start: now - LATEST_REMINDER, end: now + Math.max(ahead, (before ?? 0) + 1) };
+    const last = lastRead(context);
+    const window = { start: last.readAt - 1, end: now + Math.max(ahead, (before ?? 0) + 1) };
     // In a file that is not UTF-8, each letter beyond ASCII is lost, and the event must still be found.
     const wanted = match?.flatMap((words) => [words, words.replace(/\P{ASCII}/gu, UNREADABLE)]);
     const selection: Selection = ({ summary, location }) => holdsAny(`${summary}\n${location}`, wanted);
@@ -50,7 +53,7 @@ export const agenda = defineCheck({
 
     const coming = found.events.filter(({ start, end }) => (end > now || start === now) && start < now + ahead);
     const listed = coming.slice(0, MOST_LISTED);
-    const { due, memo }: Reminders = before === undefined ? { due: [] } : pickReminders(found, before, context);
+    const { due, memo }: Reminders = before === undefined ? { due: [] } : pickReminders(found, last, now + before, now);
     const news = due.map((event) => remind(event, context)).join("\n") || undefined;
     const titles = coming.map((event) => titleOf(event, context));
     const count = `${plural(coming.length, "event")} in the next ${formatDuration(ahead)}`;
@@ -83,7 +86,8 @@ function toRow({ summary, location, start, end, isAllDay }: AgendaEvent): object
 
 /** It does not say "in 15 min", since news can be held. */
 function remind(event: AgendaEvent, context: ProbeContext): string {
-  return `${event.start < context.now ? "Has started" : "Coming up"}: ${describe(event, context)}`;
+  const words = event.start >= context.now ? "Coming up" : event.end > context.now ? "Has started" : LATE;
+  return `${words}: ${describe(event, context)}`;
 }
 
 function detail(event: AgendaEvent, context: ProbeContext): string[] {
@@ -96,7 +100,7 @@ function outdate(events: AgendaEvent[], context: ProbeContext): Result["outdated
   if (events.length === 0) return undefined;
   return {
     at: Math.min(...events.map(({ start, end }) => (start < context.now ? end : start))),
-    news: events.map((event) => `Late reminder: ${describe(event, context)}`).join("\n"),
+    news: events.map((event) => `${LATE}: ${describe(event, context)}`).join("\n"),
   };
 }
 
@@ -119,16 +123,18 @@ function describeTime({ start, end, isAllDay }: AgendaEvent, { zone }: ProbeCont
   return `${day(start)} ${time(start)}${until}`;
 }
 
+function lastRead({ now, memo }: ProbeContext): RemindersMemo {
+  const { readAt, sent } = v.is(RemindersMemo, memo) ? memo : { readAt: now, sent: {} };
+  return { readAt: Math.max(Math.min(readAt, now), now - LATEST_REMINDER), sent };
+}
+
 /**
  * Each event is news once, and again if its start or its place changes. One that is absent has gone only if all was read.
  */
-function pickReminders({ events, gaps }: Agenda, before: number, { now, memo }: ProbeContext): Reminders {
+function pickReminders({ events, gaps }: Agenda, last: RemindersMemo, until: number, now: number): Reminders {
   const isWhole = gaps.length === 0;
-  const last = v.is(RemindersMemo, memo) ? memo : { readAt: now, sent: {} };
-  const since = Math.max(Math.min(last.readAt, now), now - LATEST_REMINDER);
-  const near = events.filter(
-    ({ start, end }) => start >= since && start <= now + before && (end > now || start === end),
-  );
+  const since = last.readAt;
+  const near = events.filter(({ start }) => start >= since && start <= until);
   const absent = isWhole ? [] : Object.entries(last.sent).filter(([, start]) => start >= since);
   const present = near.flatMap((event) => keysOf(event).map((key) => [key, event.start]));
   return {

@@ -118,6 +118,16 @@ test("an outage of the calendar neither repeats a reminder nor loses one", async
   expect(await newsAt("09:15", "09:16")).toEqual(['Has started: Mon 2031-04-07 09:10–10:00 "B"', undefined]);
 });
 
+test("an event that began and ended while the host slept gets one late reminder", async () => {
+  const { put, newsAt } = watch({ remind_before: "15m" });
+  put(meeting("Over before", "0600", "0630"), meeting("Slept through", "0900", "0930"));
+  expect(await newsAt("08:00", "12:00", "12:01")).toEqual([
+    undefined,
+    'Late reminder: Mon 2031-04-07 09:00–09:30 "Slept through"',
+    undefined,
+  ]);
+});
+
 test("remind_before may reach past the list", async () => {
   const { put, newsAt } = watch({ remind_before: "2d" });
   put(event("Birthday", "DTSTART;VALUE=DATE:20310409"));
