@@ -18,7 +18,7 @@ export function followChannels(tx: Transaction): void {
   const before = stored ?? describe(config.path, config.former ?? config);
   const present = describe(config.path, config, before);
   const services = [...state.services.values()].filter((service) => isOurs(config, service));
-  const renames = findRenames(before, present);
+  const renames = findRenames(before, present, config.channels);
   followRenames(tx, services, renames);
   followBackOffs(tx, renames.size > 0 ? before : undefined);
   const pagers = config.channels.filter(({ style }) => style !== "messages");
@@ -41,7 +41,7 @@ function describe(path: string, { host, labels, channels }: AlertRouting, before
 }
 
 /** From old names to new. */
-function findRenames(before: KnownRouting, present: KnownRouting): Map<string, string> {
+function findRenames(before: KnownRouting, present: KnownRouting, channels: ChannelConfig[]): Map<string, string> {
   const onlyIn = (one: KnownRouting, other: KnownRouting): KnownRouting["channels"] =>
     one.channels.filter((a) => a.address && !other.channels.some((b) => a.name === b.name && a.address === b.address));
   const added = new Set(onlyIn(present, before));
@@ -49,6 +49,14 @@ function findRenames(before: KnownRouting, present: KnownRouting): Map<string, s
   for (const { name, address } of onlyIn(before, present)) {
     const heir = [...added].find((channel) => channel.address === address);
     if (heir && added.delete(heir)) renames.set(name, heir.name);
+  }
+  // One that never had an address was sent nothing, so any new channel for people can take what it is owed.
+  const isIn = ({ channels }: KnownRouting, name: string): boolean => channels.some((one) => one.name === name);
+  const taken = new Set(renames.values());
+  const heirs = channels.filter(({ name, style }) => style === "messages" && !isIn(before, name) && !taken.has(name));
+  for (const { name, address } of before.channels) {
+    const heir = address || isIn(present, name) ? undefined : heirs.shift();
+    if (heir) renames.set(name, heir.name);
   }
   return renames;
 }

@@ -30,6 +30,8 @@ interface Reading {
   clock: number;
   /** When the state was last changed. */
   latest: number;
+  /** The time that is assumed to pass between runs. */
+  tick: number;
   /** The time that the clock was expected to show. */
   expected: number;
   /** The doubt under which the state was last changed. */
@@ -70,16 +72,18 @@ export function dated(time: number, { now, tick, setBack, wrongClock }: ClockHis
 }
 
 /**
- * One tick is assumed to have passed, so that what is due in every run is due in this one. Until the tick is known it
- * is cron's shortest, so that no duration overstates.
+ * One tick is assumed to have passed, so that what is due in every run is due in this one. Until regular runs have shown
+ * the tick it is cron's shortest, so that no duration overstates.
  */
 function readingOf(reader: ClockReader, clock: number): Reading {
   const { lastRun = 0, latestTime = 0, intervals = [], wrongClock } = reader.state;
-  const tick =
-    reader.config.tick ?? Math.min(...intervals, intervals.length < INTERVALS_KEPT ? MINUTE : tickOf(reader));
+  const shortest = Math.min(...intervals);
+  const regular = intervals.filter((interval) => interval <= shortest + SMALLEST_STEP);
+  const isKnown = intervals.length === INTERVALS_KEPT && regular.length > INTERVALS_KEPT / 2;
+  const tick = reader.config.tick ?? Math.min(shortest, isKnown ? tickOf(reader) : MINUTE);
   const latest = Math.max(lastRun, latestTime);
   const doubt = wrongClock?.endedAt === undefined ? wrongClock : undefined;
-  return { clock, latest, expected: Math.max(latest, lastRun + tick), doubt };
+  return { clock, latest, tick, expected: Math.max(latest, lastRun + tick), doubt };
 }
 
 function timeAt(reader: ClockReader, reading: Reading): number {
@@ -94,7 +98,7 @@ function timeAt(reader: ClockReader, reading: Reading): number {
     return clock + next.lag;
   }
   // The guess was ahead by less than the tick that it assumed, so the time waits for the clock.
-  if (doubt && clock < latest && latest - clock < tickOf(reader)) return latest;
+  if (doubt && clock < latest && latest - clock < reading.tick) return latest;
 
   if (doubt) state.wrongClock = next.since === doubt.since ? undefined : { ...doubt, endedAt: clock };
   const to = latest + SMALLEST_STEP;

@@ -6,8 +6,7 @@ import type { State } from "../model/state.ts";
 const LARGEST_COUNT = 1e11;
 /** What a check type remembers, a time that the user named, and what another host said. */
 const NO_READINGS = ["stamp", "threshold", "memo", "ranFor", "due", "outdated"];
-/** `missedAt` is part of a stamp's name, which must stay the same where each run finds the step anew. */
-const NOT_BACK = new Set([...NO_READINGS, "coverage", "wrongClock", "missedAt", "firedAt"]);
+const NOT_BACK = new Set([...NO_READINGS, "coverage", "wrongClock", "firedAt"]);
 /** A step ahead may be a gap in runs after all. So the checks are due, and no new failure waits longer for a cooldown. */
 const NOT_AHEAD = new Set([...NO_READINGS, "check", "missedAt", "worsenedAt"]);
 

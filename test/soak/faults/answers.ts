@@ -53,6 +53,12 @@ export function answerFollower(id: string) {
     const isClockOff = had(run, "clock step", "wrong clock") && allows(run, "a hold moves with the clock");
     if (ack && (run.at - ack.at >= ack.length || (isClockOff && ack.length < DAY))) ack.isSure = false;
 
+    // Nothing shows whether time that a wrong clock hid passed before the trouble began, or after.
+    if (before?.clockError && run.clockError === 0 && allows(run, "a hold under a wrong clock")) {
+      const hidden = run.elapsed - run.setup.tick;
+      if (sureSince > before.lastRight) sureSince += hidden;
+      if (failedSince > before.lastRight) failedSince += hidden;
+    }
     if (mayHaveEnded) sureSince = undefined;
     else if (sure && isRemembered(run)) sureSince ??= trueTime(run);
     if (sureSince === undefined || sure !== "failed") failedSince = undefined;

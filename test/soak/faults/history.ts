@@ -94,8 +94,8 @@ export const isAlert = ({ kind }: Notice) => kind === "failing" || kind === "rem
 
 export const isAboutStatus = ({ kind }: Notice) => kind !== "news" && kind !== "acknowledged";
 
-export const isQuiet = (run: Run, { urgent }: ServiceSetup, { quietHours }: ChannelSetup) =>
-  (quietHours ?? run.setup.quietHours) && !urgent && inWindow(run.at);
+export const isQuiet = (run: Run, { urgent, removed }: ServiceSetup, { quietHours }: ChannelSetup) =>
+  (quietHours ?? run.setup.quietHours) && (!urgent || removed) && inWindow(run.at);
 
 /**
  * The runs that an alert can tell of. A pager has no `missed`, so a failure that no run saw open, or that quiet hours

@@ -55,6 +55,7 @@ function follower(id: string) {
   let [fewestBad, mostBad, fewestGood] = [0, 0, 0];
   let [isOpen, abandoned, downtime, downtimeBefore, changedIn] = [false, 0, 0, 0, 0];
   let [latest, mostAge, wellFor] = ["ok", 0, 0];
+  let [wasInGrace, mayShowIn] = [false, 0];
   let earlierTrouble: { age: number; pause: number };
   const [share, followAnswers] = [shareCounter(), answerFollower(id)];
 
@@ -163,7 +164,11 @@ function follower(id: string) {
       hasLostCount ||
       (isJob && !sure) ||
       (kind === "self" && changedIn > run.number);
-    const answers = followAnswers(run, before, { sure, latest, mayBeOpen, changedIn, mayHaveEnded });
+    // That a job has stopped may come to light only when the grace after a gap is over.
+    if (isJob && run.job.age > MAX_AGE && (inGrace || wasInGrace)) mayShowIn = run.number;
+    wasInGrace = inGrace;
+    const seen = { sure, latest, mayBeOpen, changedIn: Math.max(changedIn, mayShowIn), mayHaveEnded };
+    const answers = followAnswers(run, before, seen);
     return {
       ...answers,
       service,

@@ -91,7 +91,7 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
         (forPeople || isOwedLate) &&
         (believed === "ok" || !allows(run, "it got worse and is over"));
     }
-    if (!isFor || (!matters && !debt?.isRemembered)) debt = undefined;
+    if (!isFor || ((!matters || isKnown) && !debt?.isRemembered)) debt = undefined;
 
     // A job can fail and recover between any two runs, so one `missed` of it follows another after the cooldown.
     const isPaced = !matters && service.kind === "job" && isDamped(missedAt, "a job fails again");

@@ -106,6 +106,11 @@ export function* noStorm(runs: Moment[]) {
     for (const { channel, notices, accepted } of run.requests)
       if ((!accepted || wasCutShort(run)) && allows(run, "delivery is in doubt"))
         for (const { replaces, key } of notices) if (replaces) said.delete(`${channel} ${key} false`);
+    // A run notes that before it sends, so its death leaves the same doubt about each page whose trouble it saw change.
+    for (const [key, last] of wasCutShort(run) && allows(run, "delivery is in doubt") ? said : []) {
+      const isPage = last && key.includes(` ${last.notice.key} `) && isAlert(last.notice);
+      if (isPage && run.truth[idOf(last.notice.name)].changedIn === run.number) said.delete(key);
+    }
   }
 }
 
