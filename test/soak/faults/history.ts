@@ -84,6 +84,18 @@ export const had = (run: Run, ...types: Event["type"][]) => run.events.some(({ t
 export const stepBackOf = ({ events }: Run) =>
   events.reduce((sum, event) => sum + (event.type === "clock step" ? Math.max(0, -event.by) : 0), 0);
 
+export const stepAheadOf = ({ events }: Run) =>
+  events.reduce((sum, event) => sum + (event.type === "clock step" ? Math.max(0, event.by) : 0), 0);
+
+/** The channels whose name and address have both changed since the state was saved. Nothing shows them to be the same. */
+export function unrecognised(runs: Run[], run: Run) {
+  const { channels } = (runs.slice(0, run.number).findLast(({ saved }) => saved) ?? run).setup;
+  return run.setup.channels.filter(
+    ({ isRenamed, lostAddress }, index) =>
+      lostAddress && !isRenamed !== !channels[index].isRenamed && allows(run, "a channel cannot be recognised"),
+  );
+}
+
 /** Runs are dated by their start and take up to 40 s, and a notice gives whole minutes. */
 export const PRECISION = MINUTE;
 

@@ -3,7 +3,7 @@ import type { OldFault } from "./boundary.ts";
 import { isRename, withoutRenames } from "./edits.ts";
 import type { Event, Scenario } from "./events.ts";
 import { allows, type Excuse } from "./excuses.ts";
-import type { Run } from "./history.ts";
+import { type Run, unrecognised } from "./history.ts";
 import { Host } from "./host.ts";
 import { runOnce } from "./process.ts";
 import { badPartsStayApart } from "./rules/bad-parts.ts";
@@ -42,7 +42,9 @@ export async function judge(scenario: Scenario, { fault, without }: { fault?: Ol
   const hasTwin = events.some(isRename) && !scenario.steps.some(isMixed) && !events.some(({ type }) => type === "kill");
   const firstSaved = played.find(({ saved }) => saved)?.number ?? Infinity;
   const isUnknown = played.some(
-    (run) => run.number <= firstSaved && run.events.some(isRename) && allows(run, "nothing can be saved"),
+    (run) =>
+      (run.number <= firstSaved && run.events.some(isRename) && allows(run, "nothing can be saved")) ||
+      unrecognised(played, run).length > 0,
   );
   const unrenamed = hasTwin && !isUnknown ? await play(withoutRenames(scenario), fault) : undefined;
   const breaches = Object.entries(RULES).flatMap(([rule, find]) =>

@@ -7,6 +7,8 @@ import { answers, becomes, check, idle, job, story, webhook } from "./story.ts";
 const fails = becomes("web", "failed");
 const mute: Event = { type: "mute", id: "web", length: HOUR };
 const inThePast: Event = { type: "wrong clock", by: -4000 * DAY };
+const longGap: Event = { type: "gap", length: 20 * HOUR };
+const outage = [[fails], ...idle(5), [becomes("web", "ok")]];
 const onFail = { count: 1, span: HOUR };
 
 const { setup } = story({ services: [check("web", { onFail, hidesId: true })] });
@@ -29,7 +31,11 @@ export const STORIES = {
   ),
   hang: story({ services: [check("web"), check("nas")] }, [fails, becomes("nas", "hangs")], ...idle(3)),
   absentInMute: story(setup, [], [mute, fails], ...absence, []),
-  absentAfterOutage: story(setup, [fails], ...idle(5), [becomes("web", "ok")], ...absence),
+  absentAfterOutage: story(setup, ...outage, ...absence),
+  deletedAfterOutage: story(setup, ...outage, absence[0], ...idle(2)),
+  emptiedAfterOutage: story(setup, ...outage, [{ type: "emptied state" }], []),
+  twoGaps: story({ statesTick: false }, [], [longGap], [longGap], []),
+  lasting: story({}, [fails], ...idle(3)),
   emptiedInMute: story(setup, [], [mute, fails], [{ type: "emptied state" }], []),
   absentAtLimit: story(setup, [fails], ...absence),
   pastAtLimit: story(setup, [fails], [inThePast], ...idle(2)),

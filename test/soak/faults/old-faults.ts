@@ -5,6 +5,7 @@
 import { HOUR } from "../../../src/time/duration.ts";
 import type { OldFault } from "./boundary.ts";
 import type { Scenario } from "./events.ts";
+import { had } from "./history.ts";
 import { STORIES } from "./old-fault-stories.ts";
 import { idOf, PASSWORD } from "./setup.ts";
 
@@ -42,6 +43,11 @@ const inState = (when, change): OldFault => ({
   },
 });
 
+function forgetPast(disk, isLost) {
+  disk.log = disk.log.map((journal) => ({ ...journal, events: journal.events.filter((event) => !isLost(event)) }));
+}
+
+const isSpan = ({ kind }) => kind === "span";
 const isAbsent = ({ setup }, id) => setup.services.some((one) => one.id === id && one.removed);
 const isInThePast = ({ clockError }) => clockError < 0;
 const isRenaming = ({ events }, id) => events.some(({ what }) => what === `rename ${id}`);
@@ -161,6 +167,52 @@ export const OLD_FAULTS: (OldFault & { name: string; shows: RegExp; story?: Scen
       return world;
     },
     shows: /What happened stays: the log has .* of at least/,
+  },
+  {
+    name: "a deleted check vanishes from the report",
+    story: STORIES.deletedAfterOutage,
+    world: ({ store }, run, { disk }) => ({
+      store: {
+        ...store,
+        saveState(state) {
+          store.saveState(state);
+          if (isAbsent(run, "web")) forgetPast(disk, ({ name = "" }) => idOf(name) === "web");
+        },
+      },
+    }),
+    shows: /What happened stays: the log has 0 min of trouble for web/,
+  },
+  {
+    name: "an emptied state erases the downtime of incidents that had ended",
+    story: STORIES.emptiedAfterOutage,
+    world(world, _run, { disk }) {
+      if (disk.states.own === "") forgetPast(disk, isSpan);
+      return world;
+    },
+    shows: /What happened stays: the log has .* of at least/,
+  },
+  {
+    name: "a gap in runs counts as downtime",
+    story: STORIES.twoGaps,
+    world(world, run, { disk }) {
+      const span = { kind: "span", service: "web", name: "web", incident: "gap", status: "failed", message: "" };
+      const since = run.at - run.elapsed;
+      if (had(run, "gap")) disk.log.push({ events: [{ ...span, at: run.at, since, until: run.at }], runs: [] });
+      return world;
+    },
+    shows: /What happened stays: the log has .* of at most/,
+  },
+  {
+    name: "a second config with the same names ends the first one's incidents",
+    story: STORIES.lasting,
+    // In every other run, the result that is stored for "web" is that of the other config's check, which is well.
+    world: (world, run) => ({
+      async probe(...args) {
+        const probed = await world.probe(...args);
+        return run.number % 2 === 1 ? { ...probed, result: { status: "ok", message: "ok" } } : probed;
+      },
+    }),
+    shows: /Nothing false: .* though it still fails/,
   },
   {
     name: "a run with a check that hangs sends nothing",

@@ -5,7 +5,7 @@
 import { HOUR } from "../../../src/time/duration.ts";
 import { type Answers, answerFollower, shareCounter } from "./answers.ts";
 import { allows } from "./excuses.ts";
-import { had, isRemembered, mayBeServiced, ownFaults, type Run, stepBackOf, wasCutShort } from "./history.ts";
+import { had, isRemembered, mayBeServiced, ownFaults, type Run, stepAheadOf, wasCutShort } from "./history.ts";
 import { MAX_AGE, SELF, type ServiceSetup, START } from "./setup.ts";
 
 export interface Standing extends Answers {
@@ -56,7 +56,6 @@ function follower(id: string) {
   let [isOpen, abandoned, downtime, downtimeBefore, changedIn] = [false, 0, 0, 0, 0];
   let [latest, mostAge, wellFor] = ["ok", 0, 0];
   let [wasInGrace, mayShowIn] = [false, 0];
-  let earlierTrouble: { age: number; pause: number };
   const [share, followAnswers] = [shareCounter(), answerFollower(id)];
 
   return function follow(run: Run, { passed, isAfterGap, inGrace, before }): Standing {
@@ -81,19 +80,10 @@ function follower(id: string) {
     if (!wasTroubled) downtimeBefore = downtime;
     if (wasTroubled || (isJob && results.some((status) => status !== "ok"))) downtime += run.elapsed;
 
-    wellFor = wasTroubled ? 0 : wellFor + Math.max(0, Math.min(passed, run.elapsed));
-    const longestPause = Math.min(downtime, HOUR / 2) + run.setup.tick;
-    const mayBeFlap = wellFor <= longestPause || had(run, "clock step", "wrong clock");
-    const runsOn = wasTroubled || (mayBeFlap && allows(run, "trouble that returns"));
-    if (!runsOn && mostAge > 0) earlierTrouble = { age: mostAge, pause: 0 };
-    mostAge = runsOn ? mostAge + run.elapsed : 0;
-    if (earlierTrouble) {
-      // A step back can take back the time that parted two troubles.
-      earlierTrouble.age += run.elapsed;
-      earlierTrouble.pause = (wasTroubled ? earlierTrouble.pause : wellFor) - stepBackOf(run);
-      if (stepBackOf(run) > 0 && earlierTrouble.pause <= longestPause && allows(run, "trouble that returns"))
-        mostAge = Math.max(mostAge, earlierTrouble.age);
-    }
+    // A step ahead of the clock is no time of being well, and the next step may take it back.
+    wellFor = wasTroubled ? 0 : wellFor + Math.max(0, Math.min(passed, run.elapsed) - stepAheadOf(run));
+    const mayBeFlap = wellFor <= Math.min(downtime, HOUR / 2) + run.setup.tick || had(run, "clock step", "wrong clock");
+    mostAge = wasTroubled || (mayBeFlap && allows(run, "trouble that returns")) ? mostAge + run.elapsed : 0;
     mostAge = Math.max(mostAge, downtime - downtimeBefore);
 
     const mustNotWait = run.disk === "all full" && allows(run, "nothing can be counted");

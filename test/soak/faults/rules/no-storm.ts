@@ -4,7 +4,7 @@
  */
 import type { Notice } from "../../../../src/core/model/notice.ts";
 import { allows } from "../excuses.ts";
-import { arrivals, had, isAboutStatus, isAlert, ownFaults, wasCutShort } from "../history.ts";
+import { arrivals, had, isAboutStatus, isAlert, ownFaults, unrecognised, wasCutShort } from "../history.ts";
 import { cooldownOf, idOf, isOffDuty, isReadByPeople } from "../setup.ts";
 import { ABANDONMENTS, type Moment, mayBeOverdue } from "../truth.ts";
 import { leftInPeace } from "./left-in-peace.ts";
@@ -24,13 +24,8 @@ export function* noStorm(runs: Moment[]) {
   for (const run of runs) {
     hasOtherFaults ||= run.killed || run.deadmanRefuses || run.requests.some(({ manner }) => manner !== "accepts");
     if (had(run, "clock step") && allows(run, "it failed anew")) steps++;
-    // With its name and its address both changed since the state was saved, nothing shows that a channel is the same.
-    const noted = runs.slice(0, run.number).findLast(({ saved }) => saved)?.setup ?? run.setup;
-    for (const [index, { name, isRenamed, lostAddress }] of run.setup.channels.entries()) {
-      const isNew = lostAddress && !isRenamed !== !noted.channels[index].isRenamed;
-      if (isNew && allows(run, "a channel cannot be recognised"))
-        for (const key of said.keys()) if (key.startsWith(`${name} `)) said.delete(key);
-    }
+    for (const { name } of unrecognised(runs, run))
+      for (const key of said.keys()) if (key.startsWith(`${name} `)) said.delete(key);
     const hasNoMemory = run.disk === "all full" && allows(run, "nothing can be saved");
     for (const { notice, channel, isInDoubt } of arrivals(run)) {
       const settled = !hasNoMemory && !(isInDoubt && allows(run, "delivery is in doubt"));
