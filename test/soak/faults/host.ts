@@ -46,6 +46,7 @@ export class Host {
   #mutes: Record<string, number> = {};
   /** Their ends if they keep their length through each step back of the clock. */
   #earliestMuteEnds: Record<string, number> = {};
+  #guessedMutes = new Set<string>();
   #job = { reportedAt: START, isGarbled: false };
 
   #fault: OldFault;
@@ -72,6 +73,11 @@ export class Host {
     for (const event of events) this.#undergo(event);
     if (events.some(({ type, by }) => type === "clock step" && by < 0) && allows(this, "a hold moves with the clock"))
       this.operator.doubtPeriods();
+    const elapsed = events.reduce((sum, event) => sum + timeAddedBy(event), this.#setup.tick);
+    // Nothing shows whether time that a wrong clock hid passed before a mute that was set under it, or after.
+    if (allows(this, "a hold under a wrong clock"))
+      for (const id of this.#guessedMutes) this.#mutes[id] += elapsed - this.#setup.tick;
+    if (this.#clockError === 0) this.#guessedMutes.clear();
     // Under a wrong clock nothing shows how much time has passed since it was last right.
     if (this.#clockError === 0) this.#lastRight = this.now;
     const truly = this.now - this.#clockError;
@@ -81,7 +87,7 @@ export class Host {
     return {
       number,
       at: this.now,
-      elapsed: events.reduce((sum, event) => sum + timeAddedBy(event), this.#setup.tick),
+      elapsed,
       clockError: this.#clockError,
       events: wasWrong ? [{ type: "clock step", by: 0 }, ...events] : events,
       setup: this.#setup,
@@ -255,6 +261,7 @@ export class Host {
       if (!service) return;
       service.mute = { since: now, until: now + length };
       this.#mutes[id] = this.#earliestMuteEnds[id] = now + length;
+      if (this.#clockError !== 0) this.#guessedMutes.add(id);
     });
   }
 

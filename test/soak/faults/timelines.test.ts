@@ -366,6 +366,13 @@ test.each(
       [fails],
       ...idle(3),
     ),
+    "a mute that is set under a wrong clock keeps its length through a gap that this hid": story(
+      {},
+      [],
+      [...wrongClock(-4000), { type: "mute", id: "web", length: 6 * MINUTE }, fails],
+      [{ type: "gap", length: 30 * MINUTE }],
+      ...idle(9),
+    ),
   }),
 )("%s", async (_name, scenario) => {
   const { breaches, report } = await judge(scenario);

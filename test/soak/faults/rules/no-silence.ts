@@ -7,6 +7,7 @@ import {
   isQuiet,
   isRemembered,
   mayBeServiced,
+  stepAheadOf,
   stepBackOf,
   trueTime,
   wasCutShort,
@@ -189,7 +190,7 @@ function* newsIsTold(runs: Moment[], id: string) {
     const { service } = standing;
     const [channel] = run.setup.channels;
     if (!isRouted(service, channel)) return;
-    for (const debt of owed.values()) debt.age += run.elapsed;
+    for (const debt of owed.values()) debt.age += run.elapsed - stepAheadOf(run);
     const { value } = run.results.find((result) => result.id === id) ?? {};
     const isLost =
       (wasCutShort(run) && allows(run, "a result dies with its run")) ||
