@@ -43,7 +43,10 @@ export const decidePager: Decide = (snapshot, subject) => {
   };
   const wait = heldBack(snapshot, subject, trigger);
   // A trigger that is sent takes over the earlier page. One that is held may never be sent, so the resolve stays owed.
-  return [...(wait && !open ? [] : resolves), { ...trigger, wait }];
+  if (!wait || open) return [...resolves, { ...trigger, wait }];
+  // Quiet hours are followed by a trigger in any case, so the earlier page need not stay open until then.
+  const isClosed = wait.reason === "quiet hours" && !subscription.missed?.needsTrigger;
+  return [...(isClosed ? decideResolves(snapshot, { ...subject, incident: undefined }) : []), { ...trigger, wait }];
 };
 
 /** A pager cannot be told that an acknowledgement has ended, and pages nobody while it has one. */
@@ -77,11 +80,14 @@ export const decideLastResolve: Decide = (snapshot, { service, channel, subscrip
 const decideResolves: Decide = (snapshot, { service, channel, subscription, incident, ended }) => {
   const open = openAlert(subscription);
   const resolves: Decided[] = [];
-  if (subscription.missed?.needsTrigger && !incident && !open) {
+  const isLate = subscription.missed?.needsTrigger && !incident;
+  // The pager may have closed the earlier page, so a late trigger is not dropped, but follows the resolve.
+  const followsResolve = isLate && subscription.phase === "clearing";
+  if (subscription.missed && isLate && !open) {
     const { incident: id, name, status, message, since } = missedNotice(service, subscription.missed);
     const notice: Notice = { id: `${id}.late`, kind: "failing", incident: id, name, status, message, since };
     resolves.push({ role: "missed", notice, wait: holdOn(snapshot, service, channel) });
-  } else if (subscription.missed) {
+  } else if (subscription.missed && !followsResolve) {
     // A trigger that got no answer may have arrived all the same.
     const notice: Notice = { ...missedNotice(service, subscription.missed), kind: "recovered", status: "ok" };
     resolves.push({ role: "missed", notice, silent: incident || open ? "superseded" : undefined });

@@ -19,17 +19,17 @@ export function stampOf({ service, role, notice, identity }: PlannedNotice, { na
   const items = service.items?.flatMap(({ key, status, goneAt }) => (goneAt === undefined ? key + status : []));
   // It holds no time of an alert, which each run moves anew after a step of the clock.
   const { about, status } = subscription.lastAlert ?? {};
-  const told = [about, status, openAlert(subscription) !== undefined];
+  // What follows an incident's end is other trouble. Each run can find a job's incidents anew, under other ids.
+  const ended = service.seen ? subscription.missedAt !== undefined : service.ending?.incident;
+  const told = [about, status, openAlert(subscription) !== undefined, ended];
   return fingerprint(
     JSON.stringify([address ?? name, service.id, role, notice.status, items?.sort() ?? [], told, identity]),
   );
 }
 
 /** Whether the channel accepted the same within the cooldown. Alertmanager must hear it on every run all the same. */
-export function isStamped({ config, state, now }: Snapshot, one: PlannedNotice, read: ReadStamp): boolean {
+export function isStamped({ config, now }: Snapshot, one: PlannedNotice, read: ReadStamp): boolean {
   const channel = config.channels.find(({ name }) => name === one.channel);
   if (!channel || channel.style === "repeat") return false;
-  const at = read(stampOf(one, channel)) ?? -Infinity;
-  // A state that was saved since knows better what the channel has heard.
-  return at >= (state.previousRun ?? 0) && !hasPassed(cooldownOf(policyOf(config, one.service.id)), at, now);
+  return !hasPassed(cooldownOf(policyOf(config, one.service.id)), read(stampOf(one, channel)), now);
 }

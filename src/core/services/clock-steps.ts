@@ -152,6 +152,12 @@ function stepBack(reader: ClockReader, reading: Reading): void {
   const setBack = { from: Math.max(latest + tickOf(reader), state.setBack?.from ?? 0), to: clock, by };
   moveBack(state, clock, from, by);
   Object.assign(state, { setBack, pinged: undefined });
+  // Nobody is shown when a trigger fired, so that keeps its age whichever clock it is from, and no value waits longer.
+  // Where the step cannot be saved, that age would never grow, so the cooldown ends.
+  for (const { check, formerCheck } of state.services.values()) {
+    const { trigger } = check ?? formerCheck ?? {};
+    if (trigger?.firedAt) trigger.firedAt = reader.canRemember === false ? undefined : trigger.firedAt - by;
+  }
   // A clock that was days ahead must not use up an `at` that is still to come.
   for (const { check } of by > LARGEST_CORRECTION ? state.services.values() : [])
     if (check?.ranFor && check.ranFor > clock) check.ranFor = undefined;

@@ -42,11 +42,6 @@ export function moveBack(state: State, clock: number, from: number, by: number):
     for (const { lastAlert: { at = 0 } = {} } of subscriptions)
       if (ack?.until && ack.until < from && ack.until <= at) ack.until = Math.min(ack.until, moved(at));
   mapTimes(state, moved, NOT_BACK);
-  // Nobody is shown when a trigger fired, so that keeps its age whichever clock it is from, and no value waits longer.
-  for (const { check, formerCheck } of state.services.values()) {
-    const { trigger } = check ?? formerCheck ?? {};
-    if (trigger?.firedAt) trigger.firedAt -= by;
-  }
   state.coverage = coverage.filter(([first]) => first <= clock).map(([first, last]) => [first, Math.min(last, clock)]);
   const [first = 0] = coverage.at(-1) ?? [];
   const [, reached = 0] = state.coverage.at(-1) ?? [];

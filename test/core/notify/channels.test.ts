@@ -83,8 +83,8 @@ describe("a pager", () => {
     await w.run();
     await w.set("ok", "web").until("09:01");
     w.down.clear();
-    expect(await w.set("failed", "web").until("09:05")).toEqual([]);
-    expect(await w.set("ok", "web").until("09:08")).toEqual(["09:06 recovered web"]);
+    expect(await w.set("failed", "web").until("09:05")).toEqual(["09:02 recovered web"]);
+    expect(await w.set("ok", "web").until("10:02")).toEqual(["10:00 failing web", "10:00 recovered web"]);
   });
 
   const ID = 'id = "7b0f5b0e-3c58-4a0c-9d57-0c1f6f0f4a11"';

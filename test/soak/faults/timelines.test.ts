@@ -2,6 +2,7 @@
 import { expect, test } from "vitest";
 import { DAY, MINUTE } from "../../../src/time/duration.ts";
 import { edited, withChannel, withService } from "./edits.ts";
+import { arrivals } from "./history.ts";
 import { judge } from "./judge.ts";
 import { answers, becomes, check, idle, job, story, webhook } from "./story.ts";
 
@@ -327,7 +328,7 @@ test.each(
       [],
       [stepBack],
     ),
-    "a stamp from before the state was last saved silences nothing": story(
+    "a stamp of an incident that has ended does not silence the next": story(
       setup,
       [fails, { type: "disk", becomes: "all full" }],
       [{ type: "disk", becomes: "sound" }],
@@ -373,8 +374,33 @@ test.each(
       [{ type: "gap", length: 30 * MINUTE }],
       ...idle(9),
     ),
+    "a value does not wait for the clock to catch up where a step back cannot be saved": story(
+      cooling,
+      [becomes("inbox", "changing")],
+      [],
+      [
+        { type: "disk", becomes: "all full" },
+        { type: "clock step", by: -30 * MINUTE },
+      ],
+      ...idle(12),
+    ),
+    "a pager whose resolve got no answer hears of the next failure after its quiet hours": story(
+      { ...paging, quietHours: true },
+      ...idle(8),
+      [fails],
+      [becomes("web", "ok"), answers("pager", "arrives unanswered")],
+      [fails, answers("pager", "accepts")],
+      [becomes("web", "ok")],
+      ...idle(16),
+    ),
   }),
 )("%s", async (_name, scenario) => {
   const { breaches, report } = await judge(scenario);
   expect(breaches, report()).toEqual([]);
+});
+
+test("with no room for the state and the clock set back, an alert is not repeated within its cooldown", async () => {
+  const trouble = [fails, { type: "disk", becomes: "all full" }, { type: "clock step", by: -30 * MINUTE }];
+  const { runs } = await judge(story({}, [], [], trouble, ...idle(10)));
+  expect(runs.flatMap(arrivals).filter(({ notice }) => notice.name === "web")).toHaveLength(1);
 });

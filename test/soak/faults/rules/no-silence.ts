@@ -60,7 +60,9 @@ const isOnHold = (run: Moment, standing: Standing, channel: ChannelSetup, except
 function* failuresAreTold(runs: Moment[], id: string, name: string) {
   /** The status in the channel's last word, and when it last got an alert of a failure, and a `missed`. */
   let [believed, heardFailedAt, missedAt] = ["ok", -Infinity, -Infinity];
-  let debt: { since: number; waited: number; wasTried?: boolean; isRemembered?: boolean };
+  let debt: { since: number; waited: number; isRemembered?: boolean };
+  /** Whether the channel has refused a notice of the present trouble. */
+  let wasTried = false;
   const mayBackOff = backOffFollower(name);
 
   for (const run of runs) {
@@ -94,13 +96,14 @@ function* failuresAreTold(runs: Moment[], id: string, name: string) {
     }
     if (!isFor || ((!matters || isKnown) && !debt?.isRemembered)) debt = undefined;
 
+    wasTried &&= standing.mayBeOpen;
     // A job can fail and recover between any two runs, so one `missed` of it follows another after the cooldown.
     const isPaced = !matters && service.kind === "job" && isDamped(missedAt, "a job fails again");
-    const mayWait = isPaced || (isBackingOff && (!service.urgent || debt?.wasTried || !matters));
+    const mayWait = isPaced || (isBackingOff && (!service.urgent || wasTried || !matters));
     const requests = run.requests.filter((request) => request.channel === name);
     for (const { notices, arrived } of requests) {
       for (const notice of notices.filter((notice) => idOf(notice.name) === id && isAboutStatus(notice))) {
-        if (debt) debt.wasTried = true;
+        wasTried = !arrived;
         if (!arrived) continue;
         if (notice.kind === "missed") missedAt = trueTime(run);
         else believed = isAlert(notice) ? notice.status : "ok";
