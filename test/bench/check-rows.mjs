@@ -44,8 +44,13 @@ const writeCalendar = ({ write }, scale) => write("input", calendar(scale / 10, 
 
 function growingLog({ write }, scale) {
   const path = write("input", "");
-  const line = (n) => `2031-04-05 12:00:00 ${n % 100 ? "INFO" : "ERROR"} request ${n} took ${n % 997} ms`;
-  return () => appendFileSync(path, `${repeat(10_000 * scale, line)}\n`);
+  // The same error again would only be counted.
+  let cause = "";
+  const line = (n) => `2031-04-05 12:00:00 ${n % 100 ? "INFO" : `ERROR ${cause}`} request ${n} took ${n % 997} ms`;
+  return () => {
+    cause += "disk ";
+    appendFileSync(path, `${repeat(10_000 * scale, line)}\n`);
+  };
 }
 
 function maildir({ write }, scale) {

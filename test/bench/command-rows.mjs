@@ -131,7 +131,6 @@ export const COMMAND_ROWS = {
   ...does("maintenance check-* --end", / and \d+ more/, after("maintenance check-* --for 1h")),
   ...does("maintenance check-0 --for 1h", /check-0/),
   ...does("toggle check-1 --on", /check-1/, after("toggle check-1 --off")),
-  ...does("toggle check-* --on", eachCheck(/is on/), after("toggle check-* --off")),
   ...does("check check-*", eachCheck(/^\w+ check-\d+:/), FAILS),
   ...does("wake check-*", /check-79/),
   create: on(CREATE, /made/, after("delete made")),
@@ -140,6 +139,8 @@ export const COMMAND_ROWS = {
   ...does("delete old-*", ({ services }) => [/^Forgot/, services / 5], withOldJobs),
   ...calls("rpc", WRITING_CALLS),
   ...calls("mcp", { ...WRITING_CALLS, ...MCP_WRITING }),
+  // This ends the open incidents, which the rows above need.
+  ...does("toggle check-* --on", eachCheck(/is on/), after("toggle check-* --off")),
   ...does("install --cron", /cron/, after("uninstall --cron", WARNS)),
   ...does("uninstall --cron", /Removed/, after("install --cron")),
   "run, none due": on("run --json", /"checks": \[\]/, after("run")),

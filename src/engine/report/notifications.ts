@@ -31,7 +31,13 @@ export function listNotifications(
     const all = foldLog(readNotices(paths.dir));
     const matching = unread ? all.slice(all.findIndex(({ notice }) => notice.id === lastRead) + 1) : all;
     const entries = unread ? matching.slice(0, limit) : matching.slice(Math.max(0, matching.length - limit));
-    return { entries: withDeliveryStatus(snapshot, entries, all), more: matching.length - entries.length, snapshot };
+    const incidents = new Set(entries.map(({ notice }) => notice.incident));
+    const related = all.filter(({ notice }) => incidents.has(notice.incident));
+    return {
+      entries: withDeliveryStatus(snapshot, entries, related),
+      more: matching.length - entries.length,
+      snapshot,
+    };
   };
 
   const found = select(snapshot.state.lastRead);
