@@ -77,9 +77,10 @@ function judge(
   // What is not passed on as news is not acted on either.
   const proves = result.status === "ok" ? undefined : result.proves;
   const withoutNews = (memo: unknown): Result => cleanResult(config, { ...result, news: undefined, memo, proves });
-  const isCooling = waitsOutCooldown(claimed, result);
+  // An extra probe calls no agent, but a changed value that it sees may be gone by the next.
+  const mustWait = waitsOutCooldown(claimed, result) || (reason === "recheck" && trigger === "changed" && !makesNews);
   // What a probe finds by its memo is still there for a later one, as after an extra probe for an alert or a mute.
-  if (reason === "recheck" || waitsOutMute(snapshot, claimed, result) || (isCooling && result.news !== undefined))
+  if ((mustWait ? result.news !== undefined : reason === "recheck") || waitsOutMute(snapshot, claimed, result))
     return { fired: false, result: withoutNews(makesNews ? undefined : result.memo) };
   const isFresh = result.news !== undefined;
   const { held = [], heldFor: _, ...remembered } = before.trigger ?? {};
@@ -98,7 +99,7 @@ function judge(
   });
   const seen = subjectOf(check, result);
   const kept = (value: string): string => keepEnds(clean(config, value), OLD_VALUE_KEPT);
-  if (isCooling) {
+  if (mustWait) {
     const triggerMemory = fires ? withHeld({ ...before.trigger, value: memory.value }, kept(seen)) : undefined;
     return { fired: false, triggerMemory, result: withoutNews(result.memo) };
   }

@@ -102,7 +102,8 @@ function decide(tx: StoreTransaction, run: Progress, finished: Change[], isFirst
 
 /** Notices wait for the run's results, so that one message says it all, unless those are slow or keep being cut short. */
 function maySend(tx: StoreTransaction, { id, work, age, lastSentAt }: Progress, claims: ClaimedCheck[]): boolean {
-  if (work.isOverdue) return isTimeToSend(tx, id, { age: age(), lastSentAt });
+  // What cannot be saved is lost if the run is killed during a pause.
+  if (work.isOverdue) return !tx.canRemember || isTimeToSend(tx, id, { age: age(), lastSentAt });
   return (claims.length === 0 && !work.awaitsResults) || probeHealth(tx) === "failing";
 }
 

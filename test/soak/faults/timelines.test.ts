@@ -393,6 +393,24 @@ test.each(
       [becomes("web", "ok")],
       ...idle(16),
     ),
+    "a value that only an extra probe saw is told": story(
+      { services: [check("inbox", { kind: "trigger", every: 5 * MINUTE })] },
+      [becomes("inbox", "failed")],
+      [{ type: "mute", id: "inbox", length: MINUTE }],
+      [becomes("inbox", "changing")],
+      [becomes("inbox", "failed")],
+      ...idle(4),
+    ),
+    "with no room for the state, values are told before a check that hangs gets the run killed": story(
+      {
+        ...withChannel({ ...cooling, channels: setup.channels }, "phone", { lostAddress: true }),
+        scheduler: { timeLimit: MINUTE / 6, signal: "SIGKILL" },
+      },
+      [becomes("inbox", "changing")],
+      [],
+      [{ type: "disk", becomes: "all full" }, becomes("web", "hangs")],
+      ...idle(13),
+    ),
   }),
 )("%s", async (_name, scenario) => {
   const { breaches, report } = await judge(scenario);
