@@ -19,7 +19,7 @@ export function model(settings) {
     channels.map((channel) => ({
       check,
       channel,
-      follow: channel.style === "people" ? reader(check, channel, settings) : pager(check, channel),
+      follow: channel.style === "people" ? reader(check, channel, settings) : pager(check, channel, settings),
     })),
   );
 
