@@ -55,7 +55,7 @@ describe.each([
 ])("a disk that is %s", (_, spoil, mend, cause, troubled) => {
   const each = (kind, ...more) => [...troubled.map((name) => `${kind} ${name}`), ...more].sort();
 
-  test("is told at the usual pace, costs no call and no news, and gets its all-clear", async () => {
+  test("is told at the usual pace, costs no call, sends news once, and gets its all-clear", async () => {
     const { hook, sh, run, calls, write } = await onSmallDisk();
     expect(await run(0)).toEqual({ code: 0, output: "", told: ["news edition"] });
     const stored = () => sh("cat .state/state.json web.json");
@@ -64,7 +64,11 @@ describe.each([
     await sh(spoil);
     write("edition", "2");
     write("web.down", "");
-    const alarm = { code: 1, output: expect.stringContaining(cause), told: each("failing", "failing web") };
+    const alarm = {
+      code: 1,
+      output: expect.stringContaining(cause),
+      told: each("failing", "failing web", "news edition"),
+    };
     expect(await run(1)).toEqual(alarm);
     expect(hook.bodies).toHaveLength(2);
     expect(hook.bodies[1].text).toContain(cause);
@@ -73,7 +77,7 @@ describe.each([
     expect([calls(), await stored()]).toEqual([1, before]);
 
     await sh(mend);
-    expect(await run(63)).toEqual({ code: 0, output: "", told: each("recovered", "news edition") });
+    expect(await run(63)).toEqual({ code: 0, output: "", told: each("recovered") });
     expect(await run(64)).toEqual({ code: 0, output: "", told: [] });
     expect(calls()).toBe(3);
     expect(await sh("ls .state")).not.toMatch(/draft|corrupt/);
@@ -85,11 +89,11 @@ describe.each([
   test("is told even if heartbeat has never run there", async () => {
     const { sh, run, calls } = await onSmallDisk();
     await sh(spoil);
-    expect(await run(0)).toMatchObject({ code: 1, told: each("failing") });
+    expect(await run(0)).toMatchObject({ code: 1, told: each("failing", "news edition") });
     expect(await run(1)).toEqual({ code: 1, output: "", told: [] });
     expect(calls()).toBe(0);
     await sh(mend);
-    expect(await run(2)).toEqual({ code: 0, output: "", told: each("recovered", "news edition") });
+    expect(await run(2)).toEqual({ code: 0, output: "", told: each("recovered") });
   });
 
   test("does not delay the recovery of what was failing before", async () => {
