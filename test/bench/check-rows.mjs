@@ -86,7 +86,11 @@ export const CHECK_ROWS = {
   ...many("disk", `path = "/"\n${NEVER_FULL}`, /%/),
   ...many("memory", NEVER_FULL, /%/),
   ...many("swap", NEVER_FULL, /swap/),
-  ...many("cpu", `${NEVER_FULL}\nmeasure = "steal"`, /%/),
+  // A probe waits until its last sample is a second old, which a run a minute never has to.
+  "10 checks: cpu": (scale) => ({
+    ...runOf("cpu", 10 * scale, `${NEVER_FULL}\nmeasure = "steal"`, /%/),
+    before: () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000),
+  }),
   ...many("load", "warn = 1000\nfail = 2000", /load/),
   ...many("process", 'pattern = "bench/index"', /running/),
   ...many("self-check", "execution_test = false", /store reads and writes/),
