@@ -22,15 +22,15 @@ export function endMaintenancePeriods(
   { state, now }: StateAt,
   isMeant: (period: AdHocMaintenance) => boolean,
 ): "ended" | "ran out" | "cancelled" | "none" {
-  const left = state.maintenance?.filter((period) => isMeant(period) && (period.until ?? Infinity) > now) ?? [];
-  const underWay = left.filter(({ since }) => since <= now);
-  const begun = state.maintenance?.filter((period) => isMeant(period) && period.since <= now && !period.closed) ?? [];
-  if (begun.length > 0) {
-    rewrite(state, (period) => (begun.includes(period) ? { ...endedBy(period, now), closed: true } : period));
-    return underWay.length > 0 ? "ended" : "ran out";
+  const meant = state.maintenance?.filter(isMeant) ?? [];
+  const left = new Set(meant.filter(({ until = Infinity }) => until > now));
+  const begun = new Set(meant.filter(({ since, closed }) => since <= now && !closed));
+  if (begun.size > 0) {
+    rewrite(state, (period) => (begun.has(period) ? { ...endedBy(period, now), closed: true } : period));
+    return [...left].some(({ since }) => since <= now) ? "ended" : "ran out";
   }
-  rewrite(state, (period) => (left.includes(period) ? undefined : period));
-  return left.length > 0 ? "cancelled" : "none";
+  rewrite(state, (period) => (left.has(period) ? undefined : period));
+  return left.size > 0 ? "cancelled" : "none";
 }
 
 export function endOwnedMaintenance({ state, now }: StateAt, owner: string): void {
@@ -58,8 +58,8 @@ export function forgetMaintenance({ state }: StateAt, asOf: number): void {
     if (since !== undefined) oldest = Math.min(oldest, since);
   }
   // However late its `--end` comes, that must not cancel what is planned.
-  const shields = ({ closed, service }: AdHocMaintenance): boolean =>
-    !closed && state.maintenance?.some((later) => later.since > asOf && later.service === service) === true;
+  const planned = new Set(state.maintenance?.filter(({ since }) => since > asOf).map(({ service }) => service));
+  const shields = ({ closed, service }: AdHocMaintenance): boolean => !closed && planned.has(service);
   rewrite(state, (period) => ((period.until ?? Infinity) > oldest || shields(period) ? period : undefined));
 }
 

@@ -1,5 +1,6 @@
 /** When failure is expected: in the windows of the config, and in the one-off periods that the state holds. */
 
+import { groupBy } from "../../text/group.ts";
 import { DAY } from "../../time/duration.ts";
 import { inWindows, presentOrNext, type Stretch, stretchesBetween } from "../../time/window.ts";
 import { policyOf } from "../model/config.ts";
@@ -103,8 +104,17 @@ function mark(span: Span, stretches: Stretch[], inside: Span["status"], outside:
   return reached < span.until || parts.length === 0 ? [...parts, { ...span, since: reached, status: outside }] : parts;
 }
 
+/** The state's list is replaced whenever it changes, so its index holds for as long as it does. */
+const indexes = new WeakMap<readonly AdHocMaintenance[], Map<string | undefined, AdHocMaintenance[]>>();
+
+function periodsFor(periods: readonly AdHocMaintenance[], id: string): AdHocMaintenance[] {
+  const byService = indexes.get(periods) ?? groupBy(periods, ({ service }) => service);
+  indexes.set(periods, byService);
+  return [...(byService.get(undefined) ?? []), ...(byService.get(id) ?? [])];
+}
+
 function adHocPeriodsOf({ state }: Snapshot, id: string): AdHocMaintenance[] {
-  const own = state.maintenance?.filter(({ service }) => service === undefined || service === id) ?? [];
+  const own = state.maintenance ? periodsFor(state.maintenance, id) : [];
   const onItsHost = state.services.get(id)?.remote?.maintenance;
   return onItsHost ? [...own, onItsHost] : own;
 }
