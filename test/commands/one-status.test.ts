@@ -3,7 +3,7 @@ import { MINUTE } from "../../src/time/duration.ts";
 import { scratchHome } from "../support/home.ts";
 
 const START = Date.parse("2031-04-05T09:00:00Z");
-const minute = (count) => ({ at: START + count * MINUTE });
+const minute = (count) => ({ at: START + count * MINUTE, env: { HEARTBEAT_TEST_CLOCK_STOPPED: "1" } });
 
 /** The check runs the script `probe`. */
 function watched(keys = "") {
@@ -81,7 +81,7 @@ test("a job that has reported its recovery is ok before the next run", async () 
 
 test("an outage is never rounded up, in any view", async () => {
   const { home, run } = watched();
-  const end = { at: START + 3 * MINUTE - 300 };
+  const end = { ...minute(3), at: START + 3 * MINUTE - 300 };
   await run(1, minute(0));
   await run(0, end);
   const text = async (...args) => (await home.cli(args, end)).stdout;
